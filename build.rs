@@ -1,0 +1,5 @@
+//! The lessons are embedded, so a change to them must rebuild the binary.
+
+fn main() {
+    println!("cargo::rerun-if-changed=lessons");
+}

@@ -1,0 +1,160 @@
+//! A coordinator grants one request and queues the rest.
+
+use std::collections::VecDeque;
+
+use serde::{Deserialize, Serialize};
+
+use super::Mode;
+use crate::model::*;
+
+const ASK: Rule = Rule::new("To enter", "send REQUEST to the coordinator and wait.");
+const ENTER: Rule = Rule::new("On REPLY", "enter.");
+const WAIT: Rule = Rule::new("On DENIED", "keep waiting: the coordinator is alive.");
+const LEAVE: Rule = Rule::new("To leave", "send RELEASE to the coordinator.");
+const GRANT: Rule = Rule::new("Coordinator, on REQUEST when free", "send REPLY.");
+const QUEUE: Rule = Rule::new("Coordinator, on REQUEST when taken", "queue the request.");
+const DENY: Rule = Rule::new("Coordinator, on queuing", "send DENIED.");
+const HAND_ON: Rule = Rule::new("Coordinator, on RELEASE", "send REPLY to the head of the queue, if any.");
+
+#[derive(Clone)]
+pub struct Central {
+    coordinator: Pid,
+    deny: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct State {
+    mode: Mode,
+    /// The coordinator's record of who has its permission.
+    granted: Option<Pid>,
+    queue: VecDeque<Pid>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, strum::AsRefStr)]
+#[serde(tag = "kind", rename_all = "UPPERCASE")]
+#[strum(serialize_all = "UPPERCASE")]
+pub enum Message {
+    Request,
+    Reply,
+    Release,
+    Denied,
+}
+
+impl Algorithm for Central {
+    type State = State;
+    type Message = Message;
+
+    const SPEC: &'static Spec = &Spec {
+        id: "central",
+        name: "Central coordinator",
+        summary: "One process grants the critical section, and queues whoever must wait.",
+        problem: Problem::MutualExclusion,
+        options: &[
+            OptionSpec::new("coordinator", OptionKind::Process { default: Pick::Highest }, "who grants requests"),
+            OptionSpec::flag("deny", "tell a requester when it is queued"),
+        ],
+        messages: &[
+            MessageSpec::new("REQUEST", &[]),
+            MessageSpec::new("REPLY", &[]),
+            MessageSpec::new("RELEASE", &[]),
+            MessageSpec::new("DENIED", &[]),
+        ],
+        timers: &[],
+    };
+
+    fn build(setting: &Setting) -> Result<Self, BadOption> {
+        Ok(Central { coordinator: setting.options.process("coordinator"), deny: setting.options.flag("deny") })
+    }
+
+    fn profile(&self) -> Profile {
+        let mut rules = vec![ASK, ENTER, LEAVE, GRANT, QUEUE, HAND_ON];
+        if self.deny {
+            rules.extend([DENY, WAIT]);
+        }
+        Profile {
+            wiring: Wiring::Hub(self.coordinator),
+            rules,
+            cost: if self.deny { "3 messages per entry, 4 if it has to wait" } else { "3 messages per entry" },
+            unpromised: &[Property::CausalOrder],
+            servers: PidSet::from_iter([self.coordinator]),
+            ..Profile::default()
+        }
+    }
+
+    fn initial(&self, _: Surroundings) -> State {
+        State::default()
+    }
+
+    fn handle(&self, state: &mut State, event: Event<Message>, node: &mut Node<Message>) {
+        match event {
+            Event::Input(Input::Request { .. }) => {
+                state.mode = Mode::Wanting;
+                node.send(self.coordinator, Message::Request);
+                node.because(ASK, || format!("asks the coordinator, {}", self.coordinator));
+            }
+            Event::Input(Input::Release) => {
+                state.mode = Mode::Idle;
+                node.send(self.coordinator, Message::Release);
+                node.because(LEAVE, || format!("leaves, and tells {}", self.coordinator));
+            }
+            Event::Message { from, message } => match message {
+                Message::Request => self.on_request(state, from, node),
+                Message::Release => on_release(state, from, node),
+                Message::Reply => on_reply(state, node),
+                Message::Denied => node.because(WAIT, || format!("learns that {from} was busy, not dead")),
+            },
+            _ => {}
+        }
+    }
+
+    fn view(&self, state: &State, around: Surroundings) -> View {
+        let reply = (state.mode == Mode::Wanting).then(|| Wait::on("REPLY", self.coordinator));
+        let release = state.granted.map(|holder| Wait::on("RELEASE", holder));
+        View {
+            role: (around.me == self.coordinator).then_some("coordinator"),
+            queue: Some(state.queue.iter().copied().map(Queued::plain).collect()),
+            awaits: reply.into_iter().chain(release).collect(),
+            variables: vec![("granted", state.granted.into())],
+            ..View::default()
+        }
+    }
+}
+
+impl Central {
+    fn on_request(&self, state: &mut State, from: Pid, node: &mut Node<Message>) {
+        let Some(holder) = state.granted else {
+            state.granted = Some(from);
+            node.send(from, Message::Reply);
+            return node.because(GRANT, || "grants it: nobody else has permission".into());
+        };
+        state.queue.push_back(from);
+        node.because(QUEUE, || format!("queues it: {holder} has permission"));
+        if self.deny {
+            node.send(from, Message::Denied);
+            node.because(DENY, || format!("tells {from} so"));
+        }
+    }
+}
+
+fn on_release(state: &mut State, from: Pid, node: &mut Node<Message>) {
+    if state.granted != Some(from) {
+        return node.ignore("the sender does not have its permission");
+    }
+    state.granted = state.queue.pop_front();
+    match state.granted {
+        Some(next) => {
+            node.send(next, Message::Reply);
+            node.because(HAND_ON, || format!("grants {next}, the head of its queue"));
+        }
+        None => node.because(HAND_ON, || "is free again: nobody is queued".into()),
+    }
+}
+
+fn on_reply(state: &mut State, node: &mut Node<Message>) {
+    if state.mode != Mode::Wanting {
+        return node.ignore("it is not waiting");
+    }
+    state.mode = Mode::Inside;
+    node.enter();
+    node.because(ENTER, || "enters: it has the coordinator's permission".into());
+}

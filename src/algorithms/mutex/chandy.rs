@@ -1,0 +1,175 @@
+//! Chandy (1982): the token moves only when asked for, and remembers whom it has served.
+
+use std::collections::VecDeque;
+
+use serde::{Deserialize, Serialize};
+
+use super::{HOLDER, Mode};
+use crate::model::*;
+
+const ASK: Rule = Rule::new("To enter without the token", "send REQUEST with your next number m to all.");
+const REENTER: Rule = Rule::new("To enter with the token", "just enter.");
+const QUEUE: Rule = Rule::new("On REQUEST m from j, unless an idle holder", "queue (j, m).");
+const SERVE: Rule =
+    Rule::new("On REQUEST m from j, as an idle holder", "send TOKEN if m > f[j]; otherwise discard it.");
+const SERVE_LITERALLY: Rule = Rule::new("On REQUEST m from j, as an idle holder", "send TOKEN.");
+const ENTER: Rule = Rule::new("On TOKEN", "set your own entry of f to your number, and enter.");
+const LEAVE: Rule =
+    Rule::new("To leave", "discard queued requests with m <= f[j]; send TOKEN to the first other one, or keep it.");
+
+#[derive(Clone)]
+pub struct Chandy {
+    holder: Pid,
+    literal: bool,
+}
+
+/// The vector f: by slot, the number of each process's last served request.
+type Served = Vec<u64>;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct State {
+    mode: Mode,
+    /// The number of its latest request.
+    number: u64,
+    token: Option<Served>,
+    queue: VecDeque<(u64, Pid)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, strum::AsRefStr)]
+#[serde(tag = "kind", rename_all = "UPPERCASE")]
+#[strum(serialize_all = "UPPERCASE")]
+pub enum Message {
+    Request { number: u64 },
+    Token { f: Served },
+}
+
+impl Algorithm for Chandy {
+    type State = State;
+    type Message = Message;
+
+    const SPEC: &'static Spec = &Spec {
+        id: "chandy",
+        name: "Chandy",
+        summary: "The token moves only when asked for, and counts whom it has served.",
+        problem: Problem::MutualExclusion,
+        options: &[
+            HOLDER,
+            OptionSpec::flag("literal", "as on the slide: an idle holder obeys any request, even a stale one"),
+        ],
+        messages: &[MessageSpec::new("REQUEST", &["number"]), MessageSpec::new(TOKEN, &["f"])],
+        timers: &[],
+    };
+
+    fn build(setting: &Setting) -> Result<Self, BadOption> {
+        Ok(Chandy { holder: setting.options.process("holder"), literal: setting.options.flag("literal") })
+    }
+
+    fn profile(&self) -> Profile {
+        Profile {
+            rules: vec![ASK, REENTER, QUEUE, self.serve_rule(), ENTER, LEAVE],
+            cost: "n messages per entry, or 0 for the holder",
+            unpromised: &[Property::CausalOrder],
+            ..Profile::default()
+        }
+    }
+
+    fn initial(&self, _: Surroundings) -> State {
+        State::default()
+    }
+
+    /// The token outlives a crash and remembers the numbers served, so they must not restart.
+    fn stored(&self, before: &State, _: Surroundings) -> State {
+        State { number: before.number, ..State::default() }
+    }
+
+    fn handle(&self, state: &mut State, event: Event<Message>, node: &mut Node<Message>) {
+        match event {
+            Event::Init if node.me == self.holder => state.token = Some(vec![0; node.roster().len()]),
+            Event::Input(Input::Request { .. }) => ask(state, node),
+            Event::Input(Input::Release) => leave(state, node),
+            Event::Message { from, message: Message::Request { number } } => self.on_request(state, number, from, node),
+            Event::Message { message: Message::Token { f }, .. } => {
+                enter_with(f, state, node);
+                let me = node.me;
+                node.because(ENTER, || format!("sets f[{me}] to {}, and enters", state.number));
+            }
+            _ => {}
+        }
+    }
+
+    fn view(&self, state: &State, _: Surroundings) -> View {
+        View {
+            has_token: state.token.is_some(),
+            queue: Some(state.queue.iter().copied().map(Queued::stamped).collect()),
+            awaits: Vec::from_iter((state.mode == Mode::Wanting).then(|| Wait::on_anyone(TOKEN))),
+            variables: vec![("number", state.number.into()), ("f", state.token.clone().map(Variable::Numbers).into())],
+            ..View::default()
+        }
+    }
+}
+
+impl Chandy {
+    fn serve_rule(&self) -> Rule {
+        if self.literal { SERVE_LITERALLY } else { SERVE }
+    }
+
+    fn on_request(&self, state: &mut State, number: u64, from: Pid, node: &mut Node<Message>) {
+        let Some(f) = state.token.take_if(|_| state.mode == Mode::Idle) else {
+            state.queue.push_back((number, from));
+            let why = if state.token.is_some() { "it is inside" } else { "it does not have the token" };
+            return node.because(QUEUE, || format!("queues it: {why}"));
+        };
+        let served = f[from.slot()];
+        if number > served {
+            node.because(self.serve_rule(), || format!("sends {from} the token: it has no use for it"));
+        } else if self.literal {
+            node.because(SERVE_LITERALLY, || format!("sends {from} the token, though f[{from}] is already {served}"));
+        } else {
+            state.token = Some(f);
+            return node.because(SERVE, || format!("discards it as stale: f[{from}] is already {served}"));
+        }
+        node.send(from, Message::Token { f });
+    }
+}
+
+fn ask(state: &mut State, node: &mut Node<Message>) {
+    state.number += 1;
+    if let Some(f) = state.token.take() {
+        enter_with(f, state, node);
+        return node.because(REENTER, || "enters for free: it has the token".into());
+    }
+    state.mode = Mode::Wanting;
+    node.send_to_each(&node.others(), Message::Request { number: state.number });
+    node.because(ASK, || format!("asks everyone, with request number {}", state.number));
+}
+
+fn enter_with(mut f: Served, state: &mut State, node: &mut Node<Message>) {
+    // A corrupted token may be of any length.
+    f.resize(node.roster().len(), 0);
+    f[node.me.slot()] = state.number;
+    state.token = Some(f);
+    state.mode = Mode::Inside;
+    node.enter();
+}
+
+fn leave(state: &mut State, node: &mut Node<Message>) {
+    state.mode = Mode::Idle;
+    let Some(f) = state.token.take() else { return };
+    let queued = state.queue.len();
+    state.queue.retain(|&(number, from)| number > f[from.slot()]);
+    let stale = queued - state.queue.len();
+    let leaves = || match stale {
+        0 => "leaves".to_string(),
+        _ => format!("leaves, discards {}", words::count(stale, "stale request")),
+    };
+    match state.queue.pop_front() {
+        Some((_, next)) => {
+            node.send(next, Message::Token { f });
+            node.because(LEAVE, || format!("{}, and sends the token to {next}", leaves()));
+        }
+        None => {
+            state.token = Some(f);
+            node.because(LEAVE, || format!("{}, and keeps the token: it knows of no request", leaves()));
+        }
+    }
+}

@@ -1,0 +1,161 @@
+//! Lamport (1978): everyone keeps the same queue, sorted by timestamp.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+use crate::model::*;
+
+const ASK: Rule = Rule::new("To enter", "queue your own request, and send REQUEST with its stamp to all.");
+const QUEUE: Rule = Rule::new("On REQUEST", "queue it by (stamp, id) and send REPLY.");
+const SKIP: Rule = Rule::new("On REQUEST earlier than yours", "queue it but send nothing: your request is your reply.");
+const COUNT: Rule = Rule::new("On REPLY", "note who sent it.");
+const COUNT_REQUEST: Rule = Rule::new("On REQUEST later than yours", "count it as that process's reply.");
+const ENTER: Rule = Rule::new("When all have replied and yours heads the queue", "enter.");
+const LEAVE: Rule = Rule::new("To leave", "remove your request, and send RELEASE to all.");
+const REMOVE: Rule = Rule::new("On RELEASE", "remove the sender's request.");
+
+#[derive(Clone)]
+pub struct Lamport {
+    skip_reply: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct State {
+    /// The stamp of its own request, from asking until entering.
+    pending: Option<Stamp>,
+    queue: BTreeSet<(Stamp, Pid)>,
+    awaited: PidSet,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, strum::AsRefStr)]
+#[serde(tag = "kind", rename_all = "UPPERCASE")]
+#[strum(serialize_all = "UPPERCASE")]
+pub enum Message {
+    Request { stamp: Stamp },
+    Reply,
+    Release,
+}
+
+impl Algorithm for Lamport {
+    type State = State;
+    type Message = Message;
+
+    const SPEC: &'static Spec = &Spec {
+        id: "lamport",
+        name: "Lamport",
+        summary: "Everyone keeps the same queue of requests, sorted by timestamp.",
+        problem: Problem::MutualExclusion,
+        options: &[OptionSpec::flag("skip-reply", "let a later request stand for a reply")],
+        messages: &[
+            MessageSpec::new("REQUEST", &["stamp"]),
+            MessageSpec::new("REPLY", &[]),
+            MessageSpec::new("RELEASE", &[]),
+        ],
+        timers: &[],
+    };
+
+    fn build(setting: &Setting) -> Result<Self, BadOption> {
+        Ok(Lamport { skip_reply: setting.options.flag("skip-reply") })
+    }
+
+    fn profile(&self) -> Profile {
+        let (rules, cost) = if self.skip_reply {
+            (vec![ASK, QUEUE, SKIP, COUNT_REQUEST, COUNT, ENTER, LEAVE, REMOVE], "2(n-1) to 3(n-1) messages per entry")
+        } else {
+            (vec![ASK, QUEUE, COUNT, ENTER, LEAVE, REMOVE], "3(n-1) messages per entry")
+        };
+        Profile { rules, cost, needs_fifo: true, ..Profile::default() }
+    }
+
+    fn initial(&self, _: Surroundings) -> State {
+        State::default()
+    }
+
+    fn handle(&self, state: &mut State, event: Event<Message>, node: &mut Node<Message>) {
+        match event {
+            Event::Input(Input::Request { .. }) => ask(state, node),
+            Event::Input(Input::Release) => {
+                state.remove_request_of(node.me);
+                node.send_to_each(&node.others(), Message::Release);
+                node.because(LEAVE, || "leaves, and tells everyone".into());
+            }
+            Event::Message { from, message } => match message {
+                Message::Request { stamp } => self.on_request(state, (stamp, from), node),
+                Message::Reply => on_reply(state, from, node),
+                Message::Release if state.remove_request_of(from) => {
+                    node.because(REMOVE, || format!("removes {from} from its queue"));
+                }
+                Message::Release => node.ignore("it holds no request from the sender"),
+            },
+            _ => {}
+        }
+        enter_if_first(state, node);
+    }
+
+    fn view(&self, state: &State, around: Surroundings) -> View {
+        let mut awaits = Wait::on_each("REPLY", &state.awaited);
+        if let (Some(stamp), true) = (state.pending, awaits.is_empty()) {
+            let ahead = state.queue.range(..(stamp, around.me));
+            awaits.extend(ahead.map(|&(_, process)| Wait::on("RELEASE", process)));
+        }
+        View { queue: Some(state.queue.iter().copied().map(Queued::stamped).collect()), awaits, ..View::default() }
+    }
+}
+
+impl Lamport {
+    fn on_request(&self, state: &mut State, theirs: (Stamp, Pid), node: &mut Node<Message>) {
+        let (me, from) = (node.me, theirs.1);
+        state.queue.insert(theirs);
+        let rival = state.pending.filter(|_| self.skip_reply);
+        if let Some(own) = rival.filter(|&own| theirs < (own, me)) {
+            return node.because(SKIP, || format!("queues it, and lets its own later ({own}, {me}) be the reply"));
+        }
+        node.send(from, Message::Reply);
+        node.because(QUEUE, || {
+            let place = state.queue.range(..=theirs).count();
+            format!("queues it in place {place}, and replies")
+        });
+        if rival.is_some() && state.awaited.remove(from) {
+            node.because(COUNT_REQUEST, || format!("counts it as {from}'s reply"));
+        }
+    }
+}
+
+impl State {
+    /// Returns whether there was one.
+    fn remove_request_of(&mut self, process: Pid) -> bool {
+        let oldest = self.queue.iter().copied().find(|&(_, owner)| owner == process);
+        oldest.is_some_and(|request| self.queue.remove(&request))
+    }
+}
+
+fn ask(state: &mut State, node: &mut Node<Message>) {
+    let stamp = node.clock();
+    state.pending = Some(stamp);
+    state.queue.insert((stamp, node.me));
+    state.awaited = node.others();
+    node.send_to_each(&state.awaited, Message::Request { stamp });
+    node.because(ASK, || format!("queues itself with stamp {stamp}, and asks everyone"));
+}
+
+fn on_reply(state: &mut State, from: Pid, node: &mut Node<Message>) {
+    if !state.awaited.remove(from) {
+        return node.ignore("it awaits no reply from the sender");
+    }
+    let me = node.me;
+    node.because(COUNT, || match state.queue.first() {
+        _ if !state.awaited.is_empty() => format!("still awaits {}", state.awaited),
+        Some(&(_, head)) if head != me => format!("has every reply, but {head} heads its queue"),
+        _ => "has every reply".into(),
+    });
+}
+
+fn enter_if_first(state: &mut State, node: &mut Node<Message>) {
+    let heads_queue = |stamp| state.queue.first() == Some(&(stamp, node.me));
+    if state.pending.is_some_and(heads_queue) && state.awaited.is_empty() {
+        state.pending = None;
+        node.enter();
+        node.because(ENTER, || "enters: it heads its queue".into());
+    }
+}

@@ -1,0 +1,135 @@
+//! `jeton list`
+
+use std::io::{self, Write};
+
+use clap::Args;
+use clap::builder::PossibleValuesParser;
+use itertools::Itertools;
+use serde_json::{Value, json};
+
+use super::{Status, printed};
+use crate::algorithms;
+use crate::lesson::catalogue::{self, Listing};
+use crate::lesson::{Diagnostic, Lesson};
+use crate::model::{OptionKind, OptionSpec};
+
+#[derive(Args)]
+pub struct List {
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+type Lessons = Vec<(Listing, Lesson)>;
+
+impl List {
+    pub(super) fn execute(self) -> Result<Status, Diagnostic> {
+        let open = |listing: Listing| listing.open().map(|lesson| (listing, lesson));
+        let lessons: Lessons = catalogue::listings().into_iter().map(open).try_collect()?;
+        let sandboxes: Vec<Lesson> =
+            algorithms::ALL.iter().map(|entry| catalogue::sandbox(entry.spec, None)).try_collect()?;
+        let mut out = io::BufWriter::new(io::stdout());
+        let written = if self.json {
+            writeln!(out, "{:#}", as_json(&lessons, &sandboxes))
+        } else {
+            write_lessons(&mut out, &lessons).and_then(|()| write_algorithms(&mut out, &sandboxes))
+        };
+        printed(written.and_then(|()| out.flush())).map(|()| Status::Fine)
+    }
+}
+
+/// Offers the built-in ids wherever a lesson or an algorithm is asked for. For completion only:
+/// it would refuse a path.
+pub(super) fn with_ids(command: clap::Command) -> clap::Command {
+    let algorithms = || algorithms::ALL.iter().map(|entry| entry.spec.id);
+    let lessons = || catalogue::listings().into_iter().map(|listing| listing.id).chain(algorithms());
+    let with_values = command.mut_args(|argument| match argument.get_id().as_str() {
+        "lesson" => argument.value_parser(PossibleValuesParser::new(lessons())),
+        "algorithm" => argument.value_parser(PossibleValuesParser::new(algorithms())),
+        _ => argument,
+    });
+    with_values.mut_subcommands(with_ids)
+}
+
+fn write_lessons(out: &mut impl Write, lessons: &Lessons) -> io::Result<()> {
+    let width = lessons.iter().map(|(listing, _)| listing.id.len()).max().unwrap_or(0);
+    writeln!(out, "LESSONS: open one with `jeton play ID`")?;
+    for chapter in lessons.chunk_by(|a, b| a.0.chapter == b.0.chapter) {
+        writeln!(out, "\n{}", chapter[0].0.chapter)?;
+        for (listing, lesson) in chapter {
+            writeln!(out, "  {:width$}  {}", listing.id, lesson.title)?;
+        }
+    }
+    Ok(())
+}
+
+fn write_algorithms(out: &mut impl Write, sandboxes: &[Lesson]) -> io::Result<()> {
+    writeln!(out, "\nALGORITHMS: open a sandbox with `jeton play ID --processes N`")?;
+    for sandbox in sandboxes {
+        let (spec, profile) = (sandbox.setup.spec, &sandbox.setup.profile);
+        writeln!(out, "\n{}\n  {}", spec.id, spec.summary)?;
+        let messages = spec.messages.iter().map(|message| match message.fields {
+            [] => message.kind.to_string(),
+            fields => format!("{}({})", message.kind, fields.join(", ")),
+        });
+        let facts = [
+            ("promises", sandbox.judged.iter().join(", ")),
+            ("needs", if profile.needs_fifo { "FIFO channels" } else { "" }.to_string()),
+            ("costs", profile.cost.to_string()),
+            ("messages", messages.collect_vec().join(", ")),
+            ("timers", spec.timers.iter().map(|timer| timer.name).join(", ")),
+        ];
+        let options =
+            spec.options.iter().map(|o| ("option", format!("{}: {} ({})", o.name, o.about, o.kind.describe())));
+        for (label, fact) in facts.into_iter().filter(|(_, fact)| !fact.is_empty()).chain(options) {
+            let label = format!("  {label:10}");
+            let layout = textwrap::Options::new(80).initial_indent(&label).subsequent_indent("              ");
+            writeln!(out, "{}", textwrap::fill(&fact, layout))?;
+        }
+    }
+    Ok(())
+}
+
+fn as_json(lessons: &Lessons, sandboxes: &[Lesson]) -> Value {
+    let lessons = lessons.iter().map(|(listing, lesson)| {
+        json!({
+            "id": listing.id,
+            "chapter": listing.chapter,
+            "title": lesson.title,
+            "summary": lesson.summary,
+            "algorithm": lesson.setup.spec.id,
+        })
+    });
+    json!({ "lessons": lessons.collect_vec(), "labs": [], "algorithms": sandboxes.iter().map(algorithm).collect_vec() })
+}
+
+fn algorithm(sandbox: &Lesson) -> Value {
+    let (spec, profile) = (sandbox.setup.spec, &sandbox.setup.profile);
+    let messages = spec.messages.iter().map(|message| json!({ "kind": message.kind, "fields": message.fields }));
+    let timers = spec.timers.iter().map(|timer| json!({ "name": timer.name, "kind": timer.kind.to_string() }));
+    json!({
+        "id": spec.id,
+        "name": spec.name,
+        "summary": spec.summary,
+        "problem": spec.problem.to_string(),
+        "options": spec.options.iter().map(option).collect_vec(),
+        "messages": messages.collect_vec(),
+        "timers": timers.collect_vec(),
+        "promises": sandbox.judged.iter().map(ToString::to_string).collect_vec(),
+        "needs_fifo": profile.needs_fifo,
+        "cost": profile.cost,
+    })
+}
+
+fn option(option: &OptionSpec) -> Value {
+    let mut fields = json!({ "name": option.name, "about": option.about, "takes": option.kind.describe() });
+    match option.kind {
+        OptionKind::Flag { default } => fields["default"] = default.into(),
+        OptionKind::Choice(choices) => {
+            fields["default"] = choices[0].into();
+            fields["choices"] = choices.into();
+        }
+        _ => {}
+    }
+    fields
+}

@@ -1,0 +1,131 @@
+//! The command line: one module per command.
+
+mod list;
+mod new;
+mod play;
+mod run;
+mod summary;
+
+use std::io::{self, ErrorKind, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Args, CommandFactory, Parser, Subcommand, ValueHint};
+
+use crate::lesson::{Diagnostic, Lesson, Overrides, catalogue};
+use crate::model::MAX_PROCESSES;
+use crate::model::words::Mistake;
+use crate::tui::Glyphs;
+
+const EXAMPLES: &str = "\
+Examples:
+  jeton                                  browse the lessons
+  jeton play ricart-agrawala-race        step through one
+  jeton play raymond --processes 7       play with an algorithm, with no script
+  jeton run lamport-two-requests         print a lesson's log
+  jeton new lesson lamport mine.toml     write your own; `jeton play mine.toml` reloads it
+
+Exit status:
+  0  all went as the lesson says         2  bad usage or input
+  1  a property or an `expect` did not   3  stopped at a limit";
+
+/// Watch, step through and break distributed algorithms in the terminal.
+#[derive(Parser)]
+#[command(name = "jeton", version, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    /// Draw with plain ASCII, for fonts that lack lines or braille
+    #[arg(long, global = true)]
+    ascii: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Open a lesson, a saved run or an algorithm's sandbox on screen
+    Play(play::Play),
+    /// List the lessons, and the algorithms with their options
+    List(list::List),
+    /// Play a lesson with no screen, and print its log and a summary
+    Run(run::RunArgs),
+    /// Write a commented starter file
+    #[command(subcommand)]
+    New(new::New),
+    /// Print a completion script for your shell
+    #[command(after_help = "Example:\n  jeton completions bash > ~/.local/share/bash-completion/completions/jeton")]
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+struct LessonArgs {
+    /// A lesson's id, a lesson file, or an algorithm's id
+    #[arg(value_hint = ValueHint::FilePath)]
+    lesson: PathBuf,
+    /// How many processes an algorithm's sandbox has
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=MAX_PROCESSES as i64))]
+    processes: Option<u16>,
+    /// Draw delays and chance faults from this seed, not the lesson's
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(..=i64::MAX as u64))]
+    seed: Option<u64>,
+    /// Stop after this many events [default: 1000000]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    max_events: Option<u32>,
+}
+
+impl LessonArgs {
+    fn load(&self) -> Result<Lesson, Diagnostic> {
+        let mut lesson = catalogue::find(&self.lesson, self.processes)?;
+        lesson.apply(self.overrides());
+        Ok(lesson)
+    }
+
+    fn overrides(&self) -> Overrides {
+        Overrides { seed: self.seed, max_events: self.max_events.map(u64::from) }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Status {
+    Fine = 0,
+    NotAsTheLessonSays = 1,
+    BadInput = 2,
+    AtLimit = 3,
+}
+
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let glyphs = if cli.ascii { Glyphs::Ascii } else { Glyphs::Unicode };
+    let outcome = match cli.command {
+        None => play::browse(glyphs),
+        Some(Command::Play(play)) => play.execute(glyphs),
+        Some(Command::List(list)) => list.execute(),
+        Some(Command::Run(run)) => run.execute(glyphs),
+        Some(Command::New(new)) => new.execute(),
+        Some(Command::Completions { shell }) => completions(shell),
+    };
+    ExitCode::from(outcome.unwrap_or_else(|diagnostic| {
+        complain(&diagnostic);
+        Status::BadInput
+    }) as u8)
+}
+
+fn completions(shell: clap_complete::Shell) -> Result<Status, Diagnostic> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut list::with_ids(Cli::command()), "jeton", &mut script);
+    printed(io::stdout().write_all(&script)).map(|()| Status::Fine)
+}
+
+/// Unlike `eprintln!`, it does not panic when stderr is closed.
+fn complain(message: &impl std::fmt::Display) {
+    _ = writeln!(io::stderr(), "{message}");
+}
+
+/// A reader that has seen enough, as `head` has, is no failure.
+fn printed(result: io::Result<()>) -> Result<(), Diagnostic> {
+    match result {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            Err(Mistake::new(format!("cannot write the output: {error}"), "check where it is being sent").into())
+        }
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,81 @@
+//! The workload as it unfolds: what each process's application will do next, and when.
+
+use std::collections::BTreeSet;
+
+use super::dice::Dice;
+use super::{Hold, Setup, Workload};
+use crate::model::{Input, Pid, Ticks};
+use crate::properties::Fact;
+
+#[derive(Clone, Debug)]
+pub struct Chores {
+    agenda: BTreeSet<(Ticks, Pid)>,
+    /// By slot. An application does one thing at a time.
+    next: Vec<Option<(Ticks, Input)>>,
+    requests_left: Vec<u64>,
+}
+
+impl Chores {
+    pub fn new(setup: &Setup, dice: &mut Dice) -> Chores {
+        let workload = &setup.workload;
+        let requests = |process| if workload.requesters.contains(process) { workload.requests } else { 0 };
+        let mut chores = Chores {
+            agenda: BTreeSet::new(),
+            next: vec![None; setup.roster.len()],
+            requests_left: setup.roster.iter().map(requests).collect(),
+        };
+        for process in setup.roster.by_id().iter().filter(|process| !setup.beginnings[process.slot()].down) {
+            chores.plan_request(process, 0, workload, dice);
+            if workload.initiators.contains(process) {
+                chores.plan(process, dice.ticks(workload.think), Input::Elect);
+            }
+        }
+        chores
+    }
+
+    #[inline]
+    pub fn next_due(&self) -> Option<(Ticks, Pid)> {
+        self.agenda.first().copied()
+    }
+
+    pub fn input_of(&self, process: Pid) -> Input {
+        self.next[process.slot()].clone().expect("a chore that is due is planned").1
+    }
+
+    /// Keeps the plan in step with what happened, whether the workload or a user did it.
+    pub fn follow(&mut self, fact: &Fact, now: Ticks, workload: &Workload, dice: &mut Dice) {
+        match *fact {
+            Fact::Requested { process, .. } => {
+                self.cancel(process);
+                let left = &mut self.requests_left[process.slot()];
+                *left = left.saturating_sub(1);
+            }
+            Fact::Entered(process) => match workload.hold {
+                Hold::For(interval) => self.plan(process, now + dice.ticks(interval), Input::Release),
+                Hold::Manual => self.cancel(process),
+            },
+            Fact::Left(process) | Fact::Recovered(process) => self.plan_request(process, now, workload, dice),
+            Fact::CalledElection(process) | Fact::Crashed(process) => self.cancel(process),
+            _ => {}
+        }
+    }
+
+    fn plan_request(&mut self, process: Pid, now: Ticks, workload: &Workload, dice: &mut Dice) {
+        match self.requests_left[process.slot()] {
+            0 => self.cancel(process),
+            _ => self.plan(process, now + dice.ticks(workload.think), Input::REQUEST),
+        }
+    }
+
+    fn plan(&mut self, process: Pid, due: Ticks, input: Input) {
+        self.cancel(process);
+        self.agenda.insert((due, process));
+        self.next[process.slot()] = Some((due, input));
+    }
+
+    fn cancel(&mut self, process: Pid) {
+        if let Some((due, _)) = self.next[process.slot()].take() {
+            self.agenda.remove(&(due, process));
+        }
+    }
+}

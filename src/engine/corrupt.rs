@@ -1,0 +1,82 @@
+//! Rewriting a field of a message in flight: as a user asks, or by chance.
+
+use serde_json::Value;
+
+use super::dice::Dice;
+use super::{Engine, MAX_NUMBER, Ticket};
+use crate::model::Id;
+use crate::model::words::{self, Mistake};
+
+impl Engine {
+    pub(super) fn corrupt(&mut self, message: Ticket, field: &str, text: &str) -> Result<(), Mistake> {
+        let envelope = self.network.get(message);
+        let (kind, fields) = (self.kind(envelope).to_string(), self.fields(envelope));
+        if fields.is_empty() {
+            return Err(Mistake::new(format!("{kind} has no field to corrupt"), "`drop` or `duplicate` it instead"));
+        }
+        let (field, old) = words::pick("field", field, &fields, |(name, _)| name.clone())?;
+        if readings(text).any(|value| self.rewrite(message, field, old, value)) {
+            return Ok(());
+        }
+        let cause = format!("`{text}` does not suit the field `{field}` of {kind}");
+        Err(Mistake::new(cause, format!("give a value like the present one, {old}, with no number above {MAX_NUMBER}")))
+    }
+
+    /// Changes one field a little. A message with no field to change stays whole.
+    pub(super) fn garble(&mut self, message: Ticket) {
+        let fields = self.fields(self.network.get(message));
+        let changeable: Vec<_> = fields.iter().filter(|(_, value)| !value.is_null()).collect();
+        if !changeable.is_empty() {
+            let (field, old) = changeable[self.dice.below(changeable.len() as u64) as usize];
+            let new = nudged(old, &mut self.dice);
+            if new != *old {
+                self.rewrite(message, field, old, new);
+            }
+        }
+    }
+
+    fn rewrite(&mut self, message: Ticket, field: &str, old: &Value, new: Value) -> bool {
+        let body = self.network.get(message).body;
+        let suits = is_modest(&new) && self.machines.rewrite(body, field, new.clone());
+        if suits {
+            self.log_fault_on(message, |_| format!("is corrupted: {field} was {old}, and is now {new}"));
+        }
+        suits
+    }
+}
+
+/// What a typed value may mean, the likeliest first.
+pub(super) fn readings(text: &str) -> impl Iterator<Item = Value> {
+    let json = serde_json::from_str(text).ok().filter(|value: &Value| !value.to_string().contains('\\'));
+    let id = Id::parse(text).map(|id| Value::from(id.0));
+    let nothing = words::same(text, "none").then_some(Value::Null);
+    [json, id, nothing, Some(Value::from(text))].into_iter().flatten()
+}
+
+fn is_modest(value: &Value) -> bool {
+    match value {
+        Value::Number(number) => number.as_f64().is_some_and(|number| number.abs() <= MAX_NUMBER as f64),
+        Value::Array(items) => items.iter().all(is_modest),
+        Value::Object(fields) => fields.values().all(is_modest),
+        _ => true,
+    }
+}
+
+fn nudged(value: &Value, dice: &mut Dice) -> Value {
+    match value {
+        Value::Bool(flag) => Value::Bool(!flag),
+        // Flipping a low bit keeps a count from going negative.
+        Value::Number(number) => match number.as_i64() {
+            Some(whole) => (whole ^ 1 << dice.below(3)).into(),
+            None => number.as_f64().map(|real| real + 1.0).into(),
+        },
+        Value::String(text) => format!("{text}?").into(),
+        Value::Array(items) if !items.is_empty() => {
+            let mut items = items.clone();
+            let place = dice.below(items.len() as u64) as usize;
+            items[place] = nudged(&items[place], dice);
+            items.into()
+        }
+        other => other.clone(),
+    }
+}

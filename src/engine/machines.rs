@@ -1,0 +1,181 @@
+//! The part of a run whose types belong to the algorithm: states and the contents of messages.
+//! The rest of the engine holds only keys to them, and so is compiled once.
+
+use std::collections::VecDeque;
+
+use serde_json::Value;
+use slab::Slab;
+
+use super::Setup;
+use super::process::{Process, Stimulus};
+use crate::algorithms::Visitor;
+use crate::model::{Algorithm, Effect, Message, Pid, PidSet, Reason, Stamp, Surroundings, View, label};
+
+/// The contents of one message. It is used up by being received or discarded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Body {
+    key: u32,
+    /// Its place in [`Machines::kinds`].
+    kind: u32,
+}
+
+impl Body {
+    pub const TELL: Body = Body { key: u32::MAX, kind: 0 };
+
+    pub fn kind(self) -> usize {
+        self.kind as usize
+    }
+}
+
+pub trait Machines: Send + Sync {
+    fn boxed_clone(&self) -> Box<dyn Machines>;
+
+    /// As [`Process::react`].
+    fn react(
+        &mut self,
+        around: Surroundings,
+        stimulus: Stimulus<Body>,
+        effects: &mut VecDeque<Effect<Body>>,
+        reason: Option<&mut Reason>,
+    ) -> Option<Stamp>;
+
+    fn view(&self, around: Surroundings) -> View;
+    fn lamport(&self, process: Pid) -> Stamp;
+    /// The clock that its next request will be stamped from.
+    fn request_clock(&self, process: Pid) -> Stamp;
+    fn suspects(&self, process: Pid) -> &PidSet;
+    fn suspect(&mut self, process: Pid, suspect: Pid);
+
+    /// The kinds of message seen so far.
+    fn kinds(&self) -> &[String];
+    fn label(&self, body: Body) -> String;
+    fn fields(&self, body: Body) -> Vec<(String, Value)>;
+    /// Returns whether the value suited the field.
+    fn rewrite(&mut self, body: Body, field: &str, value: Value) -> bool;
+    fn copy(&mut self, body: Body) -> Body;
+    fn discard(&mut self, body: Body);
+}
+
+impl Clone for Box<dyn Machines> {
+    fn clone(&self) -> Self {
+        self.boxed_clone()
+    }
+}
+
+pub fn build(setup: &Setup) -> Box<dyn Machines> {
+    setup.algorithm.accept(Builder(setup))
+}
+
+struct Builder<'a>(&'a Setup);
+
+impl Visitor for Builder<'_> {
+    type Output = Box<dyn Machines>;
+
+    fn visit<A: Algorithm>(self, algorithm: &A) -> Box<dyn Machines> {
+        let begin = |(me, beginning)| Process::new(algorithm.initial(self.0.around(me)), beginning);
+        Box::new(Typed {
+            algorithm: algorithm.clone(),
+            processes: self.0.roster.iter().zip(&self.0.beginnings).map(begin).collect(),
+            messages: Slab::new(),
+            kinds: vec!["TELL".to_string()],
+            effects: Vec::new(),
+        })
+    }
+}
+
+#[derive(Clone)]
+struct Typed<A: Algorithm> {
+    algorithm: A,
+    processes: Vec<Process<A::State>>,
+    messages: Slab<A::Message>,
+    kinds: Vec<String>,
+    /// Kept between calls only for its allocation.
+    effects: Vec<Effect<A::Message>>,
+}
+
+#[inline]
+fn store<M: Message>(message: M, messages: &mut Slab<M>, kinds: &mut Vec<String>) -> Body {
+    let kind = kinds.iter().position(|kind| kind == message.kind()).unwrap_or_else(|| {
+        kinds.push(message.kind().to_string());
+        kinds.len() - 1
+    });
+    Body { key: messages.insert(message) as u32, kind: kind as u32 }
+}
+
+impl<A: Algorithm> Typed<A> {
+    /// `None` for a `tell`.
+    fn message(&self, body: Body) -> Option<&A::Message> {
+        self.messages.get(body.key as usize)
+    }
+}
+
+impl<A: Algorithm> Machines for Typed<A> {
+    fn boxed_clone(&self) -> Box<dyn Machines> {
+        Box::new(self.clone())
+    }
+
+    fn react(
+        &mut self,
+        around: Surroundings,
+        stimulus: Stimulus<Body>,
+        effects: &mut VecDeque<Effect<Body>>,
+        reason: Option<&mut Reason>,
+    ) -> Option<Stamp> {
+        let stimulus = stimulus.map(|body| self.messages.try_remove(body.key as usize));
+        let process = &mut self.processes[around.me.slot()];
+        let lamport = process.react(&self.algorithm, around, stimulus, &mut self.effects, reason);
+        for effect in self.effects.drain(..) {
+            effects.push_back(effect.map(|message| store(message, &mut self.messages, &mut self.kinds)));
+        }
+        lamport
+    }
+
+    fn view(&self, around: Surroundings) -> View {
+        self.algorithm.view(&self.processes[around.me.slot()].state, around)
+    }
+
+    fn lamport(&self, process: Pid) -> Stamp {
+        self.processes[process.slot()].lamport
+    }
+
+    fn request_clock(&self, process: Pid) -> Stamp {
+        let process = &self.processes[process.slot()];
+        self.algorithm.own_clock(&process.state).unwrap_or(process.lamport)
+    }
+
+    fn suspects(&self, process: Pid) -> &PidSet {
+        &self.processes[process.slot()].suspects
+    }
+
+    fn suspect(&mut self, process: Pid, suspect: Pid) {
+        self.processes[process.slot()].suspects.insert(suspect);
+    }
+
+    fn kinds(&self) -> &[String] {
+        &self.kinds
+    }
+
+    fn label(&self, body: Body) -> String {
+        self.message(body).map_or_else(|| self.kinds[body.kind()].clone(), label)
+    }
+
+    fn fields(&self, body: Body) -> Vec<(String, Value)> {
+        self.message(body).map(Message::fields).unwrap_or_default()
+    }
+
+    fn rewrite(&mut self, body: Body, field: &str, value: Value) -> bool {
+        let rewritten = self.message(body).and_then(|message| message.with_field(field, value));
+        rewritten.map(|message| self.messages[body.key as usize] = message).is_some()
+    }
+
+    fn copy(&mut self, body: Body) -> Body {
+        match self.message(body).cloned() {
+            Some(message) => store(message, &mut self.messages, &mut self.kinds),
+            None => body,
+        }
+    }
+
+    fn discard(&mut self, body: Body) {
+        self.messages.try_remove(body.key as usize);
+    }
+}

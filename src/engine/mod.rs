@@ -1,0 +1,231 @@
+//! The simulator: it adds time, clocks, faults and a log to any algorithm.
+
+mod act;
+mod action;
+mod causality;
+mod chores;
+mod corrupt;
+mod dice;
+mod health;
+mod machines;
+mod network;
+mod parse;
+mod perform;
+mod process;
+mod record;
+mod report;
+mod setup;
+mod step;
+mod stuck;
+mod tally;
+mod timeline;
+mod timers;
+mod vectors;
+mod world;
+
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
+
+use serde_json::Value;
+
+pub use action::{Action, Command, Selector, Side, Verb};
+pub use causality::{Causality, Relation};
+pub use health::Health;
+pub use network::{Envelope, Ticket};
+pub use perform::{Halt, Performance};
+pub use record::{Call, Happening, Letter, Outcome, Record, Trail, Trigger};
+pub use report::Report;
+pub use setup::*;
+pub use tally::Tally;
+pub use timeline::{Cue, Timeline};
+
+use crate::model::{Effect, Pid, PidSet, Property, Stamp, Ticks, Timer, View};
+use crate::properties::{Breach, Judge};
+use chores::Chores;
+use dice::Dice;
+use machines::{Body, Machines};
+use network::Network;
+use step::{Move, step};
+use stuck::Mishaps;
+use timers::Timers;
+use vectors::Vectors;
+
+/// The state of a run at one moment. A clone is a checkpoint.
+#[derive(Clone)]
+pub struct Engine {
+    pub trail: Trail,
+    setup: Arc<Setup>,
+    now: Ticks,
+    machines: Box<dyn Machines>,
+    /// What the handler just called has still to bring about.
+    effects: VecDeque<Effect<Body>>,
+    latest: Option<Latest>,
+    vectors: Vectors,
+    network: Network,
+    timers: Timers,
+    chores: Chores,
+    health: Health,
+    dice: Dice,
+    judge: Judge,
+    /// The first breach of each safety property, and when it came.
+    breaches: BTreeMap<Property, (Ticks, Breach)>,
+    motion: Motion,
+    named: Vec<NamedEvent>,
+    mishaps: Mishaps,
+    tally: Tally,
+}
+
+/// The most recent event.
+#[derive(Clone, Copy, Debug)]
+struct Latest {
+    process: Pid,
+    time: Ticks,
+    lamport: Stamp,
+    record: usize,
+}
+
+#[derive(Clone, Debug)]
+struct NamedEvent {
+    name: String,
+    lamport: Stamp,
+    vector: Vec<u32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Motion {
+    Moving,
+    /// Nothing has happened since a `settle` ended.
+    AtRest,
+    /// At rest with something owed that will never come.
+    Stuck,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
+pub enum Standing {
+    Holds,
+    /// With what is still owed.
+    Pending(String),
+    Violated {
+        time: Ticks,
+        account: String,
+    },
+}
+
+impl Engine {
+    /// A run at time 0, with every live process started.
+    pub fn new(setup: Arc<Setup>, trail: Trail) -> Engine {
+        let (roster, count) = (&setup.roster, setup.roster.len());
+        let down: PidSet = roster.iter().filter(|process| setup.beginnings[process.slot()].down).collect();
+        let mut dice = Dice::new(setup.seed);
+        let mut engine = Engine {
+            trail,
+            now: 0,
+            machines: machines::build(&setup),
+            effects: VecDeque::new(),
+            latest: None,
+            vectors: Vectors::new(count),
+            network: Network::new(count, setup.network.order),
+            timers: Timers::new(count),
+            chores: Chores::new(&setup, &mut dice),
+            health: Health::new(count, down.iter().collect()),
+            dice,
+            judge: Judge::new(setup.spec.problem, &setup.profile, roster, &down),
+            breaches: BTreeMap::new(),
+            motion: Motion::Moving,
+            named: Vec::new(),
+            mishaps: Mishaps::default(),
+            tally: Tally::new(count),
+            setup: setup.clone(),
+        };
+        for process in roster.by_id().iter().filter(|&process| !down.contains(process)) {
+            step(&mut engine, Move::Boot(process));
+        }
+        engine
+    }
+
+    pub fn setup(&self) -> &Setup {
+        &self.setup
+    }
+
+    pub fn now(&self) -> Ticks {
+        self.now
+    }
+
+    pub fn motion(&self) -> Motion {
+        self.motion
+    }
+
+    pub fn health(&self) -> &Health {
+        &self.health
+    }
+
+    pub fn judge(&self) -> &Judge {
+        &self.judge
+    }
+
+    pub fn tally(&self) -> &Tally {
+        &self.tally
+    }
+
+    /// For a process that is down, the state that it died in.
+    pub fn view(&self, process: Pid) -> View {
+        self.machines.view(self.setup.around(process))
+    }
+
+    pub fn lamport(&self, process: Pid) -> Stamp {
+        self.machines.lamport(process)
+    }
+
+    pub fn vector(&self, process: Pid) -> &[u32] {
+        self.vectors.of(process)
+    }
+
+    pub fn suspects(&self, process: Pid) -> &PidSet {
+        self.machines.suspects(process)
+    }
+
+    /// With their due times, the soonest first.
+    pub fn timers(&self, process: Pid) -> Vec<(Timer, Ticks)> {
+        self.timers.of(process)
+    }
+
+    /// In the order in which they will arrive.
+    pub fn in_flight(&self) -> impl Iterator<Item = &Envelope> {
+        self.network.tickets().map(|ticket| self.network.get(ticket))
+    }
+
+    pub fn in_flight_count(&self) -> usize {
+        self.network.len()
+    }
+
+    pub fn kind(&self, message: &Envelope) -> &str {
+        &self.machines.kinds()[message.body.kind()]
+    }
+
+    pub fn fields(&self, message: &Envelope) -> Vec<(String, Value)> {
+        self.machines.fields(message.body)
+    }
+
+    pub fn letter(&self, message: &Envelope) -> Letter {
+        let Ticket { number, from, to, .. } = message.ticket;
+        Letter { number, from, to, label: self.machines.label(message.body), origin: message.origin }
+    }
+
+    /// How many messages of each kind were sent, in the order in which the kinds first were.
+    pub fn sent_by_kind(&self) -> impl Iterator<Item = (&str, u64)> {
+        let counts = self.machines.kinds().iter().map(String::as_str).zip(self.tally.by_kind.iter().copied());
+        counts.filter(|&(_, count)| count > 0)
+    }
+
+    pub fn standing(&self, property: Property) -> Standing {
+        if let Some((time, breach)) = self.breaches.get(&property) {
+            return Standing::Violated { time: *time, account: breach.account.clone() };
+        }
+        match self.judge.debt().filter(|debt| debt.property == property) {
+            None => Standing::Holds,
+            Some(debt) if self.motion == Motion::Stuck => Standing::Violated { time: self.now, account: debt.account },
+            Some(debt) => Standing::Pending(debt.account),
+        }
+    }
+}

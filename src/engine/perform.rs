@@ -1,0 +1,258 @@
+//! Time: what falls due next, and carrying out a command one beat at a time.
+
+use super::step::{Move, World, step};
+use super::{Action, Command, Engine, Happening, Hold, Motion, NamedEvent, Ticket};
+use crate::model::words::{self, Mistake};
+use crate::model::{Pid, Ticks, Timer};
+use crate::properties::Fact;
+
+/// Why a command did not finish.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Halt {
+    /// It is impossible at this moment.
+    Refused(Mistake),
+    Limit(Mistake),
+}
+
+impl From<Mistake> for Halt {
+    fn from(mistake: Mistake) -> Halt {
+        Halt::Refused(mistake)
+    }
+}
+
+/// How far a command has got.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Performance {
+    #[default]
+    NotBegun,
+    StepsLeft(u64),
+    WaitingUntil(Ticks),
+    SettlingUntil(Ticks),
+    Done,
+}
+
+#[derive(Clone, Copy)]
+enum Due {
+    Message(Ticket),
+    Timer(Pid, Timer),
+    Chore(Pid),
+}
+
+impl Engine {
+    /// Does one visible thing: a due event, an instant action, or a jump in time.
+    #[inline]
+    pub fn beat(&mut self, command: &Command, performance: &mut Performance) -> Result<(), Halt> {
+        let events_before = self.tally.events;
+        *performance = match *performance {
+            Performance::NotBegun => self.begin(command)?,
+            begun => self.go_on(begun)?,
+        };
+        if let (Performance::Done, Some(name)) = (*performance, &command.name)
+            && self.tally.events > events_before
+        {
+            self.name_latest(name);
+        }
+        Ok(())
+    }
+
+    /// Carries out the whole command.
+    pub fn perform(&mut self, command: &Command) -> Result<(), Halt> {
+        let mut performance = Performance::default();
+        while performance != Performance::Done {
+            self.beat(command, &mut performance)?;
+        }
+        Ok(())
+    }
+
+    /// Ends the run: what is still owed will never come.
+    pub fn finish(&mut self) {
+        if self.judge.is_owed() && self.motion != Motion::Stuck {
+            self.stick();
+        }
+    }
+
+    /// When the next thing falls due, if anything does.
+    pub fn next_time(&self) -> Option<Ticks> {
+        self.next_due().map(|(time, _)| time)
+    }
+
+    /// The time that the command's next beat will move to.
+    pub fn time_of_beat(&self, command: &Command, performance: Performance) -> Ticks {
+        let (performance, now) = match (performance, command.at) {
+            (Performance::NotBegun, Some(time)) if self.next_time().is_some_and(|due| due <= time) => {
+                (Performance::WaitingUntil(time), self.now)
+            }
+            (Performance::NotBegun, time) => {
+                let now = time.unwrap_or(self.now);
+                (opening(&command.action, now), now)
+            }
+            (begun, _) => (begun, self.now),
+        };
+        match (performance, self.next_time()) {
+            (Performance::WaitingUntil(end), due) => due.map_or(end, |due| due.min(end)),
+            (Performance::SettlingUntil(end), Some(due)) if !self.is_at_rest() => due.min(end),
+            (Performance::StepsLeft(1..), Some(due)) => due,
+            _ => now,
+        }
+    }
+
+    fn begin(&mut self, command: &Command) -> Result<Performance, Halt> {
+        if let Some(name) = command.name.as_ref().filter(|name| self.named.iter().any(|event| event.name == **name)) {
+            return Err(Mistake::new(format!("an event is already named `{name}`"), "choose another name").into());
+        }
+        if let Some(time) = command.at {
+            if time < self.now {
+                let cause = format!("t={time} is past: it is already t={}", self.now);
+                return Err(Mistake::new(cause, format!("use `at {}` or later", self.now)).into());
+            }
+            if self.run_due_by(time)? {
+                return Ok(Performance::NotBegun);
+            }
+            self.now = time;
+        }
+        match opening(&command.action, self.now) {
+            Performance::Done => {
+                self.check_limits()?;
+                self.act(&command.action)?;
+                self.motion = Motion::Moving;
+                Ok(Performance::Done)
+            }
+            opened => self.go_on(opened),
+        }
+    }
+
+    /// Looks ahead after the beat, so that a command never ends on a beat with nothing in it.
+    #[inline]
+    fn go_on(&mut self, performance: Performance) -> Result<Performance, Halt> {
+        Ok(match performance {
+            Performance::SettlingUntil(end) => {
+                if !self.is_at_rest() && self.run_due_by(end)? && !self.is_at_rest() {
+                    return Ok(performance);
+                }
+                self.come_to_rest(end);
+                Performance::Done
+            }
+            Performance::StepsLeft(left @ 1..) => match self.run_due_by(Ticks::MAX)? && self.next_time().is_some() {
+                true if left > 1 => Performance::StepsLeft(left - 1),
+                _ => Performance::Done,
+            },
+            Performance::WaitingUntil(end) => {
+                if !self.run_due_by(end)? {
+                    self.now = end;
+                }
+                let is_over = self.now == end && self.next_time().is_none_or(|due| due > end);
+                if is_over { Performance::Done } else { performance }
+            }
+            _ => Performance::Done,
+        })
+    }
+
+    /// Of things due together, messages come first, then timers, then the workload.
+    #[inline]
+    fn next_due(&self) -> Option<(Ticks, Due)> {
+        let message = self.network.next_due().map(|(time, ticket)| (time, Due::Message(ticket)));
+        if message.is_some_and(|(time, _)| time == self.now) {
+            return message;
+        }
+        let timer = self.timers.next_due().map(|(time, process, timer)| (time, Due::Timer(process, timer)));
+        let chore = self.chores.next_due().map(|(time, process)| (time, Due::Chore(process)));
+        [message, timer, chore].into_iter().flatten().min_by_key(|&(time, _)| time)
+    }
+
+    /// Runs the next thing if it is due by `end`, and returns whether it was.
+    #[inline]
+    fn run_due_by(&mut self, end: Ticks) -> Result<bool, Halt> {
+        let Some((time, due)) = self.next_due().filter(|&(time, _)| time <= end) else { return Ok(false) };
+        self.check_limits()?;
+        self.now = time;
+        self.motion = Motion::Moving;
+        match due {
+            Due::Message(ticket) => step(self, Move::Deliver(ticket)),
+            Due::Timer(process, timer) => step(self, Move::Timeout(process, timer)),
+            Due::Chore(process) => step(self, Move::Input(process, self.chores.input_of(process))),
+        }
+        Ok(true)
+    }
+
+    #[inline]
+    fn is_at_rest(&self) -> bool {
+        if self.setup.profile.never_rests || self.timers.has_period() {
+            let is_served = self.chores.next_due().is_none() && (!self.judge.is_owed() || self.awaits_manual_release());
+            is_served || self.next_time().is_none()
+        } else {
+            self.network.len() == 0 && self.next_time().is_none()
+        }
+    }
+
+    fn awaits_manual_release(&self) -> bool {
+        self.setup.workload.hold == Hold::Manual && self.judge.anyone_inside()
+    }
+
+    fn come_to_rest(&mut self, end: Ticks) {
+        if !self.is_at_rest() {
+            self.now = end;
+        }
+        if self.motion == Motion::Moving {
+            self.motion = Motion::AtRest;
+            self.observe(Fact::Rest);
+            if self.judge.is_owed() && self.next_time().is_none() && !self.awaits_manual_release() {
+                self.stick();
+            }
+        }
+    }
+
+    fn stick(&mut self) {
+        self.motion = Motion::Stuck;
+        if let Some(debt) = self.judge.debt() {
+            self.log(|engine| Happening::Breach(debt, engine.why_stuck()));
+        }
+    }
+
+    fn name_latest(&mut self, name: &str) {
+        let Some(event) = self.latest else { return };
+        let vector = self.vector(event.process).to_vec();
+        self.named.push(NamedEvent { name: name.to_string(), lamport: event.lamport, vector });
+        if let Some(call) = self.trail.last_call() {
+            call.name = Some(name.to_string());
+        }
+    }
+
+    #[inline]
+    fn check_limits(&self) -> Result<(), Halt> {
+        let most = self.setup.max_events;
+        if self.tally.events + self.tally.lost >= most {
+            Err(self.limit("events"))
+        } else if self.network.len() as u64 > most.max(super::DEFAULT_MAX_EVENTS) {
+            Err(self.limit("messages in flight"))
+        } else {
+            Ok(())
+        }
+    }
+
+    #[cold]
+    fn limit(&self, what: &str) -> Halt {
+        let most = self.setup.max_events;
+        let mut cause = format!("the run reached its limit of {most} {what} at t={}", self.now);
+        if let Some((kind, sent)) = self.sent_by_kind().max_by_key(|&(_, sent)| sent) {
+            let in_flight = words::count(self.network.len(), "message");
+            cause += &format!(", with {sent} {kind} sent and {in_flight} in flight");
+        }
+        let remedy = if self.setup.network.duplication > 0.0 && self.tally.copies > 0 {
+            format!("the network made {} copies, which feed a storm: lower `duplication`", self.tally.copies)
+        } else {
+            "if the run is meant to be this long, raise --max-events; if it never rests, end with `settle T`"
+                .to_string()
+        };
+        Halt::Limit(Mistake::new(cause, remedy))
+    }
+}
+
+/// `Done` for an action that takes no time.
+fn opening(action: &Action, now: Ticks) -> Performance {
+    match *action {
+        Action::Step(count) => Performance::StepsLeft(count),
+        Action::Wait(ticks) => Performance::WaitingUntil(now + ticks),
+        Action::Settle(ticks) => Performance::SettlingUntil(ticks.map_or(Ticks::MAX, |ticks| now + ticks)),
+        _ => Performance::Done,
+    }
+}

@@ -1,0 +1,102 @@
+//! One process: an algorithm's state, with the Lamport clock and suspicions kept for it.
+
+use super::Beginning;
+use crate::model::{Algorithm, Effect, Event, Input, Node, Pid, PidSet, Reason, Stamp, Surroundings, Timer};
+
+/// What sets off an event.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Stimulus<M> {
+    Boot,
+    Restart,
+    Input(Input),
+    Timeout(Timer),
+    Local,
+    /// A `tell` has no message: it never reaches the algorithm.
+    Receive {
+        from: Pid,
+        stamp: Stamp,
+        message: Option<M>,
+    },
+}
+
+impl<M> Stimulus<M> {
+    #[inline]
+    pub fn map<N>(self, convert: impl FnOnce(M) -> Option<N>) -> Stimulus<N> {
+        match self {
+            Stimulus::Boot => Stimulus::Boot,
+            Stimulus::Restart => Stimulus::Restart,
+            Stimulus::Input(input) => Stimulus::Input(input),
+            Stimulus::Timeout(timer) => Stimulus::Timeout(timer),
+            Stimulus::Local => Stimulus::Local,
+            Stimulus::Receive { from, stamp, message } => {
+                Stimulus::Receive { from, stamp, message: message.and_then(convert) }
+            }
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Process<S> {
+    pub state: S,
+    pub lamport: Stamp,
+    pub suspects: PidSet,
+}
+
+impl<S> Process<S> {
+    pub fn new(state: S, beginning: &Beginning) -> Process<S> {
+        Process { state, lamport: beginning.clock, suspects: beginning.suspects.clone() }
+    }
+
+    /// Returns the event's Lamport time, or `None` for a start-up that sends nothing and so is no event.
+    #[inline]
+    pub fn react<A: Algorithm<State = S>>(
+        &mut self,
+        algorithm: &A,
+        around: Surroundings,
+        stimulus: Stimulus<A::Message>,
+        effects: &mut Vec<Effect<A::Message>>,
+        reason: Option<&mut Reason>,
+    ) -> Option<Stamp> {
+        let is_boot = matches!(stimulus, Stimulus::Boot);
+        if let Some(event) = self.prepare(algorithm, around, stimulus) {
+            let mut node = Node::new(around, self.lamport + 1, &self.suspects, effects, reason);
+            algorithm.handle(&mut self.state, event, &mut node);
+        }
+        if is_boot && !effects.iter().any(|effect| matches!(effect, Effect::Send { .. })) {
+            return None;
+        }
+        self.lamport += 1;
+        Some(self.lamport)
+    }
+
+    /// Does what comes before the tick, and returns the event that the algorithm is to see.
+    #[inline]
+    fn prepare<A: Algorithm<State = S>>(
+        &mut self,
+        algorithm: &A,
+        around: Surroundings,
+        stimulus: Stimulus<A::Message>,
+    ) -> Option<Event<A::Message>> {
+        match stimulus {
+            Stimulus::Receive { from, stamp, message } => {
+                self.lamport = self.lamport.max(stamp);
+                self.suspects.remove(from);
+                message.map(|message| Event::Message { from, message })
+            }
+            Stimulus::Input(input) => {
+                if let (Input::Request { stamp: Some(stamp), .. }, None) = (&input, algorithm.own_clock(&self.state)) {
+                    self.lamport = stamp - 1;
+                }
+                Some(Event::Input(input))
+            }
+            Stimulus::Restart => {
+                self.state = algorithm.stored(&self.state, around);
+                self.suspects.clear();
+                Some(Event::Recover)
+            }
+            Stimulus::Boot => Some(Event::Init),
+            Stimulus::Timeout(timer) => Some(Event::Timeout(timer)),
+            Stimulus::Local => None,
+        }
+    }
+}

@@ -1,0 +1,166 @@
+//! What a run leaves behind: the records of its log, and its outputs.
+
+use super::health::Loss;
+use crate::model::{Input, Output, Pid, Reason, Stamp, Ticks, Timer};
+use crate::properties::Breach;
+
+/// A message, as the log tells of it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Letter {
+    pub number: u64,
+    pub from: Pid,
+    pub to: Pid,
+    pub label: String,
+    /// The index of the record of the event that sent it.
+    pub origin: usize,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Trigger {
+    Boot,
+    Restart,
+    Input(Input),
+    Timeout(Timer),
+    Local,
+    Tell(String),
+    Receipt(Letter),
+}
+
+/// One call of a handler.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Call {
+    pub process: Pid,
+    pub trigger: Trigger,
+    pub lamport: Stamp,
+    pub reason: Reason,
+    pub outputs: Vec<Output>,
+    pub name: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Happening {
+    Call(Call),
+    Lost(Letter, Loss),
+    Crash(Pid),
+    /// Any other fault, with the processes that it touches.
+    Fault {
+        what: String,
+        effect: String,
+        touches: Vec<Pid>,
+    },
+    /// A property breaks. For a run that is stuck, the lines say who waits for whom.
+    Breach(Breach, Vec<String>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Record {
+    pub time: Ticks,
+    pub what: Happening,
+}
+
+impl Record {
+    pub fn call(&self) -> Option<&Call> {
+        match &self.what {
+            Happening::Call(call) => Some(call),
+            _ => None,
+        }
+    }
+
+    /// The message that arrived or was lost here.
+    pub fn letter(&self) -> Option<&Letter> {
+        match &self.what {
+            Happening::Call(Call { trigger: Trigger::Receipt(letter), .. }) | Happening::Lost(letter, _) => {
+                Some(letter)
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether it belongs in a log of that process alone.
+    pub fn concerns(&self, process: Pid) -> bool {
+        match &self.what {
+            Happening::Call(call) => call.process == process,
+            Happening::Lost(letter, _) => letter.from == process || letter.to == process,
+            Happening::Crash(crashed) => *crashed == process,
+            Happening::Fault { touches, .. } => touches.is_empty() || touches.contains(&process),
+            Happening::Breach(..) => true,
+        }
+    }
+
+    /// What happened, in a few words.
+    pub fn headline(&self) -> String {
+        match &self.what {
+            Happening::Call(call) => call.headline(),
+            Happening::Lost(letter, _) => format!("{} → {}  {}", letter.from, letter.to, letter.label),
+            Happening::Crash(process) => format!("{process} crashes"),
+            Happening::Fault { what, .. } => what.clone(),
+            Happening::Breach(breach, _) => format!("✗ {}", breach.property.in_words()),
+        }
+    }
+
+    /// Why, or with what result.
+    pub fn explanation(&self) -> String {
+        match &self.what {
+            Happening::Call(call) => call.reason.sentence.clone(),
+            Happening::Lost(_, loss) => format!("is lost: {loss}"),
+            Happening::Crash(_) => "it stops, and nobody is told".to_string(),
+            Happening::Fault { effect, .. } => effect.clone(),
+            Happening::Breach(breach, _) => format!("is violated: {}", breach.account),
+        }
+    }
+}
+
+impl Call {
+    fn headline(&self) -> String {
+        let what = match &self.trigger {
+            Trigger::Boot => "starts".to_string(),
+            Trigger::Restart => "recovers".to_string(),
+            Trigger::Input(Input::Request { resource, .. }) => match resource.name() {
+                Some(name) => format!("requests {name}"),
+                None => "requests".to_string(),
+            },
+            Trigger::Input(Input::Release) => "releases".to_string(),
+            Trigger::Input(Input::Elect) => "calls an election".to_string(),
+            Trigger::Timeout(timer) => format!("timer {}", timer.name),
+            Trigger::Local => "local event".to_string(),
+            Trigger::Tell(recipients) => format!("tells {recipients}"),
+            Trigger::Receipt(letter) => format!("← {}  {}", letter.from, letter.label),
+        };
+        match &self.name {
+            Some(name) => format!("{} {what} ({name})", self.process),
+            None => format!("{} {what}", self.process),
+        }
+    }
+}
+
+/// An output, with who gave it and when.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Outcome {
+    pub time: Ticks,
+    pub process: Pid,
+    pub output: Output,
+}
+
+/// What the engine writes and never reads, so the caller may empty it at any time.
+#[derive(Clone, Debug, Default)]
+pub struct Trail {
+    /// Whether to write records. Without them no sentence is ever built.
+    pub narrates: bool,
+    pub records: Vec<Record>,
+    /// Outputs beyond this many are not kept.
+    pub most_outcomes: usize,
+    pub outcomes: Vec<Outcome>,
+}
+
+impl Trail {
+    pub fn full() -> Trail {
+        Trail { narrates: true, most_outcomes: usize::MAX, ..Trail::default() }
+    }
+
+    pub(super) fn last_call(&mut self) -> Option<&mut Call> {
+        self.records.iter_mut().rev().find_map(|record| match &mut record.what {
+            Happening::Call(call) => Some(call),
+            _ => None,
+        })
+    }
+}

@@ -1,0 +1,85 @@
+//! A run as JSON: what `run --json` prints, and what a lesson's paths point into.
+
+use serde_json::{Map, Value, json};
+
+use super::{Engine, Outcome};
+use crate::model::{Output, Pid, Problem};
+
+#[derive(Clone, Copy)]
+pub struct Report<'a> {
+    pub engine: &'a Engine,
+    pub outcomes: &'a [Outcome],
+}
+
+impl Report<'_> {
+    pub const SECTIONS: [&'static str; 7] =
+        ["time", "messages", "entries", "outputs", "processes", "events", "properties"];
+    /// The sections that need every outcome to have been kept.
+    pub const HISTORY: [&'static str; 2] = ["entries", "outputs"];
+
+    pub fn whole(&self) -> Value {
+        object(Report::SECTIONS.into_iter().filter_map(|name| Some((name, self.section(name)?))))
+    }
+
+    /// `None` for a section that does not apply to this run.
+    pub fn section(&self, name: &str) -> Option<Value> {
+        let (engine, setup) = (self.engine, self.engine.setup());
+        let problem = setup.spec.problem;
+        Some(match name {
+            "time" => engine.latest.map_or(0, |event| event.time).into(),
+            "messages" => json!({
+                "sent": engine.tally.sent(),
+                "delivered": engine.tally.delivered(),
+                "lost": engine.tally.lost,
+                "by_kind": object(engine.sent_by_kind()),
+            }),
+            "entries" if problem == Problem::MutualExclusion => {
+                let entries = self.outcomes.iter().filter(|outcome| outcome.output == Output::Enter);
+                entries.map(|outcome| outcome.process.id().0).collect()
+            }
+            "outputs" => self.outcomes.iter().map(outcome).collect(),
+            "processes" => object(setup.roster.iter().map(|process| (process, self.process(process)))),
+            "events" if !engine.named.is_empty() => object(
+                engine
+                    .named
+                    .iter()
+                    .map(|event| (&event.name, json!({ "lamport": event.lamport, "vector": event.vector }))),
+            ),
+            "properties" => {
+                object(problem.properties().iter().map(|&property| (property, <&str>::from(engine.standing(property)))))
+            }
+            _ => return None,
+        })
+    }
+
+    fn process(&self, process: Pid) -> Value {
+        let (engine, view) = (self.engine, self.engine.view(process));
+        let mut fields = json!({
+            "up": engine.health.is_up(process),
+            "sent": engine.tally.sent_by(process),
+            "received": engine.tally.received_by(process),
+            "lamport": engine.lamport(process),
+            "vector": engine.vector(process),
+        });
+        if let Some(queue) = view.queue {
+            fields["queue"] = queue.iter().map(|queued| queued.process.id().0).collect();
+        }
+        if engine.setup.spec.problem == Problem::Election {
+            fields["leader"] = json!(engine.judge.leader(process));
+        }
+        fields["state"] = object(view.variables.iter().map(|(name, variable)| (name, variable.to_json())));
+        fields
+    }
+}
+
+fn outcome(outcome: &Outcome) -> Value {
+    let (name, value) = match &outcome.output {
+        Output::Enter => ("enter", json!(true)),
+        Output::Leader(leader) => ("leader", json!(leader)),
+    };
+    json!({ "time": outcome.time, "process": outcome.process.id(), name: value })
+}
+
+fn object(fields: impl Iterator<Item = (impl ToString, impl Into<Value>)>) -> Value {
+    fields.map(|(name, value)| (name.to_string(), value.into())).collect::<Map<_, _>>().into()
+}

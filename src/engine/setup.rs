@@ -1,0 +1,114 @@
+//! Everything that is fixed before a run begins.
+
+use std::collections::BTreeMap;
+
+use crate::algorithms::AnyAlgorithm;
+use crate::model::{Pid, PidSet, Profile, Roster, Spec, Stamp, Surroundings, Ticks, Topology};
+
+/// The most events in a run, and the most messages in flight, unless the user asks for more.
+pub const DEFAULT_MAX_EVENTS: u64 = 1_000_000;
+/// The longest delay or wait. With [`MAX_NUMBER`] it keeps every sum far from overflow.
+pub const MAX_TICKS: Ticks = 1_000_000_000;
+/// The largest number that a user may put on a clock or in a message.
+pub const MAX_NUMBER: u64 = 1_000_000_000_000;
+
+#[derive(Clone)]
+pub struct Setup {
+    pub spec: &'static Spec,
+    pub algorithm: AnyAlgorithm,
+    pub profile: Profile,
+    pub roster: Roster,
+    pub topology: Topology,
+    /// By slot.
+    pub beginnings: Vec<Beginning>,
+    pub network: Conditions,
+    pub workload: Workload,
+    pub seed: u64,
+    pub max_events: u64,
+}
+
+impl Setup {
+    pub fn around(&self, me: Pid) -> Surroundings<'_> {
+        Surroundings { me, roster: &self.roster, topology: &self.topology }
+    }
+}
+
+/// How one process starts.
+#[derive(Clone, Debug, Default)]
+pub struct Beginning {
+    pub clock: Stamp,
+    pub down: bool,
+    pub suspects: PidSet,
+}
+
+/// A length of time: fixed if both ends are equal, and otherwise drawn from the seed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Interval {
+    pub least: Ticks,
+    pub most: Ticks,
+}
+
+impl Interval {
+    pub const fn fixed(ticks: Ticks) -> Interval {
+        Interval { least: ticks, most: ticks }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::VariantArray)]
+#[strum(serialize_all = "lowercase")]
+pub enum Order {
+    Fifo,
+    Any,
+}
+
+/// What the network does to messages.
+#[derive(Clone, Debug)]
+pub struct Conditions {
+    pub order: Order,
+    pub delay: Interval,
+    /// Delays that differ from the rest, under both directions of the link.
+    pub links: BTreeMap<(Pid, Pid), Interval>,
+    pub loss: f64,
+    pub duplication: f64,
+    pub corruption: f64,
+}
+
+impl Conditions {
+    #[inline]
+    pub fn delay_between(&self, from: Pid, to: Pid) -> Interval {
+        self.links.get(&(from, to)).copied().unwrap_or(self.delay)
+    }
+
+    pub fn longest_delay(&self) -> Ticks {
+        self.links.values().map(|delay| delay.most).fold(self.delay.most, Ticks::max)
+    }
+
+    pub fn is_reliable(&self) -> bool {
+        self.loss == 0.0 && self.duplication == 0.0 && self.corruption == 0.0
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Hold {
+    For(Interval),
+    /// Until a `release` action.
+    Manual,
+}
+
+/// What happens unprompted.
+#[derive(Clone, Debug)]
+pub struct Workload {
+    /// Entries for each requester.
+    pub requests: u64,
+    pub requesters: PidSet,
+    pub hold: Hold,
+    pub think: Interval,
+    pub initiators: PidSet,
+}
+
+impl Workload {
+    /// The same habits, with nothing begun unprompted.
+    pub fn idle(self) -> Workload {
+        Workload { requests: 0, initiators: PidSet::default(), ..self }
+    }
+}

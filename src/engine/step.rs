@@ -1,0 +1,163 @@
+//! What each move means, without time or history, however the world is stored.
+
+use super::health::{Health, Loss, Omission};
+use super::process::Stimulus;
+use crate::model::{Effect, Input, Mask, Output, Pid, PidSet, Ticks, Timer};
+use crate::properties::Fact;
+
+/// One thing that can happen next. `H` picks out a message in flight.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Move<H> {
+    Boot(Pid),
+    Input(Pid, Input),
+    /// An event that only moves the clocks, and sends a `tell` to each of these.
+    Local(Pid, PidSet),
+    Deliver(H),
+    Timeout(Pid, Timer),
+    /// With a set, the messages that it has in flight to anyone else are lost.
+    Crash(Pid, Option<PidSet>),
+    Recover(Pid),
+    Drop(H),
+    Duplicate(H),
+    Cut(Vec<(Pid, Pid)>),
+    Heal,
+    Omit(Pid, Omission),
+    Suspect(Pid, Pid),
+}
+
+/// Storage for processes, messages and timers. It takes no decisions: [`step`] does.
+pub trait World {
+    type Handle: Copy;
+    type Body;
+
+    fn health(&self) -> &Health;
+    fn change_health(&mut self, change: impl FnOnce(&mut Health));
+
+    /// Sender and recipient.
+    fn ends(&self, message: Self::Handle) -> (Pid, Pid);
+    /// The messages in flight whose ends pass the test.
+    fn between(&self, test: impl Fn(Pid, Pid) -> bool) -> Vec<Self::Handle>;
+    fn tell(&mut self) -> Self::Body;
+    /// Counts the message as sent, and puts it in flight unless it is lost already.
+    fn post(&mut self, from: Pid, to: Pid, body: Self::Body, loss: Option<Loss>);
+    fn lose(&mut self, message: Self::Handle, loss: Loss);
+    fn duplicate(&mut self, message: Self::Handle);
+
+    /// Runs a handler, whose effects then come from [`World::next_effect`].
+    fn call(&mut self, process: Pid, stimulus: Stimulus<Self::Body>);
+    /// Takes the message out of flight, and calls its recipient with it.
+    fn receive(&mut self, message: Self::Handle);
+    fn next_effect(&mut self) -> Option<Effect<Self::Body>>;
+    fn suspect(&mut self, process: Pid, suspect: Pid);
+
+    fn set_timer(&mut self, process: Pid, timer: Timer, after: Ticks);
+    fn cancel_timer(&mut self, process: Pid, timer: Timer);
+    fn cancel_timers(&mut self, process: Pid);
+
+    /// Notes that the process has just made a request, and returns those whose latest request
+    /// happened before it.
+    fn order_request(&mut self, process: Pid) -> Mask;
+    fn observe(&mut self, fact: Fact);
+}
+
+/// The caller has checked that the move is possible.
+#[inline]
+pub fn step<W: World>(world: &mut W, next: Move<W::Handle>) {
+    match next {
+        Move::Deliver(message) => deliver(world, message),
+        Move::Boot(process) => handle(world, process, Stimulus::Boot),
+        Move::Input(process, input) => submit(world, process, input),
+        Move::Local(process, told) => {
+            world.call(process, Stimulus::Local);
+            for to in told.iter() {
+                let body = world.tell();
+                send(world, process, to, body);
+            }
+        }
+        Move::Timeout(process, timer) => {
+            world.cancel_timer(process, timer);
+            handle(world, process, Stimulus::Timeout(timer));
+        }
+        Move::Crash(process, reaching) => crash(world, process, reaching),
+        Move::Recover(process) => {
+            world.change_health(|health| health.recover(process));
+            world.observe(Fact::Recovered(process));
+            handle(world, process, Stimulus::Restart);
+        }
+        Move::Drop(message) => world.lose(message, Loss::Dropped),
+        Move::Duplicate(message) => world.duplicate(message),
+        Move::Cut(links) => world.change_health(|health| links.iter().for_each(|&(from, to)| health.cut(from, to))),
+        Move::Heal => world.change_health(Health::heal),
+        Move::Omit(process, omission) => omit(world, process, omission),
+        Move::Suspect(process, suspect) => world.suspect(process, suspect),
+    }
+}
+
+#[inline]
+fn deliver<W: World>(world: &mut W, message: W::Handle) {
+    let (from, to) = world.ends(message);
+    match world.health().loss_on_arrival(from, to) {
+        Some(loss) => world.lose(message, loss),
+        None => {
+            world.receive(message);
+            apply_effects(world, to);
+        }
+    }
+}
+
+fn handle<W: World>(world: &mut W, process: Pid, stimulus: Stimulus<W::Body>) {
+    world.call(process, stimulus);
+    apply_effects(world, process);
+}
+
+/// The judge hears of the input before any output that it brings about.
+fn submit<W: World>(world: &mut W, process: Pid, input: Input) {
+    world.call(process, Stimulus::Input(input.clone()));
+    let fact = match input {
+        Input::Request { resource, .. } => Fact::Requested { process, resource, after: world.order_request(process) },
+        Input::Release => Fact::Left(process),
+        Input::Elect => Fact::CalledElection(process),
+    };
+    world.observe(fact);
+    apply_effects(world, process);
+}
+
+#[inline]
+fn apply_effects<W: World>(world: &mut W, process: Pid) {
+    while let Some(effect) = world.next_effect() {
+        match effect {
+            Effect::Send { to, message } => send(world, process, to, message),
+            Effect::SetTimer { timer, after } => world.set_timer(process, timer, after),
+            Effect::CancelTimer(timer) => world.cancel_timer(process, timer),
+            Effect::Output(Output::Enter) => world.observe(Fact::Entered(process)),
+            Effect::Output(Output::Leader(leader)) => world.observe(Fact::Named { process, leader }),
+        }
+    }
+}
+
+#[inline]
+fn send<W: World>(world: &mut W, from: Pid, to: Pid, body: W::Body) {
+    let loss = world.health().loss_on_sending(from, to);
+    world.post(from, to, body, loss);
+}
+
+fn crash<W: World>(world: &mut W, process: Pid, reaching: Option<PidSet>) {
+    world.change_health(|health| health.crash(process));
+    world.cancel_timers(process);
+    world.observe(Fact::Crashed(process));
+    if let Some(reached) = reaching {
+        lose_between(world, Loss::SenderCrashed, |from, to| from == process && !reached.contains(to));
+    }
+}
+
+fn omit<W: World>(world: &mut W, process: Pid, omission: Omission) {
+    world.change_health(|health| health.omit(process, omission));
+    lose_between(world, Loss::OmittedBySender, |from, to| from == process && omission.to.contains(to));
+    lose_between(world, Loss::OmittedByRecipient, |from, to| to == process && omission.from.contains(from));
+}
+
+fn lose_between<W: World>(world: &mut W, loss: Loss, test: impl Fn(Pid, Pid) -> bool) {
+    for message in world.between(test) {
+        world.lose(message, loss);
+    }
+}

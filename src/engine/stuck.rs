@@ -1,0 +1,161 @@
+//! Why a run is stuck: who waits for whom, and what became of that one.
+
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+
+use super::health::Loss;
+use super::{Engine, Envelope, Hold};
+use crate::model::{Mask, Pid, TOKEN, Ticks, View, Wait, words};
+use crate::properties::Phase;
+
+const MOST_LINES: usize = 12;
+
+/// The latest of each thing that went wrong. Its size does not grow with the run.
+#[derive(Clone, Debug, Default)]
+pub struct Mishaps {
+    crashes: BTreeMap<Pid, Crash>,
+    /// By sender, recipient and kind.
+    losses: BTreeMap<(Pid, Pid, usize), (Ticks, Loss)>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Crash {
+    time: Ticks,
+    had_token: bool,
+}
+
+impl Mishaps {
+    pub fn note_loss(&mut self, message: &Envelope, loss: Loss, now: Ticks) {
+        self.losses.insert((message.ticket.from, message.ticket.to, message.body.kind()), (now, loss));
+    }
+
+    pub fn note_crash(&mut self, process: Pid, had_token: bool, now: Ticks) {
+        self.crashes.insert(process, Crash { time: now, had_token });
+    }
+}
+
+/// What stands between a process and a message that it awaits.
+#[derive(PartialEq)]
+enum Obstacle {
+    /// The end of a sentence that names a fault, or a process that will not leave.
+    Cause(String),
+    /// The sender is itself waiting, or has nothing to say.
+    Silence,
+}
+
+impl Engine {
+    /// One sentence for each wait, those with a cause first. It names only what did happen.
+    pub fn why_stuck(&self) -> Vec<String> {
+        let roster = &self.setup.roster;
+        let views: Vec<View> = roster.iter().map(|process| self.view(process)).collect();
+        let live = roster.by_id().iter().filter(|&process| self.health.is_up(process));
+        let waits = live.flat_map(|process| views[process.slot()].awaits.iter().map(move |&wait| (process, wait)));
+        let (caused, silent): (Vec<_>, Vec<_>) = waits
+            .map(|(process, wait)| (process, wait, self.obstacle(process, wait, &views)))
+            .partition(|(.., obstacle)| *obstacle != Obstacle::Silence);
+        let mut lines = sentences(&caused);
+        if caused.is_empty() {
+            lines.extend(deadlock(&silent));
+        }
+        lines.extend(sentences(&silent));
+        if lines.is_empty() {
+            lines.extend(self.latest_loss(|_, _, _| true));
+        }
+        if lines.len() > MOST_LINES {
+            let more = lines.drain(MOST_LINES - 1..).count();
+            lines.push(format!("and {more} more waits like these"));
+        }
+        lines
+    }
+
+    fn obstacle(&self, process: Pid, wait: Wait, views: &[View]) -> Obstacle {
+        let cause = match wait.from {
+            Some(sender) => self.trouble_with(sender, process, wait.kind),
+            None => self.whereabouts(process, wait.kind, views),
+        };
+        cause.map_or(Obstacle::Silence, Obstacle::Cause)
+    }
+
+    fn trouble_with(&self, sender: Pid, waiter: Pid, kind: &str) -> Option<String> {
+        let crash = self.mishaps.crashes.get(&sender);
+        if !self.health.is_up(sender) {
+            let when = crash.map_or("was down from the start".into(), |crash| format!("crashed at t={}", crash.time));
+            return Some(format!(", which {when}"));
+        }
+        let answer_lost = self.latest_loss(|from, to, lost| (from, to, lost) == (sender, waiter, kind));
+        let question_lost = || self.latest_loss(|from, to, _| (from, to) == (waiter, sender));
+        let forgot =
+            || crash.map(|crash| format!(", which crashed at t={} and came back with only what it stored", crash.time));
+        answer_lost
+            .or_else(question_lost)
+            .map(|loss| format!("; {loss}"))
+            .or_else(|| self.stays_inside(sender))
+            .or_else(forgot)
+    }
+
+    fn stays_inside(&self, process: Pid) -> Option<String> {
+        let stays = self.judge.phase(process) == Some(Phase::Inside) && self.setup.workload.hold == Hold::Manual;
+        stays.then(|| format!(", which stays inside until `release {process}`"))
+    }
+
+    /// For a message that anyone might send, which is to say the token.
+    fn whereabouts(&self, waiter: Pid, kind: &str, views: &[View]) -> Option<String> {
+        let holds = |process: &Pid| kind == TOKEN && self.health.is_up(*process) && views[process.slot()].has_token;
+        if let Some(holder) = self.setup.roster.iter().find(holds) {
+            return Some(format!(" from {holder}{}", self.trouble_with(holder, waiter, kind).unwrap_or_default()));
+        }
+        let died = self.mishaps.crashes.iter().filter(|(_, crash)| kind == TOKEN && crash.had_token);
+        match died.max_by_key(|(_, crash)| crash.time) {
+            Some((holder, crash)) => Some(format!("; {holder} had it when it crashed at t={}", crash.time)),
+            None => self.latest_loss(|_, _, lost| lost == kind).map(|loss| format!("; {loss}")),
+        }
+    }
+
+    fn latest_loss(&self, test: impl Fn(Pid, Pid, &str) -> bool) -> Option<String> {
+        let kinds = self.machines.kinds();
+        let losses =
+            self.mishaps.losses.iter().filter(|&(&(from, to, kind), _)| kind != 0 && test(from, to, &kinds[kind]));
+        let (&(from, to, kind), (time, loss)) = losses.max_by_key(|(_, (time, _))| time)?;
+        Some(format!("{} from {from} to {to} was lost at t={time}: {loss}", kinds[kind]))
+    }
+}
+
+/// Those that await the same thing for the same reason share a sentence.
+fn sentences(waits: &[(Pid, Wait, Obstacle)]) -> Vec<String> {
+    let mut waiters: BTreeMap<(Option<Pid>, &str, &str), Vec<Pid>> = BTreeMap::new();
+    for (process, wait, obstacle) in waits {
+        let cause = if let Obstacle::Cause(cause) = obstacle { cause } else { "" };
+        waiters.entry((wait.from, wait.kind, cause)).or_default().push(*process);
+    }
+    let in_order = waiters.into_iter().sorted_by_key(|(_, waiters)| waiters[0]);
+    let sentence = |((from, kind, cause), waiters): ((Option<Pid>, &str, &str), Vec<Pid>)| {
+        let verb = if waiters.len() == 1 { "awaits" } else { "await" };
+        let from = from.map(|from| format!(" from {from}")).unwrap_or_default();
+        format!("{} {verb} {kind}{from}{cause}", words::processes(waiters))
+    };
+    in_order.map(sentence).collect()
+}
+
+/// A circle of processes that each wait for the next.
+fn deadlock(waits: &[(Pid, Wait, Obstacle)]) -> Option<String> {
+    let edges =
+        waits.iter().filter_map(|&(process, wait, _)| Some((process, wait.from.filter(|&from| from != process)?)));
+    let mut edges: Vec<(Pid, Pid)> = edges.collect();
+    // Drop edges to dead ends until every edge leads on. Any walk then comes round.
+    loop {
+        let (waiters, before): (Mask, _) = (edges.iter().map(|edge| edge.0).collect(), edges.len());
+        edges.retain(|&(_, awaited)| waiters.contains(awaited));
+        if edges.len() == before {
+            break;
+        }
+    }
+    let mut walk = vec![edges.first()?.0];
+    loop {
+        let next = edges.iter().find(|edge| Some(&edge.0) == walk.last())?.1;
+        if let Some(start) = walk.iter().position(|&process| process == next) {
+            return Some(format!("deadlock: each waits for the next in {} → {next}", walk[start..].iter().join(" → ")));
+        }
+        walk.push(next);
+    }
+}

@@ -1,0 +1,322 @@
+//! A run that can be walked both ways and branched. Going back is a checkpoint plus a replay.
+
+use std::sync::Arc;
+
+use super::{Action, Command, Engine, Halt, MAX_NUMBER, Motion, Outcome, Performance, Record, Report, Setup, Trail};
+use crate::model::Ticks;
+use crate::model::words::Mistake;
+
+/// Beats between checkpoints, at the least. A large state is copied less often, to bound memory.
+const LEAST_SPACING: usize = 512;
+
+/// One line of a run's plan.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Cue {
+    /// From this step of the lesson. A step that only speaks has no command.
+    Scripted(usize, Option<Command>),
+    /// Given by the user.
+    Given(Command),
+    /// Added once the plan ran out, to let the run go on by itself.
+    Unprompted(Command),
+}
+
+impl Cue {
+    pub fn command(&self) -> Option<&Command> {
+        match self {
+            Cue::Scripted(_, command) => command.as_ref(),
+            Cue::Given(command) | Cue::Unprompted(command) => Some(command),
+        }
+    }
+
+    pub fn scene(&self) -> Option<usize> {
+        match self {
+            Cue::Scripted(scene, _) => Some(*scene),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Branch {
+    pub plan: Vec<Cue>,
+    /// How many beats into it the user was when last there.
+    position: usize,
+    /// The time and the command with which it parted from another. The first branch has none.
+    pub fork: Option<(Ticks, Command)>,
+}
+
+/// The run between two beats.
+#[derive(Clone)]
+struct Cursor {
+    engine: Engine,
+    position: usize,
+    cue: usize,
+    performance: Performance,
+    /// Beats spent on the cue so far.
+    beats_in_cue: u64,
+}
+
+/// How much had been written at a position, and the cue that led there.
+#[derive(Clone, Copy, Default)]
+struct Mark {
+    records: usize,
+    outcomes: usize,
+    cue: Option<usize>,
+}
+
+/// Only the current branch keeps a log and checkpoints: the others are replayed when entered.
+pub struct Timeline {
+    branches: Vec<Branch>,
+    current: usize,
+    cursor: Cursor,
+    /// By position, as far as the branch has been explored.
+    marks: Vec<Mark>,
+    records: Vec<Record>,
+    outcomes: Vec<Outcome>,
+    checkpoints: Vec<Cursor>,
+    /// Why the branch cannot be explored further.
+    halt: Option<Mistake>,
+}
+
+impl Timeline {
+    pub fn new(setup: Arc<Setup>, script: Vec<Cue>) -> Timeline {
+        let engine = Engine::new(setup, Trail::full());
+        let mut timeline = Timeline {
+            branches: vec![Branch { plan: script, position: 0, fork: None }],
+            current: 0,
+            cursor: Cursor { engine, position: 0, cue: 0, performance: Performance::NotBegun, beats_in_cue: 0 },
+            marks: Vec::new(),
+            records: Vec::new(),
+            outcomes: Vec::new(),
+            checkpoints: Vec::new(),
+            halt: None,
+        };
+        timeline.keep_trail(None);
+        timeline
+    }
+
+    pub fn engine(&self) -> &Engine {
+        &self.cursor.engine
+    }
+
+    pub fn position(&self) -> usize {
+        self.cursor.position
+    }
+
+    /// Whether the branch has been explored beyond the present position.
+    pub fn is_in_past(&self) -> bool {
+        self.position() + 1 < self.marks.len()
+    }
+
+    /// The log up to the present position.
+    pub fn records(&self) -> &[Record] {
+        &self.records[..self.marks[self.position()].records]
+    }
+
+    /// What the latest beat added to the log.
+    pub fn fresh_records(&self) -> &[Record] {
+        &self.records()[self.position().checked_sub(1).map_or(0, |before| self.marks[before].records)..]
+    }
+
+    pub fn report(&self) -> Report<'_> {
+        Report { engine: self.engine(), outcomes: &self.outcomes[..self.marks[self.position()].outcomes] }
+    }
+
+    pub fn branches(&self) -> &[Branch] {
+        &self.branches
+    }
+
+    pub fn current_branch(&self) -> usize {
+        self.current
+    }
+
+    fn plan(&self) -> &[Cue] {
+        &self.branches[self.current].plan
+    }
+
+    /// The cue of the beat that led here.
+    pub fn last_cue(&self) -> Option<&Cue> {
+        self.marks[self.position()].cue.map(|cue| &self.plan()[cue])
+    }
+
+    /// The cue of the next beat, if one is planned.
+    pub fn next_cue(&self) -> Option<&Cue> {
+        self.plan().get(self.cursor.cue)
+    }
+
+    /// Why the run cannot go on from here.
+    pub fn halt(&self) -> Option<&Mistake> {
+        self.halt.as_ref().filter(|_| !self.is_in_past())
+    }
+
+    /// Whether the plan is carried out and the run has come to rest. A token may still circle.
+    pub fn is_over(&self) -> bool {
+        let is_left = self.next_cue().is_some_and(|cue| *cue != endless());
+        self.halt().is_some() || (!is_left && self.engine().motion() != Motion::Moving)
+    }
+
+    /// Whether the run has gone past its rest, and only goes round and round.
+    pub fn is_endless(&self) -> bool {
+        self.last_cue() == Some(&endless())
+    }
+
+    /// The time that the next beat will move to.
+    pub fn next_time(&self) -> Ticks {
+        let cue = self.next_cue().cloned().or_else(|| self.sequel());
+        let command = cue.as_ref().and_then(Cue::command);
+        command.map_or(self.engine().now(), |command| self.engine().time_of_beat(command, self.cursor.performance))
+    }
+
+    /// What happens when the plan has run out.
+    fn sequel(&self) -> Option<Cue> {
+        match self.engine().motion() {
+            Motion::Moving => Some(Cue::Unprompted(Action::Settle(None).into())),
+            _ => self.engine().next_time().map(|_| endless()),
+        }
+    }
+
+    /// Plays one beat, and returns whether there was one.
+    pub fn forward(&mut self) -> bool {
+        if self.halt().is_some() {
+            return false;
+        }
+        if self.next_cue().is_none() {
+            let Some(sequel) = self.sequel() else { return false };
+            self.branches[self.current].plan.push(sequel);
+        }
+        let (cue, is_new) = (self.cursor.cue, !self.is_in_past());
+        self.cursor.engine.trail = if is_new { Trail::full() } else { Trail::default() };
+        if let Err(Halt::Refused(why) | Halt::Limit(why)) = self.cursor.beat(&self.branches[self.current].plan[cue]) {
+            self.halt = Some(why);
+            return false;
+        }
+        if is_new {
+            self.keep_trail(Some(cue));
+        }
+        true
+    }
+
+    fn keep_trail(&mut self, cue: Option<usize>) {
+        let trail = std::mem::take(&mut self.cursor.engine.trail);
+        self.records.extend(trail.records);
+        self.outcomes.extend(trail.outcomes);
+        self.marks.push(Mark { records: self.records.len(), outcomes: self.outcomes.len(), cue });
+        let engine = self.engine();
+        let spacing = LEAST_SPACING.max((engine.setup().roster.len().pow(2) + engine.in_flight_count()) / 4);
+        if self.checkpoints.last().is_none_or(|last| last.position + spacing <= self.position()) {
+            self.checkpoints.push(self.cursor.clone());
+        }
+    }
+
+    /// Goes to that position, or as near as the run gets.
+    pub fn seek(&mut self, position: usize) {
+        let nearest = &self.checkpoints[self.checkpoints.partition_point(|cursor| cursor.position <= position) - 1];
+        if position < self.position() || nearest.position > self.position() {
+            self.cursor = nearest.clone();
+        }
+        while self.position() < position && self.forward() {}
+    }
+
+    /// The first position at which that record is in the log.
+    pub fn position_of(&self, record: usize) -> usize {
+        self.marks.partition_point(|mark| mark.records <= record)
+    }
+
+    /// The last position so far that a cue passing the test led to; 0 if there is none.
+    pub fn last_position_before(&self, end: usize, test: impl Fn(&Cue) -> bool) -> usize {
+        self.marks[..end].iter().rposition(|mark| mark.cue.is_some_and(|cue| test(&self.plan()[cue]))).unwrap_or(0)
+    }
+
+    /// Carries out a command here. If that would overwrite a future or a script, it starts a branch.
+    pub fn act(&mut self, command: Command) -> Result<(), Mistake> {
+        let mut trial = self.engine().clone();
+        trial.trail = Trail::default();
+        if let Err(Halt::Refused(why) | Halt::Limit(why)) = trial.perform(&command) {
+            return Err(why);
+        }
+        let mut plan = self.plan_so_far();
+        let is_script = self.current == 0 && self.plan().iter().any(|cue| cue.scene().is_some());
+        let cue = plan.len();
+        plan.push(Cue::Given(command.clone()));
+        if is_script || self.is_in_past() {
+            self.branches[self.current].position = self.position();
+            self.branches.push(Branch { plan, position: 0, fork: Some((self.engine().now(), command)) });
+            self.current = self.branches.len() - 1;
+        } else {
+            self.branches[self.current].plan = plan;
+        }
+        self.replan_from_here(cue);
+        while self.cursor.cue == cue && self.forward() {}
+        Ok(())
+    }
+
+    /// Forgets the future, and makes `cue` the next.
+    fn replan_from_here(&mut self, cue: usize) {
+        let first_of_cue = self.position() - self.cursor.beats_in_cue as usize;
+        self.forget_after(self.position());
+        // A checkpoint within a command that was cut short would carry on with the whole of it.
+        self.checkpoints.retain(|cursor| cursor.position <= first_of_cue);
+        self.cursor = Cursor { cue, performance: Performance::NotBegun, beats_in_cue: 0, ..self.cursor.clone() };
+    }
+
+    fn forget_after(&mut self, position: usize) {
+        self.marks.truncate(position + 1);
+        self.records.truncate(self.marks[position].records);
+        self.outcomes.truncate(self.marks[position].outcomes);
+        self.checkpoints.retain(|cursor| cursor.position <= position);
+        self.halt = None;
+    }
+
+    /// A plan that leads exactly here. Each beat of an unfinished command was one due event.
+    fn plan_so_far(&self) -> Vec<Cue> {
+        let mut plan = self.plan()[..self.cursor.cue].to_vec();
+        if self.cursor.beats_in_cue > 0 {
+            let steps = Action::Step(self.cursor.beats_in_cue).into();
+            plan.push(match self.next_cue().and_then(Cue::scene) {
+                Some(scene) => Cue::Scripted(scene, Some(steps)),
+                None => Cue::Given(steps),
+            });
+        }
+        plan
+    }
+
+    /// The whole branch, as a plan that a file can hold.
+    pub fn plan_to_save(&self) -> Vec<Cue> {
+        let mut plan = self.plan().to_vec();
+        if plan.last() == Some(&endless()) {
+            let beats = self.marks.iter().rev().take_while(|mark| mark.cue == Some(plan.len() - 1)).count();
+            plan.pop();
+            plan.push(Cue::Given(Action::Step(beats as u64).into()));
+        }
+        plan
+    }
+
+    /// Enters a branch where it was left.
+    pub fn switch_to(&mut self, branch: usize) {
+        self.branches[self.current].position = self.position();
+        self.seek(0);
+        self.forget_after(0);
+        self.current = branch;
+        self.seek(self.branches[branch].position);
+    }
+}
+
+/// Keeps a token circling for as long as someone watches.
+fn endless() -> Cue {
+    Cue::Unprompted(Action::Step(MAX_NUMBER).into())
+}
+
+impl Cursor {
+    fn beat(&mut self, cue: &Cue) -> Result<(), Halt> {
+        match cue.command() {
+            Some(command) => self.engine.beat(command, &mut self.performance)?,
+            None => self.performance = Performance::Done,
+        }
+        self.position += 1;
+        self.beats_in_cue += 1;
+        if self.performance == Performance::Done {
+            (self.cue, self.performance, self.beats_in_cue) = (self.cue + 1, Performance::NotBegun, 0);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,229 @@
+//! The engine as a [`World`]: what it adds to each move is time, clocks, chance and the log.
+
+use itertools::Itertools;
+
+use super::health::{Health, Loss};
+use super::machines::Body;
+use super::process::Stimulus;
+use super::step::World;
+use super::{Call, Engine, Envelope, Happening, Latest, Outcome, Record, Ticket, Trigger};
+use crate::model::{Effect, Mask, Output, Pid, Reason, Rule, Stamp, Ticks, Timer};
+use crate::properties::Fact;
+
+impl World for Engine {
+    type Handle = Ticket;
+    type Body = Body;
+
+    #[inline]
+    fn health(&self) -> &Health {
+        &self.health
+    }
+
+    fn change_health(&mut self, change: impl FnOnce(&mut Health)) {
+        change(&mut self.health);
+    }
+
+    #[inline]
+    fn ends(&self, message: Ticket) -> (Pid, Pid) {
+        (message.from, message.to)
+    }
+
+    fn between(&self, test: impl Fn(Pid, Pid) -> bool) -> Vec<Ticket> {
+        self.network.tickets().filter(|ticket| test(ticket.from, ticket.to)).sorted().collect()
+    }
+
+    fn tell(&mut self) -> Body {
+        Body::TELL
+    }
+
+    #[inline]
+    fn post(&mut self, from: Pid, to: Pid, body: Body, loss: Option<Loss>) {
+        let event = self.latest.expect("only an event sends");
+        let ticket = self.network.issue(from, to);
+        let due = self.now + self.dice.ticks(self.setup.network.delay_between(from, to));
+        let vector = self.vectors.carry(from);
+        self.tally.count_send(from, body.kind());
+        self.network.add(Envelope {
+            ticket,
+            sent: self.now,
+            due,
+            stamp: event.lamport,
+            origin: event.record,
+            vector,
+            body,
+        });
+        match loss {
+            Some(loss) => self.lose(ticket, loss),
+            None if self.setup.network.is_reliable() => {}
+            None => self.leave_to_chance(ticket),
+        }
+    }
+
+    fn lose(&mut self, message: Ticket, loss: Loss) {
+        let envelope = self.network.take(message);
+        self.tally.lost += 1;
+        self.mishaps.note_loss(&envelope, loss, self.now);
+        self.log(|engine| Happening::Lost(engine.letter(&envelope), loss));
+        self.vectors.release(envelope.vector);
+        self.machines.discard(envelope.body);
+    }
+
+    fn duplicate(&mut self, message: Ticket) {
+        let original = *self.network.get(message);
+        self.vectors.share(original.vector);
+        let copy = self.network.add_copy(original, self.machines.copy(original.body));
+        self.tally.copies += 1;
+        self.log_fault_on(message, |_| format!("is duplicated: the copy is m{}", copy.number));
+    }
+
+    fn call(&mut self, process: Pid, stimulus: Stimulus<Body>) {
+        let trigger = self.trail.narrates.then(|| match &stimulus {
+            Stimulus::Boot => Trigger::Boot,
+            Stimulus::Restart => Trigger::Restart,
+            Stimulus::Input(input) => Trigger::Input(input.clone()),
+            Stimulus::Timeout(timer) => Trigger::Timeout(*timer),
+            Stimulus::Local | Stimulus::Receive { .. } => Trigger::Local,
+        });
+        match trigger {
+            Some(trigger) => self.narrate(process, stimulus, trigger),
+            None => _ = self.run_handler(process, stimulus, None),
+        }
+    }
+
+    #[inline]
+    fn receive(&mut self, message: Ticket) {
+        let envelope = self.network.take(message);
+        self.tally.count_receipt(message.to);
+        self.vectors.merge(message.to, envelope.vector);
+        let stimulus = Stimulus::Receive { from: message.from, stamp: envelope.stamp, message: Some(envelope.body) };
+        if self.trail.narrates {
+            self.narrate(message.to, stimulus, Trigger::Receipt(self.letter(&envelope)));
+        } else {
+            self.run_handler(message.to, stimulus, None);
+        }
+    }
+
+    #[inline]
+    fn next_effect(&mut self) -> Option<Effect<Body>> {
+        self.effects.pop_front()
+    }
+
+    fn suspect(&mut self, process: Pid, suspect: Pid) {
+        self.machines.suspect(process, suspect);
+    }
+
+    fn set_timer(&mut self, process: Pid, timer: Timer, after: Ticks) {
+        self.timers.set(process, timer, self.now + after);
+    }
+
+    fn cancel_timer(&mut self, process: Pid, timer: Timer) {
+        self.timers.cancel(process, timer);
+    }
+
+    fn cancel_timers(&mut self, process: Pid) {
+        for (timer, _) in self.timers.of(process) {
+            self.timers.cancel(process, timer);
+        }
+    }
+
+    fn order_request(&mut self, process: Pid) -> Mask {
+        self.vectors.order_request(process, &self.setup.roster)
+    }
+
+    fn observe(&mut self, fact: Fact) {
+        self.chores.follow(&fact, self.now, &self.setup.workload, &mut self.dice);
+        match fact {
+            Fact::Entered(process) => self.note_output(process, Output::Enter),
+            Fact::Named { process, leader } => self.note_output(process, Output::Leader(leader)),
+            Fact::Crashed(process) => {
+                self.mishaps.note_crash(process, self.view(process).has_token, self.now);
+                self.log(|_| Happening::Crash(process));
+            }
+            _ => {}
+        }
+        let mut breaches = Vec::new();
+        self.judge.observe(fact, &mut breaches);
+        for breach in breaches {
+            self.log(|_| Happening::Breach(breach.clone(), Vec::new()));
+            self.breaches.entry(breach.property).or_insert((self.now, breach));
+        }
+    }
+}
+
+impl Engine {
+    /// Counts a record, and builds it only if someone will read it.
+    pub(super) fn log(&mut self, what: impl FnOnce(&Engine) -> Happening) {
+        self.tally.records += 1;
+        if self.trail.narrates {
+            let record = Record { time: self.now, what: what(self) };
+            self.trail.records.push(record);
+        }
+    }
+
+    pub(super) fn log_fault_on(&mut self, message: Ticket, effect: impl FnOnce(&Engine) -> String) {
+        self.log(|engine| {
+            let Ticket { from, to, .. } = message;
+            let what = format!("{from} → {to}  {}", engine.kind(engine.network.get(message)));
+            Happening::Fault { what, effect: effect(engine), touches: vec![from, to] }
+        });
+    }
+
+    /// Returns the event's Lamport time, if it was an event.
+    #[inline]
+    fn run_handler(&mut self, process: Pid, stimulus: Stimulus<Body>, reason: Option<&mut Reason>) -> Option<Stamp> {
+        let lamport = self.machines.react(self.setup.around(process), stimulus, &mut self.effects, reason)?;
+        self.vectors.tick(process);
+        self.latest = Some(Latest { process, time: self.now, lamport, record: self.tally.records });
+        self.tally.events += 1;
+        self.tally.records += 1;
+        Some(lamport)
+    }
+
+    #[cold]
+    fn narrate(&mut self, process: Pid, stimulus: Stimulus<Body>, trigger: Trigger) {
+        let before = self.lamport(process);
+        let sum = match stimulus {
+            Stimulus::Local => Some((Rule::TICK, format!("{before} + 1"))),
+            Stimulus::Receive { stamp, message: Some(Body::TELL), .. } => {
+                Some((Rule::MERGE, format!("max({before}, {stamp}) + 1")))
+            }
+            _ => None,
+        };
+        let mut reason = Reason::default();
+        let Some(lamport) = self.run_handler(process, stimulus, Some(&mut reason)) else { return };
+        if let Some((rule, sum)) = sum {
+            let vector = self.vector(process).iter().join(",");
+            reason = Reason { rules: vec![rule], sentence: format!("clock {sum} = {lamport}, vector [{vector}]") };
+        } else if reason.sentence.is_empty() {
+            reason.sentence = match trigger {
+                Trigger::Restart => "starts again, with only what it had stored".to_string(),
+                _ => "does nothing".to_string(),
+            };
+        }
+        let call = Call { process, trigger, lamport, reason, outputs: Vec::new(), name: None };
+        self.trail.records.push(Record { time: self.now, what: Happening::Call(call) });
+    }
+
+    fn note_output(&mut self, process: Pid, output: Output) {
+        self.tally.entries += u64::from(output == Output::Enter);
+        if let Some(call) = self.trail.last_call().filter(|call| call.process == process) {
+            call.outputs.push(output.clone());
+        }
+        if self.trail.outcomes.len() < self.trail.most_outcomes {
+            self.trail.outcomes.push(Outcome { time: self.now, process, output });
+        }
+    }
+
+    /// The seeded faults. Each strikes a message once, as it is sent.
+    fn leave_to_chance(&mut self, message: Ticket) {
+        if self.dice.happens(self.setup.network.loss) {
+            return self.lose(message, Loss::ByChance);
+        }
+        if self.dice.happens(self.setup.network.corruption) {
+            self.garble(message);
+        }
+        if self.dice.happens(self.setup.network.duplication) {
+            self.duplicate(message);
+        }
+    }
+}

@@ -1,0 +1,157 @@
+//! Paths into the report, and the values that a lesson expects to find there.
+
+use serde_json::Value as Json;
+use toml::Value;
+
+use super::file::{Any, Text};
+use super::source::{At, Flaw, Span};
+use super::values;
+use crate::engine::Report;
+use crate::model::Id;
+use crate::model::words::{self, Mistake};
+
+#[derive(Clone, Debug)]
+pub struct Path {
+    section: &'static str,
+    keys: Vec<String>,
+}
+
+impl Path {
+    pub fn parse(text: &str) -> Result<Path, Mistake> {
+        let mut keys = text.split('.').map(words::clean_line);
+        let section =
+            words::pick("part of the report", &keys.next().unwrap_or_default(), Report::SECTIONS, |name| *name)?;
+        Ok(Path { section, keys: keys.collect() })
+    }
+
+    pub fn reads_history(&self) -> bool {
+        Report::HISTORY.contains(&self.section)
+    }
+
+    /// Whether what it leads to is a process or a list of them.
+    pub fn names_processes(&self) -> bool {
+        const KEYS: [&str; 4] = ["entries", "queue", "leader", "process"];
+        let last_name =
+            self.keys.iter().rfind(|key| key.parse::<usize>().is_err()).map_or(self.section, String::as_str);
+        KEYS.iter().any(|key| words::same(key, last_name))
+    }
+
+    /// The value there, or a sentence on where the path gave out.
+    pub fn follow(&self, report: Report) -> Result<Json, String> {
+        let mut value = report.section(self.section).ok_or(format!("this run has no `{}`", self.section))?;
+        for (depth, key) in self.keys.iter().enumerate() {
+            value = match child(&value, key) {
+                Some(child) => child.clone(),
+                None if depth == 1 && self.counts_kind_of(report, key) => 0.into(),
+                None => return Err(dead_end(&value, key)),
+            };
+        }
+        Ok(value)
+    }
+
+    /// A kind that was never sent is not in the report, though its count is plainly 0.
+    fn counts_kind_of(&self, report: Report, kind: &str) -> bool {
+        let mut kinds = report.engine.setup().spec.messages.iter().map(|message| message.kind).chain(["TELL"]);
+        self.section == "messages"
+            && words::same(&self.keys[0], "by_kind")
+            && kinds.any(|known| words::same(known, kind))
+    }
+}
+
+impl std::fmt::Display for Path {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(self.section)?;
+        self.keys.iter().try_for_each(|key| write!(f, ".{key}"))
+    }
+}
+
+fn child<'a>(parent: &'a Json, key: &str) -> Option<&'a Json> {
+    match parent {
+        Json::Array(items) => items.get(key.parse::<usize>().ok()?),
+        Json::Object(fields) => {
+            fields.get(key).or_else(|| fields.iter().find(|(name, _)| words::same(name, key)).map(|(_, value)| value))
+        }
+        _ => None,
+    }
+}
+
+fn dead_end(parent: &Json, key: &str) -> String {
+    match parent {
+        Json::Object(fields) if !fields.is_empty() => Mistake::unknown("field", key, fields.keys()).to_string(),
+        Json::Array(items) => format!("the list has {}, counted from 0", words::count(items.len(), "item")),
+        _ => format!("there is no `{key}` in {parent}"),
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Expectation {
+    pub path: Path,
+    value: Value,
+    span: Span,
+}
+
+impl Expectation {
+    /// A table stands for a path to each of its fields, which is how TOML reads unquoted dots.
+    pub fn read(path: &Text, value: &Any) -> Result<Vec<Expectation>, Flaw> {
+        let mut pending = vec![(path.get_ref().clone(), value.get_ref())];
+        let mut expectations = Vec::new();
+        while let Some((text, leaf)) = pending.pop() {
+            match leaf {
+                Value::Table(fields) if !fields.is_empty() => {
+                    pending.extend(fields.iter().rev().map(|(key, value)| (format!("{text}.{key}"), value)));
+                }
+                _ => expectations.push(Expectation {
+                    path: Path::parse(&text).at(path)?,
+                    value: leaf.clone(),
+                    span: value.span(),
+                }),
+            }
+        }
+        Ok(expectations)
+    }
+
+    pub fn check(&self, report: Report) -> Result<(), Flaw> {
+        let found = self.path.follow(report);
+        let is_unsent_kind = self.path.section == "messages" && self.path.keys.len() == 2 && found == Ok(0.into());
+        let (found, remedy) = match found {
+            _ if is_word(&self.value, "absent") && (found.is_err() || is_unsent_kind) => return Ok(()),
+            Ok(found) if matches(&self.value, &found) => return Ok(()),
+            Ok(found) => (found.to_string(), "correct the lesson, or `jeton play` it to see why".to_string()),
+            Err(why) => ("nothing there".to_string(), why),
+        };
+        let (expected, found) = (words::shorten(&self.value.to_string(), 200), words::shorten(&found, 200));
+        let cause = format!("expected `{}` to be {expected}, but found {found}", self.path);
+        Err(Flaw { span: self.span.clone(), mistake: Mistake::new(cause, remedy) })
+    }
+}
+
+fn is_word(value: &Value, word: &str) -> bool {
+    value.as_str().is_some_and(|text| words::same(text, word))
+}
+
+fn matches(expected: &Value, found: &Json) -> bool {
+    const TOLERANCE: f64 = 1e-9;
+    match (expected, found) {
+        (_, Json::Null) => is_word(expected, "none"),
+        (_, Json::String(text)) => is_word(expected, text),
+        (Value::Boolean(expected), Json::Bool(found)) => expected == found,
+        (Value::String(process), Json::Number(id)) => {
+            Id::parse(process).is_some_and(|named| id.as_u64() == Some(named.0.into()))
+        }
+        (Value::Integer(expected), Json::Number(found)) if found.is_i64() => found.as_i64() == Some(*expected),
+        (_, Json::Number(found)) => {
+            values::real(expected).zip(found.as_f64()).is_some_and(|(a, b)| (a - b).abs() <= TOLERANCE)
+        }
+        (Value::Array(expected), Json::Array(found)) => {
+            expected.len() == found.len()
+                && expected.iter().zip(found).all(|(expected, found)| matches(expected, found))
+        }
+        (Value::Table(expected), Json::Object(fields)) => {
+            expected.len() == fields.len()
+                && expected
+                    .iter()
+                    .all(|(key, expected)| child(found, key).is_some_and(|found| matches(expected, found)))
+        }
+        _ => false,
+    }
+}

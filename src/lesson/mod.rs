@@ -1,0 +1,121 @@
+//! Lessons: read from TOML and checked, run against what they expect, and written back.
+
+pub mod catalogue;
+mod expect;
+mod file;
+mod options;
+mod run;
+pub mod save;
+mod setup;
+mod source;
+pub mod starter;
+mod step;
+mod values;
+mod wiring;
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+pub use run::{Audience, Run, Verdict};
+pub use source::{Diagnostic, Source};
+pub use step::{Question, Step};
+
+use crate::engine::{Command, Cue, Setup, Timeline};
+use crate::model::{Property, words};
+use file::{LessonFile, Text};
+use source::{At, Flaw};
+
+#[derive(Clone)]
+pub struct Lesson {
+    pub source: Source,
+    pub title: String,
+    pub summary: String,
+    pub setup: Arc<Setup>,
+    /// The properties that decide the exit status, those in `breaks` among them.
+    pub judged: Vec<Property>,
+    pub breaks: Vec<Property>,
+    pub steps: Vec<Step>,
+    workload: WorkloadOrigin,
+}
+
+/// What the command line may set in place of the lesson.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Overrides {
+    pub seed: Option<u64>,
+    pub max_events: Option<u64>,
+}
+
+/// A saved run has other steps than its lesson, so it must know whether they decide the workload.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum WorkloadOrigin {
+    Stated,
+    Default,
+    LeftToSteps,
+}
+
+impl WorkloadOrigin {
+    fn unstated<'a>(mut commands: impl Iterator<Item = &'a Command>) -> WorkloadOrigin {
+        let only_watch = commands.all(|command| command.action.verb().only_passes_time());
+        if only_watch { WorkloadOrigin::Default } else { WorkloadOrigin::LeftToSteps }
+    }
+}
+
+impl Lesson {
+    pub fn parse(source: Source) -> Result<Lesson, Diagnostic> {
+        Lesson::read(&source).map_err(|flaw| source.diagnose(&flaw))
+    }
+
+    fn read(source: &Source) -> Result<Lesson, Flaw> {
+        let file = LessonFile::parse(&source.text)?;
+        let mut setup = setup::read(&file)?;
+        let steps: Vec<Step> = file.step.iter().map(|step| Step::read(step, &setup)).try_collect()?;
+        let workload = if file.workload.requests.is_some() || file.workload.initiators.is_some() {
+            WorkloadOrigin::Stated
+        } else {
+            WorkloadOrigin::unstated(steps.iter().flat_map(|step| &step.commands).map(|(command, _)| command))
+        };
+        if workload == WorkloadOrigin::LeftToSteps {
+            setup.workload = setup.workload.idle();
+        }
+        let breaks = properties(&file.breaks, &setup)?;
+        let kept = match &file.properties {
+            Some(names) => properties(names, &setup)?,
+            None => setup.profile.promises(setup.spec.problem),
+        };
+        Ok(Lesson {
+            source: source.clone(),
+            title: words::clean_line(file.title.as_deref().unwrap_or(setup.spec.name)),
+            summary: words::clean_line(file.summary.as_deref().unwrap_or(setup.spec.summary)),
+            setup: Arc::new(setup),
+            judged: kept.into_iter().chain(breaks.iter().copied()).sorted().dedup().collect(),
+            breaks,
+            steps,
+            workload,
+        })
+    }
+
+    pub fn apply(&mut self, overrides: Overrides) {
+        let setup = Arc::make_mut(&mut self.setup);
+        setup.seed = overrides.seed.unwrap_or(setup.seed);
+        setup.max_events = overrides.max_events.unwrap_or(setup.max_events);
+    }
+
+    /// The lesson at its start. A question has a beat of its own, so that it comes before its answer.
+    pub fn timeline(&self) -> Timeline {
+        let cues = self.steps.iter().enumerate().flat_map(|(scene, step)| {
+            let pause = step.commands.is_empty() || step.question.is_some();
+            let reveal = step.commands.is_empty() && step.question.is_some();
+            let pauses = std::iter::repeat_n(None, usize::from(pause) + usize::from(reveal));
+            let commands = step.commands.iter().map(|(command, _)| Some(command.clone()));
+            pauses.chain(commands).map(move |command| Cue::Scripted(scene, command))
+        });
+        Timeline::new(self.setup.clone(), cues.collect())
+    }
+}
+
+fn properties(names: &[Text], setup: &Setup) -> Result<Vec<Property>, Flaw> {
+    let known = setup.spec.problem.properties().iter().copied();
+    let what = format!("{} property", setup.spec.problem);
+    names.iter().map(|name| words::pick(&what, name.get_ref(), known.clone(), Property::to_string).at(name)).collect()
+}

@@ -1,0 +1,167 @@
+//! Plays a lesson through with no screen, and says whether it went as the lesson says.
+
+use std::ops::ControlFlow;
+
+use super::source::{Diagnostic, Flaw};
+use super::step::Answer;
+use super::{Lesson, Question, Step};
+use crate::engine::{Action, Command, Engine, Halt, Motion, Performance, Record, Report, Standing, Trail};
+use crate::model::Property;
+use crate::model::words::Mistake;
+
+/// Failed expectations beyond this many would only bury the first.
+const MOST_FAILURES: usize = 20;
+
+/// Whoever follows a run as it goes. `Break` means that it has stopped listening.
+pub trait Audience {
+    fn step(&mut self, step: &Step) -> ControlFlow<()>;
+    fn record(&mut self, record: &Record) -> ControlFlow<()>;
+    fn answer(&mut self, question: &Question, report: Report) -> ControlFlow<()>;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    AsTheLessonSays,
+    NotAsTheLessonSays,
+    StoppedAtLimit,
+}
+
+pub struct Run<'a> {
+    pub lesson: &'a Lesson,
+    pub engine: Engine,
+    pub failed_expectations: Vec<Diagnostic>,
+    pub limit: Option<Mistake>,
+    audience: Option<&'a mut dyn Audience>,
+}
+
+impl Lesson {
+    /// Tries the steps, so that an impossible action is found before an audience gets to it.
+    /// Returns the expectations that fail.
+    pub fn rehearse(&self) -> Result<Vec<Diagnostic>, Diagnostic> {
+        Run::of_steps(self, 0, None).map(|run| run.failed_expectations)
+    }
+}
+
+impl<'a> Run<'a> {
+    /// Keeps at least `most_outcomes` outputs, and no log. An impossible action is an error.
+    pub fn of(
+        lesson: &'a Lesson,
+        most_outcomes: usize,
+        audience: Option<&'a mut dyn Audience>,
+    ) -> Result<Run<'a>, Diagnostic> {
+        let mut run = Run::of_steps(lesson, most_outcomes, audience)?;
+        if run.limit.is_none() {
+            run.end();
+        }
+        Ok(run)
+    }
+
+    fn of_steps(
+        lesson: &'a Lesson,
+        most_outcomes: usize,
+        audience: Option<&'a mut dyn Audience>,
+    ) -> Result<Run<'a>, Diagnostic> {
+        let most_outcomes = if lesson.steps.iter().any(Step::reads_history) { usize::MAX } else { most_outcomes };
+        let trail = Trail { narrates: audience.is_some(), most_outcomes, ..Trail::default() };
+        let engine = Engine::new(lesson.setup.clone(), trail);
+        let mut run = Run { lesson, engine, failed_expectations: Vec::new(), limit: None, audience };
+        run.pass_on_records();
+        for step in &lesson.steps {
+            run.play(step).map_err(|flaw| lesson.source.diagnose(&flaw))?;
+            if run.limit.is_some() {
+                break;
+            }
+        }
+        Ok(run)
+    }
+
+    pub fn report(&self) -> Report<'_> {
+        Report { engine: &self.engine, outcomes: &self.engine.trail.outcomes }
+    }
+
+    pub fn is_violated(&self, property: Property) -> bool {
+        matches!(self.engine.standing(property), Standing::Violated { .. })
+    }
+
+    /// The judged properties that broke and should not have, or should have and did not.
+    pub fn surprises(&self) -> impl Iterator<Item = Property> + '_ {
+        let judged = self.lesson.judged.iter().copied();
+        judged.filter(|property| self.is_violated(*property) != self.lesson.breaks.contains(property))
+    }
+
+    pub fn verdict(&self) -> Verdict {
+        match (self.failed_expectations.is_empty(), &self.limit) {
+            (true, Some(_)) => Verdict::StoppedAtLimit,
+            (true, None) if self.surprises().next().is_none() => Verdict::AsTheLessonSays,
+            _ => Verdict::NotAsTheLessonSays,
+        }
+    }
+
+    fn play(&mut self, step: &Step) -> Result<(), Flaw> {
+        self.tell(|audience, _| audience.step(step));
+        for (command, span) in &step.commands {
+            match self.perform(command) {
+                Ok(()) => {}
+                Err(Halt::Refused(mistake)) => return Err(Flaw { span: span.clone(), mistake }),
+                Err(Halt::Limit(limit)) => {
+                    self.limit = Some(limit);
+                    return Ok(());
+                }
+            }
+        }
+        if let Some(question) = &step.question {
+            self.answer(question)?;
+        }
+        let room = MOST_FAILURES - self.failed_expectations.len();
+        let flaws = step.expectations.iter().filter_map(|expectation| expectation.check(self.report()).err());
+        let failures: Vec<_> = flaws.take(room).map(|flaw| self.lesson.source.diagnose(&flaw)).collect();
+        self.failed_expectations.extend(failures);
+        Ok(())
+    }
+
+    fn answer(&mut self, question: &Question) -> Result<(), Flaw> {
+        if let Answer::At(path, span) = &question.answer {
+            let nowhere = |why| Flaw { span: span.clone(), mistake: Mistake::new("this path leads to no answer", why) };
+            path.follow(self.report()).map_err(nowhere)?;
+        }
+        self.tell(|audience, engine| audience.answer(question, Report { engine, outcomes: &engine.trail.outcomes }));
+        Ok(())
+    }
+
+    fn end(&mut self) {
+        if self.engine.motion() == Motion::Moving
+            && let Err(Halt::Limit(limit) | Halt::Refused(limit)) = self.perform(&Action::Settle(None).into())
+        {
+            self.limit = Some(limit);
+            return;
+        }
+        self.engine.finish();
+        self.pass_on_records();
+    }
+
+    fn perform(&mut self, command: &Command) -> Result<(), Halt> {
+        if self.audience.is_none() {
+            return self.engine.perform(command);
+        }
+        let mut performance = Performance::default();
+        while performance != Performance::Done {
+            self.engine.beat(command, &mut performance)?;
+            self.pass_on_records();
+        }
+        Ok(())
+    }
+
+    fn pass_on_records(&mut self) {
+        for record in std::mem::take(&mut self.engine.trail.records) {
+            self.tell(|audience, _| audience.record(&record));
+        }
+    }
+
+    /// Once nobody listens, the run goes on in silence, so that its verdict stays the same.
+    fn tell(&mut self, news: impl FnOnce(&mut dyn Audience, &Engine) -> ControlFlow<()>) {
+        if self.audience.as_deref_mut().is_some_and(|audience| news(audience, &self.engine).is_break()) {
+            self.audience = None;
+            self.engine.trail.narrates = false;
+        }
+    }
+}

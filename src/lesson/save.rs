@@ -1,0 +1,109 @@
+//! Writes a run as a lesson file.
+
+use std::io::{self, ErrorKind, Write};
+use std::path::Path;
+
+use itertools::Itertools;
+use toml::{Table, Value};
+
+use super::file::FORMAT;
+use super::{Diagnostic, Lesson, Run, Source, WorkloadOrigin};
+use crate::engine::Cue;
+use crate::model::Problem;
+use crate::model::words::Mistake;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum IfExists {
+    Refuse,
+    Replace,
+}
+
+/// The lesson, with the seed that it ran with.
+pub fn lesson_text(lesson: &Lesson) -> String {
+    document(lesson).to_string()
+}
+
+/// A lesson that plays this plan. It says what breaks in it, so that `run` passes it.
+pub fn run_text(lesson: &Lesson, plan: &[Cue]) -> Result<String, Diagnostic> {
+    let mut document = document(lesson);
+    let originals = document.remove("step").and_then(|steps| steps.try_into::<Vec<Table>>().ok()).unwrap_or_default();
+    pin_workload(&mut document, lesson, plan);
+    let scenes = plan.chunk_by(|a, b| a.scene().is_some() && a.scene() == b.scene());
+    let steps: Vec<Table> = scenes.map(|cues| step(cues, lesson, &originals)).collect();
+    if !steps.is_empty() {
+        document.insert("step".into(), steps.into());
+    }
+    let saved = Lesson::parse(Source::new("the saved run", &document.to_string()))?;
+    let run = Run::of(&saved, 0, None)?;
+    let broken = saved.judged.iter().filter(|&&property| run.is_violated(property));
+    document.insert("breaks".into(), broken.map(ToString::to_string).collect_vec().into());
+    Ok(document.to_string())
+}
+
+fn document(lesson: &Lesson) -> Table {
+    let mut document = Table::from_iter([("format".to_string(), FORMAT.into())]);
+    document.extend(lesson.source.text.parse::<Table>().expect("the lesson was read from this text"));
+    document.insert("seed".into(), (lesson.setup.seed as i64).into());
+    document
+}
+
+/// A step that was cut short keeps only its text: its question and its figures are about its end.
+fn step(cues: &[Cue], lesson: &Lesson, originals: &[Table]) -> Table {
+    let commands = cues.iter().filter_map(Cue::command).collect_vec();
+    let mut step = Table::new();
+    if let Some(scene) = cues[0].scene() {
+        if lesson.steps[scene].commands.iter().map(|(command, _)| command).eq(commands.iter().copied()) {
+            return originals[scene].clone();
+        }
+        step.extend(originals[scene].get("say").map(|say| ("say".to_string(), say.clone())));
+    }
+    step.insert("do".into(), commands.iter().map(ToString::to_string).collect_vec().into());
+    step
+}
+
+/// States the workload if the new steps would switch its default on or off.
+fn pin_workload(document: &mut Table, lesson: &Lesson, plan: &[Cue]) {
+    let under_new_steps = WorkloadOrigin::unstated(plan.iter().filter_map(Cue::command));
+    if [WorkloadOrigin::Stated, under_new_steps].contains(&lesson.workload) {
+        return;
+    }
+    let workload = &lesson.setup.workload;
+    let (key, value): (_, Value) = match lesson.setup.spec.problem {
+        Problem::Clocks => return,
+        Problem::MutualExclusion => ("requests", (workload.requests as i64).into()),
+        Problem::Election => {
+            ("initiators", workload.initiators.iter().map(|process| process.id().0).collect_vec().into())
+        }
+    };
+    if let Value::Table(table) = document.entry("workload").or_insert(Table::new().into()) {
+        table.insert(key.into(), value);
+    }
+}
+
+/// Writes the whole file or none of it.
+pub fn write(path: &Path, text: &str, if_exists: IfExists) -> io::Result<()> {
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let mut builder = tempfile::Builder::new();
+    // As for any new file, the umask then decides who else may read it.
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+    let mut file = builder.tempfile_in(folder).map_err(|error| io::Error::from(error.kind()))?;
+    file.write_all(text.as_bytes())?;
+    file.as_file().sync_all()?;
+    match if_exists {
+        IfExists::Refuse => file.persist_noclobber(path)?,
+        IfExists::Replace => file.persist(path)?,
+    };
+    Ok(())
+}
+
+/// `if_taken` is the remedy for a file that is already there.
+pub fn explain_failure(path: &Path, error: &io::Error, if_taken: &str) -> Mistake {
+    match error.kind() {
+        ErrorKind::AlreadyExists => Mistake::new(format!("{} already exists", path.display()), if_taken),
+        _ => Mistake::new(
+            format!("cannot write {}: {error}", path.display()),
+            "choose a folder that exists and that you may write in",
+        ),
+    }
+}

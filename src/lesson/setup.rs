@@ -1,0 +1,134 @@
+//! Turns the tables of a lesson file into the setup of a run.
+
+use std::collections::BTreeMap;
+
+use toml::Spanned;
+
+use super::file::{LessonFile, NetworkFile, ProcessFile, Text, WorkloadFile};
+use super::source::{At, Flaw};
+use super::values::{self, optional};
+use super::{options, wiring};
+use crate::algorithms::{self, AnyAlgorithm, Entry};
+use crate::engine::{Beginning, Conditions, DEFAULT_MAX_EVENTS, Hold, Interval, Order, Setup, Workload};
+use crate::model::words::{self, Mistake};
+use crate::model::{BadOption, Pid, PidSet, Problem, Profile, Roster, Setting};
+
+type Described<'a> = BTreeMap<Pid, &'a ProcessFile>;
+
+/// The workload is the one that applies when the steps leave everything to it.
+pub fn read(file: &LessonFile) -> Result<Setup, Flaw> {
+    let missing = Mistake::new("this lesson names no algorithm", "add a first line such as `algorithm = \"lamport\"`");
+    let name = file.algorithm.as_ref().ok_or(Flaw { span: 0..0, mistake: missing })?;
+    let entry = algorithms::find(name.get_ref()).at(name)?;
+    let roster = optional(&file.topology.processes, wiring::roster)?;
+    let mut roster = roster.unwrap_or_else(|| Roster::numbered(entry.spec.problem.usual_size()));
+    let described = wiring::identify(&file.process, &mut roster)?;
+    let network = conditions(&file.network, &roster)?;
+    let algorithm = build(entry, name, file, &described, &roster, &network)?;
+    let profile = algorithm.profile();
+    let beginning = |process| described.get(&process).map_or(Ok(Beginning::default()), |file| beginning(file, &roster));
+    Ok(Setup {
+        spec: entry.spec,
+        topology: wiring::topology(&file.topology, &roster, profile.wiring, name)?,
+        beginnings: roster.iter().map(beginning).collect::<Result<_, _>>()?,
+        workload: workload(&file.workload, entry.spec.problem, &profile, &roster)?,
+        seed: optional(&file.seed, |seed| values::whole(seed, 0..=i64::MAX as u64))?.unwrap_or(1),
+        max_events: DEFAULT_MAX_EVENTS,
+        algorithm,
+        profile,
+        roster,
+        network,
+    })
+}
+
+fn build(
+    entry: &Entry,
+    name: &Text,
+    file: &LessonFile,
+    described: &Described,
+    roster: &Roster,
+    network: &Conditions,
+) -> Result<AnyAlgorithm, Flaw> {
+    let input_of = |process| described.get(&process).map_or(&None, |file| &file.input);
+    let inputs = roster.iter().map(|process| optional(input_of(process), values::input));
+    let setting = Setting {
+        options: &options::read(&file.options, entry.spec, roster)?,
+        roster,
+        longest_delay: network.longest_delay(),
+        inputs: &inputs.collect::<Result<Vec<_>, _>>()?,
+    };
+    (entry.build)(&setting).map_err(|bad| {
+        let (place, mistake) = match bad {
+            BadOption::Named(option, mistake) => {
+                let given = file.options.iter().find(|(name, _)| words::same(name.get_ref(), option));
+                (given.map(|(_, value)| value), mistake)
+            }
+            BadOption::Input(process, mistake) => (input_of(process).as_ref(), mistake),
+        };
+        Flaw { span: place.map_or(name.span(), Spanned::span), mistake }
+    })
+}
+
+fn beginning(file: &ProcessFile, roster: &Roster) -> Result<Beginning, Flaw> {
+    Ok(Beginning {
+        clock: optional(&file.clock, values::count)?.unwrap_or(0),
+        down: file.down,
+        suspects: optional(&file.suspects, |list| values::processes(list, roster))?.unwrap_or_default(),
+    })
+}
+
+fn conditions(file: &NetworkFile, roster: &Roster) -> Result<Conditions, Flaw> {
+    let mut links = BTreeMap::new();
+    for link in &file.links {
+        let (a, b) = values::pair(link.between.get_ref(), roster).at(&link.between)?;
+        let delay = values::interval(link.delay.get_ref(), 1).at(&link.delay)?;
+        if links.insert((a, b), delay).is_some() {
+            return Err(Flaw::new(&link.between, "this link is listed twice", "keep one: it serves both directions"));
+        }
+        links.insert((b, a), delay);
+    }
+    let probability = |value| optional(value, values::probability).map(Option::unwrap_or_default);
+    Ok(Conditions {
+        order: file.order.as_ref().map_or(Ok(Order::Fifo), |name| values::named("order", name))?,
+        delay: optional(&file.delay, |delay| values::interval(delay, 1))?.unwrap_or(Interval::fixed(1)),
+        links,
+        loss: probability(&file.loss)?,
+        duplication: probability(&file.duplication)?,
+        corruption: probability(&file.corruption)?,
+    })
+}
+
+fn workload(file: &WorkloadFile, problem: Problem, profile: &Profile, roster: &Roster) -> Result<Workload, Flaw> {
+    check_keys(file, problem)?;
+    let processes = |list, default: PidSet| {
+        optional(list, |list| values::processes(list, roster)).map(|given| given.unwrap_or(default))
+    };
+    let everyone_for = |wanted| roster.iter().filter(move |_| problem == wanted);
+    let clients = everyone_for(Problem::MutualExclusion).filter(|&process| profile.is_client(process));
+    let hold = optional(&file.hold, |hold| match hold.as_str() {
+        Some(word) => words::pick("hold", word, ["manual"], |word| *word).map(|_| Hold::Manual),
+        None => values::interval(hold, 0).map(Hold::For),
+    })?;
+    Ok(Workload {
+        requests: optional(&file.requests, values::count)?.unwrap_or(1),
+        requesters: processes(&file.requesters, clients.collect())?,
+        hold: hold.unwrap_or(Hold::For(Interval::fixed(2))),
+        think: optional(&file.think, |think| values::interval(think, 0))?.unwrap_or(Interval::fixed(0)),
+        initiators: processes(&file.initiators, everyone_for(Problem::Election).collect())?,
+    })
+}
+
+fn check_keys(file: &WorkloadFile, problem: Problem) -> Result<(), Flaw> {
+    let owners = [
+        (&file.requests, Problem::MutualExclusion),
+        (&file.requesters, Problem::MutualExclusion),
+        (&file.hold, Problem::MutualExclusion),
+        (&file.initiators, Problem::Election),
+    ];
+    match owners.into_iter().find_map(|(value, owner)| Some((value.as_ref().filter(|_| owner != problem)?, owner))) {
+        Some((value, owner)) => {
+            Err(Flaw::new(value, format!("this key is for {owner}, not for {problem}"), "remove it"))
+        }
+        None => Ok(()),
+    }
+}

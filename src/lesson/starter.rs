@@ -1,0 +1,106 @@
+//! The commented lesson that `jeton new lesson` writes.
+
+use itertools::Itertools;
+
+use super::file::FORMAT;
+use crate::model::{OptionKind, OptionSpec, Problem, Spec};
+
+pub fn text(spec: &Spec) -> String {
+    let (id, name, processes) = (spec.id, spec.name, spec.problem.usual_size());
+    let properties = spec.problem.properties().iter().join(", ");
+    let breaks = match spec.problem.properties() {
+        [] => String::new(),
+        _ => format!("# What this lesson means to break, out of: {properties}.\nbreaks = []\n"),
+    };
+    let options: String = spec.options.iter().map(option).collect();
+    let (workload, steps) = script(spec.problem);
+    format!(
+        r#"# Watch it with `jeton play FILE`, which reloads each time you save. Test it with `jeton run FILE`.
+format = {FORMAT}
+title = "{name}: my lesson"
+summary = "One line on what it shows."
+algorithm = "{id}"
+seed = 1  # the same seed always gives the same run
+{breaks}
+[options]
+{options}
+[topology]
+processes = {processes}  # a count, or ids in ring order, such as [4, 0, 7]
+
+# [process.p1]
+# name = "Alice"
+# clock = 7    # its Lamport clock at the start
+# down = true  # crashed from the start
+
+[network]
+order = "fifo"  # with "any", one message may overtake another
+delay = 1       # ticks, or [least, most] to draw each delay from the seed
+{workload}
+# A step shows its text, does its actions, then checks paths into `jeton run FILE --json`.
+# Press : in `jeton play` to see every action.
+{steps}"#
+    )
+}
+
+fn option(option: &OptionSpec) -> String {
+    let example = match option.kind {
+        OptionKind::Flag { default } => (!default).to_string(),
+        OptionKind::Choice(choices) => format!("\"{}\"", choices[0]),
+        OptionKind::Process { .. } => "2".to_string(),
+        OptionKind::Ticks { .. } => "4".to_string(),
+        OptionKind::Groups { .. } => "{ p1 = [1, 2], p2 = [2, 3], p3 = [3, 1] }".to_string(),
+    };
+    format!("# {} = {example}  # {} ({})\n", option.name, option.about, option.kind.describe())
+}
+
+/// The workload and the steps.
+fn script(problem: Problem) -> (&'static str, &'static str) {
+    match problem {
+        Problem::Clocks => (
+            "",
+            r#"[[step]]
+say = "p1 sends a message to p2."
+do = ["tell p1->p2 as sent"]
+
+[[step]]
+ask = "What will p2's Lamport clock be when it arrives?"
+do = ["deliver p1->p2 as received"]
+answer = "events.received.lamport"
+expect = { "messages.delivered" = 1 }
+"#,
+        ),
+        Problem::MutualExclusion => (
+            r#"
+[workload]
+hold = 2  # ticks inside, [least, most], or "manual" to stay until `release`
+# requests = 1  # entries that each process makes unprompted
+"#,
+            r#"[[step]]
+say = "p1 and p2 ask at the same moment."
+do = ["request p1", "request p2"]
+
+[[step]]
+ask = "Who enters first?"
+do = ["settle"]
+answer = "entries.0"
+expect = { "properties.progress" = "holds" }
+"#,
+        ),
+        Problem::Election => (
+            r#"
+[workload]
+# initiators = [1]  # who calls an election unprompted
+"#,
+            r#"[[step]]
+say = "p1 calls an election."
+do = ["elect p1"]
+
+[[step]]
+ask = "Who wins?"
+do = ["settle"]
+answer = "processes.p1.leader"
+expect = { "properties.best-leader" = "holds" }
+"#,
+        ),
+    }
+}

@@ -1,0 +1,122 @@
+//! One step of a lesson: what it says, asks, does and expects.
+
+use itertools::Itertools;
+use serde_json::Value;
+
+use super::expect::{Expectation, Path};
+use super::file::{StepFile, Text};
+use super::source::{At, Flaw, Span};
+use super::values;
+use crate::engine::{Command, Report, Setup};
+use crate::model::words;
+
+#[derive(Clone, Debug)]
+pub struct Step {
+    pub say: Option<String>,
+    pub question: Option<Question>,
+    pub commands: Vec<(Command, Span)>,
+    pub expectations: Vec<Expectation>,
+}
+
+/// Asked before the step's actions run, and answered after them.
+#[derive(Clone, Debug)]
+pub struct Question {
+    pub ask: String,
+    pub choices: Vec<String>,
+    pub answer: Answer,
+    pub hint: Option<String>,
+    pub explain: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Answer {
+    /// The simulation supplies it.
+    At(Path, Span),
+    /// Counted from 0.
+    Choice(usize),
+    /// Left to the reader.
+    Open,
+}
+
+impl Step {
+    pub fn read(file: &StepFile, setup: &Setup) -> Result<Step, Flaw> {
+        let command = |text: &Text| Ok((Command::parse(text.get_ref(), setup).at(text)?, text.span()));
+        let expectations = file.expect.iter().map(|(path, value)| Expectation::read(path, value));
+        Ok(Step {
+            say: file.say.as_deref().map(prose),
+            question: Question::read(file)?,
+            commands: file.actions.iter().map(command).try_collect()?,
+            expectations: expectations.flatten_ok().try_collect()?,
+        })
+    }
+
+    pub fn reads_history(&self) -> bool {
+        let answer = self.question.as_ref().map(|question| &question.answer);
+        matches!(answer, Some(Answer::At(path, _)) if path.reads_history())
+            || self.expectations.iter().any(|expectation| expectation.path.reads_history())
+    }
+}
+
+impl Question {
+    fn read(file: &StepFile) -> Result<Option<Question>, Flaw> {
+        let Some(ask) = &file.ask else {
+            let orphan =
+                file.answer.as_ref().map(|answer| Flaw::new(answer, "this answer has no question", "add `ask`"));
+            return orphan.map_or(Ok(None), Err);
+        };
+        let answer = match (&file.answer, &file.correct) {
+            (Some(_), Some(correct)) => {
+                return Err(Flaw::new(correct, "this question has an `answer` too", "keep one"));
+            }
+            (None, Some(correct)) if file.choices.is_empty() => {
+                return Err(Flaw::new(correct, "this question has no choices", "add `choices = [\"yes\", \"no\"]`"));
+            }
+            (None, Some(correct)) => Answer::Choice(
+                values::whole(correct.get_ref(), 1..=file.choices.len() as u64).at(correct)? as usize - 1,
+            ),
+            (Some(path), None) => Answer::At(Path::parse(path.get_ref()).at(path)?, path.span()),
+            (None, None) => Answer::Open,
+        };
+        Ok(Some(Question {
+            ask: prose(ask.get_ref()),
+            choices: file.choices.iter().map(|choice| words::clean_line(choice)).collect(),
+            answer,
+            hint: file.hint.as_deref().map(prose),
+            explain: file.explain.as_deref().map(prose),
+        }))
+    }
+
+    /// The question, and a line for each choice.
+    pub fn with_choices(&self) -> String {
+        let choices = self.choices.iter().zip(1..).map(|(choice, number)| format!("\n  {number}. {choice}"));
+        self.ask.clone() + &choices.collect::<String>()
+    }
+
+    /// The answer and its explanation, given the report after the step's actions.
+    pub fn reveal(&self, report: Report) -> String {
+        let answer = match &self.answer {
+            Answer::At(path, _) => path.follow(report).ok().map(|value| in_words(&value, path.names_processes())),
+            Answer::Choice(choice) => Some(self.choices[*choice].trim_end_matches('.').to_string()),
+            Answer::Open => None,
+        };
+        answer.map(|answer| format!("Answer: {answer}.")).iter().chain(&self.explain).join(" ")
+    }
+}
+
+fn in_words(value: &Value, are_processes: bool) -> String {
+    match value {
+        Value::Null => "none".to_string(),
+        Value::String(text) => text.clone(),
+        Value::Number(id) if are_processes => format!("p{id}"),
+        Value::Array(ids) if are_processes && ids.is_empty() => "nobody".to_string(),
+        Value::Array(ids) if are_processes => ids.iter().map(|id| in_words(id, true)).join(", "),
+        other => other.to_string(),
+    }
+}
+
+/// Lines that an author broke to fit an editor flow together again. A blank line parts paragraphs.
+fn prose(text: &str) -> String {
+    let text = words::clean(text);
+    let lines: Vec<&str> = text.lines().map(str::trim).collect();
+    lines.split(|line| line.is_empty()).filter(|lines| !lines.is_empty()).map(|lines| lines.join(" ")).join("\n")
+}

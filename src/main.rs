@@ -1,0 +1,19 @@
+//! Jeton: watch, step through and break distributed algorithms in the terminal.
+//! Each module uses only those listed above it; `docs/architecture.md` is the map.
+
+mod model;
+
+mod algorithms;
+mod properties;
+
+mod engine;
+
+mod lesson;
+
+mod tui;
+
+mod cli;
+
+fn main() -> std::process::ExitCode {
+    cli::main()
+}

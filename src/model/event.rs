@@ -1,0 +1,114 @@
+//! What goes into a handler, and what comes out.
+
+use std::fmt;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Id, Pid};
+
+/// Simulated time, or a length of it.
+pub type Ticks = u64;
+
+/// A reading of a logical clock.
+pub type Stamp = u64;
+
+/// What a request is for. Most requests are for the one resource that has no name.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Resource(Option<Arc<str>>);
+
+impl Resource {
+    pub fn named(name: &str) -> Resource {
+        Resource(Some(name.into()))
+    }
+
+    pub fn name(&self) -> Option<&str> {
+        self.0.as_deref()
+    }
+}
+
+impl fmt::Display for Resource {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(self.name().unwrap_or("the critical section"))
+    }
+}
+
+/// Something that the application asks of its process.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Input {
+    Request { resource: Resource, stamp: Option<Stamp> },
+    Release,
+    Elect,
+}
+
+impl Input {
+    /// A request for the unnamed resource, at whatever the clock says.
+    pub const REQUEST: Input = Input::Request { resource: Resource(None), stamp: None };
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Event<M> {
+    Init,
+    /// A restart after a crash. The state is what [`super::Algorithm::stored`] kept.
+    Recover,
+    Input(Input),
+    Message {
+        from: Pid,
+        message: M,
+    },
+    Timeout(Timer),
+}
+
+/// What a process tells the application, and all that the judges learn from it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Output {
+    Enter,
+    Leader(Option<Id>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Effect<M> {
+    Send { to: Pid, message: M },
+    SetTimer { timer: Timer, after: Ticks },
+    CancelTimer(Timer),
+    Output(Output),
+}
+
+impl<M> Effect<M> {
+    #[inline]
+    pub fn map<N>(self, convert: impl FnOnce(M) -> N) -> Effect<N> {
+        match self {
+            Effect::Send { to, message } => Effect::Send { to, message: convert(message) },
+            Effect::SetTimer { timer, after } => Effect::SetTimer { timer, after },
+            Effect::CancelTimer(timer) => Effect::CancelTimer(timer),
+            Effect::Output(output) => Effect::Output(output),
+        }
+    }
+}
+
+/// A process has at most one timer of each name running.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Timer {
+    pub name: &'static str,
+    pub kind: TimerKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::Display)]
+#[strum(serialize_all = "kebab-case")]
+pub enum TimerKind {
+    /// Gives up on an answer, and so may be wrong.
+    TimeOut,
+    /// Paces a routine check, and so keeps the run from falling silent.
+    Period,
+}
+
+impl Timer {
+    pub const fn time_out(name: &'static str) -> Timer {
+        Timer { name, kind: TimerKind::TimeOut }
+    }
+
+    pub const fn period(name: &'static str) -> Timer {
+        Timer { name, kind: TimerKind::Period }
+    }
+}

@@ -1,0 +1,22 @@
+//! The vocabulary that every other part shares, and the trait an algorithm implements.
+
+mod algorithm;
+mod event;
+mod id;
+mod node;
+mod options;
+mod property;
+mod spec;
+mod topology;
+mod view;
+pub mod words;
+
+pub use algorithm::{Algorithm, Message, Setting, label};
+pub use event::{Effect, Event, Input, Output, Resource, Stamp, Ticks, Timer, TimerKind};
+pub use id::{Id, MAX_PROCESSES, Mask, Pid, PidSet, Roster};
+pub use node::{Node, Reason, Surroundings};
+pub use options::{BadOption, OptionKind, OptionSpec, OptionValue, Options, Pick};
+pub use property::{Problem, Property};
+pub use spec::{MessageSpec, Profile, Rule, Spec, TOKEN};
+pub use topology::{Shape, Topology, Wiring};
+pub use view::{Queued, Variable, View, Wait};

@@ -1,0 +1,136 @@
+//! A handler's window on the world: what it may know, and what it may do.
+
+use super::{Effect, Id, Output, Pid, PidSet, Roster, Rule, Stamp, Ticks, Timer, Topology};
+
+/// What a process knows without being told.
+#[derive(Clone, Copy)]
+pub struct Surroundings<'a> {
+    pub me: Pid,
+    pub roster: &'a Roster,
+    pub topology: &'a Topology,
+}
+
+/// Why a handler did what it did.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Reason {
+    pub rules: Vec<Rule>,
+    /// One sentence whose subject, the process, is left out: "queues p3: …".
+    pub sentence: String,
+}
+
+/// The process that is handling an event. It does no I/O: effects go into a buffer.
+pub struct Node<'a, M> {
+    pub me: Pid,
+    around: Surroundings<'a>,
+    clock: Stamp,
+    suspects: &'a PidSet,
+    effects: &'a mut Vec<Effect<M>>,
+    reason: Option<&'a mut Reason>,
+}
+
+impl<'a, M: Clone> Node<'a, M> {
+    /// `reason` is `None` when nobody will read it.
+    pub fn new(
+        around: Surroundings<'a>,
+        clock: Stamp,
+        suspects: &'a PidSet,
+        effects: &'a mut Vec<Effect<M>>,
+        reason: Option<&'a mut Reason>,
+    ) -> Self {
+        Node { me: around.me, around, clock, suspects, effects, reason }
+    }
+
+    /// The Lamport time of this event.
+    pub fn clock(&self) -> Stamp {
+        self.clock
+    }
+
+    pub fn roster(&self) -> &'a Roster {
+        self.around.roster
+    }
+
+    /// The process that bears this id, if any does.
+    pub fn find(&self, id: Id) -> Option<Pid> {
+        self.around.roster.find(id)
+    }
+
+    /// Every other process, by ascending id.
+    pub fn others(&self) -> PidSet {
+        let mut others = self.around.roster.by_id().clone();
+        others.remove(self.me);
+        others
+    }
+
+    /// The successor on the ring.
+    pub fn next(&self) -> Pid {
+        self.around.roster.after(self.me)
+    }
+
+    /// The first process round the ring that this one does not believe dead: itself, at worst.
+    pub fn next_unsuspected(&self) -> Pid {
+        let mut next = self.next();
+        while next != self.me && self.suspects(next) {
+            next = self.around.roster.after(next);
+        }
+        next
+    }
+
+    /// Whether this process believes `other` dead, rightly or not.
+    pub fn suspects(&self, other: Pid) -> bool {
+        self.suspects.contains(other)
+    }
+
+    pub fn send(&mut self, to: Pid, message: M) {
+        self.effects.push(Effect::Send { to, message });
+    }
+
+    pub fn send_to_each(&mut self, recipients: &PidSet, message: M) {
+        let sends = recipients.iter().map(|to| Effect::Send { to, message: message.clone() });
+        self.effects.extend(sends);
+    }
+
+    /// Starts the timer, or starts it afresh.
+    pub fn set_timer(&mut self, timer: Timer, after: Ticks) {
+        self.effects.push(Effect::SetTimer { timer, after });
+    }
+
+    pub fn cancel_timer(&mut self, timer: Timer) {
+        self.effects.push(Effect::CancelTimer(timer));
+    }
+
+    /// Enters the critical section.
+    pub fn enter(&mut self) {
+        self.effects.push(Effect::Output(Output::Enter));
+    }
+
+    pub fn name_leader(&mut self, leader: Option<Id>) {
+        self.effects.push(Effect::Output(Output::Leader(leader)));
+    }
+
+    /// Names the rule that fired and says why. A second call continues the sentence.
+    #[inline]
+    pub fn because(&mut self, rule: Rule, sentence: impl FnOnce() -> String) {
+        if let Some(reason) = &mut self.reason {
+            reason.rules.push(rule);
+            reason.add(sentence());
+        }
+    }
+
+    /// Says why no rule applies, as to a message that the algorithm does not expect.
+    pub fn ignore(&mut self, why: &str) {
+        if let Some(reason) = &mut self.reason {
+            reason.add(format!("ignores it: {why}"));
+        }
+    }
+}
+
+impl Reason {
+    fn add(&mut self, clause: String) {
+        if self.sentence.is_empty() {
+            self.sentence = clause;
+        } else {
+            self.sentence.push_str("; ");
+            self.sentence.push_str(&clause);
+        }
+    }
+}

@@ -1,0 +1,108 @@
+//! A process's state as the screen and the report see it.
+
+use serde_json::Value;
+
+use super::{Pid, PidSet, Stamp};
+
+#[derive(Clone, Debug, Default)]
+pub struct View {
+    /// A part that it plays now, such as "coordinator".
+    pub role: Option<&'static str>,
+    pub has_token: bool,
+    /// Head first. `None` if the algorithm keeps no queue.
+    pub queue: Option<Vec<Queued>>,
+    /// The far end of its one directed edge, in an algorithm that turns edges round.
+    pub points_to: Option<Pid>,
+    /// The processes that it works with, such as its quorum.
+    pub group: Option<PidSet>,
+    pub awaits: Vec<Wait>,
+    pub variables: Vec<(&'static str, Variable)>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Queued {
+    pub process: Pid,
+    /// What the request carries to set its rank.
+    pub stamp: Option<Stamp>,
+}
+
+impl Queued {
+    pub fn plain(process: Pid) -> Queued {
+        Queued { process, stamp: None }
+    }
+
+    pub fn stamped((stamp, process): (Stamp, Pid)) -> Queued {
+        Queued { process, stamp: Some(stamp) }
+    }
+}
+
+/// A message that the process cannot go on without.
+#[derive(Clone, Copy, Debug)]
+pub struct Wait {
+    pub kind: &'static str,
+    /// `None` if it could come from anyone.
+    pub from: Option<Pid>,
+}
+
+impl Wait {
+    pub fn on(kind: &'static str, from: Pid) -> Wait {
+        Wait { kind, from: Some(from) }
+    }
+
+    pub fn on_anyone(kind: &'static str) -> Wait {
+        Wait { kind, from: None }
+    }
+
+    pub fn on_each(kind: &'static str, from: &PidSet) -> Vec<Wait> {
+        from.iter().map(|from| Wait::on(kind, from)).collect()
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Variable {
+    Unset,
+    Flag(bool),
+    Number(u64),
+    Numbers(Vec<u64>),
+    Text(String),
+    Process(Pid),
+    Processes(PidSet),
+}
+
+impl Variable {
+    pub fn to_json(&self) -> Value {
+        match self {
+            Variable::Unset => Value::Null,
+            Variable::Flag(flag) => (*flag).into(),
+            Variable::Number(number) => (*number).into(),
+            Variable::Numbers(numbers) => numbers.clone().into(),
+            Variable::Text(text) => text.clone().into(),
+            Variable::Process(process) => process.id().0.into(),
+            Variable::Processes(set) => set.iter().map(|process| process.id().0).collect(),
+        }
+    }
+}
+
+impl From<u64> for Variable {
+    fn from(number: u64) -> Variable {
+        Variable::Number(number)
+    }
+}
+
+impl From<Pid> for Variable {
+    fn from(process: Pid) -> Variable {
+        Variable::Process(process)
+    }
+}
+
+impl From<&str> for Variable {
+    fn from(text: &str) -> Variable {
+        Variable::Text(text.to_string())
+    }
+}
+
+impl<T: Into<Variable>> From<Option<T>> for Variable {
+    fn from(value: Option<T>) -> Variable {
+        value.map_or(Variable::Unset, Into::into)
+    }
+}

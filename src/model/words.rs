@@ -1,0 +1,144 @@
+//! Small tools for the sentences that users read and the words that they type.
+
+use std::fmt::Display;
+
+use itertools::Itertools;
+
+use super::Pid;
+
+/// Something a user got wrong, and what to do about it.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{cause}: {remedy}")]
+pub struct Mistake {
+    pub cause: String,
+    pub remedy: String,
+}
+
+impl Mistake {
+    /// Both parts may quote the user, so they are cleaned here.
+    pub fn new(cause: impl AsRef<str>, remedy: impl AsRef<str>) -> Mistake {
+        Mistake { cause: clean_line(cause.as_ref()), remedy: clean_line(remedy.as_ref()) }
+    }
+
+    /// `word` is not one of the `known` names of a `what`.
+    pub fn unknown<S: AsRef<str>>(what: &str, word: &str, known: impl IntoIterator<Item = S>) -> Mistake {
+        let known: Vec<S> = known.into_iter().collect();
+        let remedy = match closest(word, known.iter().map(S::as_ref)) {
+            Some(name) => format!("did you mean `{name}`?"),
+            None if known.is_empty() => "there are none here, so remove it".to_string(),
+            None => format!("use one of {}", known.iter().map(S::as_ref).join(", ")),
+        };
+        Mistake::new(format!("unknown {what} `{}`", shorten(word, 60)), remedy)
+    }
+}
+
+/// The one of `known` whose name is `word`, give or take case and separators.
+pub fn pick<T, S: AsRef<str>>(
+    what: &str,
+    word: &str,
+    known: impl IntoIterator<Item = T, IntoIter: Clone>,
+    name: impl Fn(&T) -> S,
+) -> Result<T, Mistake> {
+    let known = known.into_iter();
+    let found = known.clone().find(|item| same(name(item).as_ref(), word));
+    found.ok_or_else(|| Mistake::unknown(what, word, known.map(|item| name(&item))))
+}
+
+/// Whether two words are the same, give or take case and separators.
+pub fn same(a: &str, b: &str) -> bool {
+    folded(a).eq(folded(b))
+}
+
+fn folded(word: &str) -> impl Iterator<Item = char> + '_ {
+    word.trim().chars().flat_map(char::to_lowercase).map(|c| match c {
+        '_' | ' ' | '–' => '-',
+        'ς' => 'σ',
+        other => other,
+    })
+}
+
+/// The known word that `word` most likely stands for.
+pub fn closest<'a>(word: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    let word: String = folded(word).take(100).collect();
+    let likeness = |name: &str| {
+        let name: String = folded(name).collect();
+        let is_part = word.len() >= 3 && name.len() >= 3 && (name.contains(&word) || word.contains(&name));
+        strsim::normalized_damerau_levenshtein(&word, &name) + if is_part { 0.4 } else { 0.0 }
+    };
+    let scored = known.map(|name| (likeness(name), name)).filter(|(score, _)| *score >= 0.6);
+    scored.reduce(|best, next| if next.0 > best.0 { next } else { best }).map(|(_, name)| name)
+}
+
+/// Users' text with nothing left in it that a terminal would obey. Line breaks stay.
+pub fn clean(text: &str) -> String {
+    let reorders = |c| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let kept = text.chars().filter(|&c| c != '\r').map(|c| match c {
+        '\n' => c,
+        '\t' => ' ',
+        _ if c.is_control() || reorders(c) => char::REPLACEMENT_CHARACTER,
+        _ => c,
+    });
+    kept.collect()
+}
+
+/// As [`clean`], on one line.
+pub fn clean_line(text: &str) -> String {
+    clean(text).trim().replace('\n', " ")
+}
+
+pub fn shorten(text: &str, most_chars: usize) -> String {
+    match text.char_indices().nth(most_chars) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_string(),
+    }
+}
+
+/// "a", "a and b", "a, b and c".
+pub fn list(items: impl IntoIterator<Item = impl Display>) -> String {
+    let items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
+    match items.split_last() {
+        None => String::new(),
+        Some((last, [])) => last.clone(),
+        Some((last, rest)) => format!("{} and {last}", rest.join(", ")),
+    }
+}
+
+/// A list of processes that stays short however many there are.
+pub fn processes(processes: impl IntoIterator<Item = Pid>) -> String {
+    const MOST_NAMED: usize = 8;
+    let all: Vec<Pid> = processes.into_iter().collect();
+    match all.len() {
+        0 => "nobody".to_string(),
+        1..=MOST_NAMED => list(all),
+        n => format!("{} and {} more", all[..3].iter().join(", "), n - 3),
+    }
+}
+
+/// "1 message", "2 messages", "2 entries", "2 processes".
+pub fn count(number: impl Display, noun: &str) -> String {
+    let number = number.to_string();
+    match noun.strip_suffix('y') {
+        _ if number == "1" => format!("1 {noun}"),
+        Some(stem) => format!("{number} {stem}ies"),
+        None if noun.ends_with('s') => format!("{number} {noun}es"),
+        None => format!("{number} {noun}s"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_near_miss_is_suggested_and_a_far_one_is_not() {
+        let known = ["ricart-agrawala", "lamport", "raymond"];
+        assert_eq!(closest("Lamprot", known.into_iter()), Some("lamport"));
+        assert_eq!(closest("ricart", known.into_iter()), Some("ricart-agrawala"));
+        assert_eq!(closest("zookeeper", known.into_iter()), None);
+    }
+
+    #[test]
+    fn cleaning_disarms_escapes_and_keeps_the_text() {
+        assert_eq!(clean("é\r\n\x1b[2Jλ\u{202e}"), "é\n\u{fffd}[2Jλ\u{fffd}");
+    }
+}

@@ -1,0 +1,111 @@
+//! The judge of elections.
+
+use super::{Breach, Fact};
+use crate::model::{Id, Pid, Property, words};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+struct Voter {
+    process: Pid,
+    up: bool,
+    has_called: bool,
+    /// Whom it names. A crashed process keeps this only if it was itself.
+    leader: Option<Id>,
+}
+
+impl Voter {
+    fn names_itself(&self) -> bool {
+        self.leader == Some(self.process.id())
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct ElectionJudge {
+    /// The best first.
+    voters: Vec<Voter>,
+    /// By slot, each process's place in `voters`.
+    places: Vec<usize>,
+    /// A returning leader overlaps with its stand-in until the news spreads, and no algorithm can help it.
+    anyone_recovered: bool,
+}
+
+impl ElectionJudge {
+    pub fn new(ranking: &[Pid]) -> ElectionJudge {
+        let mut places = vec![0; ranking.len()];
+        for (place, process) in ranking.iter().enumerate() {
+            places[process.slot()] = place;
+        }
+        let voter = |&process| Voter { process, up: true, has_called: false, leader: None };
+        ElectionJudge { voters: ranking.iter().map(voter).collect(), places, anyone_recovered: false }
+    }
+
+    pub fn observe(&mut self, fact: Fact, breaches: &mut Vec<Breach>) {
+        match fact {
+            Fact::CalledElection(process) => self.voter(process).has_called = true,
+            Fact::Named { process, leader } => {
+                self.voter(process).leader = leader;
+                if leader == Some(process.id()) && !self.anyone_recovered {
+                    breaches.extend(self.rival_leaders());
+                }
+            }
+            Fact::Crashed(process) => {
+                let voter = self.voter(process);
+                let leader = voter.leader.filter(|_| voter.names_itself());
+                *voter = Voter { process, up: false, has_called: false, leader };
+            }
+            Fact::Recovered(process) => {
+                *self.voter(process) = Voter { process, up: true, has_called: true, leader: None };
+                self.anyone_recovered = true;
+            }
+            Fact::Rest => breaches.extend(self.rival_leaders()),
+            _ => {}
+        }
+    }
+
+    fn voter(&mut self, process: Pid) -> &mut Voter {
+        &mut self.voters[self.places[process.slot()]]
+    }
+
+    fn live(&self) -> impl Iterator<Item = &Voter> {
+        self.voters.iter().filter(|voter| voter.up)
+    }
+
+    fn rival_leaders(&self) -> Option<Breach> {
+        let leaders = self.live().filter(|voter| voter.names_itself());
+        let leaders: Vec<Pid> = leaders.map(|voter| voter.process).collect();
+        (leaders.len() > 1).then(|| Breach {
+            property: Property::OneLeader,
+            account: format!("{} each believe that they lead", words::processes(leaders)),
+        })
+    }
+
+    /// The best live process, and the first live one that fails to name it.
+    fn dissent(&self) -> Option<(Pid, &Voter)> {
+        let best = self.live().next()?.process;
+        let dissenter = self.live().find(|voter| voter.leader != Some(best.id()))?;
+        let was_called = self.live().any(|voter| voter.has_called);
+        (was_called && !self.mourns_a_leader()).then_some((best, dissenter))
+    }
+
+    /// Nobody can be blamed for naming a leader whose death they have not noticed.
+    fn mourns_a_leader(&self) -> bool {
+        let mut dead_leaders = self.voters.iter().filter(|voter| !voter.up && voter.names_itself());
+        dead_leaders.any(|dead| self.live().any(|voter| voter.leader == dead.leader))
+    }
+
+    pub fn is_owed(&self) -> bool {
+        self.dissent().is_some()
+    }
+
+    pub fn debt(&self) -> Option<Breach> {
+        let (best, dissenter) = self.dissent()?;
+        let named = dissenter.leader.map_or("nobody".to_string(), |id| id.to_string());
+        Some(Breach {
+            property: Property::BestLeader,
+            account: format!("{best} is the best live process, but {} names {named}", dissenter.process),
+        })
+    }
+
+    pub fn leader(&self, process: Pid) -> Option<Id> {
+        self.voters[self.places[process.slot()]].leader
+    }
+}
