@@ -14,6 +14,10 @@ mod tui;
 
 mod cli;
 
+#[cfg(test)]
+#[path = "../tests/inside/mod.rs"]
+mod inside;
+
 fn main() -> std::process::ExitCode {
     cli::main()
 }

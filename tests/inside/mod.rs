@@ -1,0 +1,12 @@
+//! Tests that run inside the binary, where thousands of runs take a moment.
+
+mod elections;
+mod failover;
+mod judges;
+mod maekawa;
+mod monkey;
+mod mutex;
+mod rewind;
+mod ring_remedies;
+mod screen;
+mod support;
