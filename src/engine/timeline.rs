@@ -217,9 +217,18 @@ impl Timeline {
         while self.position() < position && self.forward() {}
     }
 
-    /// The first position at which that record is in the log.
-    pub fn position_of(&self, record: usize) -> usize {
-        self.marks.partition_point(|mark| mark.records <= record)
+    /// The furthest position reached on this branch.
+    pub fn explored(&self) -> usize {
+        self.marks.len() - 1
+    }
+
+    /// Where the user is on that branch, or was when last there.
+    pub fn position_on(&self, branch: usize) -> usize {
+        if branch == self.current { self.position() } else { self.branches[branch].position }
+    }
+
+    pub fn is_mid_command(&self) -> bool {
+        self.cursor.beats_in_cue > 0
     }
 
     /// The last position so far that a cue passing the test led to; 0 if there is none.

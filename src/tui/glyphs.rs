@@ -10,7 +10,7 @@ pub enum Glyphs {
 
 /// Each is one cell wide, as is its stand-in, so a finished screen can be converted cell by cell.
 const STAND_INS: [(&str, char); 22] = [
-    ("─━╌", '-'),
+    ("─━╌┄", '-'),
     ("│┃┆", '|'),
     ("┌┐└┘├┤┬┴┼╭╮╰╯┏┓┗┛", '+'),
     ("═", '='),
@@ -25,7 +25,7 @@ const STAND_INS: [(&str, char); 22] = [
     ("…", '~'),
     ("●", '*'),
     ("○", 'o'),
-    ("◆", '@'),
+    ("◆↺", '@'),
     ("◉", 'O'),
     ("█", '#'),
     ("·", '.'),
@@ -40,7 +40,13 @@ impl Glyphs {
         if self == Glyphs::Unicode || text.is_ascii() {
             return text.into();
         }
-        let stand_in = |c| STAND_INS.iter().find(|(glyphs, _)| glyphs.contains(c)).map_or(c, |&(_, plain)| plain);
         text.chars().map(stand_in).collect::<String>().into()
+    }
+}
+
+fn stand_in(c: char) -> char {
+    match c {
+        '\u{2800}'..='\u{28ff}' => '.',
+        _ => STAND_INS.iter().find(|(glyphs, _)| glyphs.contains(c)).map_or(c, |&(_, plain)| plain),
     }
 }

@@ -1,5 +1,26 @@
+//! The screen. Only `terminal` knows where keys come from and where frames go.
+
+mod app;
+mod catalogue;
+mod complete;
+mod files;
 mod glyphs;
+mod help;
+mod keys;
+mod layout;
+mod menu;
+mod offers;
+mod panes;
+mod playback;
+mod player;
+mod prompt;
+mod selection;
+mod surface;
+mod terminal;
+mod theme;
+mod travel;
+
 pub use glyphs::Glyphs;
-pub fn show(_: Option<crate::lesson::Lesson>, _: crate::lesson::Overrides, _: Glyphs) -> std::io::Result<()> {
-    Ok(())
-}
+pub use terminal::show;
+#[cfg(test)]
+pub use {app::App, theme::Theme};

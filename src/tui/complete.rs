@@ -1,0 +1,68 @@
+//! What could come next at the action prompt.
+
+use itertools::Itertools;
+use strum::VariantArray;
+
+use crate::engine::{Engine, Side, Verb};
+use crate::model::words;
+
+const MOST_MESSAGES: usize = 100;
+
+/// The words of a line, without its `at T`.
+fn action_words(line: &str) -> Vec<&str> {
+    let all = line.split_whitespace().collect_vec();
+    let prefix = if all.first().is_some_and(|word| words::same(word, "at")) { all.len().min(2) } else { 0 };
+    all[prefix..].to_vec()
+}
+
+pub fn verb_of(line: &str) -> Option<Verb> {
+    let first = *action_words(line).first()?;
+    Verb::VARIANTS.iter().copied().find(|verb| words::same(&verb.to_string(), first))
+}
+
+/// Where the word being typed begins.
+pub fn word_start(line: &str) -> usize {
+    line.trim_end_matches(|c: char| !c.is_whitespace() && !">→,|".contains(c)).len()
+}
+
+/// Every word that could follow `before`.
+pub fn candidates(before: &str, engine: &Engine) -> Vec<String> {
+    let setup = engine.setup();
+    let processes = || setup.roster.by_id().iter().map(|process| process.to_string());
+    let given = action_words(before);
+    let Some(verb) = verb_of(before) else {
+        let verbs = Verb::VARIANTS.iter().filter(|verb| given.is_empty() && verb.suits(setup.spec.problem));
+        return verbs.map(Verb::to_string).collect();
+    };
+    if before.trim_end().ends_with(['>', '→', ',', '|']) {
+        return processes().collect();
+    }
+    match (verb, given.len() - 1) {
+        (Verb::Heal, _) => Vec::new(),
+        _ if verb.only_passes_time() => Vec::new(),
+        (_, 0) if verb.takes_message() => {
+            let tickets = || engine.in_flight().take(MOST_MESSAGES).map(|message| message.ticket);
+            let channels = tickets().map(|ticket| format!("{}->{}", ticket.from, ticket.to)).unique();
+            tickets().map(|ticket| format!("m{}", ticket.number)).chain(channels).collect()
+        }
+        (Verb::Tell | Verb::Cut, 0) => processes().map(|process| process + "->").collect(),
+        (_, 0) | (Verb::Suspect, 1) | (Verb::Omit, 2..) | (Verb::Partition, _) => processes().collect(),
+        (Verb::Request, _) => ["stamp=", "resource="][..1 + usize::from(setup.profile.has_resources)]
+            .iter()
+            .map(|key| key.to_string())
+            .collect(),
+        (Verb::Crash, 1) => vec!["reaching".to_string()],
+        (Verb::Crash, _) => processes().chain(["none".to_string()]).collect(),
+        (Verb::Omit, 1) => Side::VARIANTS.iter().map(Side::to_string).collect(),
+        (Verb::Timeout, 1) => setup.spec.timers.iter().map(|timer| timer.name.to_string()).collect(),
+        (Verb::Corrupt, _) => setup
+            .spec
+            .messages
+            .iter()
+            .flat_map(|message| message.fields)
+            .unique()
+            .map(|field| format!("{field}="))
+            .collect(),
+        _ => Vec::new(),
+    }
+}

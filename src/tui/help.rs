@@ -1,0 +1,43 @@
+//! The help: the keys, and what the marks on the screen mean.
+
+use itertools::{EitherOrBoth, Itertools};
+use ratatui::style::Style;
+use ratatui::text::{Line, Span};
+
+use super::keys::{Binding, GROUPS};
+use super::surface::{fitted, wrapped};
+use super::theme::Theme;
+
+const LABEL_WIDTH: usize = 10;
+const COLUMN_WIDTH: usize = 38;
+
+const LEGEND: &str = "\
+(p1) idle   (p1?) wanting   [p1] inside   ★ leader   ◆ token   ✗ down, lost
+Click a process or a message, or select it and press enter, for its menu.
+Select an event to mark those before it ◀, after it ▶ and concurrent ○.";
+
+/// In two columns if there is room.
+pub fn lines(width: u16, theme: Theme) -> Vec<Line<'static>> {
+    let column = |groups: &[(&str, &[Binding])]| groups.iter().flat_map(|group| rows(group, theme)).collect_vec();
+    let (left, right) = (column(&GROUPS[..2]), column(&GROUPS[2..]));
+    let mut lines: Vec<Line> = if usize::from(width) >= 2 * COLUMN_WIDTH {
+        let beside = |pair: EitherOrBoth<Vec<Span<'static>>>| {
+            let (left, right) = pair.or(vec![fitted("", COLUMN_WIDTH).into()], Vec::new());
+            Line::from([left, right].concat())
+        };
+        left.into_iter().zip_longest(right).map(beside).collect()
+    } else {
+        left.into_iter().chain(right).map(Line::from).collect()
+    };
+    lines.extend(wrapped(LEGEND, width, Style::new()));
+    lines
+}
+
+fn rows((title, bindings): &(&str, &[Binding]), theme: Theme) -> Vec<Vec<Span<'static>>> {
+    let row = |binding: &Binding| {
+        let label = Span::styled(fitted(binding.label, LABEL_WIDTH), theme.accent);
+        vec![label, fitted(binding.help, COLUMN_WIDTH - LABEL_WIDTH).into()]
+    };
+    let heading = vec![Span::styled(fitted(title, COLUMN_WIDTH), theme.strong)];
+    [heading].into_iter().chain(bindings.iter().map(row)).chain([vec![fitted("", COLUMN_WIDTH).into()]]).collect()
+}

@@ -1,0 +1,139 @@
+//! The one table of keys. It also writes the help.
+
+use crossterm::event::KeyCode::{self, *};
+
+use super::layout::Pane;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    Back,
+    Forward,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Intent {
+    PlayOrPause,
+    Step(Direction),
+    Continue,
+    Scene(Direction),
+    Extreme(Direction),
+    NextOutput,
+    NextViolation,
+    Speed(Direction),
+    Select(Direction),
+    Focus(Direction),
+    Dismiss,
+    Zoom,
+    Bring(Pane),
+    FilterLog,
+    Menu,
+    Prompt,
+    Branches,
+    BackToScript,
+    Save,
+    Open,
+    NextLesson,
+    Catalogue,
+    Help,
+    Quit,
+}
+
+pub struct Binding {
+    pub label: &'static str,
+    pub help: &'static str,
+    keys: &'static [(KeyCode, Intent)],
+}
+
+const fn bind(label: &'static str, help: &'static str, keys: &'static [(KeyCode, Intent)]) -> Binding {
+    Binding { label, help, keys }
+}
+
+use Direction::{Back, Forward};
+
+pub const GROUPS: [(&str, &[Binding]); 4] = [
+    (
+        "Move",
+        &[
+            bind("space", "play, pause", &[(Char(' '), Intent::PlayOrPause)]),
+            bind("← →", "one event back, on", &[(Left, Intent::Step(Back)), (Right, Intent::Step(Forward))]),
+            bind("enter", "on to this step's end", &[(Enter, Intent::Continue)]),
+            bind(
+                "pgup pgdn",
+                "a lesson step back, on",
+                &[(PageUp, Intent::Scene(Back)), (PageDown, Intent::Scene(Forward))],
+            ),
+            bind("home end", "the start, the end", &[(Home, Intent::Extreme(Back)), (End, Intent::Extreme(Forward))]),
+            bind("e", "next entry or result", &[(Char('e'), Intent::NextOutput)]),
+            bind("v", "next violation", &[(Char('v'), Intent::NextViolation)]),
+            bind(
+                "- +",
+                "slower, faster",
+                &[
+                    (Char('-'), Intent::Speed(Back)),
+                    (Char('+'), Intent::Speed(Forward)),
+                    (Char('='), Intent::Speed(Forward)),
+                ],
+            ),
+        ],
+    ),
+    (
+        "Act",
+        &[
+            bind("f", "menu of actions and faults", &[(Char('f'), Intent::Menu)]),
+            bind(":", "type an action", &[(Char(':'), Intent::Prompt)]),
+            bind("backspace", "back to the script", &[(Backspace, Intent::BackToScript)]),
+            bind("b", "choose a branch", &[(Char('b'), Intent::Branches)]),
+            bind("s o", "save the run, open a file", &[(Char('s'), Intent::Save), (Char('o'), Intent::Open)]),
+        ],
+    ),
+    (
+        "Look",
+        &[
+            bind("tab", "next pane", &[(Tab, Intent::Focus(Forward)), (BackTab, Intent::Focus(Back))]),
+            bind("↑ ↓", "select, or scroll", &[(Up, Intent::Select(Back)), (Down, Intent::Select(Forward))]),
+            bind("z", "fill the screen with it", &[(Char('z'), Intent::Zoom)]),
+            bind("d", "space-time diagram", &[(Char('d'), Intent::Bring(Pane::Diagram))]),
+            bind("r", "the algorithm's rules", &[(Char('r'), Intent::Bring(Pane::Rules))]),
+            bind("p", "properties, explained", &[(Char('p'), Intent::Bring(Pane::Properties))]),
+            bind("l", "log of one process", &[(Char('l'), Intent::FilterLog)]),
+            bind("esc", "deselect, close", &[(Esc, Intent::Dismiss)]),
+        ],
+    ),
+    (
+        "Leave",
+        &[
+            bind("n", "next lesson", &[(Char('n'), Intent::NextLesson)]),
+            bind("c", "catalogue", &[(Char('c'), Intent::Catalogue)]),
+            bind("?", "this help", &[(Char('?'), Intent::Help), (F(1), Intent::Help)]),
+            bind("q ctrl-c", "quit", &[(Char('q'), Intent::Quit)]),
+        ],
+    ),
+];
+
+/// Letters count in either case, so that Caps Lock disables nothing.
+pub fn intent(key: KeyCode) -> Option<Intent> {
+    let key = if let Char(letter) = key { Char(letter.to_ascii_lowercase()) } else { key };
+    let mut all = GROUPS.iter().flat_map(|(_, bindings)| *bindings).flat_map(|binding| binding.keys);
+    all.find(|(code, _)| *code == key).map(|&(_, intent)| intent)
+}
+
+impl Direction {
+    /// The neighbour of `place` among `count`, going round. From nowhere, the first or the last.
+    pub fn cycle(self, place: Option<usize>, count: usize) -> Option<usize> {
+        let last = count.checked_sub(1)?;
+        Some(match (self, place) {
+            (Forward, Some(place)) if place < last => place + 1,
+            (Forward, _) => 0,
+            (Back, Some(place @ 1..)) => (place - 1).min(last),
+            (Back, _) => last,
+        })
+    }
+
+    /// The neighbour of `place`, stopping at 0 and at `last`.
+    pub fn nudge(self, place: usize, last: usize) -> usize {
+        match self {
+            Back => place.min(last).saturating_sub(1),
+            Forward => (place + 1).min(last),
+        }
+    }
+}

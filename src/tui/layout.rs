@@ -1,0 +1,99 @@
+//! Where the panes go, at any size.
+
+use ratatui::layout::Rect;
+
+/// In the order in which Tab visits them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::VariantArray)]
+pub enum Pane {
+    Processes,
+    Flight,
+    Log,
+    Lesson,
+    Network,
+    Diagram,
+    Rules,
+    Properties,
+}
+
+/// What the user has asked to see.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Arrangement {
+    Usual,
+    /// This pane takes the place of the network, the processes and the messages.
+    InFront(Pane),
+    Zoomed(Pane),
+}
+
+/// What the panes hold, as far as it affects their size.
+pub struct Needs<'a> {
+    pub processes: u16,
+    /// The lines of the lesson's text at a width.
+    pub lesson_lines: &'a dyn Fn(u16) -> usize,
+}
+
+const FRAME: u16 = 2;
+const SIDEBAR_FROM_WIDTH: u16 = 116;
+const DIAGRAM_FROM_HEIGHT: u16 = 31;
+
+pub fn arrange(body: Rect, arrangement: Arrangement, needs: &Needs) -> Vec<(Pane, Rect)> {
+    let front = match arrangement {
+        Arrangement::Zoomed(pane) => return vec![(pane, body)],
+        Arrangement::InFront(pane) => Some(pane),
+        Arrangement::Usual => None,
+    };
+    let mut panes = Vec::new();
+    let main = sidebar(body, front, &mut panes);
+    let text_lines = (needs.lesson_lines)(main.width.saturating_sub(FRAME + 2)).clamp(3, 24) as u16;
+    let (rest, lesson) = split_bottom(main, (text_lines + FRAME).min(main.height * 2 / 5));
+    let has_diagram = main.height >= DIAGRAM_FROM_HEIGHT && front != Some(Pane::Diagram);
+    let diagram_height =
+        if has_diagram { (2 * needs.processes + 1 + FRAME).max(rest.height / 4).min(rest.height * 3 / 10) } else { 0 };
+    let (rest, log) = split_bottom(rest, ((rest.height - diagram_height) * 5 / 16).max(4));
+    let (top, diagram) = split_bottom(rest, diagram_height);
+    panes.extend([(Pane::Lesson, lesson), (Pane::Log, log), (Pane::Diagram, diagram)]);
+    match front {
+        Some(pane) => panes.push((pane, top)),
+        None => panes.extend(overview(top, needs.processes)),
+    }
+    panes.retain(|(_, area)| area.height > FRAME && area.width > FRAME);
+    panes
+}
+
+/// Puts the rules and the properties at the right of a wide screen, and returns what is left.
+fn sidebar(body: Rect, front: Option<Pane>, panes: &mut Vec<(Pane, Rect)>) -> Rect {
+    if body.width < SIDEBAR_FROM_WIDTH {
+        return body;
+    }
+    let (main, side) = split_right(body, (body.width * 3 / 10).min(60));
+    let (rules, properties) = split_bottom(side, side.height * 2 / 5);
+    panes.extend(match front {
+        Some(Pane::Rules) => vec![(Pane::Properties, side)],
+        Some(Pane::Properties) => vec![(Pane::Rules, side)],
+        _ => vec![(Pane::Rules, rules), (Pane::Properties, properties)],
+    });
+    main
+}
+
+fn overview(area: Rect, processes: u16) -> [(Pane, Rect); 3] {
+    let (network, tables) = split_right(area, area.width * 3 / 5);
+    let least_flight = (tables.height / 3).max(FRAME + 1);
+    let (table, flight) = split_bottom(tables, tables.height.saturating_sub(processes + 1 + FRAME).max(least_flight));
+    [(Pane::Network, network), (Pane::Processes, table), (Pane::Flight, flight)]
+}
+
+pub fn split_bottom(area: Rect, height: u16) -> (Rect, Rect) {
+    let above = area.height.saturating_sub(height);
+    (Rect { height: above, ..area }, Rect { y: area.y + above, height: area.height - above, ..area })
+}
+
+pub fn split_right(area: Rect, width: u16) -> (Rect, Rect) {
+    let left = area.width.saturating_sub(width);
+    (Rect { width: left, ..area }, Rect { x: area.x + left, width: area.width - left, ..area })
+}
+
+/// The first row, the body, and the last `footer` rows.
+pub fn bands(area: Rect, footer: u16) -> [Rect; 3] {
+    let (header, rest) = split_bottom(area, area.height.saturating_sub(1));
+    let (body, footer) = split_bottom(rest, footer);
+    [header, body, footer]
+}

@@ -1,0 +1,198 @@
+//! What the menus offer. Each item shows the action as it would be typed, and so teaches the prompt.
+
+use itertools::Itertools;
+
+use super::menu::{Choice, Item, Menu};
+use super::panes::{Stage, facts};
+use super::selection::Selection;
+use crate::engine::{Action, Engine, Envelope, Selector, Side, Timeline};
+use crate::model::{Pid, PidSet, Resource};
+
+/// More messages than this are reached through their pane.
+const MOST_MESSAGES: usize = 200;
+
+pub fn menu(stage: &Stage, selection: Option<Selection>) -> Menu {
+    let engine = stage.engine;
+    let message = |number| engine.in_flight().find(|message| message.ticket.number == number);
+    match selection {
+        Some(Selection::Process(process)) => Menu {
+            facts: facts::all_about(stage, process),
+            ..Menu::new(facts::full_name(stage, process), for_process(engine, process))
+        },
+        Some(Selection::Message(number)) if let Some(message) = message(number) => for_message(engine, message),
+        _ => subjects(stage),
+    }
+}
+
+fn subjects(stage: &Stage) -> Menu {
+    let engine = stage.engine;
+    let processes = engine.setup().roster.iter().map(|process| {
+        Item::new(
+            facts::full_name(stage, process),
+            facts::state(stage, process),
+            Choice::MenuOf(Selection::Process(process)),
+        )
+    });
+    let messages = engine.in_flight().take(MOST_MESSAGES).map(|message| {
+        let letter = engine.letter(message);
+        let about = format!("{} → {}  {}", letter.from, letter.to, letter.label);
+        Item::new(format!("m{}", letter.number), about, Choice::MenuOf(Selection::Message(letter.number)))
+    });
+    Menu::new("Act on what?", processes.chain(messages).chain(heal(engine)).collect())
+}
+
+/// `None` if the action is impossible now.
+fn offer(engine: &Engine, action: Action, about: &str) -> Option<Item> {
+    let is_possible = action.verb().suits(engine.setup().spec.problem) && engine.allows(&action);
+    is_possible.then(|| Item::new(action.to_string(), about, Choice::Act(action.into())))
+}
+
+fn submenu(label: String, about: &str, items: impl IntoIterator<Item = Item>) -> Option<Item> {
+    let items = Vec::from_iter(items);
+    (!items.is_empty()).then(|| Item::new(label + "…", about, Choice::Submenu(Menu::new(about, items))))
+}
+
+fn typed(start: String, about: &str) -> Item {
+    Item::new(format!("{start}…"), about, Choice::Type(start))
+}
+
+fn heal(engine: &Engine) -> Option<Item> {
+    offer(engine, Action::Heal, "mend every cut link").filter(|_| engine.health().has_cuts())
+}
+
+fn for_process(engine: &Engine, process: Pid) -> Vec<Item> {
+    let filter =
+        Item::new(format!("log of {process}"), "show only its events, or all again", Choice::FilterLog(process));
+    let groups = [inputs(engine, process), process_faults(engine, process), link_faults(engine, process)];
+    groups.into_iter().flatten().flatten().chain([filter]).collect()
+}
+
+fn others(engine: &Engine, process: Pid) -> impl Iterator<Item = Pid> {
+    engine.setup().roster.by_id().iter().filter(move |&other| other != process)
+}
+
+/// The same action toward each other process.
+fn toward_each(engine: &Engine, process: Pid, action: impl Fn(Pid) -> Action) -> Vec<Item> {
+    others(engine, process).filter_map(|other| offer(engine, action(other), "")).collect()
+}
+
+fn inputs(engine: &Engine, process: Pid) -> Vec<Option<Item>> {
+    let request = Action::Request { process, stamp: None, resource: Resource::default() };
+    let request = offer(engine, request, "ask for the critical section");
+    let has_resources = engine.setup().profile.has_resources;
+    let variants =
+        [Some("stamp"), has_resources.then_some("resource")].into_iter().flatten().filter(|_| request.is_some());
+    let variants =
+        variants.map(|key| typed(format!("request {process} {key}="), &format!("choose its {key}"))).collect_vec();
+    let tells = toward_each(engine, process, |other| Action::Tell(process, PidSet::from_iter([other])));
+    vec![
+        request,
+        submenu(format!("request {process} "), "ask, choosing how", variants),
+        offer(engine, Action::Release(process), "leave the critical section"),
+        offer(engine, Action::Elect(process), "call an election"),
+        offer(engine, Action::Event(process), "a local event: its clocks tick"),
+        submenu(format!("tell {process}->"), "send a message that only moves clocks", tells),
+    ]
+}
+
+fn process_faults(engine: &Engine, process: Pid) -> Vec<Option<Item>> {
+    let crash = |reaching: Option<&[Pid]>, about| {
+        offer(engine, Action::Crash { process, reaching: reaching.map(|to| to.iter().copied().collect()) }, about)
+    };
+    let sent = engine.in_flight().filter(|message| message.ticket.from == process);
+    let recipients: PidSet = sent.map(|message| message.ticket.to).collect();
+    let reaching_one = recipients
+        .iter()
+        .filter(|_| recipients.len() > 1)
+        .map(|to| crash(Some(&[to]), "only that one gets its messages"));
+    let mid_send = [crash(Some(&[]), "all its messages in flight are lost")].into_iter().chain(reaching_one).flatten();
+    let timers = engine.timers(process).into_iter().map(|(timer, _)| {
+        offer(engine, Action::Timeout(process, Some(timer.name.to_string())), "fire that timer now, early")
+    });
+    let suspicions = toward_each(engine, process, |other| Action::Suspect(process, other));
+    let mut items = vec![
+        crash(None, "it stops, and nobody is told"),
+        submenu(
+            format!("crash {process} reaching "),
+            "it stops half-way through sending",
+            mid_send.filter(|_| !recipients.is_empty()),
+        ),
+        offer(engine, Action::Recover(process), "it restarts with only what it stored"),
+        submenu(format!("suspect {process} "), "it believes another dead", suspicions),
+    ];
+    items.extend(timers);
+    items
+}
+
+fn link_faults(engine: &Engine, process: Pid) -> Vec<Option<Item>> {
+    let sides = [
+        (Side::Send, "it loses all that it sends"),
+        (Side::Receive, "it loses all that it is sent"),
+        (Side::Both, "it loses both"),
+        (Side::None, "it loses no more"),
+    ];
+    let omit = |(side, about)| offer(engine, Action::Omit { process, side, peers: PidSet::default() }, about);
+    let omissions = sides.into_iter().filter_map(omit).chain([typed(format!("omit {process} send "), "only to some")]);
+    let cuts = toward_each(engine, process, |other| Action::Cut(process, other));
+    vec![
+        submenu(format!("omit {process} "), "it silently loses messages", omissions),
+        submenu(format!("cut {process}->"), "cut one link, one way", cuts),
+        submenu(format!("partition {process} "), "split the network in two", partitions(engine, process)),
+        heal(engine),
+    ]
+}
+
+fn partitions(engine: &Engine, process: Pid) -> Vec<Item> {
+    let everyone = engine.setup().roster.by_id();
+    let split = |belongs: &dyn Fn(Pid) -> bool, about| {
+        let (with, without): (Vec<Pid>, Vec<Pid>) = everyone.iter().partition(|&other| belongs(other));
+        let sides = [with, without].map(PidSet::from_iter);
+        sides.iter().all(|side| !side.is_empty()).then(|| offer(engine, Action::Partition(sides.to_vec()), about))?
+    };
+    let ready =
+        [split(&|other| other == process, "it is alone"), split(&|other| other <= process, "it is with the lower ids")];
+    let ready = ready.into_iter().flatten().unique_by(|item| item.label.clone());
+    ready.chain([typed(format!("partition {process} "), "choose the sides")]).collect()
+}
+
+fn for_message(engine: &Engine, message: &Envelope) -> Menu {
+    let letter = engine.letter(message);
+    let this = || Selector::Number(letter.number);
+    let delays = [1, 2, 5, 10, 50].into_iter().filter_map(|more| {
+        offer(
+            engine,
+            Action::Delay(this(), message.due - message.sent + more),
+            &format!("it arrives at t={}", message.due + more),
+        )
+    });
+    let corruptions = engine
+        .fields(message)
+        .into_iter()
+        .map(|(field, value)| typed(format!("corrupt {} {field}=", this()), &format!("it is now {value}")));
+    let deliver = offer(engine, Action::Deliver(this()), "it arrives now");
+    let held = if deliver.is_none() { " Its FIFO channel must deliver an older message first." } else { "" };
+    let items = [
+        deliver,
+        submenu(format!("delay {} ", this()), "it arrives later", delays),
+        offer(engine, Action::Drop(this()), "it is lost"),
+        offer(engine, Action::Duplicate(this()), "it arrives twice"),
+        submenu(format!("corrupt {} ", this()), "one of its fields changes", corruptions),
+    ];
+    let title = format!("{}  {} → {}  {}", this(), letter.from, letter.to, letter.label);
+    let facts =
+        format!("Sent at t={} with Lamport time {}, due at t={}.{held}", message.sent, message.stamp, message.due);
+    Menu { facts, ..Menu::new(title, items.into_iter().flatten().collect()) }
+}
+
+pub fn branches(timeline: &Timeline) -> Menu {
+    let items = timeline.branches().iter().enumerate().map(|(place, branch)| {
+        let about = match &branch.fork {
+            Some((time, command)) => format!("from t={time}: {command}"),
+            None => "the run as it was opened".to_string(),
+        };
+        let here = if place == timeline.current_branch() { " (here)" } else { "" };
+        Item::new(format!("{}{here}", place + 1), about, Choice::Branch(place))
+    });
+    let facts = "Acting in the past, or in a script, starts a branch.".to_string();
+    Menu { cursor: timeline.current_branch(), facts, ..Menu::new("Branches", items.collect()) }
+}

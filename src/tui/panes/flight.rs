@@ -1,0 +1,45 @@
+//! The messages in flight, in the order in which they will arrive.
+
+use ratatui::layout::Rect;
+use ratatui::text::{Line, Span};
+
+use super::Stage;
+use crate::model::TOKEN;
+use crate::tui::layout::Pane;
+use crate::tui::selection::Selection;
+use crate::tui::surface::{Surface, Target, first_visible, fitted, row_of};
+
+pub fn draw(stage: &Stage, area: Rect, surface: &mut Surface) {
+    let (engine, theme) = (stage.engine, surface.theme);
+    let count = engine.in_flight_count();
+    let inside = stage.frame(Pane::Flight, &format!("In flight: {count}"), area, surface);
+    let wanted = match stage.outlook.selection {
+        Some(Selection::Message(number)) => engine.in_flight().position(|message| message.ticket.number == number),
+        _ => None,
+    };
+    let room = usize::from(inside.height);
+    for (row, message) in
+        engine.in_flight().skip(first_visible(wanted.unwrap_or(0), count, room)).take(room).enumerate()
+    {
+        let letter = engine.letter(message);
+        let this = Selection::Message(letter.number);
+        let pointer = if stage.is_selected(this) { '›' } else { ' ' };
+        let route = format!("{pointer}m{:<3} {} → {}  ", letter.number, letter.from, letter.to);
+        let is_doomed = engine.health().loss_on_arrival(letter.from, letter.to).is_some();
+        let due = Span::styled(
+            format!(" {}due {} ", if is_doomed { "✗ " } else { "" }, message.due),
+            if is_doomed { theme.bad } else { theme.faint },
+        );
+        let label_width = usize::from(inside.width).saturating_sub(route.chars().count() + due.width());
+        let label = Span::styled(
+            fitted(&letter.label, label_width),
+            if engine.kind(message) == TOKEN { theme.token } else { theme.accent },
+        );
+        let line = Line::from(vec![route.into(), label, due]);
+        surface.line(inside, row, if stage.is_selected(this) { line.style(theme.selected) } else { line });
+        surface.mark(row_of(inside, row), Target::Thing(this));
+    }
+    let tally = engine.tally();
+    let lost = if tally.lost > 0 { format!(", {} lost", tally.lost) } else { String::new() };
+    surface.footnote(inside, &format!("{} sent{lost}", tally.sent()), theme.faint);
+}

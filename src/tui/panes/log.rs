@@ -1,0 +1,91 @@
+//! The log: every event with its reason, the latest at the bottom.
+
+use itertools::Itertools;
+use ratatui::layout::Rect;
+use ratatui::style::Style;
+use ratatui::text::{Line, Span};
+use unicode_width::UnicodeWidthStr;
+
+use super::Stage;
+use crate::engine::{Happening, Record, Relation};
+use crate::tui::layout::Pane;
+use crate::tui::selection::Selection;
+use crate::tui::surface::{Surface, Target, fitted, hanging, row_of};
+use crate::tui::theme::Theme;
+
+const HEADLINE_WIDTH: usize = 20;
+
+pub fn draw(stage: &Stage, area: Rect, surface: &mut Surface) {
+    let title = stage.outlook.filter.map_or("Log".to_string(), |process| format!("Log of {process} only"));
+    let inside = stage.frame(Pane::Log, &title, area, surface);
+    for (row, (index, line)) in visible(stage, inside, surface.theme).into_iter().enumerate() {
+        let this = Selection::Record(index);
+        surface.line(inside, row, if stage.is_selected(this) { line.style(surface.theme.selected) } else { line });
+        surface.mark(row_of(inside, row), Target::Thing(this));
+    }
+    if let Some(note) = causal_note(stage) {
+        surface.footnote(inside, &note, surface.theme.strong);
+    }
+}
+
+/// The selected event's clocks, and how many events stand in each relation to it.
+pub fn causal_note(stage: &Stage) -> Option<String> {
+    const MOST_ENTRIES: usize = 8;
+    let (causality, call) = (stage.causality.as_ref()?, stage.spotlit_call()?);
+    let vector = &causality.vector;
+    let vector = if vector.len() <= MOST_ENTRIES { format!(" [{}]", vector.iter().join(",")) } else { String::new() };
+    let [before, concurrent, after] =
+        [Relation::Before, Relation::Concurrent, Relation::After].map(|relation| causality.count(relation));
+    Some(format!("◉ clock {}{vector}  ◀ {before} before  ○ {concurrent} concurrent  ▶ {after} after", call.lamport))
+}
+
+/// The lines round the selected record, or else the last ones, each with its record's index.
+fn visible(stage: &Stage, inside: Rect, theme: Theme) -> Vec<(usize, Line<'static>)> {
+    let (records, room) = (stage.timeline.records(), usize::from(inside.height));
+    let is_shown = |&index: &usize| stage.outlook.filter.is_none_or(|process| records[index].concerns(process));
+    let lines_of = |index| lines(stage, index, inside.width, theme).into_iter().map(move |line| (index, line));
+    let Some(anchor) = stage.selected_record().or_else(|| (0..records.len()).rfind(is_shown)) else {
+        return Vec::new();
+    };
+    let own = lines_of(anchor).take(room).collect_vec();
+    let spare = room - own.len();
+    let mut earlier =
+        (0..anchor).rev().filter(is_shown).flat_map(|index| lines_of(index).rev()).take(spare).collect_vec();
+    let later_room = (spare / 2).max(spare - earlier.len());
+    let later = (anchor + 1..records.len()).filter(is_shown).flat_map(lines_of).take(later_room).collect_vec();
+    earlier.truncate(spare - later.len());
+    earlier.into_iter().rev().chain(own).chain(later).collect()
+}
+
+fn lines(stage: &Stage, index: usize, width: u16, theme: Theme) -> Vec<Line<'static>> {
+    let records = stage.timeline.records();
+    let record = &records[index];
+    let is_fresh = index >= records.len() - stage.timeline.fresh_records().len();
+    let (mark, mark_style) = stage.relation_mark(index, theme).unwrap_or((' ', Style::new()));
+    let time_width = stage.engine.now().to_string().len().max(2);
+    let margin = vec![
+        Span::styled(mark.to_string(), mark_style),
+        Span::styled(format!("{:>time_width$}  ", record.time), theme.faint),
+    ];
+    if let Happening::Breach(_, waits) = &record.what {
+        let mut lines = hanging(margin, &format!("{} {}", record.headline(), record.explanation()), width, theme.bad);
+        lines.extend(
+            waits.iter().flat_map(|wait| hanging(vec![" ".repeat(time_width + 5).into()], wait, width, theme.strong)),
+        );
+        return lines;
+    }
+    let headline = record.headline();
+    let headline =
+        fitted(&headline, headline.width().clamp(HEADLINE_WIDTH, HEADLINE_WIDTH.max(usize::from(width) / 2)));
+    let style = style_of(record, theme);
+    let lead = [margin, vec![Span::styled(headline + " ", if is_fresh { style.bold() } else { style })]].concat();
+    hanging(lead, &record.explanation(), width, style)
+}
+
+fn style_of(record: &Record, theme: Theme) -> Style {
+    match record.call() {
+        Some(call) if call.outputs.is_empty() => Style::new(),
+        Some(_) => theme.good,
+        None => theme.bad.not_bold(),
+    }
+}

@@ -1,0 +1,146 @@
+//! One module per pane. Each draws a [`Stage`], and changes nothing.
+
+mod diagram;
+pub mod facts;
+mod flight;
+mod lesson;
+mod log;
+mod network;
+mod placement;
+mod processes;
+mod properties;
+mod rules;
+mod sketch;
+pub mod status;
+
+use ratatui::layout::Rect;
+use ratatui::style::Style;
+use ratatui::text::{Line, Span};
+use ratatui::widgets::{Block, BorderType, Widget};
+
+pub use lesson::{lines as lesson_lines, narration};
+
+use super::layout::Pane;
+use super::player::Outlook;
+use super::selection::Selection;
+use super::surface::{Surface, padded};
+use super::theme::Theme;
+use crate::engine::{Call, Causality, Engine, Record, Relation, Timeline};
+use crate::lesson::Lesson;
+use crate::model::{Pid, View};
+
+/// All that one frame shows.
+pub struct Stage<'a> {
+    pub lesson: &'a Lesson,
+    pub timeline: &'a Timeline,
+    pub engine: &'a Engine,
+    pub outlook: Outlook,
+    /// Between two ticks while messages are moving.
+    time: f64,
+    views: Vec<View>,
+    causality: Option<Causality>,
+}
+
+impl<'a> Stage<'a> {
+    /// `progress` is how much of the way to the next beat has gone by, from 0 to 1.
+    pub fn new(lesson: &'a Lesson, timeline: &'a Timeline, outlook: Outlook, progress: f64) -> Stage<'a> {
+        let (engine, roster) = (timeline.engine(), &lesson.setup.roster);
+        let causality = match outlook.selection {
+            Some(Selection::Record(index)) => Causality::of(index, timeline.records(), roster.len()),
+            _ => None,
+        };
+        let time = engine.now() as f64 + progress * timeline.next_time().saturating_sub(engine.now()) as f64;
+        Stage {
+            lesson,
+            timeline,
+            engine,
+            outlook,
+            time,
+            views: roster.iter().map(|process| engine.view(process)).collect(),
+            causality,
+        }
+    }
+
+    fn view(&self, process: Pid) -> &View {
+        &self.views[process.slot()]
+    }
+
+    fn is_selected(&self, thing: Selection) -> bool {
+        self.outlook.selection == Some(thing)
+    }
+
+    fn selected_record(&self) -> Option<usize> {
+        if let Some(Selection::Record(index)) = self.outlook.selection { Some(index) } else { None }
+    }
+
+    /// The selected event; otherwise the one that has just happened, if any has.
+    fn spotlit_call(&self) -> Option<&'a Call> {
+        match self.selected_record() {
+            Some(index) => self.timeline.records().get(index)?.call(),
+            None => self.timeline.fresh_records().iter().rev().find_map(Record::call),
+        }
+    }
+
+    /// The selected process; otherwise that of the spotlit event.
+    fn spotlit_process(&self) -> Option<Pid> {
+        match self.outlook.selection {
+            Some(Selection::Process(process)) => Some(process),
+            _ => self.spotlit_call().map(|call| call.process),
+        }
+    }
+
+    /// How a record stands to the selected event, as a mark and its style.
+    fn relation_mark(&self, record: usize, theme: Theme) -> Option<(char, Style)> {
+        Some(match self.causality.as_ref()?.relation(record)? {
+            Relation::Before => ('◀', theme.accent),
+            Relation::Itself => ('◉', theme.strong),
+            Relation::After => ('▶', theme.good),
+            Relation::Concurrent => ('○', theme.token),
+        })
+    }
+
+    /// Frames a pane, and returns its inside.
+    fn frame(&self, pane: Pane, title: &str, area: Rect, surface: &mut Surface) -> Rect {
+        let (border, style) = match self.outlook.focus == pane {
+            true => (BorderType::Thick, surface.theme.accent),
+            false => (BorderType::Plain, surface.theme.faint),
+        };
+        let title = Span::styled(format!(" {title} "), surface.theme.strong.not_dim());
+        let block = Block::bordered().border_type(border).border_style(style).title(title);
+        let inside = block.inner(area);
+        block.render(area, surface.buffer);
+        inside
+    }
+
+    /// A framed pane of text. It scrolls by the keys when it has the focus, and to `scroll` otherwise.
+    fn text_pane(
+        &self,
+        pane: Pane,
+        title: &str,
+        area: Rect,
+        surface: &mut Surface,
+        text: impl FnOnce(u16) -> (Vec<Line<'static>>, usize),
+    ) {
+        let inside = padded(self.frame(pane, title, area, surface));
+        let (lines, scroll) = text(inside.width);
+        if self.outlook.focus == pane {
+            surface.imprint.most_scroll = surface.page(inside, lines, scroll + self.outlook.scroll, "↓");
+        } else {
+            surface.page(inside, lines, scroll, "tab here, then ↓");
+        }
+    }
+}
+
+pub fn draw(pane: Pane, stage: &Stage, area: Rect, surface: &mut Surface) {
+    let draw = match pane {
+        Pane::Processes => processes::draw,
+        Pane::Flight => flight::draw,
+        Pane::Log => log::draw,
+        Pane::Lesson => lesson::draw,
+        Pane::Network => network::draw,
+        Pane::Diagram => diagram::draw,
+        Pane::Rules => rules::draw,
+        Pane::Properties => properties::draw,
+    };
+    draw(stage, area, surface);
+}

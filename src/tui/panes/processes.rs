@@ -1,0 +1,95 @@
+//! The table of processes. Columns that do not fit are named on its frame.
+
+use itertools::Itertools;
+use ratatui::layout::Rect;
+use ratatui::style::Style;
+use ratatui::text::{Line, Span};
+use unicode_width::UnicodeWidthStr;
+
+use super::Stage;
+use super::facts::{self, Fact, Weight};
+use crate::model::Pid;
+use crate::tui::layout::Pane;
+use crate::tui::selection::Selection;
+use crate::tui::surface::{Surface, Target, first_visible, fitted, row_of};
+
+const GAP: usize = 1;
+/// A column wider than this may be cut to make room for another.
+const FAIR_WIDTH: usize = 15;
+
+struct Column {
+    heading: &'static str,
+    weight: Weight,
+    wanted: usize,
+    /// 0 if there is no room for it.
+    width: usize,
+}
+
+pub fn draw(stage: &Stage, area: Rect, surface: &mut Surface) {
+    let inside = stage.frame(Pane::Processes, "Processes", area, surface);
+    let roster = &stage.lesson.setup.roster;
+    let room = usize::from(inside.height).saturating_sub(1);
+    let first = first_visible(stage.spotlit_process().map_or(0, Pid::slot), roster.len(), room);
+    let rows = roster.iter().skip(first).take(room).map(|process| (process, facts::of(stage, process))).collect_vec();
+    let name_width = roster.iter().map(|process| facts::full_name(stage, process).width()).max().unwrap_or(0) + 1;
+    let (columns, gap) = columns(&rows, usize::from(inside.width).saturating_sub(name_width));
+    let shown = || columns.iter().filter(|column| column.width > 0);
+    let cell = |text: &str, column: &Column| " ".repeat(gap) + &fitted(text, column.width);
+    let headings: String = shown().map(|column| cell(column.heading, column)).collect();
+    surface.line(inside, 0, Line::styled(" ".repeat(name_width) + &headings, surface.theme.faint));
+    for (row, (process, known)) in (1..).zip(&rows) {
+        let state_style = facts::style(stage, *process, surface.theme);
+        let pointer = if stage.spotlit_process() == Some(*process) { '›' } else { ' ' };
+        let mut line = Line::from(Span::styled(
+            fitted(&format!("{pointer}{}", facts::full_name(stage, *process)), name_width),
+            surface.theme.strong,
+        ));
+        for (place, column) in shown().enumerate() {
+            let text = known.iter().find(|fact| fact.heading == column.heading).map_or("", |fact| &fact.text);
+            line.push_span(Span::styled(cell(text, column), if place == 0 { state_style } else { Style::new() }));
+        }
+        let this = Selection::Process(*process);
+        surface.line(inside, row, if stage.is_selected(this) { line.style(surface.theme.selected) } else { line });
+        surface.mark(row_of(inside, row), Target::Thing(this));
+    }
+    let hidden_rows = (roster.len() > rows.len()).then(|| format!("{} rows", roster.len() - rows.len()));
+    let hidden = hidden_rows
+        .into_iter()
+        .chain(columns.iter().filter(|column| column.width == 0).map(|column| column.heading.to_string()))
+        .join(", ");
+    if !hidden.is_empty() {
+        surface.footnote(inside, &format!("z: {hidden}"), surface.theme.faint);
+    }
+}
+
+/// Shares out the room, and returns the gap to leave before each column.
+fn columns(rows: &[(Pid, Vec<Fact>)], mut room: usize) -> (Vec<Column>, usize) {
+    let all = || rows.iter().flat_map(|(_, facts)| facts);
+    let column = |fact: &Fact| {
+        let widest = all().filter(|other| other.heading == fact.heading).map(|other| other.text.width()).max()?;
+        // States come and go, and a column that kept changing width would shake the table.
+        let wanted = widest.max(if fact.heading == "state" { "wanting".len() } else { fact.heading.width() });
+        (widest > 0 || fact.weight == Weight::Essential).then_some(Column {
+            heading: fact.heading,
+            weight: fact.weight,
+            wanted,
+            width: 0,
+        })
+    };
+    let mut columns = all().unique_by(|fact| fact.heading).filter_map(column).collect_vec();
+    let by_weight = (0..columns.len()).sorted_by_key(|&place| columns[place].weight).collect_vec();
+    for &place in &by_weight {
+        let column = &mut columns[place];
+        let least = column.wanted.min(FAIR_WIDTH);
+        if least + GAP <= room {
+            (column.width, room) = (least, room - least - GAP);
+        }
+    }
+    for &place in &by_weight {
+        let column = &mut columns[place];
+        let more = if column.width > 0 { (column.wanted - column.width).min(room) } else { 0 };
+        (column.width, room) = (column.width + more, room - more);
+    }
+    let gap = if room >= columns.len() { GAP + 1 } else { GAP };
+    (columns, gap)
+}

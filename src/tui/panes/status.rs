@@ -1,0 +1,89 @@
+//! The single lines at the top and bottom of the screen.
+
+use ratatui::layout::Rect;
+use ratatui::text::{Line, Span};
+use unicode_width::UnicodeWidthStr;
+
+use super::{Stage, properties};
+use crate::engine::{Motion, Standing};
+use crate::tui::layout::split_right;
+use crate::tui::playback::Playback;
+use crate::tui::player::Player;
+use crate::tui::selection::Selection;
+use crate::tui::surface::Surface;
+use crate::tui::travel::{self, Place};
+
+pub fn header(stage: &Stage, playback: &Playback, area: Rect, surface: &mut Surface) {
+    let (timeline, theme) = (stage.timeline, surface.theme);
+    let (state, style) = match stage.engine.motion() {
+        _ if playback.is_playing() => ("playing", theme.good),
+        _ if timeline.halt().is_some() => ("stopped", theme.bad),
+        Motion::Stuck => ("stuck", theme.bad),
+        Motion::AtRest => ("at rest", theme.accent),
+        Motion::Moving => ("paused", theme.faint),
+    };
+    let mut right = Line::default();
+    if timeline.branches().len() > 1 {
+        right.push_span(Span::styled(
+            format!("  branch {}/{}", timeline.current_branch() + 1, timeline.branches().len()),
+            theme.token,
+        ));
+    }
+    right.push_span(Span::styled(format!("  t={}", stage.engine.now()), theme.strong));
+    right.push_span(Span::styled(format!("  {state:7} "), style));
+    if playback.speed() != 1.0 {
+        right.push_span(format!("×{} ", playback.speed()));
+    }
+    let (left, corner) = split_right(area, right.width() as u16);
+    surface.line(left, 0, Line::styled(format!(" {}", stage.lesson.title), theme.strong));
+    surface.line(corner, 0, right);
+}
+
+/// The judged properties, and any other that is violated. If they do not all fit, the violated come first.
+pub fn verdicts(stage: &Stage, area: Rect, surface: &mut Surface) {
+    let all = stage.lesson.setup.spec.problem.properties().iter();
+    let mut spans: Vec<(bool, Span)> = Vec::new();
+    for &property in all {
+        let standing = stage.engine.standing(property);
+        let (mark, style) = properties::mark(&standing, surface.theme);
+        let when = if let Standing::Violated { time, .. } = standing { format!(" at t={time}") } else { String::new() };
+        if stage.lesson.judged.contains(&property) || !when.is_empty() {
+            spans.push((when.is_empty(), Span::styled(format!(" {mark} {}{when} ", property.in_words()), style)));
+        }
+    }
+    if spans.iter().map(|(_, span)| span.width()).sum::<usize>() > area.width.into() {
+        spans.sort_by_key(|&(is_intact, _)| is_intact);
+    }
+    surface.line(area, 0, Line::from_iter(spans.into_iter().map(|(_, span)| span)));
+}
+
+/// Drops hints from the middle until they fit: the last one leads to all the others.
+pub fn hints(hints: &[(&str, &str)], area: Rect, surface: &mut Surface) {
+    let mut hints = hints.to_vec();
+    let width = |hints: &[(&str, &str)]| hints.iter().map(|(key, what)| key.width() + what.width() + 3).sum::<usize>();
+    while hints.len() > 1 && width(&hints) > usize::from(area.width) + 1 {
+        hints.remove(hints.len() - 2);
+    }
+    let accent = surface.theme.accent.bold();
+    let spans = hints.iter().enumerate().flat_map(|(place, (key, what))| {
+        [Span::raw(if place == 0 { " " } else { "  " }), Span::styled(*key, accent), Span::raw(format!(" {what}"))]
+    });
+    surface.line(area, 0, Line::from_iter(spans));
+}
+
+pub fn player_hints(player: &Player) -> Vec<(&'static str, &'static str)> {
+    let is_off_script = Place::of(&player.timeline) == Place::OffTheScript && !player.lesson.steps.is_empty();
+    let mut hints = match player.outlook.selection {
+        Some(Selection::Record(_)) => vec![("↑↓", "select"), ("esc", "deselect"), ("←→", "step")],
+        Some(_) => vec![("enter", "act on it"), ("↑↓", "select"), ("esc", "deselect"), ("←→", "step")],
+        None if player.playback.is_playing() => vec![("space", "pause"), ("-+", "speed"), ("←→", "step")],
+        None if travel::is_asking(&player.timeline, &player.lesson) => {
+            vec![("enter", "see the answer"), ("←→", "step")]
+        }
+        None if is_off_script => vec![("space", "play"), ("←→", "step"), ("backspace", "back to the script")],
+        None => vec![("space", "play"), ("←→", "step"), ("enter", "continue")],
+    };
+    hints.extend([("f", "fault"), (":", "command"), ("tab", "pane"), ("d", "diagram"), ("r", "rules"), ("z", "zoom")]);
+    hints.extend([("c", "catalogue"), ("q", "quit"), ("?", "help")]);
+    hints
+}

@@ -1,0 +1,230 @@
+//! A lesson on screen: its timeline, and how the user is looking at it.
+
+use std::time::Instant;
+
+use itertools::Itertools;
+use ratatui::layout::Rect;
+use strum::VariantArray;
+
+use super::keys::{Direction, Intent};
+use super::layout::{self, Arrangement, Needs, Pane};
+use super::panes::{self, Stage};
+use super::playback::Playback;
+use super::selection::Selection;
+use super::surface::{Imprint, Surface, Target};
+use super::travel::{self, Place};
+use crate::engine::{Command, Timeline};
+use crate::lesson::Lesson;
+use crate::model::Pid;
+use crate::model::words::Mistake;
+
+pub struct Player {
+    pub lesson: Lesson,
+    pub timeline: Timeline,
+    pub outlook: Outlook,
+    pub playback: Playback,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Outlook {
+    pub arrangement: Arrangement,
+    pub focus: Pane,
+    pub selection: Option<Selection>,
+    /// The one process whose log is shown.
+    pub filter: Option<Pid>,
+    /// Of the text in the pane that has the focus.
+    pub scroll: usize,
+}
+
+impl Player {
+    pub fn new(lesson: Lesson) -> Player {
+        let outlook = Outlook {
+            arrangement: Arrangement::Usual,
+            focus: Pane::Processes,
+            selection: None,
+            filter: None,
+            scroll: 0,
+        };
+        Player { timeline: lesson.timeline(), lesson, outlook, playback: Playback::default() }
+    }
+
+    /// A new version of the lesson, opened at the same moment and seen in the same way.
+    pub fn reloaded(&self, lesson: Lesson) -> Player {
+        let mut player = Player::new(lesson);
+        player.timeline.seek(self.timeline.position_on(0));
+        player.outlook = Outlook { selection: None, filter: None, ..self.outlook };
+        player
+    }
+
+    /// Returns what to tell the user, if the screen will not show it.
+    pub fn obey(&mut self, intent: Intent, imprint: &Imprint, now: Instant) -> Option<&'static str> {
+        match intent {
+            Intent::PlayOrPause if self.playback.is_playing() => self.playback.pause(),
+            Intent::PlayOrPause => return (!self.play_beat(now)).then_some(NOTHING_MORE),
+            Intent::Speed(way) => self.playback.change_speed(way),
+            Intent::Select(way) => self.select(way, imprint),
+            Intent::Focus(way) => self.move_focus(way, imprint),
+            Intent::Zoom => self.rearrange(Arrangement::Zoomed(self.outlook.focus)),
+            Intent::Bring(pane) => self.rearrange(Arrangement::InFront(pane)),
+            Intent::FilterLog => self.next_filter(),
+            Intent::Dismiss => self.dismiss(),
+            _ => return self.travel(intent).err(),
+        }
+        None
+    }
+
+    fn travel(&mut self, intent: Intent) -> Result<(), &'static str> {
+        let timeline = &mut self.timeline;
+        let mut failure = None;
+        let mut unless = |moved: bool, why| failure = (!moved).then_some(why);
+        match intent {
+            Intent::Step(Direction::Forward) => unless(timeline.forward(), NOTHING_MORE),
+            Intent::Step(Direction::Back) => timeline.seek(timeline.position().saturating_sub(1)),
+            Intent::Continue | Intent::Scene(Direction::Forward) => {
+                unless(travel::next_scene(timeline, &self.lesson), NOTHING_MORE)
+            }
+            Intent::Scene(Direction::Back) => travel::previous_scene(timeline),
+            Intent::Extreme(Direction::Back) => timeline.seek(0),
+            Intent::Extreme(Direction::Forward) => travel::to_end(timeline),
+            Intent::NextOutput => {
+                unless(travel::to_next(timeline, travel::has_output), "No entry or result lies ahead.")
+            }
+            Intent::NextViolation => {
+                unless(travel::to_next(timeline, travel::is_violation), "No violation lies ahead.")
+            }
+            Intent::BackToScript if timeline.current_branch() == 0 => {
+                unless(false, "This is already the first branch.")
+            }
+            Intent::BackToScript => timeline.switch_to(0),
+            _ => {}
+        }
+        self.playback.pause();
+        self.after_moving();
+        failure.map_or(Ok(()), Err)
+    }
+
+    pub fn act(&mut self, command: Command) -> Result<(), Mistake> {
+        self.timeline.act(command)?;
+        self.outlook.selection = None;
+        self.after_moving();
+        Ok(())
+    }
+
+    pub fn switch_to(&mut self, branch: usize) {
+        self.timeline.switch_to(branch);
+        self.outlook.selection = None;
+    }
+
+    fn after_moving(&mut self) {
+        self.outlook.selection.take_if(|selection| !selection.exists_in(&self.timeline));
+        self.outlook.scroll = 0;
+    }
+
+    /// Plays the beats that are due.
+    pub fn tick(&mut self, now: Instant) {
+        while let Some(moment) = self.playback.due(now) {
+            self.play_beat(moment);
+        }
+    }
+
+    /// Stops at a question, at a violation and at the end, and lingers on new text.
+    fn play_beat(&mut self, now: Instant) -> bool {
+        let before = Place::of(&self.timeline);
+        let moved = self.timeline.forward();
+        self.after_moving();
+        let (timeline, place) = (&self.timeline, Place::of(&self.timeline));
+        let is_last = timeline.is_over() && timeline.engine().next_time().is_none();
+        if !moved
+            || is_last
+            || travel::is_asking(timeline, &self.lesson)
+            || timeline.fresh_records().iter().any(travel::is_violation)
+        {
+            self.playback.pause();
+        } else {
+            let is_new = place.scene().is_some_and(|scene| {
+                before.scene() != Some(scene) || (place != before && self.lesson.steps[scene].question.is_some())
+            });
+            let characters = if is_new {
+                panes::narration(&self.lesson, timeline).iter().map(|(_, text)| text.len()).sum()
+            } else {
+                0
+            };
+            self.playback.wait_from(now, characters);
+        }
+        moved
+    }
+
+    pub fn next_frame(&self, now: Instant) -> Option<Instant> {
+        self.playback.next_frame(now, self.timeline.next_time() > self.timeline.engine().now())
+    }
+
+    fn select(&mut self, way: Direction, imprint: &Imprint) {
+        let outlook = &mut self.outlook;
+        match Selection::moved(outlook.selection, way, outlook.focus, &self.timeline, outlook.filter) {
+            Some(selection) => outlook.selection = Some(selection),
+            None => outlook.scroll = way.nudge(outlook.scroll, imprint.most_scroll),
+        }
+    }
+
+    pub fn focus_on(&mut self, pane: Pane) {
+        if pane != self.outlook.focus {
+            self.outlook = Outlook { focus: pane, scroll: 0, ..self.outlook };
+        }
+    }
+
+    /// When one pane fills the screen, the next takes its place.
+    fn move_focus(&mut self, way: Direction, imprint: &Imprint) {
+        let is_zoomed = matches!(self.outlook.arrangement, Arrangement::Zoomed(_));
+        let panes = if is_zoomed { Pane::VARIANTS.to_vec() } else { imprint.panes().sorted().dedup().collect() };
+        let place = panes.iter().position(|&pane| pane == self.outlook.focus);
+        if let Some(next) = way.cycle(place, panes.len()) {
+            self.focus_on(panes[next]);
+        }
+        if is_zoomed {
+            self.outlook.arrangement = Arrangement::Zoomed(self.outlook.focus);
+        }
+    }
+
+    /// Asking twice for the same arrangement goes back to the usual one.
+    fn rearrange(&mut self, wanted: Arrangement) {
+        self.outlook.arrangement = if self.outlook.arrangement == wanted { Arrangement::Usual } else { wanted };
+        self.focus_on(match self.outlook.arrangement {
+            Arrangement::InFront(pane) | Arrangement::Zoomed(pane) => pane,
+            Arrangement::Usual if self.outlook.focus > Pane::Network => Pane::Processes,
+            Arrangement::Usual => self.outlook.focus,
+        });
+    }
+
+    fn dismiss(&mut self) {
+        if self.outlook.selection.take().is_none() && self.outlook.filter.take().is_none() {
+            self.rearrange(Arrangement::Usual);
+        }
+    }
+
+    /// The selected process; otherwise each in turn, and then everyone again.
+    fn next_filter(&mut self) {
+        let (outlook, roster) = (&mut self.outlook, &self.lesson.setup.roster);
+        outlook.filter = match (outlook.selection, outlook.filter) {
+            (Some(Selection::Process(process)), filter) => (filter != Some(process)).then_some(process),
+            (_, None) => Some(roster.first()),
+            (_, Some(process)) => roster.iter().nth(process.slot() + 1),
+        };
+    }
+
+    /// Draws all but the last row, which is the caller's.
+    pub fn draw(&self, area: Rect, surface: &mut Surface, now: Instant) {
+        let stage = Stage::new(&self.lesson, &self.timeline, self.outlook, self.playback.progress(now));
+        let [header, body, verdicts] = layout::bands(area, 1);
+        panes::status::header(&stage, &self.playback, header, surface);
+        panes::status::verdicts(&stage, verdicts, surface);
+        let theme = surface.theme;
+        let lesson_lines = |width| panes::lesson_lines(&stage, width, theme).len();
+        let needs = Needs { processes: self.lesson.setup.roster.len() as u16, lesson_lines: &lesson_lines };
+        for (pane, area) in layout::arrange(body, self.outlook.arrangement, &needs) {
+            surface.mark(area, Target::Pane(pane));
+            panes::draw(pane, &stage, area, surface);
+        }
+    }
+}
+
+const NOTHING_MORE: &str = "Nothing more will happen unless you act: f for the menu, ← to go back.";
