@@ -1,7 +1,5 @@
 //! The workload as it unfolds: what each process's application will do next, and when.
 
-use std::collections::BTreeSet;
-
 use super::dice::Dice;
 use super::{Hold, Setup, Workload};
 use crate::model::{Input, Pid, Ticks};
@@ -9,7 +7,8 @@ use crate::properties::Fact;
 
 #[derive(Clone, Debug)]
 pub struct Chores {
-    agenda: BTreeSet<(Ticks, Pid)>,
+    /// The soonest last. It is short: a process has one chore at most.
+    agenda: Vec<(Ticks, Pid)>,
     /// By slot. An application does one thing at a time.
     next: Vec<Option<(Ticks, Input)>>,
     requests_left: Vec<u64>,
@@ -20,7 +19,7 @@ impl Chores {
         let workload = &setup.workload;
         let requests = |process| if workload.requesters.contains(process) { workload.requests } else { 0 };
         let mut chores = Chores {
-            agenda: BTreeSet::new(),
+            agenda: Vec::new(),
             next: vec![None; setup.roster.len()],
             requests_left: setup.roster.iter().map(requests).collect(),
         };
@@ -35,7 +34,7 @@ impl Chores {
 
     #[inline]
     pub fn next_due(&self) -> Option<(Ticks, Pid)> {
-        self.agenda.first().copied()
+        self.agenda.last().copied()
     }
 
     pub fn input_of(&self, process: Pid) -> Input {
@@ -69,13 +68,17 @@ impl Chores {
 
     fn plan(&mut self, process: Pid, due: Ticks, input: Input) {
         self.cancel(process);
-        self.agenda.insert((due, process));
+        self.agenda.insert(self.place_of(due, process), (due, process));
         self.next[process.slot()] = Some((due, input));
     }
 
     fn cancel(&mut self, process: Pid) {
         if let Some((due, _)) = self.next[process.slot()].take() {
-            self.agenda.remove(&(due, process));
+            self.agenda.remove(self.place_of(due, process));
         }
+    }
+
+    fn place_of(&self, due: Ticks, process: Pid) -> usize {
+        self.agenda.partition_point(|&chore| chore > (due, process))
     }
 }

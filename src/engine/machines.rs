@@ -93,10 +93,13 @@ struct Typed<A: Algorithm> {
     effects: Vec<Effect<A::Message>>,
 }
 
-#[inline]
+#[inline(always)]
 fn store<M: Message>(message: M, messages: &mut Slab<M>, kinds: &mut Vec<String>) -> Body {
-    let kind = kinds.iter().position(|kind| kind == message.kind()).unwrap_or_else(|| {
-        kinds.push(message.kind().to_string());
+    // Kinds are a few letters long, and `==` would spend more than that on calling `memcmp`.
+    let name = message.kind();
+    let is_same = |kind: &String| kind.len() == name.len() && kind.bytes().zip(name.bytes()).all(|(a, b)| a == b);
+    let kind = kinds.iter().position(is_same).unwrap_or_else(|| {
+        kinds.push(name.to_string());
         kinds.len() - 1
     });
     Body { key: messages.insert(message) as u32, kind: kind as u32 }
@@ -121,8 +124,8 @@ impl<A: Algorithm> Machines for Typed<A> {
         effects: &mut VecDeque<Effect<Body>>,
         reason: Option<&mut Reason>,
     ) -> Option<Stamp> {
-        let stimulus = stimulus.map(|body| self.messages.try_remove(body.key as usize));
         let process = &mut self.processes[around.me.slot()];
+        let stimulus = stimulus.map(|body| self.messages.try_remove(body.key as usize));
         let lamport = process.react(&self.algorithm, around, stimulus, &mut self.effects, reason);
         for effect in self.effects.drain(..) {
             effects.push_back(effect.map(|message| store(message, &mut self.messages, &mut self.kinds)));

@@ -2,6 +2,7 @@
 
 mod act;
 mod action;
+mod agenda;
 mod causality;
 mod chores;
 mod corrupt;

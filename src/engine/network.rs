@@ -1,8 +1,9 @@
 //! The messages in flight, by channel and by the time at which they fall due.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 
 use super::Order;
+use super::agenda::{Agenda, pop_front};
 use super::machines::Body;
 use super::vectors::Snapshot;
 use crate::model::{Pid, Stamp, Ticks};
@@ -35,10 +36,7 @@ pub struct Network {
     processes: usize,
     /// Each in the order sent.
     channels: Vec<VecDeque<Envelope>>,
-    /// Each in the order sent, and none empty.
-    agenda: BTreeMap<Ticks, VecDeque<Ticket>>,
-    /// Emptied lists of the agenda, kept for their allocations.
-    spare: Vec<VecDeque<Ticket>>,
+    agenda: Agenda,
     len: usize,
     last_number: u64,
 }
@@ -46,7 +44,7 @@ pub struct Network {
 impl Network {
     pub fn new(processes: usize, order: Order) -> Network {
         let channels = vec![VecDeque::new(); processes * processes];
-        Network { order, processes, channels, agenda: BTreeMap::new(), spare: Vec::new(), len: 0, last_number: 0 }
+        Network { order, processes, channels, agenda: Agenda::new(), len: 0, last_number: 0 }
     }
 
     pub fn len(&self) -> usize {
@@ -65,17 +63,22 @@ impl Network {
 
     /// In the order in which they will arrive.
     pub fn tickets(&self) -> impl Iterator<Item = Ticket> + '_ {
-        self.agenda.values().flatten().copied()
+        self.agenda.iter()
     }
 
     #[inline]
     pub fn next_due(&self) -> Option<(Ticks, Ticket)> {
-        self.agenda.first_key_value().map(|(&due, tickets)| (due, tickets[0]))
+        self.agenda.first()
     }
 
     pub fn get(&self, ticket: Ticket) -> &Envelope {
         let channel = self.channel(ticket.from, ticket.to);
         &channel[place_in(channel, ticket)]
+    }
+
+    /// The last one sent on a channel that is not empty.
+    pub fn newest(&self, from: Pid, to: Pid) -> Ticket {
+        self.channel(from, to).back().expect("a message is in flight").ticket
     }
 
     /// Numbers the next message.
@@ -86,7 +89,7 @@ impl Network {
     }
 
     /// Adds a message just sent. Under FIFO it is due no sooner than the one ahead of it.
-    #[inline]
+    #[inline(always)]
     pub(super) fn add(&mut self, mut envelope: Envelope) {
         let index = self.index(envelope.ticket.from, envelope.ticket.to);
         let channel = &mut self.channels[index];
@@ -94,7 +97,8 @@ impl Network {
             envelope.due = envelope.due.max(ahead.due);
         }
         channel.push_back(envelope);
-        self.due_at(envelope.due).push_back(envelope.ticket);
+        self.agenda.turn_to(envelope.sent);
+        self.agenda.push(envelope.due, envelope.ticket);
         self.len += 1;
     }
 
@@ -104,21 +108,21 @@ impl Network {
         let index = self.index(ticket.from, ticket.to);
         let channel = &mut self.channels[index];
         channel.insert(place_in(channel, ticket), Envelope { ticket, body, ..original });
-        self.schedule(ticket, original.due);
+        self.agenda.insert(original.due, ticket);
         self.len += 1;
         ticket
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn take(&mut self, ticket: Ticket) -> Envelope {
         let index = self.index(ticket.from, ticket.to);
         let channel = &mut self.channels[index];
         let envelope = match channel.front() {
-            Some(oldest) if oldest.ticket.number == ticket.number => channel.pop_front(),
+            Some(oldest) if oldest.ticket.number == ticket.number => pop_front(channel),
             _ => channel.remove(place_in(channel, ticket)),
         };
         let envelope = envelope.expect("a ticket is for a message in flight");
-        self.unschedule(ticket, envelope.due);
+        self.agenda.remove(envelope.due, ticket);
         self.len -= 1;
         envelope
     }
@@ -136,33 +140,10 @@ impl Network {
         for place in moved {
             let envelope = &mut self.channels[index][place];
             let (ticket, was_due) = (envelope.ticket, std::mem::replace(&mut envelope.due, due));
-            self.unschedule(ticket, was_due);
-            self.schedule(ticket, due);
+            self.agenda.remove(was_due, ticket);
+            self.agenda.insert(due, ticket);
         }
         due
-    }
-
-    #[inline]
-    fn due_at(&mut self, due: Ticks) -> &mut VecDeque<Ticket> {
-        self.agenda.entry(due).or_insert_with(|| self.spare.pop().unwrap_or_default())
-    }
-
-    fn schedule(&mut self, ticket: Ticket, due: Ticks) {
-        let tickets = self.due_at(due);
-        tickets.insert(tickets.partition_point(|&other| other < ticket), ticket);
-    }
-
-    #[inline]
-    fn unschedule(&mut self, ticket: Ticket, due: Ticks) {
-        let tickets = self.agenda.get_mut(&due).expect("a message in flight is on the agenda");
-        if tickets[0].number == ticket.number {
-            tickets.pop_front();
-        } else {
-            tickets.remove(tickets.partition_point(|&other| other < ticket));
-        }
-        if tickets.is_empty() {
-            self.spare.extend(self.agenda.remove(&due));
-        }
     }
 }
 

@@ -40,7 +40,7 @@ enum Due {
 
 impl Engine {
     /// Does one visible thing: a due event, an instant action, or a jump in time.
-    #[inline]
+    #[inline(always)]
     pub fn beat(&mut self, command: &Command, performance: &mut Performance) -> Result<(), Halt> {
         let events_before = self.tally.events;
         *performance = match *performance {
@@ -122,7 +122,7 @@ impl Engine {
     }
 
     /// Looks ahead after the beat, so that a command never ends on a beat with nothing in it.
-    #[inline]
+    #[inline(always)]
     fn go_on(&mut self, performance: Performance) -> Result<Performance, Halt> {
         Ok(match performance {
             Performance::SettlingUntil(end) => {
@@ -148,15 +148,20 @@ impl Engine {
     }
 
     /// Of things due together, messages come first, then timers, then the workload.
-    #[inline]
+    #[inline(always)]
     fn next_due(&self) -> Option<(Ticks, Due)> {
-        let message = self.network.next_due().map(|(time, ticket)| (time, Due::Message(ticket)));
-        if message.is_some_and(|(time, _)| time == self.now) {
-            return message;
+        let mut next = self.network.next_due().map(|(time, ticket)| (time, Due::Message(ticket)));
+        if let Some((time, process, timer)) = self.timers.next_due()
+            && next.is_none_or(|(soonest, _)| time < soonest)
+        {
+            next = Some((time, Due::Timer(process, timer)));
         }
-        let timer = self.timers.next_due().map(|(time, process, timer)| (time, Due::Timer(process, timer)));
-        let chore = self.chores.next_due().map(|(time, process)| (time, Due::Chore(process)));
-        [message, timer, chore].into_iter().flatten().min_by_key(|&(time, _)| time)
+        if let Some((time, process)) = self.chores.next_due()
+            && next.is_none_or(|(soonest, _)| time < soonest)
+        {
+            next = Some((time, Due::Chore(process)));
+        }
+        next
     }
 
     /// Runs the next thing if it is due by `end`, and returns whether it was.
@@ -174,7 +179,7 @@ impl Engine {
         Ok(true)
     }
 
-    #[inline]
+    #[inline(always)]
     fn is_at_rest(&self) -> bool {
         if self.setup.profile.never_rests || self.timers.has_period() {
             let is_served = self.chores.next_due().is_none() && (!self.judge.is_owed() || self.awaits_manual_release());

@@ -61,7 +61,7 @@ pub trait World {
 }
 
 /// The caller has checked that the move is possible.
-#[inline]
+#[inline(always)]
 pub fn step<W: World>(world: &mut W, next: Move<W::Handle>) {
     match next {
         Move::Deliver(message) => deliver(world, message),
@@ -93,7 +93,7 @@ pub fn step<W: World>(world: &mut W, next: Move<W::Handle>) {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn deliver<W: World>(world: &mut W, message: W::Handle) {
     let (from, to) = world.ends(message);
     match world.health().loss_on_arrival(from, to) {
@@ -122,7 +122,7 @@ fn submit<W: World>(world: &mut W, process: Pid, input: Input) {
     apply_effects(world, process);
 }
 
-#[inline]
+#[inline(always)]
 fn apply_effects<W: World>(world: &mut W, process: Pid) {
     while let Some(effect) = world.next_effect() {
         match effect {
@@ -135,7 +135,7 @@ fn apply_effects<W: World>(world: &mut W, process: Pid) {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn send<W: World>(world: &mut W, from: Pid, to: Pid, body: W::Body) {
     let loss = world.health().loss_on_sending(from, to);
     world.post(from, to, body, loss);

@@ -6,12 +6,17 @@ use crate::model::{Mask, Pid, Roster};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Snapshot(u32);
 
+/// Rows are padded to whole blocks, which the compiler merges several entries at a time.
+type Block = [u32; BLOCK_WIDTH];
+const BLOCK_WIDTH: usize = 4;
+
 /// Rows of one table: first the processes', then the snapshots, which are reused so that a
 /// long run allocates nothing.
 #[derive(Clone, Debug)]
 pub struct Vectors {
     width: usize,
-    entries: Vec<u32>,
+    blocks_per_row: usize,
+    blocks: Vec<Block>,
     /// By row, how many messages carry it.
     carriers: Vec<u32>,
     free: Vec<Snapshot>,
@@ -23,9 +28,11 @@ pub struct Vectors {
 
 impl Vectors {
     pub fn new(width: usize) -> Vectors {
+        let blocks_per_row = width.div_ceil(BLOCK_WIDTH);
         Vectors {
             width,
-            entries: vec![0; width * width],
+            blocks_per_row,
+            blocks: vec![Block::default(); width * blocks_per_row],
             carriers: vec![0; width],
             free: Vec::new(),
             latest: None,
@@ -34,17 +41,18 @@ impl Vectors {
     }
 
     pub fn of(&self, process: Pid) -> &[u32] {
-        &self.entries[process.slot() * self.width..][..self.width]
+        &self.blocks[process.slot() * self.blocks_per_row..].as_flattened()[..self.width]
     }
 
     #[inline]
     pub fn tick(&mut self, process: Pid) {
-        self.entries[process.slot() * (self.width + 1)] += 1;
+        let row = process.slot() * self.blocks_per_row;
+        self.blocks[row + process.slot() / BLOCK_WIDTH][process.slot() % BLOCK_WIDTH] += 1;
         self.latest = None;
     }
 
     /// The sender's vector, for one more message to carry.
-    #[inline]
+    #[inline(always)]
     pub fn carry(&mut self, sender: Pid) -> Snapshot {
         let snapshot = self.latest.unwrap_or_else(|| self.copy_of(sender));
         self.latest = Some(snapshot);
@@ -55,13 +63,20 @@ impl Vectors {
     #[inline]
     fn copy_of(&mut self, process: Pid) -> Snapshot {
         let snapshot = self.free.pop().unwrap_or_else(|| {
-            self.entries.resize(self.entries.len() + self.width, 0);
+            self.blocks.resize(self.blocks.len() + self.blocks_per_row, Block::default());
             self.carriers.push(0);
             Snapshot(self.carriers.len() as u32 - 1)
         });
-        let start = process.slot() * self.width;
-        self.entries.copy_within(start..start + self.width, snapshot.0 as usize * self.width);
+        let (own, carried) = self.rows(process, snapshot);
+        carried.copy_from_slice(own);
         snapshot
+    }
+
+    #[inline]
+    fn rows(&mut self, process: Pid, snapshot: Snapshot) -> (&mut [Block], &mut [Block]) {
+        let length = self.blocks_per_row;
+        let (earlier, later) = self.blocks.split_at_mut(snapshot.0 as usize * length);
+        (&mut earlier[process.slot() * length..][..length], &mut later[..length])
     }
 
     #[inline]
@@ -79,12 +94,11 @@ impl Vectors {
     }
 
     /// Raises the recipient's vector to the snapshot, which the message then lets go.
-    #[inline]
+    #[inline(always)]
     pub fn merge(&mut self, recipient: Pid, snapshot: Snapshot) {
-        let (earlier_rows, carried) = self.entries.split_at_mut(snapshot.0 as usize * self.width);
-        let own = &mut earlier_rows[recipient.slot() * self.width..][..self.width];
+        let (own, carried) = self.rows(recipient, snapshot);
         for (own, carried) in own.iter_mut().zip(carried) {
-            *own = (*own).max(*carried);
+            *own = std::array::from_fn(|entry| own[entry].max(carried[entry]));
         }
         self.release(snapshot);
     }

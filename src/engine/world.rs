@@ -36,7 +36,7 @@ impl World for Engine {
         Body::TELL
     }
 
-    #[inline]
+    #[inline(always)]
     fn post(&mut self, from: Pid, to: Pid, body: Body, loss: Option<Loss>) {
         let event = self.latest.expect("only an event sends");
         let ticket = self.network.issue(from, to);
@@ -53,9 +53,9 @@ impl World for Engine {
             body,
         });
         match loss {
-            Some(loss) => self.lose(ticket, loss),
+            Some(loss) => self.lose(self.network.newest(from, to), loss),
             None if self.setup.network.is_reliable() => {}
-            None => self.leave_to_chance(ticket),
+            None => self.leave_to_chance(self.network.newest(from, to)),
         }
     }
 
@@ -90,7 +90,7 @@ impl World for Engine {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn receive(&mut self, message: Ticket) {
         let envelope = self.network.take(message);
         self.tally.count_receipt(message.to);

@@ -14,17 +14,18 @@ pub type Ticks = u64;
 pub type Stamp = u64;
 
 /// What a request is for. Most requests are for the one resource that has no name.
+/// It is one word wide, to keep small the messages that carry it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(transparent)]
-pub struct Resource(Option<Arc<str>>);
+pub struct Resource(Option<Arc<String>>);
 
 impl Resource {
     pub fn named(name: &str) -> Resource {
-        Resource(Some(name.into()))
+        Resource(Some(Arc::new(name.into())))
     }
 
     pub fn name(&self) -> Option<&str> {
-        self.0.as_deref()
+        self.0.as_deref().map(String::as_str)
     }
 }
 

@@ -81,7 +81,8 @@ impl<'a, M: Clone> Node<'a, M> {
     }
 
     pub fn send(&mut self, to: Pid, message: M) {
-        self.effects.push(Effect::Send { to, message });
+        // Unlike `push`, this builds the effect in place.
+        self.effects.extend(std::iter::once_with(|| Effect::Send { to, message }));
     }
 
     pub fn send_to_each(&mut self, recipients: &PidSet, message: M) {
