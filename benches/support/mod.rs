@@ -1,0 +1,77 @@
+//! What the benchmarks share: the workload, and ways to measure the real binary at it.
+
+use std::error::Error;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+pub type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+pub const JETON: &str = env!("CARGO_BIN_EXE_jeton");
+pub const SCRATCH: &str = env!("CARGO_TARGET_TMPDIR");
+pub const PROCESSES: u64 = 10;
+/// A request to each of the others, and an OK from each.
+pub const DELIVERIES_PER_ENTRY: u64 = 2 * (PROCESSES - 1);
+
+/// `cargo test --all-targets` also starts a benchmark, but with a debug build and without this flag.
+pub fn is_benchmarking() -> bool {
+    std::env::args().any(|argument| argument == "--bench")
+}
+
+/// Writes a Ricart-Agrawala lesson that has at least this many entries.
+pub fn lesson(entries: u64) -> Result<PathBuf> {
+    let requests = entries.div_ceil(PROCESSES);
+    let text = format!(
+        r#"algorithm = "ricart-agrawala"
+topology.processes = {PROCESSES}
+network.delay = [1, 5]
+workload = {{ requests = {requests}, hold = 1 }}
+
+[[step]]
+do = ["settle"]
+"#
+    );
+    let path = Path::new(SCRATCH).join(format!("ricart-agrawala-{requests}.toml"));
+    fs::write(&path, text)?;
+    Ok(path)
+}
+
+pub fn run_quietly(lesson: &Path) -> Command {
+    let mut command = Command::new(JETON);
+    command.arg("run").arg(lesson).args(["--quiet", "--max-events", "100000000"]);
+    command
+}
+
+pub fn output_of(command: &mut Command) -> Result<String> {
+    let output = command.output()?;
+    if !output.status.success() {
+        return Err(format!("{command:?} failed: {}", String::from_utf8_lossy(&output.stderr)).into());
+    }
+    Ok(String::from_utf8(output.stdout)?)
+}
+
+/// The first number in the text that stands between these two markers.
+pub fn number_between(text: &str, before: &str, after: &str) -> Result<u64> {
+    let mut numbers = text.match_indices(before).filter_map(|(start, _)| {
+        let rest = &text[start + before.len()..];
+        let (digits, rest) = rest.split_at(rest.find(|c: char| !c.is_ascii_digit()).unwrap_or(rest.len()));
+        digits.parse().ok().filter(|_| rest.starts_with(after))
+    });
+    numbers.next().ok_or_else(|| format!("no `{before}N{after}` in:\n{text}").into())
+}
+
+pub fn median<T: Ord + Copy>(samples: impl IntoIterator<Item = T>) -> T {
+    let mut samples = Vec::from_iter(samples);
+    samples.sort_unstable();
+    samples[samples.len() / 2]
+}
+
+/// The most memory that a live process has had resident. Only Linux tells.
+pub fn peak_kibibytes(process: u32) -> Option<u64> {
+    let status = fs::read_to_string(format!("/proc/{process}/status")).ok()?;
+    status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?.split_whitespace().next()?.parse().ok()
+}
+
+pub fn megabytes(kibibytes: Option<u64>) -> String {
+    kibibytes.map_or("not measured".to_string(), |size| format!("{:.1} MB", size as f64 * 1024.0 / 1e6))
+}
