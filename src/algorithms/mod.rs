@@ -1,6 +1,7 @@
 //! One file per algorithm, grouped by problem, and the registry that lists them.
 
 mod clocks;
+mod election;
 mod mutex;
 
 use crate::model::words::{self, Mistake};
@@ -56,6 +57,9 @@ registry! {
     LeLann: mutex::le_lann::LeLann,
     Chandy: mutex::chandy::Chandy,
     Raymond: mutex::raymond::Raymond,
+    Maekawa: mutex::maekawa::Maekawa,
+    Bully: election::bully::Bully,
+    ChangRoberts: election::chang_roberts::ChangRoberts,
 }
 
 pub fn find(id: &str) -> Result<&'static Entry, Mistake> {

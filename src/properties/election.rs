@@ -8,6 +8,8 @@ struct Voter {
     process: Pid,
     up: bool,
     has_called: bool,
+    /// Whether it has ever named itself. Others may go on naming it, whatever it has done since.
+    has_led: bool,
     /// Whom it names. A crashed process keeps this only if it was itself.
     leader: Option<Id>,
 }
@@ -34,7 +36,7 @@ impl ElectionJudge {
         for (place, process) in ranking.iter().enumerate() {
             places[process.slot()] = place;
         }
-        let voter = |&process| Voter { process, up: true, has_called: false, leader: None };
+        let voter = |&process| Voter { process, up: true, has_called: false, has_led: false, leader: None };
         ElectionJudge { voters: ranking.iter().map(voter).collect(), places, anyone_recovered: false }
     }
 
@@ -42,18 +44,21 @@ impl ElectionJudge {
         match fact {
             Fact::CalledElection(process) => self.voter(process).has_called = true,
             Fact::Named { process, leader } => {
-                self.voter(process).leader = leader;
-                if leader == Some(process.id()) && !self.anyone_recovered {
+                let voter = self.voter(process);
+                voter.leader = leader;
+                voter.has_led |= voter.names_itself();
+                if voter.names_itself() && !self.anyone_recovered {
                     breaches.extend(self.rival_leaders());
                 }
             }
             Fact::Crashed(process) => {
                 let voter = self.voter(process);
                 let leader = voter.leader.filter(|_| voter.names_itself());
-                *voter = Voter { process, up: false, has_called: false, leader };
+                *voter = Voter { up: false, has_called: false, leader, ..*voter };
             }
             Fact::Recovered(process) => {
-                *self.voter(process) = Voter { process, up: true, has_called: true, leader: None };
+                let voter = self.voter(process);
+                *voter = Voter { up: true, has_called: true, leader: None, ..*voter };
                 self.anyone_recovered = true;
             }
             Fact::Rest => breaches.extend(self.rival_leaders()),
@@ -88,8 +93,8 @@ impl ElectionJudge {
 
     /// Nobody can be blamed for naming a leader whose death they have not noticed.
     fn mourns_a_leader(&self) -> bool {
-        let mut dead_leaders = self.voters.iter().filter(|voter| !voter.up && voter.names_itself());
-        dead_leaders.any(|dead| self.live().any(|voter| voter.leader == dead.leader))
+        let mut dead_leaders = self.voters.iter().filter(|voter| !voter.up && voter.has_led);
+        dead_leaders.any(|dead| self.live().any(|voter| voter.leader == Some(dead.process.id())))
     }
 
     pub fn is_owed(&self) -> bool {

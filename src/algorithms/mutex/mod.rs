@@ -4,6 +4,7 @@ pub mod central;
 pub mod chandy;
 pub mod lamport;
 pub mod le_lann;
+pub mod maekawa;
 pub mod raymond;
 pub mod ricart_agrawala;
 
