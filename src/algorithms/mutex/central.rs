@@ -1,11 +1,17 @@
 //! A coordinator grants one request and queues the rest.
 
+mod election;
+mod failover;
+mod takeover;
+mod watch;
+
 use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
 
 use super::Mode;
 use crate::model::*;
+use failover::Failover;
 
 const ASK: Rule = Rule::new("To enter", "send REQUEST to the coordinator and wait.");
 const ENTER: Rule = Rule::new("On REPLY", "enter.");
@@ -20,6 +26,7 @@ const HAND_ON: Rule = Rule::new("Coordinator, on RELEASE", "send REPLY to the he
 pub struct Central {
     coordinator: Pid,
     deny: bool,
+    failover: Option<Failover>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -28,6 +35,7 @@ pub struct State {
     /// The coordinator's record of who has its permission.
     granted: Option<Pid>,
     queue: VecDeque<Pid>,
+    failover: failover::Memory,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, strum::AsRefStr)]
@@ -38,6 +46,16 @@ pub enum Message {
     Reply,
     Release,
     Denied,
+    // The rest are sent only with `failover`.
+    Ping,
+    Pong,
+    Election,
+    Ok,
+    Coordinator,
+    Status {
+        #[serde(with = "takeover::ModeName")]
+        mode: Mode,
+    },
 }
 
 impl Algorithm for Central {
@@ -52,18 +70,29 @@ impl Algorithm for Central {
         options: &[
             OptionSpec::new("coordinator", OptionKind::Process { default: Pick::Highest }, "who grants requests"),
             OptionSpec::flag("deny", "tell a requester when it is queued"),
+            OptionSpec::flag("failover", "elect a new coordinator when a ping goes unanswered"),
         ],
         messages: &[
             MessageSpec::new("REQUEST", &[]),
             MessageSpec::new("REPLY", &[]),
             MessageSpec::new("RELEASE", &[]),
             MessageSpec::new("DENIED", &[]),
+            MessageSpec::new("PING", &[]),
+            MessageSpec::new("PONG", &[]),
+            MessageSpec::new("ELECTION", &[]),
+            MessageSpec::new("OK", &[]),
+            MessageSpec::new("COORDINATOR", &[]),
+            MessageSpec::new("STATUS", &["mode"]),
         ],
-        timers: &[],
+        timers: failover::TIMERS,
     };
 
     fn build(setting: &Setting) -> Result<Self, BadOption> {
-        Ok(Central { coordinator: setting.options.process("coordinator"), deny: setting.options.flag("deny") })
+        Ok(Central {
+            coordinator: setting.options.process("coordinator"),
+            deny: setting.options.flag("deny"),
+            failover: setting.options.flag("failover").then(|| Failover::new(setting)),
+        })
     }
 
     fn profile(&self) -> Profile {
@@ -71,56 +100,66 @@ impl Algorithm for Central {
         if self.deny {
             rules.extend([DENY, WAIT]);
         }
-        Profile {
+        let plain = Profile {
             wiring: Wiring::Hub(self.coordinator),
             rules,
             cost: if self.deny { "3 messages per entry, 4 if it has to wait" } else { "3 messages per entry" },
             unpromised: &[Property::CausalOrder],
             servers: PidSet::from_iter([self.coordinator]),
             ..Profile::default()
-        }
+        };
+        if self.failover.is_some() { failover::profile(plain, self.deny) } else { plain }
     }
 
-    fn initial(&self, _: Surroundings) -> State {
+    fn initial(&self, around: Surroundings) -> State {
+        let failover = self.failover.map(|_| failover::Memory::at_start(self.coordinator, around.me));
+        State { failover: failover.unwrap_or_default(), ..State::default() }
+    }
+
+    /// Nothing is stored, not even who coordinates: that may change while the process is down.
+    fn stored(&self, _: &State, _: Surroundings) -> State {
         State::default()
     }
 
     fn handle(&self, state: &mut State, event: Event<Message>, node: &mut Node<Message>) {
+        match self.failover {
+            Some(failover) => failover.handle(self, state, event, node),
+            None => self.handle_under(self.coordinator, state, event, node),
+        }
+    }
+
+    fn view(&self, state: &State, around: Surroundings) -> View {
+        match self.failover {
+            Some(_) => failover::view(state),
+            None => view(state, Some(self.coordinator), around.me == self.coordinator),
+        }
+    }
+}
+
+impl Central {
+    fn handle_under(&self, coordinator: Pid, state: &mut State, event: Event<Message>, node: &mut Node<Message>) {
         match event {
             Event::Input(Input::Request { .. }) => {
                 state.mode = Mode::Wanting;
-                node.send(self.coordinator, Message::Request);
-                node.because(ASK, || format!("asks the coordinator, {}", self.coordinator));
+                node.send(coordinator, Message::Request);
+                node.because(ASK, || format!("asks the coordinator, {coordinator}"));
             }
             Event::Input(Input::Release) => {
                 state.mode = Mode::Idle;
-                node.send(self.coordinator, Message::Release);
-                node.because(LEAVE, || format!("leaves, and tells {}", self.coordinator));
+                node.send(coordinator, Message::Release);
+                node.because(LEAVE, || format!("leaves, and tells {coordinator}"));
             }
             Event::Message { from, message } => match message {
                 Message::Request => self.on_request(state, from, node),
                 Message::Release => on_release(state, from, node),
                 Message::Reply => on_reply(state, node),
                 Message::Denied => node.because(WAIT, || format!("learns that {from} was busy, not dead")),
+                _ => {}
             },
             _ => {}
         }
     }
 
-    fn view(&self, state: &State, around: Surroundings) -> View {
-        let reply = (state.mode == Mode::Wanting).then(|| Wait::on("REPLY", self.coordinator));
-        let release = state.granted.map(|holder| Wait::on("RELEASE", holder));
-        View {
-            role: (around.me == self.coordinator).then_some("coordinator"),
-            queue: Some(state.queue.iter().copied().map(Queued::plain).collect()),
-            awaits: reply.into_iter().chain(release).collect(),
-            variables: vec![("granted", state.granted.into())],
-            ..View::default()
-        }
-    }
-}
-
-impl Central {
     fn on_request(&self, state: &mut State, from: Pid, node: &mut Node<Message>) {
         let Some(holder) = state.granted else {
             state.granted = Some(from);
@@ -129,9 +168,13 @@ impl Central {
         };
         state.queue.push_back(from);
         node.because(QUEUE, || format!("queues it: {holder} has permission"));
+        self.tell_queued(from, node);
+    }
+
+    fn tell_queued(&self, requester: Pid, node: &mut Node<Message>) {
         if self.deny {
-            node.send(from, Message::Denied);
-            node.because(DENY, || format!("tells {from} so"));
+            node.send(requester, Message::Denied);
+            node.because(DENY, || format!("tells {requester} so"));
         }
     }
 }
@@ -157,4 +200,16 @@ fn on_reply(state: &mut State, node: &mut Node<Message>) {
     state.mode = Mode::Inside;
     node.enter();
     node.because(ENTER, || "enters: it has the coordinator's permission".into());
+}
+
+fn view(state: &State, coordinator: Option<Pid>, coordinates: bool) -> View {
+    let reply = coordinator.filter(|_| state.mode == Mode::Wanting).map(|coordinator| Wait::on("REPLY", coordinator));
+    let release = state.granted.map(|holder| Wait::on("RELEASE", holder));
+    View {
+        role: coordinates.then_some("coordinator"),
+        queue: Some(state.queue.iter().copied().map(Queued::plain).collect()),
+        awaits: reply.into_iter().chain(release).collect(),
+        variables: vec![("granted", state.granted.into())],
+        ..View::default()
+    }
 }

@@ -1,0 +1,132 @@
+//! The winner rebuilds the holder and the queue by asking everyone, and grants nothing meanwhile.
+//!
+//! Why no second process gets in:
+//! - A process that has sent its STATUS obeys no earlier coordinator, so a REPLY still in flight is void.
+//! - Channels are FIFO, so a STATUS sums up each REQUEST and RELEASE ahead of it, and those behind it
+//!   are news. The winner asks itself by message too, for the same reason.
+//! - A process that is silent for a round trip has crashed, so it is not inside and obeys nobody.
+//! - If two announcements cross, the later one unseats the earlier winner before it can grant.
+
+use serde::{Deserialize, Serialize};
+
+use super::failover::Failover;
+use super::{Message, Mode, State, election, watch};
+use crate::model::*;
+
+const FOLLOW: Rule = Rule::new("On COORDINATOR", "obey only the sender from now on, and send it your STATUS.");
+const REBUILD: Rule = Rule::new("New coordinator, while asking", "note who is inside and who waits; grant nothing.");
+const RESUME: Rule =
+    Rule::new("New coordinator, after every STATUS or a time-out", "if nobody is inside, grant the head of the queue.");
+pub const RULES: &[Rule] = &[FOLLOW, REBUILD, RESUME];
+
+pub const STATUS: Timer = Timer::time_out("status");
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Office {
+    #[default]
+    Client,
+    /// With those that have yet to answer.
+    Asking(PidSet),
+    Serving,
+}
+
+/// How a STATUS spells its mode.
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Mode", rename_all = "lowercase")]
+pub enum ModeName {
+    Idle,
+    Wanting,
+    Inside,
+}
+
+impl Failover {
+    pub fn take_over(self, state: &mut State, node: &mut Node<Message>) {
+        let everyone = node.roster().by_id();
+        begin_afresh(state, Office::Asking(everyone.clone()));
+        state.failover.coordinator = Some(node.me);
+        node.send_to_each(everyone, Message::Coordinator);
+        node.set_timer(STATUS, self.round_trip);
+    }
+}
+
+fn begin_afresh(state: &mut State, office: Office) {
+    state.failover.office = office;
+    state.granted = None;
+    state.queue.clear();
+}
+
+pub fn on_coordinator(state: &mut State, from: Pid, node: &mut Node<Message>) {
+    if from != node.me && state.failover.office != Office::Client {
+        begin_afresh(state, Office::Client);
+        node.cancel_timer(STATUS);
+        node.because(FOLLOW, || "steps down".into());
+    }
+    election::end(state, node);
+    watch::stop(state, node);
+    state.failover.coordinator = Some(from);
+    node.send(from, Message::Status { mode: state.mode });
+    let status = match state.mode {
+        Mode::Idle => "wants nothing",
+        Mode::Wanting => "is waiting",
+        Mode::Inside => "is inside",
+    };
+    let me = node.me;
+    node.because(FOLLOW, || match from == me {
+        true => format!("answers like everyone else: it {status}"),
+        false => format!("follows {from}, and reports that it {status}"),
+    });
+}
+
+pub fn on_status(state: &mut State, from: Pid, mode: Mode, node: &mut Node<Message>) {
+    let Office::Asking(silent) = &mut state.failover.office else { return node.ignore("it is no longer asking") };
+    if !silent.remove(from) {
+        return node.ignore("the sender has already answered");
+    }
+    let is_last = silent.is_empty();
+    match mode {
+        Mode::Idle => node.because(REBUILD, || format!("notes that {from} wants nothing")),
+        Mode::Wanting => {
+            state.queue.push_back(from);
+            node.because(REBUILD, || format!("queues {from}"));
+        }
+        Mode::Inside => {
+            state.granted = Some(from);
+            node.because(REBUILD, || format!("notes that {from} has permission"));
+        }
+    }
+    if is_last {
+        node.cancel_timer(STATUS);
+        resume(state, node);
+    }
+}
+
+pub fn on_request(state: &mut State, from: Pid, node: &mut Node<Message>) {
+    state.queue.push_back(from);
+    node.because(REBUILD, || "queues it: not everyone has answered".into());
+}
+
+pub fn on_release(state: &mut State, from: Pid, node: &mut Node<Message>) {
+    state.granted.take_if(|holder| *holder == from);
+    node.because(REBUILD, || format!("notes that {from} has left, but grants nothing yet"));
+}
+
+pub fn on_no_status(state: &mut State, node: &mut Node<Message>) {
+    let Office::Asking(silent) = &state.failover.office else { return };
+    node.because(RESUME, || format!("gives up on {silent}"));
+    resume(state, node);
+}
+
+fn resume(state: &mut State, node: &mut Node<Message>) {
+    state.failover.office = Office::Serving;
+    if let Some(holder) = state.granted {
+        return node.because(RESUME, || format!("waits for {holder} to leave"));
+    }
+    state.granted = state.queue.pop_front();
+    match state.granted {
+        Some(next) => {
+            node.send(next, Message::Reply);
+            node.because(RESUME, || format!("knows of nobody inside, so grants {next}"));
+        }
+        None => node.because(RESUME, || "is free: nobody is queued".into()),
+    }
+}
