@@ -1,9 +1,16 @@
 //! Le Lann (1977): a token circles a ring, and only its holder may enter.
 
+mod acknowledge;
+mod election;
+mod monitor;
+mod relay;
+
 use serde::{Deserialize, Serialize};
 
 use super::{HOLDER, Mode};
 use crate::model::*;
+use acknowledge::Handover;
+use monitor::{Monitoring, Verdict, Watch};
 
 const LAUNCH: Rule = Rule::new("At the start", "the holder sends TOKEN to its successor.");
 const ASK: Rule = Rule::new("To enter", "send nothing: wait for the token.");
@@ -14,17 +21,32 @@ const LEAVE: Rule = Rule::new("To leave", "send TOKEN to your successor.");
 #[derive(Clone)]
 pub struct LeLann {
     holder: Pid,
+    /// With `acknowledge`, how long to wait for an ACK.
+    patience: Option<Ticks>,
+    monitoring: Option<Monitoring>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, strum::AsRefStr)]
+/// A remedy's part is there only if its option is on.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct State {
+    mode: Mode,
+    handover: Option<Handover>,
+    watch: Option<Watch>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, strum::AsRefStr)]
 #[serde(tag = "kind", rename_all = "UPPERCASE")]
 #[strum(serialize_all = "UPPERCASE")]
 pub enum Message {
     Token,
+    Ack,
+    Probe { by: Id, marked: bool },
+    Election { candidate: Id },
+    Alive,
 }
 
 impl Algorithm for LeLann {
-    type State = Mode;
+    type State = State;
     type Message = Message;
 
     const SPEC: &'static Spec = &Spec {
@@ -32,64 +54,137 @@ impl Algorithm for LeLann {
         name: "Le Lann's token ring",
         summary: "A token circles a ring, and only its holder may enter.",
         problem: Problem::MutualExclusion,
-        options: &[HOLDER],
-        messages: &[MessageSpec::new(TOKEN, &[])],
-        timers: &[],
+        options: &[
+            HOLDER,
+            OptionSpec::flag("acknowledge", "the token is acknowledged, and a silent successor is skipped"),
+            OptionSpec::flag("monitor", "an elected monitor probes the ring, and replaces a lost token"),
+            OptionSpec::flag("literal", "the trap: the monitor trusts an unmarked probe, even if the token went by"),
+        ],
+        messages: &[
+            MessageSpec::new(TOKEN, &[]),
+            MessageSpec::new("ACK", &[]),
+            MessageSpec::new("PROBE", &["by", "marked"]),
+            MessageSpec::new("ELECTION", &["candidate"]),
+            MessageSpec::new("ALIVE", &[]),
+        ],
+        timers: &[acknowledge::TIMER, monitor::PERIOD, election::SILENCE, relay::TIMER],
     };
 
     fn build(setting: &Setting) -> Result<Self, BadOption> {
-        Ok(LeLann { holder: setting.options.process("holder") })
+        let options = setting.options;
+        Ok(LeLann {
+            holder: options.process("holder"),
+            patience: options.flag("acknowledge").then(|| setting.round_trip()),
+            monitoring: options.flag("monitor").then(|| Monitoring::new(setting)),
+        })
     }
 
     fn profile(&self) -> Profile {
+        let mut rules = vec![LAUNCH, ASK, ENTER, PASS, LEAVE];
+        rules.extend(self.patience.iter().flat_map(|_| acknowledge::RULES));
+        rules.extend(self.monitoring.iter().flat_map(Monitoring::rules));
         Profile {
             wiring: Wiring::Ring,
-            rules: vec![LAUNCH, ASK, ENTER, PASS, LEAVE],
-            cost: "1 message per entry when all want it, without bound when few do",
+            rules,
+            cost: match (self.patience, self.monitoring) {
+                (None, None) => "1 message per entry when all want it, without bound when few do",
+                (Some(_), None) => "2 messages per entry when all want it, without bound when few do",
+                (None, Some(_)) => "1 message per hop of the token, and 2n per probe",
+                (Some(_), Some(_)) => "2 messages per hop of the token, and 2n per probe",
+            },
             unpromised: &[Property::CausalOrder],
+            needs_fifo: self.monitoring.is_some(),
             never_rests: true,
             ..Profile::default()
         }
     }
 
-    fn initial(&self, _: Surroundings) -> Mode {
-        Mode::Idle
-    }
-
-    fn handle(&self, mode: &mut Mode, event: Event<Message>, node: &mut Node<Message>) {
-        let next = node.next();
-        match event {
-            Event::Init if node.me == self.holder => {
-                node.send(next, Message::Token);
-                node.because(LAUNCH, || format!("has the token, and passes it to {next}"));
-            }
-            Event::Input(Input::Request { .. }) => {
-                *mode = Mode::Wanting;
-                node.because(ASK, || "waits for the token to come round".into());
-            }
-            Event::Input(Input::Release) => {
-                *mode = Mode::Idle;
-                node.send(next, Message::Token);
-                node.because(LEAVE, || format!("leaves, and passes the token to {next}"));
-            }
-            Event::Message { .. } if *mode == Mode::Wanting => {
-                *mode = Mode::Inside;
-                node.enter();
-                node.because(ENTER, || "enters: it has the token".into());
-            }
-            Event::Message { .. } => {
-                node.send(next, Message::Token);
-                node.because(PASS, || format!("passes it to {next}: it is not waiting"));
-            }
-            _ => {}
+    fn initial(&self, around: Surroundings) -> State {
+        State {
+            mode: Mode::Idle,
+            handover: self.patience.map(Handover::new),
+            watch: self.monitoring.map(|monitoring| Watch::new(monitoring, around)),
         }
     }
 
-    fn view(&self, mode: &Mode, _: Surroundings) -> View {
-        View {
-            has_token: *mode == Mode::Inside,
-            awaits: Vec::from_iter((*mode == Mode::Wanting).then(|| Wait::on_anyone(TOKEN))),
+    fn handle(&self, state: &mut State, event: Event<Message>, node: &mut Node<Message>) {
+        match event {
+            Event::Init if node.me == self.holder => {
+                state.pass(node, LAUNCH, |next| format!("has the token, and passes it to {next}"));
+                if let Some(watch) = &mut state.watch {
+                    watch.call_first_election(node);
+                }
+            }
+            Event::Input(Input::Request { .. }) => {
+                state.mode = Mode::Wanting;
+                node.because(ASK, || "waits for the token to come round".into());
+            }
+            Event::Input(Input::Release) => {
+                state.mode = Mode::Idle;
+                state.pass(node, LEAVE, |next| format!("leaves, and passes the token to {next}"));
+            }
+            Event::Message { from, message: Message::Token } => {
+                if state.handover.is_some() {
+                    acknowledge::confirm(from, node);
+                }
+                state.take_token(node);
+            }
+            event => state.apply_remedies(event, node),
+        }
+    }
+
+    fn view(&self, state: &State, around: Surroundings) -> View {
+        let mut view = View {
+            has_token: state.mode == Mode::Inside,
+            awaits: Vec::from_iter((state.mode == Mode::Wanting).then(|| Wait::on_anyone(TOKEN))),
             ..View::default()
+        };
+        state.handover.iter().for_each(|handover| handover.show(&mut view));
+        state.watch.iter().for_each(|watch| watch.show(around.me, &mut view));
+        view
+    }
+}
+
+impl State {
+    fn take_token(&mut self, node: &mut Node<Message>) {
+        if let Some(watch) = &mut self.watch {
+            watch.note_token(node);
+        }
+        if self.mode == Mode::Wanting {
+            self.mode = Mode::Inside;
+            node.enter();
+            node.because(ENTER, || "enters: it has the token".into());
+        } else {
+            self.pass(node, PASS, |next| format!("passes it to {next}: it is not waiting"));
+        }
+    }
+
+    fn pass(&mut self, node: &mut Node<Message>, rule: Rule, sentence: impl FnOnce(Pid) -> String) {
+        let next = match (&mut self.handover, &mut self.watch) {
+            (Some(handover), _) => handover.begin(node),
+            (None, Some(watch)) => Some(watch.route_token(node)),
+            (None, None) => Some(node.next()),
+        };
+        if let Some(next) = next {
+            node.send(next, Message::Token);
+            node.because(rule, || sentence(next));
+        }
+    }
+
+    fn apply_remedies(&mut self, event: Event<Message>, node: &mut Node<Message>) {
+        let has_custody = self.mode == Mode::Inside || self.handover.as_ref().is_some_and(Handover::is_under_way);
+        match (event, &mut self.handover, &mut self.watch) {
+            (Event::Message { from, message: Message::Ack }, Some(handover), _) => handover.on_ack(from, node),
+            (Event::Timeout(acknowledge::TIMER), Some(handover), watch) => {
+                handover.skip(node);
+                watch.iter_mut().for_each(Watch::note_detour);
+            }
+            (event, _, Some(watch)) => {
+                if watch.handle(event, has_custody, node) == Some(Verdict::TokenLost) {
+                    self.take_token(node);
+                }
+            }
+            _ => {}
         }
     }
 }

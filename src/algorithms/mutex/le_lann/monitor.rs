@@ -1,0 +1,199 @@
+//! The remedy for a lost token: a monitor sends a probe round the ring, and replaces a token
+//! that the probe did not find. How long the token has been away is never taken as evidence.
+//!
+//! On FIFO channels a probe cannot overtake the token without meeting its holder. So a token that
+//! exists either marks the probe or gets to the monitor before the probe does. Where a message
+//! leaves the usual route that argument fails, and the probe is marked to be safe.
+
+use super::Message;
+use super::election::{self, SILENCE};
+use super::relay::{self, Relay};
+use crate::model::*;
+
+pub const PERIOD: Timer = Timer::period("probe");
+
+const PROBE: Rule = Rule::new("As the monitor, now and then", "send PROBE round the ring, one at a time.");
+const FORWARD: Rule = Rule::new(
+    "On another's PROBE",
+    "that process is the monitor. Mark the probe if you have the token or await its ACK, and pass it on.",
+);
+const DETOUR: Rule = Rule::new("If you sent the token past someone", "mark the next PROBE: it may miss the token.");
+const FOUND: Rule = Rule::new("If your PROBE returns marked", "do nothing until the next one.");
+const REPLACE: Rule =
+    Rule::new("If it returns unmarked", "make a new token, unless the token came by while the probe was out.");
+const REPLACE_LITERALLY: Rule = Rule::new("If it returns unmarked", "make a new token.");
+
+/// What is fixed for the whole run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Monitoring {
+    round_trip: Ticks,
+    /// The longest that a message takes round a ring on which everyone lives.
+    lap: Ticks,
+    is_literal: bool,
+}
+
+impl Monitoring {
+    pub fn new(setting: &Setting) -> Monitoring {
+        Monitoring {
+            round_trip: setting.round_trip(),
+            lap: setting.longest_delay.max(1) * setting.roster.len() as Ticks,
+            is_literal: setting.options.flag("literal"),
+        }
+    }
+
+    /// The monitor rests for a lap, a probe that skips the dead takes up to two, and one is spare.
+    pub fn silence(&self) -> Ticks {
+        4 * self.lap
+    }
+
+    pub fn rules(&self) -> Vec<Rule> {
+        [&[PROBE, FORWARD, FOUND, self.replacement()][..], &election::RULES, &relay::RULES, &[DETOUR]].concat()
+    }
+
+    fn replacement(&self) -> Rule {
+        if self.is_literal { REPLACE_LITERALLY } else { REPLACE }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Role {
+    /// With the monitor, once its probe has come by.
+    Follower(Option<Pid>),
+    Candidate,
+    /// The monitor, between probes.
+    Resting,
+    /// The monitor, with its probe out.
+    Probing {
+        saw_token: bool,
+    },
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Verdict {
+    TokenLost,
+}
+
+/// One process's part in the monitoring.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Watch {
+    pub(super) monitoring: Monitoring,
+    pub(super) role: Role,
+    pub(super) relay: Relay,
+    /// It may have sent the token past someone since the last probe.
+    made_detour: bool,
+}
+
+impl Watch {
+    pub fn new(monitoring: Monitoring, around: Surroundings) -> Watch {
+        let relay = Relay::new(monitoring.round_trip, around.roster.after(around.me));
+        Watch { monitoring, role: Role::Follower(None), relay, made_detour: false }
+    }
+
+    /// `has_custody`: the process holds the token, or will send it again if no ACK comes.
+    pub fn handle(&mut self, event: Event<Message>, has_custody: bool, node: &mut Node<Message>) -> Option<Verdict> {
+        match event {
+            Event::Init | Event::Recover => {
+                // After a crash it cannot tell where it last sent the token.
+                self.made_detour = event == Event::Recover;
+                node.set_timer(SILENCE, self.monitoring.silence());
+            }
+            Event::Timeout(PERIOD) => self.probe(has_custody, node),
+            Event::Timeout(SILENCE) => self.on_silence(node),
+            Event::Timeout(relay::TIMER) => self.relay.skip(node),
+            Event::Message { from, message: Message::Alive } => self.relay.on_alive(from, node),
+            Event::Message { from, message: Message::Election { candidate } } => {
+                let candidate = accept(from, candidate, node)?;
+                self.on_election(candidate, has_custody, node);
+            }
+            Event::Message { from, message: Message::Probe { by, marked } } => match accept(from, by, node)? {
+                monitor if monitor == node.me => return self.on_return(marked, has_custody, node),
+                monitor => {
+                    node.because(FORWARD, || format!("passes on {monitor}'s probe"));
+                    let marked = self.must_mark(has_custody, node) || marked;
+                    self.send_round(Role::Follower(Some(monitor)), Message::Probe { by, marked }, node);
+                }
+            },
+            _ => {}
+        }
+        None
+    }
+
+    pub(super) fn probe(&mut self, has_custody: bool, node: &mut Node<Message>) {
+        node.because(PROBE, || "sends a probe: who has the token?".into());
+        let probe = Message::Probe { by: node.me.id(), marked: self.must_mark(has_custody, node) };
+        self.send_round(Role::Probing { saw_token: false }, probe, node);
+    }
+
+    fn must_mark(&mut self, has_custody: bool, node: &mut Node<Message>) -> bool {
+        if has_custody {
+            node.because(FORWARD, || "marks it: the token is in its care".into());
+        } else if std::mem::take(&mut self.made_detour) {
+            node.because(DETOUR, || "marks it: the token may have skipped someone".into());
+        } else {
+            return false;
+        }
+        true
+    }
+
+    fn on_return(&mut self, marked: bool, has_custody: bool, node: &mut Node<Message>) -> Option<Verdict> {
+        let Role::Probing { saw_token } = self.role else {
+            node.ignore("it has no probe out");
+            return None;
+        };
+        self.role = Role::Resting;
+        node.cancel_timer(SILENCE);
+        node.set_timer(PERIOD, self.monitoring.lap);
+        if marked {
+            node.because(FOUND, || "makes no token: the probe is marked".into());
+        } else if has_custody {
+            node.because(FOUND, || "makes no token: it is in its own care".into());
+        } else if saw_token {
+            node.because(REPLACE, || "makes no token: it saw one go by".into());
+        } else {
+            node.because(self.monitoring.replacement(), || "makes a new token: the probe found none".into());
+            return Some(Verdict::TokenLost);
+        }
+        None
+    }
+
+    pub fn note_token(&mut self, node: &mut Node<Message>) {
+        if self.role == (Role::Probing { saw_token: false }) && !self.monitoring.is_literal {
+            self.role = Role::Probing { saw_token: true };
+            node.because(REPLACE, || "notes that the token came by".into());
+        }
+    }
+
+    pub fn note_detour(&mut self) {
+        self.made_detour = true;
+    }
+
+    /// Without ACKs of its own, the token takes the route that the probes have found.
+    pub fn route_token(&mut self, node: &Node<Message>) -> Pid {
+        self.made_detour |= self.relay.successor() != node.next();
+        self.relay.successor()
+    }
+
+    pub fn show(&self, me: Pid, view: &mut View) {
+        let (role, monitor) = match self.role {
+            Role::Follower(monitor) => (None, monitor),
+            Role::Candidate => (Some("candidate"), None),
+            Role::Resting | Role::Probing { .. } => (Some("monitor"), Some(me)),
+        };
+        view.role = role;
+        view.variables.extend([("monitor", monitor.into()), ("successor", self.relay.successor().into())]);
+        if let (Role::Probing { saw_token }, false) = (self.role, self.monitoring.is_literal) {
+            view.variables.push(("saw-token", Variable::Flag(saw_token)));
+        }
+        self.relay.show(view);
+    }
+}
+
+/// Answers a PROBE or an ELECTION, and finds the process that it names.
+fn accept(from: Pid, named: Id, node: &mut Node<Message>) -> Option<Pid> {
+    relay::answer(from, node);
+    let named = node.find(named);
+    if named.is_none() {
+        node.ignore("it names no process");
+    }
+    named
+}
