@@ -1,0 +1,8 @@
+//! Tests of the built binary, as someone at a shell would use it.
+
+mod bad_input;
+mod course;
+mod files;
+mod outcomes;
+mod spelling;
+mod support;

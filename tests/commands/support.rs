@@ -1,0 +1,86 @@
+//! Runs the binary in a folder of its own.
+
+use std::fs;
+use std::path::PathBuf;
+
+use assert_cmd::Command;
+use serde_json::Value;
+use tempfile::TempDir;
+
+pub const JETON: &str = env!("CARGO_BIN_EXE_jeton");
+
+pub struct Folder(TempDir);
+
+#[derive(Debug)]
+pub struct Ended {
+    pub status: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Folder {
+    pub fn new() -> Folder {
+        Folder(TempDir::new().unwrap())
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        fs::write(self.path(name), contents).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    pub fn jeton(&self, arguments: &[&str]) -> Ended {
+        let output = Command::new(JETON).current_dir(&self.0).args(arguments).output().unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Ended { status: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
+    }
+}
+
+pub fn jeton(arguments: &[&str]) -> Ended {
+    Folder::new().jeton(arguments)
+}
+
+/// `jeton run` on a file called `lesson.toml`.
+pub fn run(lesson: impl AsRef<[u8]>, flags: &[&str]) -> Ended {
+    let folder = Folder::new();
+    folder.write("lesson.toml", lesson);
+    folder.jeton(&[&["run", "lesson.toml"], flags].concat())
+}
+
+impl Ended {
+    #[track_caller]
+    pub fn exits(self, status: i32) -> Ended {
+        assert_eq!(self.status, Some(status), "\n{}\n{}", self.stdout, self.stderr);
+        self
+    }
+
+    #[track_caller]
+    pub fn prints(self, parts: &[&str]) -> Ended {
+        assert_holds(&self.stdout, parts);
+        self
+    }
+
+    #[track_caller]
+    pub fn complains(self, parts: &[&str]) -> Ended {
+        assert_holds(&self.stderr, parts);
+        self
+    }
+
+    #[track_caller]
+    pub fn json(self) -> Value {
+        serde_json::from_str(&self.exits(0).stdout).unwrap()
+    }
+}
+
+#[track_caller]
+fn assert_holds(text: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(text.contains(part), "no `{part}` in:\n{text}");
+    }
+}
