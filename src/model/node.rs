@@ -66,15 +66,6 @@ impl<'a, M: Clone> Node<'a, M> {
         self.around.roster.after(self.me)
     }
 
-    /// The first process round the ring that this one does not believe dead: itself, at worst.
-    pub fn next_unsuspected(&self) -> Pid {
-        let mut next = self.next();
-        while next != self.me && self.suspects(next) {
-            next = self.around.roster.after(next);
-        }
-        next
-    }
-
     /// Whether this process believes `other` dead, rightly or not.
     pub fn suspects(&self, other: Pid) -> bool {
         self.suspects.contains(other)

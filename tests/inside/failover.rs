@@ -82,7 +82,7 @@ fn pings_run_only_while_someone_waits_and_a_long_wait_calls_no_election() {
 
 #[test]
 fn a_false_alarm_that_the_coordinator_hears_of_is_harmless() {
-    let mut trial = while_p1_is_inside(&["timeout p2 ping", "timeout p2 pong", "wait 50"]);
+    let trial = while_p1_is_inside(&["timeout p2 ping", "timeout p2 pong", "wait 50"]);
     assert!(sent(&trial.report(), "COORDINATOR") > 0);
     assert_eq!(trial.report()["entries"], json!([1]));
     assert_eq!(coordinators(&trial), [4]);

@@ -180,9 +180,8 @@ impl State {
                 watch.iter_mut().for_each(Watch::note_detour);
             }
             (event, _, Some(watch)) => {
-                if watch.handle(event, has_custody, node) == Some(Verdict::TokenLost) {
-                    self.take_token(node);
-                }
+                let Some(Verdict::TokenLost) = watch.handle(event, has_custody, node) else { return };
+                self.take_token(node);
             }
             _ => {}
         }
