@@ -183,7 +183,7 @@ impl Bully {
         node.because(FOLLOW, || format!("names {from}"));
         // Either the better one has died or two announcements crossed. Only asking can tell.
         if let Some(before) = better_before {
-            node.because(DOUBT, || format!("{before} was better"));
+            node.because(DOUBT, || format!("doubts it, having named the better {before}"));
             self.call(state, node);
         }
     }

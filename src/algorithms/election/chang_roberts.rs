@@ -169,7 +169,7 @@ impl ChangRoberts {
             let next = pass(state, Message::Election { id: candidate.id() }, node);
             node.because(FORWARD, || format!("forwards it to {next}: {candidate} beats {me}"));
         } else if self.has_flag && state.takes_part() {
-            node.because(DISCARD, || format!("discards it: {me} beats {candidate}, and takes part"));
+            node.because(DISCARD, || format!("discards it: {me} beats {candidate}, and already takes part"));
         } else {
             let next = pass(state, Message::Election { id: me.id() }, node);
             node.because(REPLACE, || format!("sends its own id to {next}: {me} beats {candidate}"));

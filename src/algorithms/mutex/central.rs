@@ -174,7 +174,7 @@ impl Central {
     fn tell_queued(&self, requester: Pid, node: &mut Node<Message>) {
         if self.deny {
             node.send(requester, Message::Denied);
-            node.because(DENY, || format!("tells {requester} so"));
+            node.because(DENY, || "sends DENIED".into());
         }
     }
 }

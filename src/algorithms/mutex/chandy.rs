@@ -52,10 +52,7 @@ impl Algorithm for Chandy {
         name: "Chandy",
         summary: "The token moves only when asked for, and counts whom it has served.",
         problem: Problem::MutualExclusion,
-        options: &[
-            HOLDER,
-            OptionSpec::flag("literal", "as on the slide: an idle holder obeys any request, even a stale one"),
-        ],
+        options: &[HOLDER, OptionSpec::flag("literal", "an idle holder obeys any request, even a stale one")],
         messages: &[MessageSpec::new("REQUEST", &["number"]), MessageSpec::new(TOKEN, &["f"])],
         timers: &[],
     };
@@ -121,7 +118,7 @@ impl Chandy {
         };
         let served = f[from.slot()];
         if number > served {
-            node.because(self.serve_rule(), || format!("sends {from} the token: it has no use for it"));
+            node.because(self.serve_rule(), || format!("is idle, so sends {from} the token"));
         } else if self.literal {
             node.because(SERVE_LITERALLY, || format!("sends {from} the token, though f[{from}] is already {served}"));
         } else {

@@ -109,7 +109,7 @@ impl Lamport {
         state.queue.insert(theirs);
         let rival = state.pending.filter(|_| self.skip_reply);
         if let Some(own) = rival.filter(|&own| theirs < (own, me)) {
-            return node.because(SKIP, || format!("queues it, and lets its own later ({own}, {me}) be the reply"));
+            return node.because(SKIP, || format!("queues it, with no REPLY: its own ({own}, {me}) is later"));
         }
         node.send(from, Message::Reply);
         node.because(QUEUE, || {
@@ -117,7 +117,7 @@ impl Lamport {
             format!("queues it in place {place}, and replies")
         });
         if rival.is_some() && state.awaited.remove(from) {
-            node.because(COUNT_REQUEST, || format!("counts it as {from}'s reply"));
+            node.because(COUNT_REQUEST, || format!("counts the request as {from}'s reply"));
         }
     }
 }

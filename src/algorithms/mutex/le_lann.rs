@@ -8,6 +8,7 @@ mod relay;
 use serde::{Deserialize, Serialize};
 
 use super::{HOLDER, Mode};
+use crate::model::words::Mistake;
 use crate::model::*;
 use acknowledge::Handover;
 use monitor::{Monitoring, Verdict, Watch};
@@ -58,7 +59,7 @@ impl Algorithm for LeLann {
             HOLDER,
             OptionSpec::flag("acknowledge", "the token is acknowledged, and a silent successor is skipped"),
             OptionSpec::flag("monitor", "an elected monitor probes the ring, and replaces a lost token"),
-            OptionSpec::flag("literal", "the trap: the monitor trusts an unmarked probe, even if the token went by"),
+            OptionSpec::flag("literal", "with `monitor`: trust an unmarked probe, even if the token went by"),
         ],
         messages: &[
             MessageSpec::new(TOKEN, &[]),
@@ -72,6 +73,11 @@ impl Algorithm for LeLann {
 
     fn build(setting: &Setting) -> Result<Self, BadOption> {
         let options = setting.options;
+        if options.flag("literal") && !options.flag("monitor") {
+            let why =
+                Mistake::new("`literal` changes a rule of the monitor, and there is none", "add `monitor = true`");
+            return Err(BadOption::Named("literal", why));
+        }
         Ok(LeLann {
             holder: options.process("holder"),
             patience: options.flag("acknowledge").then(|| setting.round_trip()),
@@ -154,8 +160,10 @@ impl State {
             self.mode = Mode::Inside;
             node.enter();
             node.because(ENTER, || "enters: it has the token".into());
+        } else if self.mode == Mode::Inside {
+            self.pass(node, PASS, |next| format!("is inside already, so passes this second token to {next}"));
         } else {
-            self.pass(node, PASS, |next| format!("passes it to {next}: it is not waiting"));
+            self.pass(node, PASS, |next| format!("is idle, so passes the token to {next}"));
         }
     }
 

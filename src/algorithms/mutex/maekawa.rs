@@ -177,7 +177,7 @@ impl Maekawa {
         let stamp = self.resolve.then(|| node.clock());
         node.send_to_each(&awaited, Message::Request { stamp });
         node.because(ASK, || match quorum {
-            Some(quorum) => format!("asks its quorum, {quorum}"),
+            Some(quorum) => format!("asks its quorum: {quorum}"),
             None => "asks everyone: it has no quorum of its own".into(),
         });
         *requester = Requester { mode: Mode::Wanting, stamp, awaited, ..Requester::default() };
@@ -230,7 +230,7 @@ impl Requester {
             self.awaited.insert(arbiter);
         }
         node.send_to_each(&inquirers, Message::Yield);
-        node.because(YIELD, || format!("yields to {inquirers}: it has had FAILED"));
+        node.because(YIELD, || format!("sends YIELD to {inquirers}: it has had FAILED"));
     }
 
     fn leave(&mut self, node: &mut Node<Message>) {
@@ -268,7 +268,7 @@ impl Arbiter {
             node.because(FAIL, || format!("sends FAILED to {displaced}, now second"));
         } else {
             node.send(granted.1, Message::Inquire);
-            node.because(INQUIRE, || format!("inquires: {} is earlier", request.1));
+            node.because(INQUIRE, || format!("sends {} INQUIRE: {} is earlier", granted.1, request.1));
         }
     }
 

@@ -127,7 +127,8 @@ fn enqueue(state: &mut State, asker: Pid, node: &mut Node<Message>) {
             node.because(ASK, || format!("asks its parent, {parent}"));
         }
         Token::Toward(parent) => node.because(ASK, || format!("has already asked {parent}")),
-        Token::InUse | Token::Unknown => {}
+        Token::InUse => node.because(QUEUE, || "keeps the token while it is inside".into()),
+        Token::Unknown => node.because(ASK, || "has had neither the token nor a parent since its crash".into()),
     }
 }
 
@@ -149,7 +150,7 @@ fn use_token(state: &mut State, node: &mut Node<Message>) {
             node.because(PASS, || format!("sends the token to {head}, now its parent"));
             if let Some(&waiting) = state.queue.front() {
                 node.send(head, Message::Request);
-                node.because(ASK_BACK, || format!("asks for it back for {waiting}"));
+                node.because(ASK_BACK, || format!("asks for it back: {waiting} still waits"));
             }
         }
     }

@@ -36,7 +36,7 @@ impl Failover {
 
     pub fn on_election(self, state: &mut State, from: Pid, node: &mut Node<Message>) {
         node.send(from, Message::Ok);
-        node.because(OUTRANK, || format!("outranks {from}"));
+        node.because(OUTRANK, || format!("sends OK: it outranks {from}"));
         self.call_election(state, node);
     }
 

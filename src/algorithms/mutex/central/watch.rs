@@ -52,7 +52,7 @@ impl Failover {
         state.failover.watch = Some(Watch::Pinged(target));
         node.send(target, Message::Ping);
         node.set_timer(PONG, self.round_trip);
-        node.because(CHECK, || format!("still waits for {target}, so checks on it"));
+        node.because(CHECK, || format!("still waits for {target}, so pings it"));
     }
 
     pub fn on_pong(self, state: &mut State, from: Pid, node: &mut Node<Message>) {

@@ -22,7 +22,7 @@ pub struct Handover {
 
 pub fn confirm(sender: Pid, node: &mut Node<Message>) {
     node.send(sender, Message::Ack);
-    node.because(CONFIRM, || "acknowledges".into());
+    node.because(CONFIRM, || "sends ACK".into());
 }
 
 impl Handover {
@@ -55,7 +55,7 @@ impl Handover {
         if std::mem::take(&mut self.holds_back) {
             let next = self.expect(node.next(), node);
             node.send(next, Message::Token);
-            node.because(HOLD, || format!("now passes it to {next} again"));
+            node.because(HOLD, || format!("passes {next} the token that it held back"));
         }
     }
 

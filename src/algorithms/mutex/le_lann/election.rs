@@ -37,11 +37,13 @@ impl Watch {
                 self.send_round(Role::Follower(None), Message::Election { candidate: candidate.id() }, node);
             }
             (Ordering::Less, Role::Follower(_)) => {
-                node.because(OUTBID, || format!("stands in place of {candidate}, which is lower"));
+                node.because(OUTBID, || format!("sends its own id instead: {candidate} is lower"));
                 self.stand(node);
             }
-            (Ordering::Less, Role::Candidate) => node.because(OUTBID, || "drops it: it is standing itself".into()),
-            (Ordering::Less, _) => node.because(OUTBID, || "drops it: it is the monitor".into()),
+            (Ordering::Less, Role::Candidate) => {
+                node.because(OUTBID, || "drops it: its own id is already going round".into())
+            }
+            (Ordering::Less, _) => node.because(OUTBID, || "drops it: it is the monitor already".into()),
             (Ordering::Equal, Role::Candidate) => {
                 node.because(WIN, || "is elected monitor".into());
                 self.probe(has_custody, node);

@@ -119,7 +119,7 @@ impl Watch {
     }
 
     pub(super) fn probe(&mut self, has_custody: bool, node: &mut Node<Message>) {
-        node.because(PROBE, || "sends a probe: who has the token?".into());
+        node.because(PROBE, || "sends a probe to find the token".into());
         let probe = Message::Probe { by: node.me.id(), marked: self.must_mark(has_custody, node) };
         self.send_round(Role::Probing { saw_token: false }, probe, node);
     }
@@ -146,7 +146,7 @@ impl Watch {
         if marked {
             node.because(FOUND, || "makes no token: the probe is marked".into());
         } else if has_custody {
-            node.because(FOUND, || "makes no token: it is in its own care".into());
+            node.because(FOUND, || "makes no token: the old one is in its care".into());
         } else if saw_token {
             node.because(REPLACE, || "makes no token: it saw one go by".into());
         } else {

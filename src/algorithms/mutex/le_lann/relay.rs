@@ -53,7 +53,7 @@ impl Relay {
             return node.ignore(&format!("it awaits no ALIVE from {from}"));
         }
         self.successor = from;
-        node.because(ANSWER, || format!("has {from} as its successor"));
+        node.because(ANSWER, || format!("knows that {from} lives, and comes next"));
         self.take_up_next(node);
     }
 
@@ -90,7 +90,7 @@ impl Relay {
             && to != self.successor
         {
             *marked = true;
-            node.because(DOUBT, || format!("marks this copy: {to} is a change of route"));
+            node.because(DOUBT, || format!("marks the copy for {to}: the route has changed"));
         }
         self.awaited = Some(to);
         node.send(to, message);
