@@ -43,6 +43,21 @@ fn a_setting_that_cannot_be_is_explained() {
 }
 
 #[test]
+fn an_option_that_cannot_work_is_explained() {
+    let cases = [
+        ("le-lann", "literal = true", "a rule of the monitor", "`monitor = true`"),
+        ("maekawa", "quorums = { p1 = [1], p2 = [2] }", "do not intersect", "add a member"),
+        ("central", "coordinator = 9", "unknown process `9`", "p1, p2 and p3"),
+        ("central", "deny = 'yes'", "expected true or false", "no quotes"),
+        ("bully", "timeout = 0", "found 0", "from 1 to"),
+    ];
+    for (algorithm, option, cause, remedy) in cases {
+        let lesson = format!("algorithm = '{algorithm}'\n[options]\n{option}");
+        run(lesson, &[]).exits(2).complains(&["lesson.toml:3:", cause, remedy]);
+    }
+}
+
+#[test]
 fn an_action_that_is_impossible_at_that_moment_is_explained() {
     let cases = [
         ("'request p1',\n'request p1'", "p1 is already wanting", "one request at a time"),

@@ -36,6 +36,19 @@ fn a_storm_stops_with_its_cause() {
 }
 
 #[test]
+fn a_deadlock_is_told_as_a_cycle() {
+    jeton(&["run", "maekawa-deadlock", "--quiet"]).exits(0).prints(&["Stuck", "deadlock", "p1 → p2 → p3 → p1"]);
+}
+
+#[test]
+fn a_run_in_which_everyone_dies_is_valid() {
+    for algorithm in ["central", "le-lann", "maekawa", "bully", "chang-roberts"] {
+        let lesson = format!("algorithm = '{algorithm}'\n[[step]]\ndo = ['crash p1', 'crash p2', 'crash p3']");
+        run(lesson, &[]).exits(0).prints(&["At rest"]);
+    }
+}
+
+#[test]
 fn quiet_prints_the_summary_alone() {
     let [log, summary] = [&[][..], &["--quiet"]].map(|flags| run(CRASH, flags).stdout);
     assert!(log.ends_with(&summary) && log.contains("p3 crashes") && !summary.contains("p3 crashes"));

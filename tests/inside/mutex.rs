@@ -1,4 +1,4 @@
-//! Each mutual-exclusion algorithm against its promises and its cost formula, with no faults.
+//! Each mutual-exclusion algorithm against its promises and its cost formula.
 
 use itertools::Itertools;
 use proptest::prelude::*;
@@ -189,14 +189,56 @@ proptest! {
         prop_assert_eq!(sent(&report, "TOKEN"), sent(&report, "REQUEST"));
         prop_assert!(sent(&report, "TOKEN") <= scene.others() * scene.entries());
     }
+
+    #[test]
+    fn a_process_that_nobody_needs_may_crash_at_any_moment(scene in scenes(FIFO), events in 0..40) {
+        // It never asks, hangs from the tree as a leaf, and is in no quorum.
+        const BYSTANDER: u64 = 99;
+        let (chosen, requesters) = (scene.chosen, &scene.requesters);
+        let quorums = requesters.iter().map(|id| format!("p{id} = [{chosen}]")).join(", ");
+        let scene = Scene { ids: [&scene.ids[..], &[BYSTANDER]].concat(), ..scene.clone() };
+        for (algorithm, options) in [
+            ("central", format!("coordinator = {chosen}")),
+            ("chandy", format!("holder = {chosen}")),
+            ("raymond", format!("holder = {chosen}")),
+            ("maekawa", format!("quorums = {{ {quorums} }}")),
+        ] {
+            let mut trial = scene.trial(algorithm, &options, "");
+            let report = trial.act(&format!("step {events}")).act(&format!("crash p{BYSTANDER}")).assert_promises_kept();
+            prop_assert_eq!(entries(&report).len() as u64, scene.entries());
+        }
+    }
 }
 
 #[test]
-fn chandy_as_on_the_slide_obeys_a_stale_request() {
+fn one_entry_costs_what_the_formulas_say_at_every_size() {
+    for n in 2..=64u64 {
+        let cases = [
+            ("central", String::new(), 3),
+            ("lamport", String::new(), 3 * (n - 1)),
+            ("ricart-agrawala", String::new(), 2 * (n - 1)),
+            ("chandy", format!("holder = {n}"), n),
+            // In a balanced binary tree, process n is ⌊log₂ n⌋ edges from the root.
+            ("raymond", format!("holder = {n}"), 2 * u64::from(n.ilog2())),
+            // A whole lap, and the hop on leaving.
+            ("le-lann", String::new(), n + 1),
+        ];
+        for (algorithm, options, cost) in cases {
+            let mut trial = Trial::new(&format!(
+                "algorithm = '{algorithm}'\noptions = {{ {options} }}\ntopology.processes = {n}\nworkload.requesters = [1]"
+            ));
+            assert_eq!(trial.assert_promises_kept()["messages"]["sent"], cost, "{trial}");
+        }
+    }
+}
+
+#[test]
+fn chandy_taken_literally_obeys_a_stale_request() {
     for (literal, standing) in [(false, "holds"), (true, "violated")] {
         let mut trial =
             Trial::new(&format!("algorithm = 'chandy'\noptions.literal = {literal}\nworkload.requests = 0"));
-        trial.act("request p2").act("delay p2->p3 50").act("wait 10").act("request p3");
+        // The token goes by way of p1, since it cannot overtake the request on the channel from p2.
+        trial.act("request p2").act("delay p2->p3 50").act("at 10 request p1").act("at 20 request p3");
         assert_eq!(trial.finish()["properties"]["no-spurious-entry"], standing);
     }
 }

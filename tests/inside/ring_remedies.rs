@@ -48,10 +48,13 @@ impl Ring {
 
     fn start(&self, options: &str) -> Trial {
         let Ring { ids, longest_delay, seed, .. } = self;
+        // Only the monitor needs FIFO.
+        let order = if options == ACKNOWLEDGE && seed % 2 == 0 { "any" } else { "fifo" };
         let (hold, think) = (if self.has_long_stays { 6 * self.lap() } else { 3 }, 6 * self.lap());
         Trial::new(&format!(
             "algorithm = 'le-lann'\nseed = {seed}\noptions = {{ {options} }}\ntopology.processes = {ids:?}\n\
-             network.delay = [1, {longest_delay}]\nworkload = {{ requests = 2, hold = [1, {hold}], think = [0, {think}] }}"
+             network = {{ delay = [1, {longest_delay}], order = '{order}' }}\n\
+             workload = {{ requests = 2, hold = [1, {hold}], think = [0, {think}] }}"
         ))
     }
 
@@ -282,4 +285,17 @@ fn a_holder_may_stay_inside_through_many_probes_and_a_change_of_monitor() {
 #[test]
 fn without_a_remedy_only_the_token_is_sent() {
     assert_eq!(scripted("", 5).act("wait 20").report()["messages"]["by_kind"], json!({ "TOKEN": 21 }));
+}
+
+#[test]
+fn the_remedies_cost_what_the_formulas_say() {
+    for n in 2..=64 {
+        let sent =
+            |options, ticks| scripted(options, n).act(&format!("wait {ticks}")).report()["messages"]["by_kind"].take();
+        assert_eq!(sent(ACKNOWLEDGE, n), json!({ "TOKEN": n + 1, "ACK": n }), "one lap of {n}");
+        // The election takes 2n-1 hops, as at worst for one caller, and the first probe n more.
+        let (election, ticks) = (2 * n - 1, 3 * n - 1);
+        let expected = json!({ "TOKEN": ticks + 1, "ELECTION": election, "PROBE": n, "ALIVE": election + n });
+        assert_eq!(sent(MONITOR, ticks), expected, "one probe round {n}");
+    }
 }
