@@ -1,29 +1,27 @@
 //! The whole screen as a state machine: input goes in, frames come out.
 
-use std::path::Path;
+mod disk;
+mod draw;
+mod mouse;
+
 use std::time::Instant;
 
-use crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
-use ratatui::Frame;
-use ratatui::layout::{Position, Rect};
-use ratatui::text::Line;
+use crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
 
 use super::catalogue::Catalogue;
-use super::files::{self, NotSaved};
 use super::keys::{self, Direction, Intent};
-use super::layout::split_bottom;
-use super::menu::{Choice, Item, Menu};
-use super::panes::{Stage, status};
+use super::menu::{Choice, Menu};
+use super::panes::Stage;
 use super::player::Player;
 use super::prompt::{Prompt, Purpose};
 use super::selection::Selection;
-use super::surface::{Imprint, Surface, Target, centred, wrapped};
+use super::surface::Imprint;
 use super::theme::Theme;
-use super::{Glyphs, help, offers};
+use super::{files, offers};
 use crate::engine::Command;
 use crate::lesson::save::IfExists;
-use crate::lesson::{Diagnostic, Lesson, Overrides};
-use crate::model::words::{self, Mistake};
+use crate::lesson::{Lesson, Overrides};
+use crate::model::words::Mistake;
 
 /// What lies over the screen and takes the keys.
 enum Overlay {
@@ -46,6 +44,8 @@ pub struct App {
     catalogue: Catalogue,
     /// With none, the catalogue is on screen.
     player: Option<Player>,
+    /// The run that was left for the catalogue, to go back to.
+    parked: Option<Player>,
     overlay: Option<Overlay>,
     /// Takes the place of the key hints until the next key.
     notice: Option<String>,
@@ -61,6 +61,7 @@ impl App {
             overrides,
             catalogue,
             player,
+            parked: None,
             overlay: None,
             notice: None,
             history: Vec::new(),
@@ -88,31 +89,6 @@ impl App {
         self.player.as_ref()?.next_frame(now)
     }
 
-    /// The file of the lesson on screen.
-    pub fn file(&self) -> Option<&Path> {
-        self.player.as_ref()?.lesson.source.path.as_deref()
-    }
-
-    /// If the file has a mistake, its last good version stays on screen.
-    pub fn reload(&mut self) {
-        let (Some(path), Some(player)) = (self.file(), &self.player) else { return };
-        match files::open(path, self.overrides) {
-            Ok((lesson, failures)) => {
-                if lesson.source.text != player.lesson.source.text {
-                    self.player = Some(player.reloaded(lesson));
-                    (self.overlay, self.notice) = (None, Some("The file has changed, and was reloaded.".into()));
-                }
-                self.overlay.take_if(|overlay| matches!(overlay, Overlay::Mistake { .. }));
-                failures.first().inspect(|failure| self.show_mistake(failure));
-            }
-            Err(mistake) => self.show_mistake(&mistake),
-        }
-    }
-
-    fn show_mistake(&mut self, mistake: &Diagnostic) {
-        self.cover_with(Overlay::Mistake { text: mistake.to_string(), scroll: 0 });
-    }
-
     fn cover_with(&mut self, overlay: Overlay) {
         self.overlay = Some(overlay);
         if let Some(player) = &mut self.player {
@@ -123,6 +99,11 @@ impl App {
     fn on_key(&mut self, key: KeyEvent, now: Instant) -> Reaction {
         if key.code == KeyCode::Char('c') && key.modifiers == KeyModifiers::CONTROL {
             return Reaction::Quit;
+        }
+        // Ctrl-Z is not z. AltGr reports Alt as well, so it passes.
+        let is_chord = matches!(key.code, KeyCode::Char(_)) && key.modifiers == KeyModifiers::CONTROL;
+        if is_chord && !matches!(self.overlay, Some(Overlay::Prompt(_))) {
+            return Reaction::None;
         }
         self.notice = None;
         match (self.overlay.take(), keys::intent(key.code)) {
@@ -148,10 +129,15 @@ impl App {
             (Intent::Continue | Intent::PlayOrPause, None) => {
                 self.player = Some(Player::new(self.catalogue.chosen().clone()))
             }
+            (Intent::Dismiss, None) => {
+                self.player = self.parked.take();
+                self.reload();
+            }
             (_, None) => self.catalogue.obey(intent),
             (Intent::Catalogue | Intent::NextLesson, Some(player)) => {
                 let is_built_in = self.catalogue.point_at(&player.lesson);
-                self.player = None;
+                player.playback.pause();
+                self.parked = self.player.take();
                 if is_built_in && intent == Intent::NextLesson {
                     self.catalogue.obey(Intent::Select(Direction::Forward));
                     self.obey(Intent::Continue, now);
@@ -243,130 +229,8 @@ impl App {
                 player.act(Command::parse(text, &player.lesson.setup)?)?;
             }
             (Purpose::Save, _) => self.save(&files::path(text), IfExists::Refuse)?,
-            _ => match files::open(&files::path(text), Overrides::default()) {
-                Ok((lesson, _)) => (self.player, self.overrides) = (Some(Player::new(lesson)), Overrides::default()),
-                Err(mistake) => self.show_mistake(&mistake),
-            },
+            _ => self.open(&files::path(text)),
         }
         Ok(())
-    }
-
-    fn save(&mut self, path: &Path, if_exists: IfExists) -> Result<(), Mistake> {
-        let Some(player) = &self.player else { return Ok(()) };
-        let name = words::clean_line(&path.display().to_string());
-        match files::save(player, path, if_exists) {
-            Ok(()) => self.notice = Some(format!("Saved {name}: open it with o, or `jeton play`.")),
-            Err(NotSaved::Failed(mistake)) => return Err(mistake),
-            Err(NotSaved::Exists) => {
-                let keep = Item::new("keep it", "save nothing", Choice::Cancel);
-                let replace = Item::new("replace it", "what it holds now is lost", Choice::Replace(path.to_owned()));
-                self.cover_with(Overlay::Menu(Menu::new(format!("{name} already exists"), vec![keep, replace])));
-            }
-        }
-        Ok(())
-    }
-
-    fn on_mouse(&mut self, mouse: MouseEvent, now: Instant) -> Reaction {
-        let targets: Vec<Target> = self.imprint.under(Position::new(mouse.column, mouse.row)).collect();
-        let key = match mouse.kind {
-            MouseEventKind::Down(MouseButton::Left | MouseButton::Right) => None,
-            MouseEventKind::ScrollUp => Some(KeyCode::Up),
-            MouseEventKind::ScrollDown => Some(KeyCode::Down),
-            _ => return Reaction::None,
-        };
-        if let (None, Some(player), Some(&Target::Pane(pane))) = (&self.overlay, &mut self.player, targets.last()) {
-            player.focus_on(pane);
-        }
-        match key {
-            Some(key) => _ = self.on_key(key.into(), now),
-            None => self.on_click(targets.first().copied(), now),
-        }
-        Reaction::Redraw
-    }
-
-    fn on_click(&mut self, target: Option<Target>, now: Instant) {
-        self.notice = None;
-        match (self.overlay.take(), &mut self.player, target) {
-            (Some(Overlay::Menu(mut menu)), _, Some(Target::Row(row))) => {
-                self.choose(menu.items.swap_remove(row).choice)
-            }
-            (Some(Overlay::Menu(_)), ..) => self.choose(Choice::Cancel),
-            (Some(Overlay::Prompt(prompt)), ..) => self.overlay = Some(Overlay::Prompt(prompt)),
-            (Some(_), ..) | (None, None, None | Some(Target::Pane(_) | Target::Thing(_))) => {}
-            (None, None, Some(Target::Row(row))) if row == self.catalogue.cursor => self.obey(Intent::Continue, now),
-            (None, None, Some(Target::Row(row))) => self.catalogue.cursor = row,
-            (None, Some(_), Some(Target::Thing(thing))) if thing.has_menu() => self.choose(Choice::MenuOf(thing)),
-            (None, Some(player), Some(Target::Thing(record))) => player.outlook.selection = Some(record),
-            (None, Some(player), _) => player.outlook.selection = None,
-        }
-    }
-
-    pub fn draw(&mut self, frame: &mut Frame, now: Instant) {
-        let area = frame.area();
-        let mut surface = Surface { buffer: frame.buffer_mut(), theme: self.theme, imprint: Imprint::default() };
-        let (screen, last_row) = split_bottom(area, 1);
-        if area.width < LEAST_SIZE.0 || area.height < LEAST_SIZE.1 {
-            surface.page(
-                area,
-                wrapped("Too small: enlarge the window, or press q.", area.width, self.theme.strong),
-                0,
-                "",
-            );
-        } else {
-            self.draw_screen(screen, &mut surface, now);
-            match &self.notice {
-                Some(notice) => surface.line(last_row, 0, Line::styled(format!(" {notice}"), self.theme.accent.bold())),
-                None => status::hints(&self.hints(), last_row, &mut surface),
-            }
-        }
-        self.imprint = surface.imprint;
-        if self.theme.glyphs == Glyphs::Ascii {
-            for cell in &mut frame.buffer_mut().content {
-                cell.set_symbol(&Glyphs::Ascii.text(cell.symbol()).into_owned());
-            }
-        }
-        self.imprint.cursor.inspect(|&cursor| frame.set_cursor_position(cursor));
-    }
-
-    fn draw_screen(&self, screen: Rect, surface: &mut Surface, now: Instant) {
-        match &self.player {
-            Some(player) => player.draw(screen, surface, now),
-            None => self.catalogue.draw(screen, surface),
-        }
-        let width = screen.width.min(MOST_PAGE_WIDTH);
-        let (title, lines, scroll) = match &self.overlay {
-            None => return,
-            Some(Overlay::Menu(menu)) => return menu.draw(screen, surface),
-            Some(Overlay::Prompt(prompt)) => return prompt.draw(screen, surface),
-            Some(Overlay::Help { scroll }) => ("Keys", help::lines(width - 4, self.theme), scroll),
-            Some(Overlay::Mistake { text, scroll }) => {
-                ("A mistake in the file", wrapped(text, width - 4, self.theme.strong), scroll)
-            }
-        };
-        let inside = surface.popup(centred(screen, width.into(), lines.len() + 2), title);
-        surface.imprint.most_scroll = surface.page(inside, lines, *scroll, "↓");
-    }
-
-    fn hints(&self) -> Vec<(&'static str, &'static str)> {
-        match (&self.overlay, &self.player) {
-            (Some(Overlay::Menu(_)), _) => vec![("↑↓", "choose"), ("enter", "do it"), ("esc", "close")],
-            (Some(Overlay::Prompt(prompt)), _) if prompt.purpose == Purpose::Act => {
-                vec![("enter", "do it"), ("tab", "complete"), ("↑↓", "history"), ("esc", "close")]
-            }
-            (Some(Overlay::Prompt(_)), _) => vec![("enter", "confirm"), ("tab", "complete"), ("esc", "close")],
-            (Some(_), _) => vec![("esc", "close"), ("q", "quit")],
-            (None, None) => vec![
-                ("↑↓", "choose"),
-                ("←→", "chapter"),
-                ("enter", "open"),
-                ("o", "open a file"),
-                ("q", "quit"),
-                ("?", "help"),
-            ],
-            (None, Some(player)) => status::player_hints(player),
-        }
     }
 }
-
-const LEAST_SIZE: (u16, u16) = (24, 8);
-const MOST_PAGE_WIDTH: u16 = 80;

@@ -5,11 +5,15 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
 use super::keys::{Direction, Intent};
-use super::layout::{bands, split_right};
+use super::layout::{Pane, bands, has_room, split_bottom, split_right};
+use super::panes::{self, Stage};
+use super::player::Outlook;
 use super::surface::{Surface, Target, first_visible, fitted, row_of, wrapped};
 use crate::algorithms;
 use crate::lesson::{Lesson, catalogue};
 use crate::model::words;
+
+const LEAST_PICTURE_HEIGHT: u16 = 9;
 
 struct Entry {
     chapter: String,
@@ -74,8 +78,16 @@ impl Catalogue {
             split_right(body, if body.width >= 70 { (body.width - 52).min(body.width / 2) } else { 0 });
         let inside = surface.popup(list, "Lessons");
         self.draw_list(inside, surface);
-        let inside = surface.popup(preview, "About");
-        surface.page(inside, self.preview(inside.width, surface), 0, "open it");
+        let lines = self.preview(preview.width.saturating_sub(4), surface);
+        let spare = preview.height.saturating_sub(lines.len() as u16 + 1);
+        let (about, picture) = split_bottom(preview, if spare >= LEAST_PICTURE_HEIGHT { spare } else { 0 });
+        let inside = surface.popup(about, "About");
+        surface.page(inside, lines, 0, "open it");
+        if has_room(picture) {
+            let timeline = self.chosen().timeline();
+            let stage = Stage::new(self.chosen(), &timeline, Outlook::on(Pane::Lesson), 0.0);
+            panes::draw(Pane::Network, &stage, picture, surface);
+        }
     }
 
     fn draw_list(&self, inside: Rect, surface: &mut Surface) {

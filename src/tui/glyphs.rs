@@ -9,11 +9,11 @@ pub enum Glyphs {
 }
 
 /// Each is one cell wide, as is its stand-in, so a finished screen can be converted cell by cell.
-const STAND_INS: [(&str, char); 22] = [
-    ("─━╌┄", '-'),
+const STAND_INS: [(&str, char); 21] = [
+    ("─", '-'),
     ("│┃┆", '|'),
     ("┌┐└┘├┤┬┴┼╭╮╰╯┏┓┗┛", '+'),
-    ("═", '='),
+    ("━", '='),
     ("←◀‹", '<'),
     ("→▶›", '>'),
     ("↑▲", '^'),
@@ -22,9 +22,8 @@ const STAND_INS: [(&str, char); 22] = [
     ("↖↘╲", '\\'),
     ("✓", '+'),
     ("✗×", 'x'),
-    ("…", '~'),
-    ("●", '*'),
-    ("○", 'o'),
+    ("…╌", '~'),
+    ("●○", 'o'),
     ("◆↺", '@'),
     ("◉", 'O'),
     ("█", '#'),

@@ -54,20 +54,24 @@ pub const GROUPS: [(&str, &[Binding]); 4] = [
     (
         "Move",
         &[
-            bind("space", "play, pause", &[(Char(' '), Intent::PlayOrPause)]),
-            bind("← →", "one event back, on", &[(Left, Intent::Step(Back)), (Right, Intent::Step(Forward))]),
-            bind("enter", "on to this step's end", &[(Enter, Intent::Continue)]),
+            bind("space", "play or pause", &[(Char(' '), Intent::PlayOrPause)]),
+            bind("← →", "one event back or forward", &[(Left, Intent::Step(Back)), (Right, Intent::Step(Forward))]),
+            bind("enter", "continue the lesson", &[(Enter, Intent::Continue)]),
             bind(
                 "pgup pgdn",
-                "a lesson step back, on",
+                "previous or next step",
                 &[(PageUp, Intent::Scene(Back)), (PageDown, Intent::Scene(Forward))],
             ),
-            bind("home end", "the start, the end", &[(Home, Intent::Extreme(Back)), (End, Intent::Extreme(Forward))]),
-            bind("e", "next entry or result", &[(Char('e'), Intent::NextOutput)]),
+            bind(
+                "home end",
+                "go to the start or the end",
+                &[(Home, Intent::Extreme(Back)), (End, Intent::Extreme(Forward))],
+            ),
+            bind("e", "next entry or new leader", &[(Char('e'), Intent::NextOutput)]),
             bind("v", "next violation", &[(Char('v'), Intent::NextViolation)]),
             bind(
                 "- +",
-                "slower, faster",
+                "slower or faster",
                 &[
                     (Char('-'), Intent::Speed(Back)),
                     (Char('+'), Intent::Speed(Forward)),
@@ -90,13 +94,13 @@ pub const GROUPS: [(&str, &[Binding]); 4] = [
         "Look",
         &[
             bind("tab", "next pane", &[(Tab, Intent::Focus(Forward)), (BackTab, Intent::Focus(Back))]),
-            bind("↑ ↓", "select, or scroll", &[(Up, Intent::Select(Back)), (Down, Intent::Select(Forward))]),
-            bind("z", "fill the screen with it", &[(Char('z'), Intent::Zoom)]),
+            bind("↑ ↓", "select or scroll", &[(Up, Intent::Select(Back)), (Down, Intent::Select(Forward))]),
+            bind("z", "zoom in on the pane", &[(Char('z'), Intent::Zoom)]),
             bind("d", "space-time diagram", &[(Char('d'), Intent::Bring(Pane::Diagram))]),
             bind("r", "the algorithm's rules", &[(Char('r'), Intent::Bring(Pane::Rules))]),
             bind("p", "properties, explained", &[(Char('p'), Intent::Bring(Pane::Properties))]),
             bind("l", "log of one process", &[(Char('l'), Intent::FilterLog)]),
-            bind("esc", "deselect, close", &[(Esc, Intent::Dismiss)]),
+            bind("esc", "deselect or close", &[(Esc, Intent::Dismiss)]),
         ],
     ),
     (

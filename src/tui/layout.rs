@@ -27,6 +27,7 @@ pub enum Arrangement {
 /// What the panes hold, as far as it affects their size.
 pub struct Needs<'a> {
     pub processes: u16,
+    pub focus: Pane,
     /// The lines of the lesson's text at a width.
     pub lesson_lines: &'a dyn Fn(u16) -> usize,
 }
@@ -35,6 +36,7 @@ const FRAME: u16 = 2;
 const SIDEBAR_FROM_WIDTH: u16 = 116;
 const DIAGRAM_FROM_HEIGHT: u16 = 31;
 
+/// The messages in flight may get no room. Tab still reaches them, and then they do.
 pub fn arrange(body: Rect, arrangement: Arrangement, needs: &Needs) -> Vec<(Pane, Rect)> {
     let front = match arrangement {
         Arrangement::Zoomed(pane) => return vec![(pane, body)],
@@ -46,17 +48,29 @@ pub fn arrange(body: Rect, arrangement: Arrangement, needs: &Needs) -> Vec<(Pane
     let text_lines = (needs.lesson_lines)(main.width.saturating_sub(FRAME + 2)).clamp(3, 24) as u16;
     let (rest, lesson) = split_bottom(main, (text_lines + FRAME).min(main.height * 2 / 5));
     let has_diagram = main.height >= DIAGRAM_FROM_HEIGHT && front != Some(Pane::Diagram);
-    let diagram_height =
-        if has_diagram { (2 * needs.processes + 1 + FRAME).max(rest.height / 4).min(rest.height * 3 / 10) } else { 0 };
-    let (rest, log) = split_bottom(rest, ((rest.height - diagram_height) * 5 / 16).max(4));
+    let diagram_height = if has_diagram { diagram_height(rest.height, needs.processes) } else { 0 };
+    let log_height = if has_diagram { ((rest.height - diagram_height) / 4).max(5) } else { rest.height * 5 / 16 };
+    let (rest, log) = split_bottom(rest, log_height.max(4));
     let (top, diagram) = split_bottom(rest, diagram_height);
     panes.extend([(Pane::Lesson, lesson), (Pane::Log, log), (Pane::Diagram, diagram)]);
     match front {
         Some(pane) => panes.push((pane, top)),
-        None => panes.extend(overview(top, needs.processes)),
+        None => panes.extend(overview(top, needs)),
     }
-    panes.retain(|(_, area)| area.height > FRAME && area.width > FRAME);
+    panes.retain(|&(pane, area)| pane == Pane::Flight || has_room(area));
     panes
+}
+
+/// Lanes are a whole number of rows apart, so any other height would waste some.
+fn diagram_height(available: u16, processes: u16) -> u16 {
+    const LEFT_FOR_OTHERS: u16 = 19;
+    let most = available.saturating_sub(LEFT_FOR_OTHERS).clamp(available / 3, available / 2);
+    let heights = (1..=4).map(|spacing| spacing * (processes - 1) + 3 + FRAME);
+    heights.filter(|&height| height <= most).max().unwrap_or(most.min(available / 3))
+}
+
+pub fn has_room(area: Rect) -> bool {
+    area.height > FRAME && area.width > FRAME
 }
 
 /// Puts the rules and the properties at the right of a wide screen, and returns what is left.
@@ -64,8 +78,8 @@ fn sidebar(body: Rect, front: Option<Pane>, panes: &mut Vec<(Pane, Rect)>) -> Re
     if body.width < SIDEBAR_FROM_WIDTH {
         return body;
     }
-    let (main, side) = split_right(body, (body.width * 3 / 10).min(60));
-    let (rules, properties) = split_bottom(side, side.height * 2 / 5);
+    let (main, side) = split_right(body, (body.width * 3 / 10).min(56));
+    let (rules, properties) = split_bottom(side, side.height * 9 / 20);
     panes.extend(match front {
         Some(Pane::Rules) => vec![(Pane::Properties, side)],
         Some(Pane::Properties) => vec![(Pane::Rules, side)],
@@ -74,10 +88,15 @@ fn sidebar(body: Rect, front: Option<Pane>, panes: &mut Vec<(Pane, Rect)>) -> Re
     main
 }
 
-fn overview(area: Rect, processes: u16) -> [(Pane, Rect); 3] {
-    let (network, tables) = split_right(area, area.width * 3 / 5);
-    let least_flight = (tables.height / 3).max(FRAME + 1);
-    let (table, flight) = split_bottom(tables, tables.height.saturating_sub(processes + 1 + FRAME).max(least_flight));
+fn overview(area: Rect, needs: &Needs) -> [(Pane, Rect); 3] {
+    let (network, tables) = split_right(area, (area.width * 3 / 5).min(72));
+    let flight_height = match tables.height.checked_sub(needs.processes + 1 + FRAME) {
+        spare if needs.focus == Pane::Flight => spare.unwrap_or(0).max(tables.height / 2),
+        Some(spare) if spare > FRAME => spare,
+        Some(_) => 0,
+        None => (tables.height / 3).max(FRAME + 1),
+    };
+    let (table, flight) = split_bottom(tables, flight_height);
     [(Pane::Network, network), (Pane::Processes, table), (Pane::Flight, flight)]
 }
 

@@ -23,4 +23,8 @@ mod travel;
 pub use glyphs::Glyphs;
 pub use terminal::show;
 #[cfg(test)]
-pub use {app::App, theme::Theme};
+pub use {
+    app::{App, Reaction},
+    keys::GROUPS as KEY_GROUPS,
+    theme::Theme,
+};

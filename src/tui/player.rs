@@ -23,6 +23,8 @@ pub struct Player {
     pub timeline: Timeline,
     pub outlook: Outlook,
     pub playback: Playback,
+    /// Whether its file has since been saved with a mistake in it.
+    pub is_outdated: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -32,20 +34,20 @@ pub struct Outlook {
     pub selection: Option<Selection>,
     /// The one process whose log is shown.
     pub filter: Option<Pid>,
-    /// Of the text in the pane that has the focus.
-    pub scroll: usize,
+    /// Of the text in the pane that has the focus. With none, the pane chooses.
+    pub scroll: Option<usize>,
+}
+
+impl Outlook {
+    pub fn on(focus: Pane) -> Outlook {
+        Outlook { arrangement: Arrangement::Usual, focus, selection: None, filter: None, scroll: None }
+    }
 }
 
 impl Player {
     pub fn new(lesson: Lesson) -> Player {
-        let outlook = Outlook {
-            arrangement: Arrangement::Usual,
-            focus: Pane::Processes,
-            selection: None,
-            filter: None,
-            scroll: 0,
-        };
-        Player { timeline: lesson.timeline(), lesson, outlook, playback: Playback::default() }
+        let (outlook, playback) = (Outlook::on(Pane::Processes), Playback::default());
+        Player { timeline: lesson.timeline(), lesson, outlook, playback, is_outdated: false }
     }
 
     /// A new version of the lesson, opened at the same moment and seen in the same way.
@@ -53,6 +55,8 @@ impl Player {
         let mut player = Player::new(lesson);
         player.timeline.seek(self.timeline.position_on(0));
         player.outlook = Outlook { selection: None, filter: None, ..self.outlook };
+        player.playback = self.playback;
+        player.playback.pause();
         player
     }
 
@@ -60,7 +64,7 @@ impl Player {
     pub fn obey(&mut self, intent: Intent, imprint: &Imprint, now: Instant) -> Option<&'static str> {
         match intent {
             Intent::PlayOrPause if self.playback.is_playing() => self.playback.pause(),
-            Intent::PlayOrPause => return (!self.play_beat(now)).then_some(NOTHING_MORE),
+            Intent::PlayOrPause => return (!self.play_beat(now)).then(|| self.nothing_more()),
             Intent::Speed(way) => self.playback.change_speed(way),
             Intent::Select(way) => self.select(way, imprint),
             Intent::Focus(way) => self.move_focus(way, imprint),
@@ -74,20 +78,21 @@ impl Player {
     }
 
     fn travel(&mut self, intent: Intent) -> Result<(), &'static str> {
+        let nothing_more = self.nothing_more();
         let timeline = &mut self.timeline;
         let mut failure = None;
         let mut unless = |moved: bool, why| failure = (!moved).then_some(why);
         match intent {
-            Intent::Step(Direction::Forward) => unless(timeline.forward(), NOTHING_MORE),
+            Intent::Step(Direction::Forward) => unless(timeline.forward(), nothing_more),
             Intent::Step(Direction::Back) => timeline.seek(timeline.position().saturating_sub(1)),
             Intent::Continue | Intent::Scene(Direction::Forward) => {
-                unless(travel::next_scene(timeline, &self.lesson), NOTHING_MORE)
+                unless(travel::next_scene(timeline, &self.lesson), nothing_more)
             }
             Intent::Scene(Direction::Back) => travel::previous_scene(timeline),
             Intent::Extreme(Direction::Back) => timeline.seek(0),
             Intent::Extreme(Direction::Forward) => travel::to_end(timeline),
             Intent::NextOutput => {
-                unless(travel::to_next(timeline, travel::has_output), "No entry or result lies ahead.")
+                unless(travel::to_next(timeline, travel::has_output), "No entry or new leader lies ahead.")
             }
             Intent::NextViolation => {
                 unless(travel::to_next(timeline, travel::is_violation), "No violation lies ahead.")
@@ -101,6 +106,13 @@ impl Player {
         self.playback.pause();
         self.after_moving();
         failure.map_or(Ok(()), Err)
+    }
+
+    fn nothing_more(&self) -> &'static str {
+        match self.timeline.current_branch() {
+            0 if !self.lesson.steps.is_empty() => "That is the end: n opens the next lesson, ← goes back, f acts.",
+            _ => "Nothing more will happen unless you act: f for the menu, ← to go back.",
+        }
     }
 
     pub fn act(&mut self, command: Command) -> Result<(), Mistake> {
@@ -117,7 +129,7 @@ impl Player {
 
     fn after_moving(&mut self) {
         self.outlook.selection.take_if(|selection| !selection.exists_in(&self.timeline));
-        self.outlook.scroll = 0;
+        self.outlook.scroll = None;
     }
 
     /// Plays the beats that are due.
@@ -162,13 +174,13 @@ impl Player {
         let outlook = &mut self.outlook;
         match Selection::moved(outlook.selection, way, outlook.focus, &self.timeline, outlook.filter) {
             Some(selection) => outlook.selection = Some(selection),
-            None => outlook.scroll = way.nudge(outlook.scroll, imprint.most_scroll),
+            None => outlook.scroll = Some(way.nudge(imprint.scroll, imprint.most_scroll)),
         }
     }
 
     pub fn focus_on(&mut self, pane: Pane) {
         if pane != self.outlook.focus {
-            self.outlook = Outlook { focus: pane, scroll: 0, ..self.outlook };
+            self.outlook = Outlook { focus: pane, scroll: None, ..self.outlook };
         }
     }
 
@@ -179,6 +191,8 @@ impl Player {
         let place = panes.iter().position(|&pane| pane == self.outlook.focus);
         if let Some(next) = way.cycle(place, panes.len()) {
             self.focus_on(panes[next]);
+            // Otherwise Enter would act on something in the pane that was left.
+            self.outlook.selection.take_if(|selection| selection.has_menu());
         }
         if is_zoomed {
             self.outlook.arrangement = Arrangement::Zoomed(self.outlook.focus);
@@ -215,16 +229,20 @@ impl Player {
     pub fn draw(&self, area: Rect, surface: &mut Surface, now: Instant) {
         let stage = Stage::new(&self.lesson, &self.timeline, self.outlook, self.playback.progress(now));
         let [header, body, verdicts] = layout::bands(area, 1);
-        panes::status::header(&stage, &self.playback, header, surface);
+        panes::status::header(self, header, surface);
         panes::status::verdicts(&stage, verdicts, surface);
         let theme = surface.theme;
         let lesson_lines = |width| panes::lesson_lines(&stage, width, theme).len();
-        let needs = Needs { processes: self.lesson.setup.roster.len() as u16, lesson_lines: &lesson_lines };
+        let needs = Needs {
+            processes: self.lesson.setup.roster.len() as u16,
+            focus: self.outlook.focus,
+            lesson_lines: &lesson_lines,
+        };
         for (pane, area) in layout::arrange(body, self.outlook.arrangement, &needs) {
             surface.mark(area, Target::Pane(pane));
-            panes::draw(pane, &stage, area, surface);
+            if layout::has_room(area) {
+                panes::draw(pane, &stage, area, surface);
+            }
         }
     }
 }
-
-const NOTHING_MORE: &str = "Nothing more will happen unless you act: f for the menu, ← to go back.";

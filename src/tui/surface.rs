@@ -25,7 +25,8 @@ pub enum Target {
 pub struct Imprint {
     /// The topmost last.
     targets: Vec<(Rect, Target)>,
-    /// How far the text that has the focus can scroll.
+    /// How far the text that has the focus has scrolled, and can.
+    pub scroll: usize,
     pub most_scroll: usize,
     pub cursor: Option<Position>,
 }

@@ -6,3 +6,4 @@ mod files;
 mod outcomes;
 mod spelling;
 mod support;
+mod terminal;

@@ -1,1 +1,10 @@
+//! The screen, driven by keys and read as text.
 
+mod acting;
+mod course;
+pub mod driver;
+mod files;
+mod looking;
+mod monkey;
+mod moving;
+mod pictures;

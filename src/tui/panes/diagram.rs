@@ -1,14 +1,16 @@
-//! The space-time diagram: a lane for each process, and a column for each record of the log.
+//! The space-time diagram: a lane for each process, with time running to the right.
 
 use std::ops::Range;
 
+use itertools::Itertools;
 use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::Line;
 
+use super::columns::Columns;
 use super::sketch::{Point, Sketch};
 use super::{Stage, log};
-use crate::engine::{Call, Happening, Record, Relation, Trigger};
+use crate::engine::{Call, Happening, Letter, Record, Relation, Trigger};
 use crate::model::{Input, Output, Pid};
 use crate::tui::layout::{Pane, split_bottom, split_right};
 use crate::tui::selection::Selection;
@@ -16,9 +18,12 @@ use crate::tui::surface::{Surface, first_visible};
 use crate::tui::theme::Theme;
 
 /// Columns kept free at the right for the messages in flight.
-const FUTURE_COLUMNS: usize = 2;
-/// How many records past the window, or messages in flight, may still draw a line into it.
+const FUTURE_COLUMNS: usize = 1;
+/// How many records past the window may still draw a line into it.
 const MOST_BEYOND: usize = 200;
+const MOST_LINES: usize = 300;
+/// Of more messages in flight than this, only the latest are drawn.
+const MOST_IN_FLIGHT: usize = 24;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Lane {
@@ -32,6 +37,9 @@ struct Diagram<'a> {
     stage: &'a Stage<'a>,
     theme: Theme,
     records: &'a [Record],
+    columns: Columns,
+    /// The columns in sight, and their records.
+    shown: Range<usize>,
     window: Range<usize>,
     column_width: usize,
     first_lane: usize,
@@ -40,8 +48,10 @@ struct Diagram<'a> {
 }
 
 pub fn draw(stage: &Stage, area: Rect, surface: &mut Surface) {
-    let inside = stage.frame(Pane::Diagram, "Space-time diagram", area, surface);
     let roster = &stage.lesson.setup.roster;
+    let room = usize::from(area.height).saturating_sub(3);
+    let part = if room < roster.len() { format!(": {room} of {} processes", roster.len()) } else { String::new() };
+    let inside = stage.frame(Pane::Diagram, &format!("Space-time diagram{part}"), area, surface);
     let (names, chart) =
         split_right(inside, inside.width.saturating_sub(roster.highest().to_string().len() as u16 + 1));
     let (lanes, axis) = split_bottom(chart, 1);
@@ -54,17 +64,14 @@ pub fn draw(stage: &Stage, area: Rect, surface: &mut Surface) {
     }
     diagram.times(&mut Sketch::new(axis, surface));
     let mut sketch = Sketch::new(lanes, surface);
-    diagram.lanes(&mut sketch);
+    diagram.lanes(&mut sketch, |_| true);
     diagram.messages(&mut sketch);
+    diagram.lanes(&mut sketch, |lane| lane == Lane::Inside);
     diagram.window.clone().for_each(|index| diagram.mark(index, &mut sketch));
     diagram.window.clone().for_each(|index| diagram.annotate(index, &mut sketch));
-    let legend = "● event, with its Lamport time  ✗ lost, crash";
     match log::causal_note(stage) {
         Some(note) => surface.footnote(inside, &note, surface.theme.strong),
-        None if stage.engine.judge().phase(roster.first()).is_some() => {
-            surface.footnote(inside, &format!("{legend}  █ inside"), surface.theme.faint)
-        }
-        None => surface.footnote(inside, legend, surface.theme.faint),
+        None => surface.footnote(inside, &diagram.legend(), surface.theme.faint),
     }
 }
 
@@ -72,24 +79,40 @@ impl<'a> Diagram<'a> {
     fn new(stage: &'a Stage<'a>, theme: Theme, area: Rect) -> Diagram<'a> {
         let (records, processes) = (stage.timeline.records(), stage.lesson.setup.roster.len());
         let (width, height) = (usize::from(area.width), usize::from(area.height));
-        let column_width = (width / 20).clamp(3, 6);
-        let columns = (width / column_width).saturating_sub(FUTURE_COLUMNS).max(1);
-        let start = first_visible(stage.selected_record().unwrap_or(records.len()), records.len(), columns);
+        let lane_height = (height.saturating_sub(2) / processes.saturating_sub(1).max(1)).clamp(1, 8);
+        let column_width = (width / 12).clamp(4, 3 + 2 * lane_height);
+        let room = (width.saturating_sub(2) / column_width).saturating_sub(FUTURE_COLUMNS).max(1);
+        let anchor = stage.selected_record().unwrap_or(records.len());
+        let columns = Columns::around(anchor, records);
+        let first = first_visible(columns.of(anchor), columns.count(), room);
+        let shown = first..columns.count().min(first + room);
         Diagram {
             stage,
             theme,
             records,
-            window: start..records.len().min(start + columns),
+            window: columns.records_in(shown.clone()),
+            columns,
+            shown,
             column_width,
             first_lane: first_visible(stage.spotlit_process().map_or(0, Pid::slot), processes, height),
-            lane_height: (height.saturating_sub(2) / processes.saturating_sub(1).max(1)).clamp(1, 8),
+            lane_height,
             height: height as f64,
         }
     }
 
-    /// An event far to the left is drawn nearer, so that its line still slants into view.
+    fn legend(&self) -> String {
+        let has_phases = self.stage.engine.judge().phase(self.stage.lesson.setup.roster.first()).is_some();
+        let event = if self.lane_height > 1 { "● event, under its Lamport time" } else { "● event" };
+        format!("{event}  ✗ lost, crash{}", if has_phases { "  ╌ wanting  █ inside" } else { "" })
+    }
+
+    /// A column far to the left is drawn nearer, so that a line from it still slants into view.
+    fn column_x(&self, column: usize) -> f64 {
+        (column as f64 - self.shown.start as f64).max(-8.0) * self.column_width as f64 + 2.0
+    }
+
     fn x(&self, record: usize) -> f64 {
-        (record as f64 - self.window.start as f64).max(-12.0) * self.column_width as f64 + 1.0
+        self.column_x(self.columns.of(record))
     }
 
     fn y(&self, process: Pid) -> f64 {
@@ -101,27 +124,32 @@ impl<'a> Diagram<'a> {
         Point::new(self.x(record), self.y(process))
     }
 
+    /// A lost message stops short of the lane, where its cross would pass for a crash.
+    fn end_of(&self, record: usize, letter: &Letter) -> Point {
+        let is_short = self.records[record].call().is_none() && self.lane_height > 1;
+        let toward_sender = if self.y(letter.from) > self.y(letter.to) { 1.0 } else { -1.0 };
+        self.point(record, letter.to).shifted(0.0, if is_short { toward_sender } else { 0.0 })
+    }
+
     fn times(&self, sketch: &mut Sketch) {
         for index in self.window.clone() {
             let time = self.records[index].time;
             if index == self.window.start || self.records[index - 1].time != time {
-                let text = format!("t={time} ");
-                let centre = Point::new(self.x(index) + (text.len() as f64 - 1.0) / 2.0, 0.0);
-                sketch.squeeze(&[centre], &[text], self.theme.faint, None);
+                let text = format!("t={time}");
+                sketch.squeeze(&[Point::new(self.x(index), 0.0)], &[text], self.theme.faint, None);
             }
         }
     }
 
-    fn lanes(&self, sketch: &mut Sketch) {
+    fn lanes(&self, sketch: &mut Sketch, is_wanted: fn(Lane) -> bool) {
         let setup = &self.stage.lesson.setup;
         let mut lanes: Vec<Lane> =
             setup.beginnings.iter().map(|start| if start.down { Lane::Down } else { Lane::Plain }).collect();
         self.records[..self.window.start].iter().for_each(|record| follow(&mut lanes, record));
         let mut x = 0.0;
-        for index in self.window.start..=self.window.end {
-            let end = self.x(if index == self.window.end { index + FUTURE_COLUMNS } else { index });
-            while x < end {
-                for process in setup.roster.iter() {
+        for column in self.shown.start..=self.shown.end {
+            while x < self.column_x(column) + if column == self.shown.end { self.column_width as f64 } else { 0.0 } {
+                for process in setup.roster.iter().filter(|process| is_wanted(lanes[process.slot()])) {
                     let (glyph, style) = match lanes[process.slot()] {
                         Lane::Plain => ('─', self.theme.faint),
                         Lane::Wanting => ('╌', self.theme.waiting),
@@ -132,7 +160,8 @@ impl<'a> Diagram<'a> {
                 }
                 x += 1.0;
             }
-            self.records[..self.window.end].get(index).inspect(|record| follow(&mut lanes, record));
+            let passed = self.columns.records_in(column..self.shown.end.min(column + 1));
+            self.records[passed].iter().for_each(|record| follow(&mut lanes, record));
         }
     }
 
@@ -143,28 +172,26 @@ impl<'a> Diagram<'a> {
             sketch.line(from, bend, style);
             sketch.line(bend, to, style);
         };
-        for message in
-            self.stage.engine.in_flight().take(MOST_BEYOND).filter(|message| message.origin < self.window.end)
-        {
+        let in_flight = self.stage.engine.in_flight().take(MOST_LINES);
+        let latest = in_flight.sorted_by_key(|message| message.origin).rev().take(MOST_IN_FLIGHT);
+        for message in latest.filter(|message| message.origin < self.window.end) {
             let start = self.point(message.origin, message.ticket.from);
-            trace(
-                start,
-                start.toward(self.point(self.records.len() + FUTURE_COLUMNS, message.ticket.to), 0.85),
-                self.theme.faint,
-            );
+            let end = Point::new(self.column_x(self.columns.count() + FUTURE_COLUMNS), self.y(message.ticket.to));
+            trace(start, start.toward(end, 0.75), self.theme.faint);
         }
-        for index in self.window.start..self.records.len().min(self.window.end + MOST_BEYOND) {
-            let Some(letter) = self.records[index].letter().filter(|letter| letter.origin < self.window.end) else {
-                continue;
+        let ends = self.window.start..self.records.len().min(self.window.end + MOST_BEYOND);
+        let letters = ends.filter_map(|index| Some((index, self.records[index].letter()?)));
+        let is_in_sight = |process| (0.0..self.height).contains(&self.y(process));
+        let in_sight = letters.filter(|(_, letter)| {
+            letter.origin < self.window.end && (is_in_sight(letter.from) || is_in_sight(letter.to))
+        });
+        for (index, letter) in in_sight.tail(MOST_LINES) {
+            let style = match self.records[index].call() {
+                Some(_) if self.is_aside(index, letter.origin) => self.theme.faint,
+                Some(_) => self.theme.accent,
+                None => self.theme.bad.not_bold(),
             };
-            let start = self.point(letter.origin, letter.from);
-            match self.records[index].call() {
-                Some(_) if self.is_aside(index, letter.origin) => {
-                    trace(start, self.point(index, letter.to), self.theme.faint)
-                }
-                Some(_) => trace(start, self.point(index, letter.to), self.theme.accent),
-                None => trace(start, self.point(index, letter.to), self.theme.bad.not_bold()),
-            }
+            trace(self.point(letter.origin, letter.from), self.end_of(index, letter), style);
         }
     }
 
@@ -178,19 +205,19 @@ impl<'a> Diagram<'a> {
 
     fn mark(&self, index: usize, sketch: &mut Sketch) {
         let this = Selection::Record(index);
-        let (process, glyph, style) = match &self.records[index].what {
+        let (point, glyph, style) = match &self.records[index].what {
             Happening::Call(call) => {
                 let (glyph, style) =
                     self.stage.relation_mark(index, self.theme).unwrap_or_else(|| self.event_mark(call));
-                (call.process, glyph, style)
+                (self.point(index, call.process), glyph, style)
             }
-            Happening::Lost(letter, _) => (letter.to, '✗', self.theme.bad),
-            Happening::Crash(process) => (*process, '✗', self.theme.bad.reversed()),
+            Happening::Lost(letter, _) => (self.end_of(index, letter), '✗', self.theme.bad),
+            Happening::Crash(process) => (self.point(index, *process), '✗', self.theme.bad.reversed()),
             Happening::Fault { .. } => return self.upright(index, '┆', self.theme.token.not_bold(), sketch),
             Happening::Breach(..) => return self.upright(index, '┃', self.theme.bad, sketch),
         };
         let style = if self.stage.is_selected(this) { style.reversed() } else { style };
-        sketch.label(self.point(index, process), &glyph.to_string(), style, Some(this));
+        sketch.label(point, &glyph.to_string(), style, Some(this));
     }
 
     fn event_mark(&self, call: &Call) -> (char, Style) {
@@ -208,20 +235,30 @@ impl<'a> Diagram<'a> {
     /// An event's name and Lamport time above it, where the lanes leave room; a fault's name at the top.
     fn annotate(&self, index: usize, sketch: &mut Sketch) {
         let record = &self.records[index];
-        let top = [Point::new(self.x(index), 0.0)];
+        let top = Point::new(self.x(index), 0.0);
         match &record.what {
             Happening::Call(call) if self.lane_height > 1 => {
                 let named = call.name.iter().map(|name| format!("{name}:{}", call.lamport));
                 let texts: Vec<String> = named.chain([call.lamport.to_string()]).collect();
                 sketch.squeeze(&[self.point(index, call.process).shifted(0.0, -1.0)], &texts, Style::new(), None);
             }
-            Happening::Breach(..) => sketch.squeeze(&top, &[record.headline(), "✗".to_string()], self.theme.bad, None),
+            Happening::Breach(..) => sketch.squeeze(
+                &beside(top, &record.headline()),
+                &[record.headline(), "✗".to_string()],
+                self.theme.bad,
+                None,
+            ),
             Happening::Fault { what, .. } => {
-                sketch.squeeze(&top, std::slice::from_ref(what), self.theme.token.not_bold(), None)
+                sketch.squeeze(&beside(top, what), std::slice::from_ref(what), self.theme.token.not_bold(), None)
             }
             _ => {}
         }
     }
+}
+
+/// Places for a text: over the point, starting at it, and ending at it.
+fn beside(point: Point, text: &str) -> [Point; 3] {
+    [0.0, 1.0, -1.0].map(|side| point.shifted(side * (text.chars().count() / 2) as f64, 0.0))
 }
 
 fn follow(lanes: &mut [Lane], record: &Record) {

@@ -22,6 +22,7 @@ pub enum Weight {
     Essential,
     Major,
     Minor,
+    /// Shown whole or not at all.
     Bulky,
 }
 
@@ -101,12 +102,15 @@ pub fn of(stage: &Stage, process: Pid) -> Vec<Fact> {
         .iter()
         .map(|(timer, due)| format!("{} in {}", timer.name, due - engine.now()))
         .join(", ");
+    let roster = &stage.lesson.setup.roster;
+    let is_cut_off = |&other: &Pid| engine.health().is_cut(process, other);
     facts.extend(queue.map(|queue| fact("queue", Weight::Essential, queue)));
     facts.extend([
         fact("timers", Weight::Major, timers),
         fact("awaits", Weight::Minor, awaits),
         fact("quorum", Weight::Major, view.group.iter().flat_map(|group| group.iter()).join(" ")),
         fact("suspects", Weight::Major, engine.suspects(process).iter().join(" ")),
+        fact("can't reach", Weight::Major, roster.iter().filter(is_cut_off).join(" ")),
         fact("faults", Weight::Major, if engine.health().omits(process) { "omits" } else { "" }.to_string()),
     ]);
     facts.extend(view.variables.iter().map(|(name, value)| fact(name, Weight::Minor, variable(value))));
@@ -127,5 +131,5 @@ fn variable(value: &Variable) -> String {
 
 pub fn all_about(stage: &Stage, process: Pid) -> String {
     let known = of(stage, process).into_iter().filter(|fact| !fact.text.is_empty());
-    known.map(|fact| format!("{} {}", fact.heading, words::shorten(&fact.text, 60))).join("; ")
+    known.map(|fact| format!("{}: {}", fact.heading, words::shorten(&fact.text, 60))).join(" · ")
 }

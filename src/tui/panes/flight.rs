@@ -39,7 +39,8 @@ pub fn draw(stage: &Stage, area: Rect, surface: &mut Surface) {
         surface.line(inside, row, if stage.is_selected(this) { line.style(theme.selected) } else { line });
         surface.mark(row_of(inside, row), Target::Thing(this));
     }
-    let tally = engine.tally();
-    let lost = if tally.lost > 0 { format!(", {} lost", tally.lost) } else { String::new() };
-    surface.footnote(inside, &format!("{} sent{lost}", tally.sent()), theme.faint);
+    if count > room {
+        let how = if stage.outlook.focus == Pane::Flight { "↓" } else { "tab here, then ↓" };
+        surface.footnote(inside, &format!("{} more: {how}", count - room), theme.faint);
+    }
 }

@@ -5,8 +5,9 @@ use ratatui::style::Style;
 use ratatui::text::Line;
 
 use super::Stage;
-use crate::engine::Timeline;
+use crate::engine::{Motion, Standing, Timeline};
 use crate::lesson::{Lesson, Step};
+use crate::model::words;
 use crate::tui::layout::Pane;
 use crate::tui::surface::{Surface, wrapped};
 use crate::tui::theme::Theme;
@@ -54,11 +55,14 @@ pub fn narration(lesson: &Lesson, timeline: &Timeline) -> Vec<(Voice, String)> {
         return with_guide(Voice::Alarm, &format!("Stopped: {}.", halt.cause), &halt.remedy);
     }
     match Place::of(timeline) {
-        _ if lesson.steps.is_empty() => with_guide(
-            Voice::Teacher,
-            &lesson.summary,
-            "There is no script. Press space to play, or f to act on a process or a message.",
-        ),
+        _ if lesson.steps.is_empty() => match news(timeline) {
+            Some((voice, news)) => with_guide(voice, &news, "Press f to act, ← to go back, or p for the properties."),
+            None => with_guide(
+                Voice::Teacher,
+                &lesson.summary,
+                "Press space to play, or f to act on a process or a message.",
+            ),
+        },
         Place::Start => {
             with_guide(Voice::Teacher, &lesson.summary, "Press enter to go on, or → to go one event at a time.")
         }
@@ -69,17 +73,38 @@ pub fn narration(lesson: &Lesson, timeline: &Timeline) -> Vec<(Voice, String)> {
             }
             None => before_answer(&lesson.steps[scene]),
         },
-        Place::PastTheScript => with_guide(
-            Voice::Teacher,
-            "That is the end of the script.",
-            "Press n for the next lesson, or c for the catalogue. Or go back with ← and break something with f.",
-        ),
-        Place::OffTheScript => with_guide(
-            Voice::Teacher,
-            "The run has left the script, so the lesson's text no longer applies.",
-            "Press enter or space to see what comes of it. Backspace goes back to the script, and b lists the branches.",
-        ),
+        Place::PastTheScript => {
+            let (voice, news) = news(timeline).unwrap_or((Voice::Teacher, "The run goes on by itself.".into()));
+            with_guide(voice, &news, "The script has ended. Press n for the next lesson, or go back and try f.")
+        }
+        Place::OffTheScript => match news(timeline) {
+            Some((voice, news)) => {
+                with_guide(voice, &news, "Backspace returns to the script. p explains the properties.")
+            }
+            None => with_guide(
+                Voice::Teacher,
+                "The run has left the script, so the lesson's text no longer applies.",
+                "Enter or space shows what comes of it. Backspace returns to the script.",
+            ),
+        },
     }
+}
+
+/// How the run has turned out, for when no script says so.
+fn news(timeline: &Timeline) -> Option<(Voice, String)> {
+    let engine = timeline.engine();
+    let broken =
+        engine.setup().spec.problem.properties().iter().find_map(|&property| match engine.standing(property) {
+            Standing::Violated { time, account } => {
+                Some(format!("At t={time}, {} broke: {account}.", property.in_words()))
+            }
+            _ => None,
+        });
+    let stuck = (engine.motion() == Motion::Stuck).then(|| engine.why_stuck().into_iter().next()).flatten();
+    let alarm = stuck.map(|wait| format!("Stuck: {wait}.")).into_iter().chain(broken).reduce(|a, b| a + "\n" + &b);
+    let calm = || format!("The run is at rest, after {}.", words::count(engine.tally().sent(), "message"));
+    let calm = (engine.motion() == Motion::AtRest).then(|| (Voice::Teacher, calm()));
+    alarm.map(|alarm| (Voice::Alarm, alarm)).or(calm)
 }
 
 fn before_answer(step: &Step) -> Vec<(Voice, String)> {

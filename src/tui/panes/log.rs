@@ -13,7 +13,7 @@ use crate::tui::selection::Selection;
 use crate::tui::surface::{Surface, Target, fitted, hanging, row_of};
 use crate::tui::theme::Theme;
 
-const HEADLINE_WIDTH: usize = 20;
+const LEAST_HEADLINE_WIDTH: usize = 19;
 
 pub fn draw(stage: &Stage, area: Rect, surface: &mut Surface) {
     let title = stage.outlook.filter.map_or("Log".to_string(), |process| format!("Log of {process} only"));
@@ -23,9 +23,19 @@ pub fn draw(stage: &Stage, area: Rect, surface: &mut Surface) {
         surface.line(inside, row, if stage.is_selected(this) { line.style(surface.theme.selected) } else { line });
         surface.mark(row_of(inside, row), Target::Thing(this));
     }
-    if let Some(note) = causal_note(stage) {
-        surface.footnote(inside, &note, surface.theme.strong);
+    if stage.timeline.records().is_empty() {
+        surface.line(inside, 0, Line::styled(" Nothing has happened yet.", surface.theme.faint));
     }
+    match causal_note(stage) {
+        Some(note) => surface.footnote(inside, &note, surface.theme.strong),
+        None => surface.footnote(inside, &tally(stage), Style::new()),
+    }
+}
+
+fn tally(stage: &Stage) -> String {
+    let (tally, in_flight) = (stage.engine.tally(), stage.engine.in_flight_count() as u64);
+    let some = [(in_flight, "in flight"), (tally.lost, "lost")].into_iter().filter(|&(count, _)| count > 0);
+    [(tally.sent(), "sent")].into_iter().chain(some).map(|(count, what)| format!("{count} {what}")).join(", ")
 }
 
 /// The selected event's clocks, and how many events stand in each relation to it.
@@ -43,10 +53,13 @@ pub fn causal_note(stage: &Stage) -> Option<String> {
 fn visible(stage: &Stage, inside: Rect, theme: Theme) -> Vec<(usize, Line<'static>)> {
     let (records, room) = (stage.timeline.records(), usize::from(inside.height));
     let is_shown = |&index: &usize| stage.outlook.filter.is_none_or(|process| records[index].concerns(process));
-    let lines_of = |index| lines(stage, index, inside.width, theme).into_iter().map(move |line| (index, line));
     let Some(anchor) = stage.selected_record().or_else(|| (0..records.len()).rfind(is_shown)) else {
         return Vec::new();
     };
+    let near = &records[anchor.saturating_sub(room.saturating_sub(1))..=anchor];
+    let widest = near.iter().filter(|record| record.call().is_some()).map(|record| record.headline().width()).max();
+    let column = widest.unwrap_or(0).min(usize::from(inside.width) / 3).max(LEAST_HEADLINE_WIDTH);
+    let lines_of = |index| lines(stage, index, column, inside.width, theme).into_iter().map(move |line| (index, line));
     let own = lines_of(anchor).take(room).collect_vec();
     let spare = room - own.len();
     let mut earlier =
@@ -57,7 +70,8 @@ fn visible(stage: &Stage, inside: Rect, theme: Theme) -> Vec<(usize, Line<'stati
     earlier.into_iter().rev().chain(own).chain(later).collect()
 }
 
-fn lines(stage: &Stage, index: usize, width: u16, theme: Theme) -> Vec<Line<'static>> {
+/// The reason starts after `column` cells, or later if the headline is longer.
+fn lines(stage: &Stage, index: usize, column: usize, width: u16, theme: Theme) -> Vec<Line<'static>> {
     let records = stage.timeline.records();
     let record = &records[index];
     let is_fresh = index >= records.len() - stage.timeline.fresh_records().len();
@@ -75,10 +89,9 @@ fn lines(stage: &Stage, index: usize, width: u16, theme: Theme) -> Vec<Line<'sta
         return lines;
     }
     let headline = record.headline();
-    let headline =
-        fitted(&headline, headline.width().clamp(HEADLINE_WIDTH, HEADLINE_WIDTH.max(usize::from(width) / 2)));
+    let headline = fitted(&headline, headline.width().clamp(column, column.max(usize::from(width) / 2)));
     let style = style_of(record, theme);
-    let lead = [margin, vec![Span::styled(headline + " ", if is_fresh { style.bold() } else { style })]].concat();
+    let lead = [margin, vec![Span::styled(headline + "  ", if is_fresh { style.bold() } else { style })]].concat();
     hanging(lead, &record.explanation(), width, style)
 }
 

@@ -1,11 +1,13 @@
 //! One module per pane. Each draws a [`Stage`], and changes nothing.
 
+mod columns;
 mod diagram;
 pub mod facts;
 mod flight;
 mod lesson;
 mod log;
 mod network;
+mod nodes;
 mod placement;
 mod processes;
 mod properties;
@@ -124,7 +126,8 @@ impl<'a> Stage<'a> {
         let inside = padded(self.frame(pane, title, area, surface));
         let (lines, scroll) = text(inside.width);
         if self.outlook.focus == pane {
-            surface.imprint.most_scroll = surface.page(inside, lines, scroll + self.outlook.scroll, "↓");
+            surface.imprint.scroll = self.outlook.scroll.unwrap_or(scroll);
+            surface.imprint.most_scroll = surface.page(inside, lines, surface.imprint.scroll, "↓");
         } else {
             surface.page(inside, lines, scroll, "tab here, then ↓");
         }

@@ -8,14 +8,14 @@ use unicode_width::UnicodeWidthStr;
 
 use super::Stage;
 use super::facts::{self, Fact, Weight};
-use crate::model::Pid;
-use crate::tui::layout::Pane;
+use crate::model::{Pid, words};
+use crate::tui::layout::{Arrangement, Pane};
 use crate::tui::selection::Selection;
 use crate::tui::surface::{Surface, Target, first_visible, fitted, row_of};
 
 const GAP: usize = 1;
 /// A column wider than this may be cut to make room for another.
-const FAIR_WIDTH: usize = 15;
+const FAIR_WIDTH: usize = 17;
 
 struct Column {
     heading: &'static str,
@@ -52,13 +52,15 @@ pub fn draw(stage: &Stage, area: Rect, surface: &mut Surface) {
         surface.line(inside, row, if stage.is_selected(this) { line.style(surface.theme.selected) } else { line });
         surface.mark(row_of(inside, row), Target::Thing(this));
     }
-    let hidden_rows = (roster.len() > rows.len()).then(|| format!("{} rows", roster.len() - rows.len()));
+    let hidden_rows = (roster.len() > rows.len()).then(|| words::count(roster.len() - rows.len(), "row"));
     let hidden = hidden_rows
         .into_iter()
         .chain(columns.iter().filter(|column| column.width == 0).map(|column| column.heading.to_string()))
         .join(", ");
     if !hidden.is_empty() {
-        surface.footnote(inside, &format!("z: {hidden}"), surface.theme.faint);
+        let is_zoomable = stage.outlook.focus == Pane::Processes && stage.outlook.arrangement == Arrangement::Usual;
+        let lead = if is_zoomable { "z for more" } else { "hidden" };
+        surface.footnote(inside, &format!("{lead}: {hidden}"), surface.theme.faint);
     }
 }
 
@@ -80,7 +82,7 @@ fn columns(rows: &[(Pid, Vec<Fact>)], mut room: usize) -> (Vec<Column>, usize) {
     let by_weight = (0..columns.len()).sorted_by_key(|&place| columns[place].weight).collect_vec();
     for &place in &by_weight {
         let column = &mut columns[place];
-        let least = column.wanted.min(FAIR_WIDTH);
+        let least = if column.weight == Weight::Bulky { column.wanted } else { column.wanted.min(FAIR_WIDTH) };
         if least + GAP <= room {
             (column.width, room) = (least, room - least - GAP);
         }

@@ -51,6 +51,6 @@ fn lines(stage: &Stage, property: Property, width: u16, theme: Theme) -> Vec<Lin
         style.bold(),
     );
     lines.extend(indented(property.meaning(), theme.faint));
-    lines.extend(account.iter().chain(&waits).flat_map(|text| indented(text, Style::new())));
+    lines.extend(account.iter().chain(&waits).flat_map(|text| indented(&format!("{text}."), Style::new())));
     lines
 }

@@ -5,6 +5,7 @@ use ratatui::layout::Rect;
 use ratatui::style::Style;
 use unicode_width::UnicodeWidthStr;
 
+use crate::tui::Glyphs;
 use crate::tui::selection::Selection;
 use crate::tui::surface::{Surface, Target};
 
@@ -39,6 +40,14 @@ const BRAILLE: u32 = 0x2800;
 /// By row and column of the cell.
 const DOTS: [[u32; 2]; 4] = [[0x01, 0x08], [0x02, 0x10], [0x04, 0x20], [0x40, 0x80]];
 
+/// A label that could go in several places, the best first, and in several lengths, the longest first.
+pub struct Wish {
+    pub places: Vec<Point>,
+    pub texts: Vec<String>,
+    pub style: Style,
+    pub thing: Option<Selection>,
+}
+
 pub struct Sketch<'s, 'b> {
     pub surface: &'s mut Surface<'b>,
     area: Rect,
@@ -64,10 +73,14 @@ impl<'s, 'b> Sketch<'s, 'b> {
         }
     }
 
-    /// Box characters if it is level or upright, and braille dots if it slants.
+    /// Box characters if it is level or upright, and braille dots or else slashes if it slants.
     pub fn line(&mut self, from: Point, to: Point, style: Style) {
         const MOST_DOTS: f64 = 4000.0;
         let (across, down) = ((to.x - from.x).abs(), (to.y - from.y).abs());
+        if self.surface.theme.glyphs == Glyphs::Ascii && down >= 1.0 && (down / 2.0..=3.0 * down).contains(&across) {
+            let slash = if (to.x > from.x) == (to.y > from.y) { '╲' } else { '╱' };
+            return (0..=down as u32).for_each(|row| self.put(from.toward(to, f64::from(row) / down), slash, style));
+        }
         let dots = (2.0 * across).max(4.0 * down).clamp(1.0, MOST_DOTS).ceil();
         for point in (0..=dots as u32).map(|dot| from.toward(to, f64::from(dot) / dots)) {
             match (across, down) {
@@ -96,8 +109,14 @@ impl<'s, 'b> Sketch<'s, 'b> {
         Some(Rect::new(self.area.x + x as u16, self.area.y + y as u16, width, 1))
     }
 
-    pub fn is_free(&self, centre: Point, text: &str) -> bool {
-        self.extent(centre, text).is_some_and(|extent| !self.taken.iter().any(|taken| taken.intersects(extent)))
+    /// The first of the places where the text covers nothing. A word also keeps a blank at each side.
+    fn room_for(&self, text: &str, places: &[Point], taken: &[Rect]) -> Option<(Point, Rect)> {
+        let gap = u16::from(text.width() > 1);
+        let is_free = |extent: &Rect| {
+            let spaced = Rect { x: extent.x.saturating_sub(gap), width: extent.width + 2 * gap, ..*extent };
+            !taken.iter().any(|taken| taken.intersects(spaced))
+        };
+        places.iter().find_map(|&place| Some((place, self.extent(place, text).filter(is_free)?)))
     }
 
     pub fn label(&mut self, centre: Point, text: &str, style: Style, thing: Option<Selection>) {
@@ -109,9 +128,27 @@ impl<'s, 'b> Sketch<'s, 'b> {
 
     /// Writes the first of the texts that fits at one of the places without covering another label.
     pub fn squeeze(&mut self, places: &[Point], texts: &[String], style: Style, thing: Option<Selection>) {
-        let mut options = texts.iter().flat_map(|text| places.iter().map(move |&place| (place, text)));
-        if let Some((place, text)) = options.find(|&(place, text)| self.is_free(place, text)) {
+        let fitting = texts.iter().find_map(|text| Some((self.room_for(text, places, &self.taken)?.0, text)));
+        if let Some((place, text)) = fitting {
             self.label(place, text, style, thing);
         }
+    }
+
+    /// Shortens all the labels alike, until each has a place and most of the picture stays in sight.
+    pub fn grant(&mut self, wishes: &[Wish]) {
+        const CELLS_PER_LETTER: usize = 6;
+        let texts = |wish: &'_ Wish, level: usize| wish.texts[level.min(wish.texts.len() - 1)..].to_vec();
+        let all_fit = |&level: &usize| {
+            let (mut taken, mut letters) = (self.taken.clone(), 0);
+            let mut place = |wish| {
+                let text = &texts(wish, level)[0];
+                letters += text.width();
+                self.room_for(text, &wish.places, &taken).map(|(_, extent)| taken.push(extent)).is_some()
+            };
+            wishes.iter().all(&mut place) && letters * CELLS_PER_LETTER <= self.area.area() as usize
+        };
+        let last = wishes.iter().map(|wish| wish.texts.len() - 1).max().unwrap_or(0);
+        let level = (0..last).find(all_fit).unwrap_or(last);
+        wishes.iter().for_each(|wish| self.squeeze(&wish.places, &texts(wish, level), wish.style, wish.thing));
     }
 }

@@ -6,16 +6,15 @@ use unicode_width::UnicodeWidthStr;
 
 use super::{Stage, properties};
 use crate::engine::{Motion, Standing};
-use crate::tui::layout::split_right;
-use crate::tui::playback::Playback;
+use crate::tui::layout::{Arrangement, split_right};
 use crate::tui::player::Player;
 use crate::tui::selection::Selection;
 use crate::tui::surface::Surface;
 use crate::tui::travel::{self, Place};
 
-pub fn header(stage: &Stage, playback: &Playback, area: Rect, surface: &mut Surface) {
-    let (timeline, theme) = (stage.timeline, surface.theme);
-    let (state, style) = match stage.engine.motion() {
+pub fn header(player: &Player, area: Rect, surface: &mut Surface) {
+    let (Player { timeline, playback, .. }, theme) = (player, surface.theme);
+    let (state, style) = match timeline.engine().motion() {
         _ if playback.is_playing() => ("playing", theme.good),
         _ if timeline.halt().is_some() => ("stopped", theme.bad),
         Motion::Stuck => ("stuck", theme.bad),
@@ -23,19 +22,22 @@ pub fn header(stage: &Stage, playback: &Playback, area: Rect, surface: &mut Surf
         Motion::Moving => ("paused", theme.faint),
     };
     let mut right = Line::default();
+    if player.is_outdated {
+        right.push_span(Span::styled("  ✗ mistake in the file", theme.bad));
+    }
     if timeline.branches().len() > 1 {
         right.push_span(Span::styled(
             format!("  branch {}/{}", timeline.current_branch() + 1, timeline.branches().len()),
             theme.token,
         ));
     }
-    right.push_span(Span::styled(format!("  t={}", stage.engine.now()), theme.strong));
+    right.push_span(Span::styled(format!("  t={}", timeline.engine().now()), theme.strong));
     right.push_span(Span::styled(format!("  {state:7} "), style));
     if playback.speed() != 1.0 {
         right.push_span(format!("×{} ", playback.speed()));
     }
     let (left, corner) = split_right(area, right.width() as u16);
-    surface.line(left, 0, Line::styled(format!(" {}", stage.lesson.title), theme.strong));
+    surface.line(left, 0, Line::styled(format!(" {}", player.lesson.title), theme.strong));
     surface.line(corner, 0, right);
 }
 
@@ -73,6 +75,9 @@ pub fn hints(hints: &[(&str, &str)], area: Rect, surface: &mut Surface) {
 
 pub fn player_hints(player: &Player) -> Vec<(&'static str, &'static str)> {
     let is_off_script = Place::of(&player.timeline) == Place::OffTheScript && !player.lesson.steps.is_empty();
+    let timeline = &player.timeline;
+    let has_script_left = timeline.next_cue().is_some_and(|cue| cue.scene().is_some());
+    let is_finished = !player.lesson.steps.is_empty() && timeline.current_branch() == 0 && !has_script_left;
     let mut hints = match player.outlook.selection {
         Some(Selection::Record(_)) => vec![("↑↓", "select"), ("esc", "deselect"), ("←→", "step")],
         Some(_) => vec![("enter", "act on it"), ("↑↓", "select"), ("esc", "deselect"), ("←→", "step")],
@@ -80,9 +85,15 @@ pub fn player_hints(player: &Player) -> Vec<(&'static str, &'static str)> {
         None if travel::is_asking(&player.timeline, &player.lesson) => {
             vec![("enter", "see the answer"), ("←→", "step")]
         }
-        None if is_off_script => vec![("space", "play"), ("←→", "step"), ("backspace", "back to the script")],
+        None if is_off_script => vec![("enter", "continue"), ("←→", "step"), ("backspace", "to the script")],
+        None if is_finished => vec![("n", "next lesson"), ("home", "start again"), ("←→", "step")],
         None => vec![("space", "play"), ("←→", "step"), ("enter", "continue")],
     };
+    if player.outlook.selection.is_none() && player.outlook.filter.is_some() {
+        hints.extend([("l", "next log"), ("esc", "whole log")]);
+    } else if player.outlook.selection.is_none() && player.outlook.arrangement != Arrangement::Usual {
+        hints.push(("esc", "back"));
+    }
     hints.extend([("f", "fault"), (":", "command"), ("tab", "pane"), ("d", "diagram"), ("r", "rules"), ("z", "zoom")]);
     hints.extend([("c", "catalogue"), ("q", "quit"), ("?", "help")]);
     hints

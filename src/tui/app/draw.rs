@@ -1,0 +1,97 @@
+//! One frame: the screen, whatever lies over it, and the hints.
+
+use std::time::Instant;
+
+use ratatui::Frame;
+use ratatui::layout::Rect;
+use ratatui::text::Line;
+
+use super::{App, Overlay};
+use crate::tui::layout::split_bottom;
+use crate::tui::panes::status;
+use crate::tui::prompt::Purpose;
+use crate::tui::surface::{Imprint, Surface, centred, wrapped};
+use crate::tui::theme::Theme;
+use crate::tui::{Glyphs, help};
+
+const LEAST_SIZE: (u16, u16) = (24, 8);
+const MOST_PAGE_WIDTH: u16 = 80;
+
+impl App {
+    pub fn draw(&mut self, frame: &mut Frame, now: Instant) {
+        let area = frame.area();
+        let mut surface = Surface { buffer: frame.buffer_mut(), theme: self.theme, imprint: Imprint::default() };
+        let (screen, last_row) = split_bottom(area, 1);
+        if area.width < LEAST_SIZE.0 || area.height < LEAST_SIZE.1 {
+            surface.page(
+                area,
+                wrapped("Too small: enlarge the window, or press q.", area.width, self.theme.strong),
+                0,
+                "",
+            );
+        } else {
+            self.draw_screen(screen, &mut surface, now);
+            match &self.notice {
+                Some(notice) => surface.line(last_row, 0, Line::styled(format!(" {notice}"), self.theme.accent.bold())),
+                None => status::hints(&self.hints(), last_row, &mut surface),
+            }
+        }
+        self.imprint = surface.imprint;
+        if self.theme.glyphs == Glyphs::Ascii {
+            for cell in &mut frame.buffer_mut().content {
+                cell.set_symbol(&Glyphs::Ascii.text(cell.symbol()).into_owned());
+            }
+        }
+        self.imprint.cursor.inspect(|&cursor| frame.set_cursor_position(cursor));
+    }
+
+    fn draw_screen(&self, screen: Rect, surface: &mut Surface, now: Instant) {
+        match &self.player {
+            Some(player) => player.draw(screen, surface, now),
+            None => self.catalogue.draw(screen, surface),
+        }
+        let width = screen.width.min(MOST_PAGE_WIDTH);
+        let (title, lines, scroll) = match &self.overlay {
+            None => return,
+            Some(Overlay::Menu(menu)) => return menu.draw(screen, surface),
+            Some(Overlay::Prompt(prompt)) => return prompt.draw(screen, surface),
+            Some(Overlay::Help { scroll }) => ("Keys", help::lines(width - 4, self.theme), scroll),
+            Some(Overlay::Mistake { text, scroll }) => {
+                ("A mistake in the file", mistake_lines(text, width - 4, self.theme), scroll)
+            }
+        };
+        let inside = surface.popup(centred(screen, width.into(), lines.len() + 2), title);
+        surface.imprint.most_scroll = surface.page(inside, lines, *scroll, "↓");
+    }
+
+    fn hints(&self) -> Vec<(&'static str, &'static str)> {
+        match (&self.overlay, &self.player) {
+            (Some(Overlay::Menu(_)), _) => vec![("↑↓", "choose"), ("enter", "do it"), ("esc", "close")],
+            (Some(Overlay::Prompt(prompt)), _) if prompt.purpose == Purpose::Act => {
+                vec![("enter", "do it"), ("tab", "complete"), ("↑↓", "history"), ("esc", "close")]
+            }
+            (Some(Overlay::Prompt(_)), _) => vec![("enter", "confirm"), ("tab", "complete"), ("esc", "close")],
+            (Some(_), _) => vec![("esc", "close"), ("q", "quit")],
+            (None, None) => {
+                let back = self.parked.as_ref().map(|_| ("esc", "back"));
+                let moves = [("↑↓", "choose"), ("←→", "chapter"), ("enter", "open")].into_iter().chain(back);
+                moves.chain([("o", "open a file"), ("q", "quit"), ("?", "help")]).collect()
+            }
+            (None, Some(player)) => status::player_hints(player),
+        }
+    }
+}
+
+/// Quoted lines are not wrapped, which would part them from their carets. They slide until the carets show.
+fn mistake_lines(text: &str, width: u16, theme: Theme) -> Vec<Line<'static>> {
+    const LEAD_IN: usize = 20;
+    let quoted = |line| str::split_once(line, '|').filter(|(gutter, _)| gutter.trim().chars().all(char::is_numeric));
+    let carets = text.lines().filter_map(quoted).find(|(gutter, rest)| gutter.trim().is_empty() && rest.contains('^'));
+    let is_too_far = |&(gutter, rest): &(&str, &str)| gutter.len() + rest.len() >= width.into();
+    let slide = carets.filter(is_too_far).and_then(|(_, rest)| rest.find('^')).unwrap_or(0).saturating_sub(LEAD_IN);
+    let shown = |line| match quoted(line) {
+        Some((gutter, rest)) => vec![format!("{gutter}|{}", String::from_iter(rest.chars().skip(slide))).into()],
+        None => wrapped(line, width, theme.strong),
+    };
+    text.lines().flat_map(shown).collect()
+}

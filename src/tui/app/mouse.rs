@@ -1,0 +1,48 @@
+//! Clicks and the wheel, which refer to the last frame.
+
+use std::time::Instant;
+
+use crossterm::event::{KeyCode, MouseButton, MouseEvent, MouseEventKind};
+use ratatui::layout::Position;
+
+use super::{App, Overlay, Reaction};
+use crate::tui::keys::Intent;
+use crate::tui::menu::Choice;
+use crate::tui::surface::Target;
+
+impl App {
+    pub(super) fn on_mouse(&mut self, mouse: MouseEvent, now: Instant) -> Reaction {
+        let targets: Vec<Target> = self.imprint.under(Position::new(mouse.column, mouse.row)).collect();
+        let key = match mouse.kind {
+            MouseEventKind::Down(MouseButton::Left | MouseButton::Right) => None,
+            MouseEventKind::ScrollUp => Some(KeyCode::Up),
+            MouseEventKind::ScrollDown => Some(KeyCode::Down),
+            _ => return Reaction::None,
+        };
+        if let (None, Some(player), Some(&Target::Pane(pane))) = (&self.overlay, &mut self.player, targets.last()) {
+            player.focus_on(pane);
+        }
+        match key {
+            Some(key) => _ = self.on_key(key.into(), now),
+            None => self.on_click(targets.first().copied(), now),
+        }
+        Reaction::Redraw
+    }
+
+    fn on_click(&mut self, target: Option<Target>, now: Instant) {
+        self.notice = None;
+        match (self.overlay.take(), &mut self.player, target) {
+            (Some(Overlay::Menu(mut menu)), _, Some(Target::Row(row))) => {
+                self.choose(menu.items.swap_remove(row).choice)
+            }
+            (Some(Overlay::Menu(_)), ..) => self.choose(Choice::Cancel),
+            (Some(Overlay::Prompt(prompt)), ..) => self.overlay = Some(Overlay::Prompt(prompt)),
+            (Some(_), ..) | (None, None, None | Some(Target::Pane(_) | Target::Thing(_))) => {}
+            (None, None, Some(Target::Row(row))) if row == self.catalogue.cursor => self.obey(Intent::Continue, now),
+            (None, None, Some(Target::Row(row))) => self.catalogue.cursor = row,
+            (None, Some(_), Some(Target::Thing(thing))) if thing.has_menu() => self.choose(Choice::MenuOf(thing)),
+            (None, Some(player), Some(Target::Thing(record))) => player.outlook.selection = Some(record),
+            (None, Some(player), _) => player.outlook.selection = None,
+        }
+    }
+}

@@ -1,0 +1,215 @@
+//! The processes in the picture of the network, as large as the room allows.
+
+use itertools::Itertools;
+use ratatui::layout::Rect;
+use ratatui::style::Style;
+use unicode_width::UnicodeWidthStr;
+
+use super::sketch::{Point, Sketch, Wish};
+use super::{Stage, facts, placement};
+use crate::model::Pid;
+use crate::properties::Phase;
+use crate::tui::selection::Selection;
+use crate::tui::surface::fitted;
+use crate::tui::theme::Theme;
+
+const BOX_WIDTH: usize = 11;
+const BOXES_FROM_HEIGHT: u16 = 12;
+/// With less room than this for each process, only what its label cannot say gets a caption.
+const CELLS_PER_CAPTION: usize = 60;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Size {
+    /// Three rows, with the state on the frame.
+    Boxed,
+    /// `(p12?)`, with a caption.
+    Bracketed,
+    /// `12?`
+    Bare,
+    /// One cell, and a label for the few that matter.
+    Dot,
+}
+
+impl Size {
+    /// In cells, with what it keeps clear round itself.
+    fn extent(self, process: Pid) -> (f64, f64) {
+        let name = process.to_string().len() as f64;
+        match self {
+            Size::Boxed => (BOX_WIDTH as f64 + 4.0, 5.0),
+            Size::Bracketed => (name + 4.0, 1.0),
+            Size::Bare => (name, 1.0),
+            Size::Dot => (0.0, 0.0),
+        }
+    }
+
+    /// From the edge of the picture to the middle of a node.
+    fn margins(self, area: Rect) -> (f64, f64) {
+        match self {
+            Size::Boxed => ((BOX_WIDTH / 2 + 1) as f64, 1.0),
+            Size::Bracketed => (3.0, f64::from(area.height >= 7)),
+            Size::Bare | Size::Dot => (1.0, 0.0),
+        }
+    }
+}
+
+pub struct Nodes<'a> {
+    stage: &'a Stage<'a>,
+    theme: Theme,
+    area: Rect,
+    pub size: Size,
+    /// By slot.
+    points: Vec<Point>,
+}
+
+impl<'a> Nodes<'a> {
+    pub fn new(stage: &'a Stage<'a>, theme: Theme, area: Rect) -> Nodes<'a> {
+        let setup = &stage.lesson.setup;
+        let of_size = |size: Size| {
+            let (side, top) = size.margins(area);
+            let height = f64::from(area.height) - 2.0 * top;
+            let points = placement::place(&setup.topology, &setup.roster, area.width.into(), height, side);
+            Nodes { stage, theme, area, size, points: points.iter().map(|point| point.shifted(0.0, top)).collect() }
+        };
+        let sizes = [Size::Boxed, Size::Bracketed, Size::Bare].into_iter();
+        let mut choices = sizes.skip(usize::from(area.height < BOXES_FROM_HEIGHT)).map(of_size);
+        choices.find(Nodes::stand_apart).unwrap_or_else(|| of_size(Size::Dot))
+    }
+
+    fn stand_apart(&self) -> bool {
+        self.stage.lesson.setup.roster.iter().array_combinations().all(|[a, b]| {
+            let ((width, height), (other_width, _)) = (self.size.extent(a), self.size.extent(b));
+            let (a, b) = (self.at(a), self.at(b));
+            (a.x - b.x).abs() >= (width + other_width) / 2.0 || (a.y - b.y).abs() >= height
+        })
+    }
+
+    pub fn at(&self, process: Pid) -> Point {
+        self.points[process.slot()]
+    }
+
+    /// Those that matter come last, so that they end on top.
+    pub fn draw(&self, sketch: &mut Sketch) {
+        let roster = &self.stage.lesson.setup.roster;
+        for process in roster.iter().sorted_by_key(|&process| (self.matters(process), self.mark(process))) {
+            let (text, style) = (self.text(process), self.style(process));
+            let this = Some(Selection::Process(process));
+            match self.size {
+                Size::Boxed => self.draw_box(process, sketch),
+                _ => sketch.label(self.at(process), &text, style, this),
+            }
+        }
+        if self.size != Size::Boxed {
+            roster.iter().filter(|&process| facts::has_token(self.stage, process)).for_each(|holder| {
+                let beside = [(2, 0), (3, 0), (-3, 0), (4, 0), (-4, 0), (-2, 0), (0, 1), (0, -1)];
+                let beside = beside.map(|(x, y)| self.at(holder).shifted(x.into(), y.into()));
+                sketch.squeeze(&beside, &["◆".to_string()], self.theme.token, Some(Selection::Process(holder)));
+            });
+        }
+    }
+
+    fn matters(&self, process: Pid) -> bool {
+        self.stage.spotlit_process() == Some(process) || matches!(self.mark(process), Some('█' | '★'))
+    }
+
+    fn mark(&self, process: Pid) -> Option<char> {
+        match self.stage.engine.judge().phase(process) {
+            _ if !self.stage.engine.health().is_up(process) => Some('✗'),
+            Some(Phase::Inside) => Some('█'),
+            Some(Phase::Wanting) => Some('?'),
+            _ => facts::leads(self.stage, process).then_some('★'),
+        }
+    }
+
+    fn text(&self, process: Pid) -> String {
+        let mark = self.mark(process);
+        let text = match (self.size, mark) {
+            (Size::Dot, _) if !self.matters(process) => mark.unwrap_or('·').to_string(),
+            (Size::Boxed, Some('█' | '?')) => facts::full_name(self.stage, process),
+            (Size::Boxed, _) => facts::full_name(self.stage, process) + &String::from_iter(mark),
+            (_, Some('█')) if self.size == Size::Bare => format!("[{}]", process.id().0),
+            (Size::Bare, _) => format!("{}{}", process.id().0, String::from_iter(mark)),
+            (_, Some('✗')) => format!("✗{process}✗"),
+            (_, Some('█')) => format!("[{process}]"),
+            _ => format!("({process}{})", String::from_iter(mark)),
+        };
+        if self.stage.is_selected(Selection::Process(process)) { format!("›{text}‹") } else { text }
+    }
+
+    fn style(&self, process: Pid) -> Style {
+        let style = facts::style(self.stage, process, self.theme).bold();
+        match self.mark(process) {
+            Some('█' | '★') => style.reversed(),
+            _ if self.size != Size::Boxed && self.stage.spotlit_process() == Some(process) => style.underlined(),
+            _ => style,
+        }
+    }
+
+    /// The process whose event has just happened has a thick frame.
+    fn draw_box(&self, process: Pid, sketch: &mut Sketch) {
+        let (centre, this) = (self.at(process), Some(Selection::Process(process)));
+        let [top_left, top_right, side, bottom_left, bottom_right, level] =
+            match self.stage.spotlit_process() == Some(process) {
+                true => ['┏', '┓', '┃', '┗', '┛', '━'],
+                false => ['╭', '╮', '│', '╰', '╯', '─'],
+            };
+        let (room, frame) = (BOX_WIDTH - 2, facts::style(self.stage, process, self.theme));
+        let level = level.to_string().repeat(room);
+        let rows = [
+            format!("{top_left}{level}{top_right}"),
+            format!("{side}{:room$}{side}", ""),
+            format!("{bottom_left}{level}{bottom_right}"),
+        ];
+        for (row, text) in (-1..).zip(&rows) {
+            sketch.label(centre.shifted(0.0, row.into()), text, frame, this);
+        }
+        let text = self.text(process);
+        let margin = " ".repeat(room.saturating_sub(text.width()).div_ceil(2));
+        sketch.label(centre, &fitted(&(margin + &text), room), self.style(process), this);
+        if let Some(caption) = self.captions(process).iter().find(|caption| caption.chars().count() <= BOX_WIDTH) {
+            sketch.label(centre.shifted(0.0, 1.0), caption, frame, this);
+        }
+        if facts::has_token(self.stage, process) {
+            sketch.label(centre.shifted(0.0, -1.0), "◆ token", self.theme.token, this);
+        }
+    }
+
+    /// The fullest first.
+    fn captions(&self, process: Pid) -> Vec<String> {
+        let (stage, engine) = (self.stage, self.stage.engine);
+        let (state, leader) = (facts::state(stage, process), engine.judge().leader(process));
+        let is_roomy = self.size == Size::Boxed || self.area.area() as usize / self.points.len() >= CELLS_PER_CAPTION;
+        match (self.mark(process), engine.timers(process).first(), leader) {
+            (Some('✗'), ..) => vec![state],
+            _ if engine.health().omits(process) => vec![format!("{state}, omits"), "omits".to_string()],
+            (None, Some((timer, due)), None) if is_roomy && engine.judge().phase(process).is_none() => {
+                [timer.name, "timer"].map(|name| format!("{name} in {}", due - engine.now())).to_vec()
+            }
+            (None, _, Some(leader)) => vec![state, format!("★{leader}")],
+            (None, ..) if stage.view(process).role.is_some() => vec![state],
+            _ if state != "up" && is_roomy => vec![state],
+            _ => Vec::new(),
+        }
+    }
+
+    /// On the outer side of each node, clear of its links.
+    pub fn draw_captions(&self, sketch: &mut Sketch) {
+        let roster = &self.stage.lesson.setup.roster;
+        let wish = |process| {
+            let outward = if 2.0 * self.at(process).y < f64::from(self.area.height) - 1.0 { -1.0 } else { 1.0 };
+            let mut captions = self.captions(process);
+            if let Some(name) = roster.name(process) {
+                captions.insert(0, captions.first().map_or(name.to_string(), |first| format!("{name}, {first}")));
+            }
+            let style = Some(facts::style(self.stage, process, self.theme)).filter(|style| *style != Style::new());
+            Wish {
+                places: vec![self.at(process).shifted(0.0, outward)],
+                texts: captions,
+                style: style.unwrap_or(self.theme.faint),
+                thing: Some(Selection::Process(process)),
+            }
+        };
+        if self.size == Size::Bracketed {
+            sketch.grant(&roster.iter().map(wish).filter(|wish| !wish.texts.is_empty()).collect_vec());
+        }
+    }
+}
