@@ -123,7 +123,8 @@ pub fn hanging(lead: Vec<Span<'static>>, text: &str, width: u16, style: Style) -
     const LEAST_ROOM: usize = 12;
     let margin: usize = lead.iter().map(Span::width).sum();
     let mut lead = Some(lead);
-    let pieces = textwrap::wrap(text, usize::from(width).saturating_sub(margin).max(LEAST_ROOM));
+    let room = textwrap::Options::new(usize::from(width).saturating_sub(margin).max(LEAST_ROOM));
+    let pieces = textwrap::wrap(text, room.word_splitter(textwrap::WordSplitter::NoHyphenation));
     let line = |piece: std::borrow::Cow<str>| {
         let mut spans = lead.take().unwrap_or_else(|| vec![" ".repeat(margin).into()]);
         spans.push(Span::styled(piece.into_owned(), style));

@@ -68,7 +68,7 @@ fn launch(command: CommandBuilder) -> (Terminal, Process) {
     let mut terminal = Terminal {
         output: pty.master.try_clone_reader().unwrap(),
         keyboard: pty.master.take_writer().unwrap(),
-        parser: vt100::Parser::new(24, 80, 0),
+        parser: vt100::Parser::new(24.try_into().unwrap(), 80.try_into().unwrap(), 0),
         settings: settings(&*pty.master),
         master: pty.master,
     };

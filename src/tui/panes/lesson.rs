@@ -96,7 +96,7 @@ fn news(timeline: &Timeline) -> Option<(Voice, String)> {
     let broken =
         engine.setup().spec.problem.properties().iter().find_map(|&property| match engine.standing(property) {
             Standing::Violated { time, account } => {
-                Some(format!("At t={time}, {} broke: {account}.", property.in_words()))
+                Some(format!("✗ {} is violated at t={time}: {account}.", property.in_words()))
             }
             _ => None,
         });

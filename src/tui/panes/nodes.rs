@@ -108,7 +108,9 @@ impl<'a> Nodes<'a> {
     }
 
     fn matters(&self, process: Pid) -> bool {
-        self.stage.spotlit_process() == Some(process) || matches!(self.mark(process), Some('█' | '★'))
+        self.stage.spotlit_process() == Some(process)
+            || self.stage.view(process).role.is_some()
+            || matches!(self.mark(process), Some('█' | '★'))
     }
 
     fn mark(&self, process: Pid) -> Option<char> {
@@ -182,7 +184,7 @@ impl<'a> Nodes<'a> {
             (Some('✗'), ..) => vec![state],
             _ if engine.health().omits(process) => vec![format!("{state}, omits"), "omits".to_string()],
             (None, Some((timer, due)), None) if is_roomy && engine.judge().phase(process).is_none() => {
-                [timer.name, "timer"].map(|name| format!("{name} in {}", due - engine.now())).to_vec()
+                vec![format!("{} in {}", timer.name, due - engine.now()), format!("timer {}", due - engine.now())]
             }
             (None, _, Some(leader)) => vec![state, format!("★{leader}")],
             (None, ..) if stage.view(process).role.is_some() => vec![state],
