@@ -142,6 +142,14 @@ fn a_ring_election_that_met_a_dead_process_goes_on_once_it_is_suspected() {
 }
 
 #[test]
+fn a_recovery_revives_an_election_whose_announcement_was_lost() {
+    let mut trial = election("chang-roberts", &[4, 1, 2, 3], "");
+    // ELECTED is lost at p2, so p3 still takes part. Then p1 calls, and its last message is no longer that ELECTED.
+    trial.act("elect p4").act("wait 4").act("crash p2").act("wait 2").act("elect p1").act("recover p2");
+    assert_eq!(leaders(&trial.assert_promises_kept()), json!([4]));
+}
+
+#[test]
 fn an_id_with_no_live_owner_does_not_circle_for_ever() {
     for actions in [["crash p3", "suspect p2 p3"].as_slice(), &["corrupt p3->p1 id=9"]] {
         let mut trial = election("chang-roberts", &rising(3), "");

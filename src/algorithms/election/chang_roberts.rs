@@ -16,6 +16,7 @@ const FINISH: Rule = Rule::new("On your own ELECTED", "discard it.");
 const DOUBT: Rule = Rule::new("On ELECTED that you know to be out of date", "discard it, and take part in a new one.");
 const RETURN: Rule = Rule::new("On recovery", "send REJOIN to all, so that nobody skips you, and call an election.");
 const REPEAT: Rule = Rule::new("If your successor may have missed your last message", "send it again.");
+const RESUME: Rule = Rule::new("On REJOIN, if you take part", "send your last ELECTION again.");
 
 #[derive(Clone)]
 pub struct ChangRoberts {
@@ -97,7 +98,7 @@ impl Algorithm for ChangRoberts {
     }
 
     fn profile(&self) -> Profile {
-        let mut rules = vec![CALL, FORWARD, REPLACE, DISCARD, WIN, FOLLOW, FINISH, DOUBT, RETURN, REPEAT];
+        let mut rules = vec![CALL, FORWARD, REPLACE, DISCARD, WIN, FOLLOW, FINISH, DOUBT, RETURN, REPEAT, RESUME];
         rules.retain(|&rule| self.has_flag || rule != DISCARD);
         Profile {
             wiring: Wiring::Ring,
@@ -204,6 +205,11 @@ fn call(state: &mut State, node: &mut Node<Message>) {
 fn on_rejoin(state: &mut State, from: Pid, node: &mut Node<Message>) {
     match state.last {
         Some((message, _)) if successor(message, node) == from => repeat(state, message, node),
+        // Were it only to wait, it would discard the newcomer's id for the sake of a message long lost.
+        Some((message, _)) if state.takes_part() => {
+            let next = pass(state, message, node);
+            node.because(RESUME, || format!("repeats its ELECTION to {next}: {from}'s crash may have cut it short"));
+        }
         _ => node.because(RETURN, || format!("learns that {from} is back")),
     }
 }
