@@ -233,7 +233,7 @@ impl Blow {
 }
 
 proptest! {
-    #![proptest_config(seeded(std::env::var("CASES").map_or(300, |c| c.parse().unwrap())))]
+    #![proptest_config(seeded(300))]
 
     #[test]
     fn bully_survives_crashes_and_recoveries_at_any_moment(

@@ -123,7 +123,7 @@ fn follow(trial: &mut Trial, n: usize, picks: &[Index]) -> usize {
 }
 
 proptest! {
-    #![proptest_config(seeded(std::env::var("CASES").map_or(150, |c| c.parse().unwrap())))]
+    #![proptest_config(seeded(150))]
 
     #[test]
     fn the_cure_serves_everyone_on_any_fifo_schedule((n, quorums) in systems(), picks in vec(any::<Index>(), 0..250)) {

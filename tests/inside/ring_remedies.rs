@@ -113,12 +113,8 @@ fn recover_someone(trial: &mut Trial, pick: usize) {
     strike(trial, "recover", &dead, pick);
 }
 
-fn cases() -> u32 {
-    std::env::var("RING_CASES").map_or(100, |cases| cases.parse().unwrap())
-}
-
 proptest! {
-    #![proptest_config(seeded(cases()))]
+    #![proptest_config(seeded(100))]
 
     #[test]
     fn without_faults_there_is_always_exactly_one_token(
