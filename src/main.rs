@@ -10,7 +10,7 @@ mod engine;
 
 mod lesson;
 
-#[allow(unused_imports, clippy::unnecessary_to_owned)]
+#[allow(clippy::unnecessary_to_owned)]
 mod tui;
 
 mod cli;
