@@ -13,7 +13,7 @@ use crate::algorithms;
 use crate::lesson::{Lesson, catalogue};
 use crate::model::words;
 
-const LEAST_PICTURE_HEIGHT: u16 = 9;
+const LEAST_PICTURE_HEIGHT: u16 = 8;
 
 struct Entry {
     chapter: String,
@@ -79,7 +79,7 @@ impl Catalogue {
         let inside = surface.popup(list, "Lessons");
         self.draw_list(inside, surface);
         let lines = self.preview(preview.width.saturating_sub(4), surface);
-        let spare = preview.height.saturating_sub(lines.len() as u16 + 1);
+        let spare = preview.height.saturating_sub(lines.len() as u16 + 2);
         let (about, picture) = split_bottom(preview, if spare >= LEAST_PICTURE_HEIGHT { spare } else { 0 });
         let inside = surface.popup(about, "About");
         surface.page(inside, lines, 0, "open it");
@@ -126,9 +126,6 @@ impl Catalogue {
             (&size, theme.accent),
             (&format!("jeton play {}", lesson.source.name), theme.faint),
         ];
-        paragraphs
-            .into_iter()
-            .flat_map(|(text, style)| [wrapped(text, width, style), vec![Line::default()]].concat())
-            .collect()
+        paragraphs.map(|(text, style)| wrapped(text, width, style)).join(&Line::default())
     }
 }

@@ -1,6 +1,7 @@
 //! Where the panes go, at any size.
 
 use ratatui::layout::Rect;
+use strum::VariantArray;
 
 /// In the order in which Tab visits them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::VariantArray)]
@@ -33,16 +34,20 @@ pub struct Needs<'a> {
 }
 
 const FRAME: u16 = 2;
+const SEVERAL_FROM_SIZE: (u16, u16) = (56, 17);
 const SIDEBAR_FROM_WIDTH: u16 = 116;
 const DIAGRAM_FROM_HEIGHT: u16 = 31;
 
-/// The messages in flight may get no room. Tab still reaches them, and then they do.
+/// A pane may be listed with no room. Tab still reaches it, and then it gets some.
 pub fn arrange(body: Rect, arrangement: Arrangement, needs: &Needs) -> Vec<(Pane, Rect)> {
     let front = match arrangement {
         Arrangement::Zoomed(pane) => return vec![(pane, body)],
         Arrangement::InFront(pane) => Some(pane),
         Arrangement::Usual => None,
     };
+    if body.width < SEVERAL_FROM_SIZE.0 || body.height < SEVERAL_FROM_SIZE.1 {
+        return one_at_a_time(body, needs.focus);
+    }
     let mut panes = Vec::new();
     let main = sidebar(body, front, &mut panes);
     let text_lines = (needs.lesson_lines)(main.width.saturating_sub(FRAME + 2)).clamp(3, 24) as u16;
@@ -59,6 +64,17 @@ pub fn arrange(body: Rect, arrangement: Arrangement, needs: &Needs) -> Vec<(Pane
     }
     panes.retain(|&(pane, area)| pane == Pane::Flight || has_room(area));
     panes
+}
+
+/// The pane that has the focus, over the lesson's text if there is room for both.
+fn one_at_a_time(body: Rect, focus: Pane) -> Vec<(Pane, Rect)> {
+    let (top, lesson) = split_bottom(body, if body.height >= 10 && focus != Pane::Lesson { 3 + FRAME } else { 0 });
+    let place = |pane| match pane {
+        _ if pane == focus => top,
+        Pane::Lesson => lesson,
+        _ => Rect::ZERO,
+    };
+    Pane::VARIANTS.iter().map(|&pane| (pane, place(pane))).collect()
 }
 
 /// Lanes are a whole number of rows apart, so any other height would waste some.
@@ -89,7 +105,7 @@ fn sidebar(body: Rect, front: Option<Pane>, panes: &mut Vec<(Pane, Rect)>) -> Re
 }
 
 fn overview(area: Rect, needs: &Needs) -> [(Pane, Rect); 3] {
-    let (network, tables) = split_right(area, (area.width * 3 / 5).min(72));
+    let (network, tables) = split_right(area, (area.width * 3 / 5).min(84));
     let flight_height = match tables.height.checked_sub(needs.processes + 1 + FRAME) {
         spare if needs.focus == Pane::Flight => spare.unwrap_or(0).max(tables.height / 2),
         Some(spare) if spare > FRAME => spare,

@@ -20,6 +20,16 @@ pub enum Purpose {
     Open,
 }
 
+impl Purpose {
+    fn advice(self) -> Option<&'static str> {
+        match self {
+            Purpose::Act => None,
+            Purpose::Save => Some("The file will replay this run exactly. Ctrl-U clears the name."),
+            Purpose::Open => Some("Type the path of a lesson or a saved run."),
+        }
+    }
+}
+
 pub struct Prompt {
     pub purpose: Purpose,
     pub error: Option<Mistake>,
@@ -131,6 +141,7 @@ impl Prompt {
         let verb = complete::verb_of(self.input.value()).filter(|_| self.purpose == Purpose::Act);
         let usage =
             verb.map(|verb| verb.usage()).map(|(form, about)| Line::styled(format!("{form}: {about}"), theme.accent));
+        let usage = usage.or_else(|| self.purpose.advice().map(|advice| Line::styled(advice, theme.accent)));
         let words: Vec<&str> = self.completions.iter().map(|line| &line[self.shared_start..]).collect();
         let mut lines = Vec::from_iter(usage);
         lines.extend(wrapped(&words.join("  "), width, theme.faint));

@@ -4,8 +4,9 @@ use itertools::Itertools;
 use ratatui::style::Style;
 
 use super::Stage;
-use crate::model::{Pid, Problem, Variable, words};
+use crate::model::{Pid, Problem, Property, Variable, words};
 use crate::properties::Phase;
+use crate::tui::surface::fitted;
 use crate::tui::theme::Theme;
 
 /// One column of the table of processes.
@@ -26,11 +27,13 @@ pub enum Weight {
     Bulky,
 }
 
+/// The name that the lesson gives it, if any.
+pub fn short_name(stage: &Stage, process: Pid) -> Option<String> {
+    stage.lesson.setup.roster.name(process).map(|name| fitted(name, 12).trim_end().to_string())
+}
+
 pub fn full_name(stage: &Stage, process: Pid) -> String {
-    match stage.lesson.setup.roster.name(process) {
-        Some(name) => format!("{process} {}", words::shorten(name, 12)),
-        None => process.to_string(),
-    }
+    short_name(stage, process).map_or(process.to_string(), |name| format!("{process} {name}"))
 }
 
 pub fn leads(stage: &Stage, process: Pid) -> bool {
@@ -72,7 +75,7 @@ pub fn of(stage: &Stage, process: Pid) -> Vec<Fact> {
     let vector = engine.vector(process);
     let vector_weight = match stage.lesson.setup.spec.problem {
         Problem::Clocks => Weight::Essential,
-        _ if vector.len() <= MOST_SHORT_VECTOR => Weight::Major,
+        _ if vector.len() <= MOST_SHORT_VECTOR && stage.lesson.judged.contains(&Property::CausalOrder) => Weight::Major,
         _ => Weight::Bulky,
     };
     let mut facts = vec![
@@ -113,7 +116,9 @@ pub fn of(stage: &Stage, process: Pid) -> Vec<Fact> {
         fact("can't reach", Weight::Major, roster.iter().filter(is_cut_off).join(" ")),
         fact("faults", Weight::Major, if engine.health().omits(process) { "omits" } else { "" }.to_string()),
     ]);
-    facts.extend(view.variables.iter().map(|(name, value)| fact(name, Weight::Minor, variable(value))));
+    // A variable that holds a process says whom this one follows or serves.
+    let weight = |value: &Variable| if matches!(value, Variable::Process(_)) { Weight::Major } else { Weight::Minor };
+    facts.extend(view.variables.iter().map(|(name, value)| fact(name, weight(value), variable(value))));
     facts
 }
 

@@ -5,9 +5,10 @@ use ratatui::style::Style;
 use ratatui::text::Line;
 
 use super::Stage;
-use crate::engine::{Motion, Standing, Timeline};
+use crate::engine::{Engine, Motion, Standing, Timeline};
 use crate::lesson::{Lesson, Step};
-use crate::model::words;
+use crate::model::{Pid, words};
+use crate::properties::Phase;
 use crate::tui::layout::Pane;
 use crate::tui::surface::{Surface, wrapped};
 use crate::tui::theme::Theme;
@@ -102,9 +103,18 @@ fn news(timeline: &Timeline) -> Option<(Voice, String)> {
         });
     let stuck = (engine.motion() == Motion::Stuck).then(|| engine.why_stuck().into_iter().next()).flatten();
     let alarm = stuck.map(|wait| format!("Stuck: {wait}.")).into_iter().chain(broken).reduce(|a, b| a + "\n" + &b);
-    let calm = || format!("The run is at rest, after {}.", words::count(engine.tally().sent(), "message"));
-    let calm = (engine.motion() == Motion::AtRest).then(|| (Voice::Teacher, calm()));
+    let calm = (engine.motion() == Motion::AtRest).then(|| (Voice::Teacher, rest(engine)));
     alarm.map(|alarm| (Voice::Alarm, alarm)).or(calm)
+}
+
+fn rest(engine: &Engine) -> String {
+    let is_inside =
+        |&process: &Pid| engine.health().is_up(process) && engine.judge().phase(process) == Some(Phase::Inside);
+    match engine.setup().roster.iter().find(is_inside) {
+        Some(process) => format!("The run is at rest: {process} stays inside until you release it."),
+        None if engine.next_time().is_some() => "The work is done, but this algorithm never falls silent.".to_string(),
+        None => format!("The run is at rest, after {}.", words::count(engine.tally().sent(), "message")),
+    }
 }
 
 fn before_answer(step: &Step) -> Vec<(Voice, String)> {

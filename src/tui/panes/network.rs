@@ -27,6 +27,7 @@ struct Picture<'a> {
     theme: Theme,
     nodes: Nodes<'a>,
     most_links: usize,
+    whole: Vec<Link>,
     /// One way or both.
     cuts: Vec<Link>,
 }
@@ -36,12 +37,14 @@ pub fn draw(stage: &Stage, area: Rect, surface: &mut Surface) {
     let is_one_way = setup.topology.shape == Shape::Ring && setup.profile.wiring == Wiring::Ring;
     let title = format!("Network: {}{}", setup.topology.shape, if is_one_way { ", clockwise" } else { "" });
     let (inside, theme) = (stage.frame(Pane::Network, &title, area, surface), surface.theme);
+    let (cuts, whole) = links(stage).partition(|&link| is_cut(stage, link));
     let picture = Picture {
         stage,
         theme,
         nodes: Nodes::new(stage, theme, inside),
         most_links: inside.area() as usize / CELLS_PER_LINK,
-        cuts: links(stage).filter(|&link| is_cut(stage, link)).collect(),
+        whole,
+        cuts,
     };
     let mut sketch = Sketch::new(inside, surface);
     picture.links(&mut sketch);
@@ -67,16 +70,18 @@ fn is_cut(stage: &Stage, (a, b): Link) -> bool {
 }
 
 impl Picture<'_> {
-    /// Where there are too many links to tell apart, only those in use are drawn.
-    fn links(&self, sketch: &mut Sketch) {
-        let stage = self.stage;
-        let is_meshed = matches!(stage.lesson.setup.topology.shape, Shape::Complete | Shape::Custom);
-        let whole = links(stage).filter(|&link| !is_cut(stage, link)).collect_vec();
+    /// Whether there are too many links to tell apart. Only those in use are then drawn.
+    fn is_dense(&self) -> bool {
+        let is_meshed = matches!(self.stage.lesson.setup.topology.shape, Shape::Complete | Shape::Custom);
         let most_links = self.most_links * if self.cuts.is_empty() { 1 } else { 2 };
-        let is_dense = (is_meshed || self.nodes.size == Size::Dot) && whole.len() > most_links;
+        (is_meshed || self.nodes.size == Size::Dot) && self.whole.len() > most_links
+    }
+
+    fn links(&self, sketch: &mut Sketch) {
+        let (stage, is_dense) = (self.stage, self.is_dense());
         let busy = stage.engine.in_flight().map(|message| (message.ticket.from, message.ticket.to));
         let busy = busy.take(self.most_links).chain(self.losses().map(|(link, _)| link));
-        for link in whole.into_iter().filter(|_| !is_dense).chain(busy).chain(self.shown_cuts()) {
+        for link in self.whole.iter().copied().filter(|_| !is_dense).chain(busy).chain(self.shown_cuts()) {
             self.link(link, self.theme.faint, sketch);
         }
         if let Some((owner, quorum)) = self.quorum() {
@@ -199,7 +204,8 @@ impl Picture<'_> {
     fn note(&self) -> Option<(String, Style)> {
         let has_directions = self.stage.views.iter().any(|view| view.points_to.is_some());
         let (roster, judge) = (&self.stage.lesson.setup.roster, self.stage.engine.judge());
-        let has_leaders = roster.iter().any(|process| judge.leader(process).is_some());
+        let is_terse = self.nodes.size == Size::Bracketed && !self.nodes.is_roomy();
+        let named = roster.iter().find_map(|process| judge.leader(process)).filter(|_| is_terse);
         match self.quorum() {
             _ if !self.cuts.is_empty() => {
                 Some((format!("✗ {} cut", words::count(self.cuts.len(), "link")), self.theme.bad))
@@ -208,7 +214,8 @@ impl Picture<'_> {
                 Some((format!("{owner}'s quorum: {}", quorum.iter().join(" ")), self.theme.waiting))
             }
             None if self.nodes.size == Size::Dot => Some(("too many to label".to_string(), self.theme.faint)),
-            None if has_leaders => Some(("★ the leader that it names".to_string(), self.theme.faint)),
+            None if let Some(leader) = named => Some((format!("★{leader} = names {leader}"), self.theme.faint)),
+            None if self.is_dense() => Some(("idle links not drawn".to_string(), self.theme.faint)),
             None => has_directions.then(|| ("▲▼ point to the token".to_string(), self.theme.faint)),
         }
     }

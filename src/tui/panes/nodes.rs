@@ -175,18 +175,22 @@ impl<'a> Nodes<'a> {
         }
     }
 
+    pub fn is_roomy(&self) -> bool {
+        self.size == Size::Boxed || self.area.area() as usize / self.points.len() >= CELLS_PER_CAPTION
+    }
+
     /// The fullest first.
     fn captions(&self, process: Pid) -> Vec<String> {
         let (stage, engine) = (self.stage, self.stage.engine);
         let (state, leader) = (facts::state(stage, process), engine.judge().leader(process));
-        let is_roomy = self.size == Size::Boxed || self.area.area() as usize / self.points.len() >= CELLS_PER_CAPTION;
+        let is_roomy = self.is_roomy();
         match (self.mark(process), engine.timers(process).first(), leader) {
             (Some('✗'), ..) => vec![state],
             _ if engine.health().omits(process) => vec![format!("{state}, omits"), "omits".to_string()],
             (None, Some((timer, due)), None) if is_roomy && engine.judge().phase(process).is_none() => {
                 vec![format!("{} in {}", timer.name, due - engine.now()), format!("timer {}", due - engine.now())]
             }
-            (None, _, Some(leader)) => vec![state, format!("★{leader}")],
+            (None, _, Some(leader)) if !is_roomy => vec![format!("★{leader}")],
             (None, ..) if stage.view(process).role.is_some() => vec![state],
             _ if state != "up" && is_roomy => vec![state],
             _ => Vec::new(),
@@ -199,7 +203,7 @@ impl<'a> Nodes<'a> {
         let wish = |process| {
             let outward = if 2.0 * self.at(process).y < f64::from(self.area.height) - 1.0 { -1.0 } else { 1.0 };
             let mut captions = self.captions(process);
-            if let Some(name) = roster.name(process) {
+            if let Some(name) = facts::short_name(self.stage, process) {
                 captions.insert(0, captions.first().map_or(name.to_string(), |first| format!("{name}, {first}")));
             }
             let style = Some(facts::style(self.stage, process, self.theme)).filter(|style| *style != Style::new());

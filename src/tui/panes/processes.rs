@@ -68,12 +68,13 @@ pub fn draw(stage: &Stage, area: Rect, surface: &mut Surface) {
 fn columns(rows: &[(Pid, Vec<Fact>)], mut room: usize) -> (Vec<Column>, usize) {
     let all = || rows.iter().flat_map(|(_, facts)| facts);
     let column = |fact: &Fact| {
-        let widest = all().filter(|other| other.heading == fact.heading).map(|other| other.text.width()).max()?;
+        let cells = || all().filter(|other| other.heading == fact.heading);
+        let (widest, weight) = (cells().map(|cell| cell.text.width()).max()?, cells().map(|cell| cell.weight).min()?);
         // States come and go, and a column that kept changing width would shake the table.
         let wanted = widest.max(if fact.heading == "state" { "wanting".len() } else { fact.heading.width() });
         (widest > 0 || fact.weight == Weight::Essential).then_some(Column {
             heading: fact.heading,
-            weight: fact.weight,
+            weight: if widest == 0 { Weight::Minor } else { weight },
             wanted,
             width: 0,
         })

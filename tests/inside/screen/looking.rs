@@ -6,7 +6,8 @@ use ratatui::style::Color;
 
 use super::driver::Screen;
 use crate::algorithms;
-use crate::lesson::catalogue;
+use crate::inside::support;
+use crate::lesson::{Overrides, catalogue};
 use crate::tui::{Glyphs, Theme};
 
 const RELAY: &str = "algorithm = 'clocks'
@@ -98,4 +99,26 @@ fn plain_ascii_screens_have_no_colour_and_no_other_character() {
             assert!(screen.buffer().content.iter().all(|cell| (cell.fg, cell.bg) == (Color::Reset, Color::Reset)));
         }
     }
+}
+
+#[test]
+fn on_a_tiny_screen_tab_brings_each_pane_in_turn() {
+    let mut screen = Screen::play("lamport");
+    screen.resize(44, 14).shows("┏ Processes").shows("┌ Sandbox");
+    for title in ["In flight", "Log", "Sandbox", "Network", "Space-time", "Rules", "Properties", "Processes"] {
+        screen.press("tab").shows(&format!("┏ {title}"));
+    }
+}
+
+#[test]
+fn a_run_that_waits_for_a_manual_release_says_so() {
+    let mut screen = Screen::of_text("algorithm = 'lamport'\nworkload.hold = 'manual'");
+    screen.press("end").shows_in("Sandbox", "p1 stays inside until you release it");
+}
+
+#[test]
+fn a_storm_stops_at_the_limit_and_can_still_be_rewound() {
+    let mut lesson = support::lesson("algorithm = 'le-lann'\nnetwork.duplication = 1");
+    lesson.apply(Overrides { max_events: Some(10), ..Overrides::default() });
+    Screen::of(lesson).press("end").shows("stopped").shows_in("Sandbox", "limit").press("left").lacks("topped");
 }
