@@ -129,6 +129,9 @@ fn option(option: &OptionSpec) -> Value {
             fields["default"] = choices[0].into();
             fields["choices"] = choices.into();
         }
+        OptionKind::Count { default: Some(default), .. } => fields["default"] = default.into(),
+        OptionKind::Positive { default } => fields["default"] = default.into(),
+        OptionKind::Values { default } => fields["default"] = default.into(),
         _ => {}
     }
     fields

@@ -41,6 +41,9 @@ pub struct RunArgs {
 impl RunArgs {
     pub(super) fn execute(self, glyphs: Glyphs) -> Result<Status, Diagnostic> {
         let lesson = self.lesson.load()?;
+        if let Some(warning) = &lesson.setup.profile.warning {
+            complain(&format!("warning: {warning}"));
+        }
         let mut printer = Printer { out: BufWriter::new(io::stdout()), glyphs, result: Ok(()) };
         let is_narrated = !self.json && !self.quiet;
         if is_narrated {

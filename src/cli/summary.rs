@@ -2,10 +2,10 @@
 
 use itertools::Itertools;
 
-use crate::engine::{Engine, Motion, Standing};
+use crate::engine::{Engine, Hold, Motion, Standing};
 use crate::lesson::{Lesson, Run};
 use crate::model::words::{self, Mistake};
-use crate::model::{Output, Problem, Property};
+use crate::model::{Output, Pid, Problem, Property};
 
 /// The summary names this many entries, and counts the rest.
 pub const MOST_ENTRIES: usize = 16;
@@ -20,6 +20,8 @@ pub fn of(run: &Run) -> String {
     let engine = &run.engine;
     let state = match engine.motion() {
         _ if run.limit.is_some() => "Stopped at a limit",
+        _ if engine.has_looped() => "Going round for ever",
+        Motion::Stuck if engine.next_time().is_some() => "Gave up",
         Motion::Stuck => "Stuck",
         _ => "At rest",
     };
@@ -27,6 +29,7 @@ pub fn of(run: &Run) -> String {
         format!("{state} at t={}, after {}.", engine.now(), words::count(engine.tally().events, "event")),
         format!("messages  {}", messages(engine)),
     ];
+    lines.extend(engine.rounds_spoken().map(|rounds| format!("rounds    {rounds}")));
     lines.extend(results(run));
     lines.extend(engine.setup().spec.problem.properties().iter().map(|&property| standing(run, property)));
     if engine.motion() == Motion::Stuck {
@@ -66,13 +69,31 @@ fn results(run: &Run) -> Option<String> {
             })
         }
         Problem::Election => {
-            let camps = live.into_group_map_by(|&process| engine.judge().leader(process)).into_iter().sorted();
-            let mut camps = camps.map(|(leader, camp)| {
-                format!("{} for {}", leader.map_or("none".to_string(), |id| id.to_string()), words::processes(camp))
-            });
-            Some(format!("leader    {}", camps.join("; ")))
+            let leader = |process| engine.judge().leader(process).map_or("none".to_string(), |id| id.to_string());
+            Some(format!("leader    {}", camps(live, "for", leader)))
+        }
+        Problem::Consensus | Problem::Generals | Problem::Commit => {
+            let decision = |process| engine.judge().decision(process);
+            let deciders = engine.setup().roster.by_id().iter();
+            let deciders =
+                deciders.filter(|&process| decision(process).is_some() && engine.health().strategy(process).is_none());
+            Some(format!("decided   {}", camps(deciders, "by", |process| decision(process).iter().join(""))))
+        }
+        Problem::AtomicBroadcast => {
+            let order = |process| engine.judge().delivered(process).unwrap_or_default().iter().join(" ");
+            Some(format!(
+                "delivered {}",
+                camps(live, "at", |process| format!("[{}]", words::shorten(&order(process), 60)))
+            ))
         }
     }
+}
+
+/// Those that came to the same thing, together: "p6 for p1 and p2; none for p3".
+fn camps(processes: impl Iterator<Item = Pid>, link: &str, outcome: impl Fn(Pid) -> String) -> String {
+    let camps = processes.into_group_map_by(|&process| outcome(process)).into_iter().sorted_by_key(|(_, camp)| camp[0]);
+    let camps = camps.map(|(outcome, camp)| format!("{outcome} {link} {}", words::processes(camp))).join("; ");
+    if camps.is_empty() { "none".to_string() } else { camps }
 }
 
 fn standing(run: &Run, property: Property) -> String {
@@ -90,7 +111,10 @@ fn standing(run: &Run, property: Property) -> String {
 }
 
 pub fn surprise(run: &Run, property: Property) -> Mistake {
-    if run.is_violated(property) {
+    let is_held_up = run.lesson.setup.workload.hold == Hold::Manual && run.engine.judge().anyone_inside();
+    if run.is_violated(property) && property == Property::Progress && is_held_up {
+        Mistake::new("the run ends with a process inside and another waiting", "add a `release` to the last step")
+    } else if run.is_violated(property) {
         let remedy = format!("if the lesson means to show that, add \"{property}\" to its `breaks`");
         Mistake::new(format!("{property} is violated"), remedy)
     } else {

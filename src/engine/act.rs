@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::corrupt::readings;
+use super::corrupt::{CORRUPTED, readings};
 use super::health::Omission;
 use super::step::{Move, step};
 use super::{Action, Engine, Envelope, Happening, Order, Selector, Side, Ticket, Trigger};
@@ -24,7 +24,15 @@ impl Engine {
                 step(self, next);
             }
             (None, Action::Delay(message, ticks)) => self.delay(self.find(message)?, *ticks)?,
-            (None, Action::Corrupt { message, field, value }) => self.corrupt(self.find(message)?, field, value)?,
+            (None, Action::Corrupt { message, field, value }) => {
+                self.rewrite_as_typed(self.find(message)?, field, value, CORRUPTED)?
+            }
+            (None, Action::Lie { message, field, value }) => self.lie(self.find(message)?, field, value)?,
+            (None, Action::Traitor(process, strategy)) => {
+                self.log_lasting_fault(action);
+                self.turn_traitor(*process, *strategy);
+            }
+            (None, Action::Loop) => self.open_cycle(),
             (None, _) => {}
         }
         if let (Action::Tell(_, told), Some(call)) = (action, self.trail.last_call()) {
@@ -34,7 +42,7 @@ impl Engine {
         Ok(())
     }
 
-    /// `None` for an action that is about time, or about a message's contents.
+    /// `None` for an action that is about time, or about what messages say.
     fn move_for(&self, action: &Action) -> Result<Option<Move<Ticket>>, Mistake> {
         Ok(Some(match action {
             Action::Request { process, stamp, resource } => {
@@ -43,6 +51,8 @@ impl Engine {
             }
             Action::Release(process) => Move::Input(self.inside(*process)?, Input::Release),
             Action::Elect(process) => Move::Input(self.live(*process)?, Input::Elect),
+            Action::Start(process) => Move::Input(self.live(*process)?, Input::Start),
+            Action::Broadcast(process, value) => Move::Input(self.live(*process)?, Input::Broadcast(value.clone())),
             Action::Tell(from, to) => Move::Local(self.live(*from)?, to.clone()),
             Action::Event(process) => Move::Local(self.live(*process)?, PidSet::default()),
             Action::Deliver(message) => Move::Deliver(self.deliverable(self.find(message)?)?),
@@ -62,9 +72,9 @@ impl Engine {
             Action::Heal => Move::Heal,
             Action::Omit { process, side, peers } => Move::Omit(*process, omission(*side, peers)),
             Action::Suspect(process, suspect) => Move::Suspect(self.live(*process)?, *suspect),
-            Action::Delay(..) | Action::Corrupt { .. } | Action::Step(_) | Action::Wait(_) | Action::Settle(_) => {
-                return Ok(None);
-            }
+            Action::Lie { message, .. } => return self.traitors_message(self.find(message)?).map(|_| None),
+            Action::Delay(..) | Action::Corrupt { .. } | Action::Traitor(..) | Action::Loop => return Ok(None),
+            Action::Step(_) | Action::Wait(_) | Action::Round | Action::Settle(_) => return Ok(None),
         }))
     }
 
@@ -173,6 +183,7 @@ impl Engine {
             Action::Omit { process, side: Side::None, .. } => (format!("{process} loses no more"), vec![*process]),
             Action::Omit { process, .. } => (format!("{process} silently loses those messages"), vec![*process]),
             Action::Suspect(process, other) => (format!("{process} believes {other} dead"), vec![*process]),
+            Action::Traitor(process, strategy) => (format!("{process} {}", strategy.meaning()), vec![*process]),
             _ => return,
         };
         self.log(|_| Happening::Fault { what: action.to_string(), effect, touches });

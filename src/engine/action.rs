@@ -4,7 +4,8 @@ use std::fmt;
 
 use itertools::Itertools;
 
-use crate::model::{Pid, PidSet, Problem, Resource, Stamp, Ticks};
+use super::{Setup, Strategy};
+use crate::model::{Datum, Pid, PidSet, Problem, Resource, Stamp, Ticks, Timing};
 
 /// An action, with its `at T` and its `as NAME`.
 #[derive(Clone, Debug, PartialEq)]
@@ -24,6 +25,8 @@ pub enum Action {
     },
     Release(Pid),
     Elect(Pid),
+    Start(Pid),
+    Broadcast(Pid, Datum),
     Tell(Pid, PidSet),
     Event(Pid),
     Deliver(Selector),
@@ -31,7 +34,9 @@ pub enum Action {
     Delay(Selector, Ticks),
     Step(u64),
     Wait(Ticks),
+    Round,
     Settle(Option<Ticks>),
+    Loop,
     Crash {
         process: Pid,
         reaching: Option<PidSet>,
@@ -54,6 +59,12 @@ pub enum Action {
         peers: PidSet,
     },
     Suspect(Pid, Pid),
+    Traitor(Pid, Strategy),
+    Lie {
+        message: Selector,
+        field: String,
+        value: String,
+    },
 }
 
 /// Which message in flight is meant.
@@ -85,6 +96,12 @@ impl Verb {
             Verb::Request => ("request P [stamp=N] [resource=NAME]", "P asks for the critical section"),
             Verb::Release => ("release P", "P leaves the critical section"),
             Verb::Elect => ("elect P", "P calls an election"),
+            Verb::Start => ("start P", "P starts the consensus or the commit"),
+            Verb::Broadcast => ("broadcast P VALUE", "P submits a value for everyone to deliver"),
+            Verb::Round => ("round", "the rest of this round, and the next one's sends"),
+            Verb::Loop => ("loop", "what follows comes back to this state, for ever"),
+            Verb::Traitor => ("traitor P [manual|silent|flip|split|random]", "P turns Byzantine"),
+            Verb::Lie => ("lie MSG FIELD=VALUE", "a traitor's message says something else"),
             Verb::Tell => ("tell P->Q[,R]", "a message that only moves the clocks"),
             Verb::Event => ("event P", "a local event that only moves the clocks"),
             Verb::Deliver => ("deliver MSG", "that message arrives now"),
@@ -106,27 +123,34 @@ impl Verb {
         }
     }
 
-    pub fn suits(self, problem: Problem) -> bool {
+    pub fn suits(self, setup: &Setup) -> bool {
+        let problem = setup.spec.problem;
         match self {
             Verb::Request | Verb::Release => problem == Problem::MutualExclusion,
             Verb::Elect => problem == Problem::Election,
+            Verb::Start => !setup.profile.starters.is_empty(),
+            Verb::Broadcast => problem == Problem::AtomicBroadcast,
+            Verb::Round => setup.profile.timing == Timing::Rounds,
             _ => true,
         }
     }
 
     /// Whether it only lets the run go on by itself.
     pub fn only_passes_time(self) -> bool {
-        matches!(self, Verb::Step | Verb::Wait | Verb::Settle)
+        matches!(self, Verb::Step | Verb::Wait | Verb::Round | Verb::Settle)
     }
 
     pub fn takes_message(self) -> bool {
-        matches!(self, Verb::Deliver | Verb::Delay | Verb::Drop | Verb::Duplicate | Verb::Corrupt)
+        matches!(self, Verb::Deliver | Verb::Delay | Verb::Drop | Verb::Duplicate | Verb::Corrupt | Verb::Lie)
     }
 
     /// Whether it calls a handler, so that there is an event to name.
     pub fn makes_event(self) -> bool {
         use Verb::*;
-        matches!(self, Request | Release | Elect | Tell | Event | Deliver | Timeout | Step | Recover)
+        matches!(
+            self,
+            Request | Release | Elect | Start | Broadcast | Tell | Event | Deliver | Timeout | Step | Recover
+        )
     }
 }
 
@@ -179,21 +203,29 @@ impl fmt::Display for Action {
                 let resource = resource.name().map(|name| format!("resource={}", Quoted(name)));
                 write!(f, " {process}{}", spaced(stamp.into_iter().chain(resource)))
             }
-            Action::Release(process) | Action::Elect(process) | Action::Event(process) | Action::Recover(process) => {
+            Action::Release(process)
+            | Action::Elect(process)
+            | Action::Start(process)
+            | Action::Event(process)
+            | Action::Recover(process) => {
                 write!(f, " {process}")
             }
+            Action::Broadcast(process, value) => write!(f, " {process} {}", Quoted(&value.to_string())),
+            Action::Traitor(process, strategy) => write!(f, " {process} {strategy}"),
             Action::Tell(from, to) => write!(f, " {from}->{}", to.iter().join(",")),
             Action::Deliver(message) | Action::Drop(message) | Action::Duplicate(message) => write!(f, " {message}"),
             Action::Timeout(process, timer) => write!(f, " {process}{}", spaced(timer.as_deref().map(Quoted))),
             Action::Delay(message, ticks) => write!(f, " {message} {ticks}"),
-            Action::Step(1) | Action::Settle(None) | Action::Heal => Ok(()),
+            Action::Step(1) | Action::Settle(None) | Action::Round | Action::Loop | Action::Heal => Ok(()),
             Action::Step(number) | Action::Wait(number) | Action::Settle(Some(number)) => write!(f, " {number}"),
             Action::Crash { process, reaching } => match reaching {
                 None => write!(f, " {process}"),
                 Some(reached) if reached.is_empty() => write!(f, " {process} reaching none"),
                 Some(reached) => write!(f, " {process} reaching{}", spaced(reached.iter())),
             },
-            Action::Corrupt { message, field, value } => write!(f, " {message} {}={}", Quoted(field), Quoted(value)),
+            Action::Corrupt { message, field, value } | Action::Lie { message, field, value } => {
+                write!(f, " {message} {}={}", Quoted(field), Quoted(value))
+            }
             Action::Partition(sides) => f.write_str(&sides.iter().map(|side| spaced(side.iter())).join(" |")),
             Action::Cut(from, to) => write!(f, " {from}->{to}"),
             Action::Omit { process, side, peers } => write!(f, " {process} {side}{}", spaced(peers.iter())),

@@ -1,7 +1,7 @@
 //! The workload as it unfolds: what each process's application will do next, and when.
 
 use super::dice::Dice;
-use super::{Hold, Setup, Workload};
+use super::{Hold, Setup};
 use crate::model::{Input, Pid, Ticks};
 use crate::properties::Fact;
 
@@ -24,9 +24,9 @@ impl Chores {
             requests_left: setup.roster.iter().map(requests).collect(),
         };
         for process in setup.roster.by_id().iter().filter(|process| !setup.beginnings[process.slot()].down) {
-            chores.plan_request(process, 0, workload, dice);
+            chores.plan_request(process, 0, setup, dice);
             if workload.initiators.contains(process) {
-                chores.plan(process, dice.ticks(workload.think), Input::Elect);
+                chores.plan(process, dice.ticks(workload.think), setup.opening_input());
             }
         }
         chores
@@ -42,27 +42,35 @@ impl Chores {
     }
 
     /// Keeps the plan in step with what happened, whether the workload or a user did it.
-    pub fn follow(&mut self, fact: &Fact, now: Ticks, workload: &Workload, dice: &mut Dice) {
+    pub fn follow(&mut self, fact: &Fact, now: Ticks, setup: &Setup, dice: &mut Dice) {
         match *fact {
             Fact::Requested { process, .. } => {
                 self.cancel(process);
-                let left = &mut self.requests_left[process.slot()];
-                *left = left.saturating_sub(1);
+                self.use_up_request(process);
             }
-            Fact::Entered(process) => match workload.hold {
+            Fact::Broadcast { process, .. } => {
+                self.use_up_request(process);
+                self.plan_request(process, now, setup, dice);
+            }
+            Fact::Entered(process) => match setup.workload.hold {
                 Hold::For(interval) => self.plan(process, now + dice.ticks(interval), Input::Release),
                 Hold::Manual => self.cancel(process),
             },
-            Fact::Left(process) | Fact::Recovered(process) => self.plan_request(process, now, workload, dice),
-            Fact::CalledElection(process) | Fact::Crashed(process) => self.cancel(process),
+            Fact::Left(process) | Fact::Recovered(process) => self.plan_request(process, now, setup, dice),
+            Fact::CalledElection(process) | Fact::Started(process) | Fact::Crashed(process) => self.cancel(process),
             _ => {}
         }
     }
 
-    fn plan_request(&mut self, process: Pid, now: Ticks, workload: &Workload, dice: &mut Dice) {
+    fn use_up_request(&mut self, process: Pid) {
+        let left = &mut self.requests_left[process.slot()];
+        *left = left.saturating_sub(1);
+    }
+
+    fn plan_request(&mut self, process: Pid, now: Ticks, setup: &Setup, dice: &mut Dice) {
         match self.requests_left[process.slot()] {
             0 => self.cancel(process),
-            _ => self.plan(process, now + dice.ticks(workload.think), Input::REQUEST),
+            left => self.plan(process, now + dice.ticks(setup.workload.think), setup.repeated_input(process, left)),
         }
     }
 

@@ -3,19 +3,32 @@
 use serde_json::Value;
 
 use super::dice::Dice;
+use super::step::World;
 use super::{Engine, MAX_NUMBER, Ticket};
 use crate::model::Id;
 use crate::model::words::{self, Mistake};
+use crate::properties::Fact;
+
+pub(super) const CORRUPTED: &str = "is corrupted";
 
 impl Engine {
-    pub(super) fn corrupt(&mut self, message: Ticket, field: &str, text: &str) -> Result<(), Mistake> {
+    /// `verdict` is how the log describes the change.
+    pub(super) fn rewrite_as_typed(
+        &mut self,
+        message: Ticket,
+        field: &str,
+        text: &str,
+        verdict: &str,
+    ) -> Result<(), Mistake> {
         let envelope = self.network.get(message);
         let (kind, fields) = (self.kind(envelope).to_string(), self.fields(envelope));
         if fields.is_empty() {
-            return Err(Mistake::new(format!("{kind} has no field to corrupt"), "`drop` or `duplicate` it instead"));
+            return Err(Mistake::new(format!("{kind} has no field to change"), "`drop` or `duplicate` it instead"));
         }
         let (field, old) = words::pick("field", field, &fields, |(name, _)| name.clone())?;
-        if readings(text).any(|value| self.rewrite(message, field, old, value)) {
+        let takes_text = old.is_string() && Id::parse(text).is_some() && text.starts_with(char::is_alphabetic);
+        let literal = takes_text.then(|| Value::from(text));
+        if literal.into_iter().chain(readings(text)).any(|value| self.rewrite(message, field, &value, verdict)) {
             return Ok(());
         }
         let cause = format!("`{text}` does not suit the field `{field}` of {kind}");
@@ -29,17 +42,19 @@ impl Engine {
         if !changeable.is_empty() {
             let (field, old) = changeable[self.dice.below(changeable.len() as u64) as usize];
             let new = nudged(old, &mut self.dice);
-            if new != *old {
-                self.rewrite(message, field, old, new);
-            }
+            self.rewrite(message, field, &new, CORRUPTED);
         }
     }
 
-    fn rewrite(&mut self, message: Ticket, field: &str, old: &Value, new: Value) -> bool {
+    /// Returns whether the value suited the field.
+    pub(super) fn rewrite(&mut self, message: Ticket, field: &str, new: &Value, verdict: &str) -> bool {
         let body = self.network.get(message).body;
-        let suits = is_modest(&new) && self.machines.rewrite(body, field, new.clone());
-        if suits {
-            self.log_fault_on(message, |_| format!("is corrupted: {field} was {old}, and is now {new}"));
+        let (before, label) =
+            (self.machines.body_fingerprint(body), self.trail.narrates.then(|| self.machines.label(body)));
+        let suits = is_modest(new) && self.machines.rewrite(body, field, new.clone());
+        if self.machines.body_fingerprint(body) != before {
+            self.log_fault_on(message, |_| format!("{verdict}: it was {}", label.unwrap_or_default()));
+            self.observe(Fact::Disturbed);
         }
         suits
     }

@@ -1,7 +1,8 @@
-//! The faults that last: who is down, which links are cut, and who omits what.
+//! The faults that last: who is down, which links are cut, who omits what, and who is a traitor.
 
 use std::fmt;
 
+use super::Strategy;
 use crate::model::{Mask, Pid};
 
 /// Why a message never arrived.
@@ -14,6 +15,7 @@ pub enum Loss {
     Cut,
     OmittedBySender,
     OmittedByRecipient,
+    Withheld,
 }
 
 impl fmt::Display for Loss {
@@ -26,6 +28,7 @@ impl fmt::Display for Loss {
             Loss::Cut => "the link was cut",
             Loss::OmittedBySender => "its sender omitted it",
             Loss::OmittedByRecipient => "its recipient omitted it",
+            Loss::Withheld => "a traitor kept it back",
         })
     }
 }
@@ -43,11 +46,17 @@ pub struct Health {
     /// By slot, those that a process cannot reach.
     cuts: Vec<Mask>,
     omissions: Vec<Omission>,
+    strategies: Vec<Option<Strategy>>,
 }
 
 impl Health {
     pub fn new(processes: usize, down: Mask) -> Health {
-        Health { down, cuts: vec![Mask::default(); processes], omissions: vec![Omission::default(); processes] }
+        Health {
+            down,
+            cuts: vec![Mask::default(); processes],
+            omissions: vec![Omission::default(); processes],
+            strategies: vec![None; processes],
+        }
     }
 
     #[inline]
@@ -62,6 +71,12 @@ impl Health {
 
     pub fn has_cuts(&self) -> bool {
         self.cuts.iter().any(|cut| !cut.is_empty())
+    }
+
+    /// `None` unless it is a traitor.
+    #[inline]
+    pub fn strategy(&self, process: Pid) -> Option<Strategy> {
+        self.strategies[process.slot()]
     }
 
     pub fn omits(&self, process: Pid) -> bool {
@@ -98,6 +113,10 @@ impl Health {
 
     pub fn heal(&mut self) {
         self.cuts.fill(Mask::default());
+    }
+
+    pub fn betray(&mut self, process: Pid, strategy: Strategy) {
+        self.strategies[process.slot()] = Some(strategy);
     }
 
     pub fn omit(&mut self, process: Pid, omission: Omission) {

@@ -2,6 +2,7 @@
 //! The rest of the engine holds only keys to them, and so is compiled once.
 
 use std::collections::VecDeque;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
 use serde_json::Value;
 use slab::Slab;
@@ -9,7 +10,7 @@ use slab::Slab;
 use super::Setup;
 use super::process::{Process, Stimulus};
 use crate::algorithms::Visitor;
-use crate::model::{Algorithm, Effect, Message, Pid, PidSet, Reason, Stamp, Surroundings, View, label};
+use crate::model::{Algorithm, Datum, Effect, Evidence, Message, Pid, PidSet, Reason, Stamp, Surroundings, View};
 
 /// The contents of one message. It is used up by being received or discarded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,6 +41,9 @@ pub trait Machines: Send + Sync {
     ) -> Option<Stamp>;
 
     fn view(&self, around: Surroundings) -> View;
+    fn evidence(&self, around: Surroundings) -> Option<Evidence>;
+    /// A hash of its state and suspicions.
+    fn fingerprint(&self, process: Pid) -> u64;
     fn lamport(&self, process: Pid) -> Stamp;
     /// The clock that its next request will be stamped from.
     fn request_clock(&self, process: Pid) -> Stamp;
@@ -50,6 +54,8 @@ pub trait Machines: Send + Sync {
     fn kinds(&self) -> &[String];
     fn label(&self, body: Body) -> String;
     fn fields(&self, body: Body) -> Vec<(String, Value)>;
+    fn claim(&self, body: Body) -> Option<(String, Datum)>;
+    fn body_fingerprint(&self, body: Body) -> u64;
     /// Returns whether the value suited the field.
     fn rewrite(&mut self, body: Body, field: &str, value: Value) -> bool;
     fn copy(&mut self, body: Body) -> Body;
@@ -105,6 +111,10 @@ fn store<M: Message>(message: M, messages: &mut Slab<M>, kinds: &mut Vec<String>
     Body { key: messages.insert(message) as u32, kind: kind as u32 }
 }
 
+fn hash_of(value: impl Hash) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(value)
+}
+
 impl<A: Algorithm> Typed<A> {
     /// `None` for a `tell`.
     fn message(&self, body: Body) -> Option<&A::Message> {
@@ -137,6 +147,15 @@ impl<A: Algorithm> Machines for Typed<A> {
         self.algorithm.view(&self.processes[around.me.slot()].state, around)
     }
 
+    fn evidence(&self, around: Surroundings) -> Option<Evidence> {
+        self.algorithm.evidence(&self.processes[around.me.slot()].state, around)
+    }
+
+    fn fingerprint(&self, process: Pid) -> u64 {
+        let process = &self.processes[process.slot()];
+        hash_of((&process.state, &process.suspects))
+    }
+
     fn lamport(&self, process: Pid) -> Stamp {
         self.processes[process.slot()].lamport
     }
@@ -159,11 +178,19 @@ impl<A: Algorithm> Machines for Typed<A> {
     }
 
     fn label(&self, body: Body) -> String {
-        self.message(body).map_or_else(|| self.kinds[body.kind()].clone(), label)
+        self.message(body).map_or_else(|| self.kinds[body.kind()].clone(), |message| self.algorithm.label(message))
     }
 
     fn fields(&self, body: Body) -> Vec<(String, Value)> {
         self.message(body).map(Message::fields).unwrap_or_default()
+    }
+
+    fn claim(&self, body: Body) -> Option<(String, Datum)> {
+        self.message(body)?.claim()
+    }
+
+    fn body_fingerprint(&self, body: Body) -> u64 {
+        hash_of(self.message(body))
     }
 
     fn rewrite(&mut self, body: Body, field: &str, value: Value) -> bool {

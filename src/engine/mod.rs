@@ -6,6 +6,7 @@ mod agenda;
 mod causality;
 mod chores;
 mod corrupt;
+mod cycle;
 mod dice;
 mod health;
 mod machines;
@@ -15,12 +16,14 @@ mod perform;
 mod process;
 mod record;
 mod report;
+mod rounds;
 mod setup;
 mod step;
 mod stuck;
 mod tally;
 mod timeline;
 mod timers;
+mod treason;
 mod vectors;
 mod world;
 
@@ -39,13 +42,16 @@ pub use report::Report;
 pub use setup::*;
 pub use tally::Tally;
 pub use timeline::{Cue, Timeline};
+pub use treason::Strategy;
 
-use crate::model::{Effect, Pid, PidSet, Property, Stamp, Ticks, Timer, View};
+use crate::model::{Effect, Evidence, Pid, PidSet, Property, Stamp, Ticks, Timer, Timing, View};
 use crate::properties::{Breach, Judge};
 use chores::Chores;
+use cycle::Cycle;
 use dice::Dice;
 use machines::{Body, Machines};
 use network::Network;
+use rounds::Rounds;
 use step::{Move, step};
 use stuck::Mishaps;
 use timers::Timers;
@@ -65,6 +71,9 @@ pub struct Engine {
     network: Network,
     timers: Timers,
     chores: Chores,
+    /// `None` unless the algorithm runs in rounds.
+    rounds: Option<Rounds>,
+    cycle: Option<Cycle>,
     health: Health,
     dice: Dice,
     judge: Judge,
@@ -129,6 +138,8 @@ impl Engine {
             network: Network::new(count, setup.network.order),
             timers: Timers::new(count),
             chores: Chores::new(&setup, &mut dice),
+            rounds: (setup.profile.timing == Timing::Rounds).then(Rounds::default),
+            cycle: None,
             health: Health::new(count, down.iter().collect()),
             dice,
             judge: Judge::new(setup.spec.problem, &setup.profile, roster, &down),
@@ -139,9 +150,13 @@ impl Engine {
             tally: Tally::new(count),
             setup: setup.clone(),
         };
+        for (process, beginning) in roster.iter().zip(&setup.beginnings) {
+            beginning.traitor.into_iter().for_each(|strategy| step(&mut engine, Move::Betray(process, strategy)));
+        }
         for process in roster.by_id().iter().filter(|&process| !down.contains(process)) {
             step(&mut engine, Move::Boot(process));
         }
+        engine.open_first_round();
         engine
     }
 
@@ -172,6 +187,10 @@ impl Engine {
     /// For a process that is down, the state that it died in.
     pub fn view(&self, process: Pid) -> View {
         self.machines.view(self.setup.around(process))
+    }
+
+    pub fn evidence(&self, process: Pid) -> Option<Evidence> {
+        self.machines.evidence(self.setup.around(process))
     }
 
     pub fn lamport(&self, process: Pid) -> Stamp {

@@ -2,9 +2,9 @@
 
 use strum::VariantArray;
 
-use super::{Action, Command, MAX_NUMBER, MAX_TICKS, Selector, Setup, Side, Verb};
+use super::{Action, Command, MAX_NUMBER, MAX_TICKS, Selector, Setup, Side, Strategy, Verb};
 use crate::model::words::{self, Mistake};
-use crate::model::{Pid, PidSet, Resource};
+use crate::model::{Datum, Pid, PidSet, Resource};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Token<'a> {
@@ -92,14 +92,13 @@ struct Parser<'a> {
 
 impl<'a> Parser<'a> {
     fn action(&mut self) -> Result<Action, Mistake> {
-        let problem = self.setup.spec.problem;
         let Some(word) = self.optional_word() else {
             return Err(Mistake::new("an action is missing", "write one, such as `step` or `crash p1`"));
         };
         let verb = words::pick("action", word, Verb::VARIANTS.iter().copied(), Verb::to_string)?;
-        if !verb.suits(problem) {
+        if !verb.suits(self.setup) {
             let cause = format!("`{verb}` means nothing to {}", self.setup.spec.id);
-            let suited = Verb::VARIANTS.iter().filter(|verb| verb.suits(problem));
+            let suited = Verb::VARIANTS.iter().filter(|verb| verb.suits(self.setup));
             return Err(Mistake::new(cause, format!("its actions are {}", words::list(suited))));
         }
         self.form = verb.usage().0;
@@ -115,6 +114,12 @@ impl<'a> Parser<'a> {
             Verb::Request => self.request()?,
             Verb::Release => Action::Release(self.process()?),
             Verb::Elect => Action::Elect(self.process()?),
+            Verb::Start => Action::Start(self.process()?),
+            Verb::Broadcast => Action::Broadcast(self.process()?, Datum::typed(self.word("a value")?)),
+            Verb::Round => Action::Round,
+            Verb::Loop => Action::Loop,
+            Verb::Traitor => Action::Traitor(self.process()?, self.strategy()?),
+            Verb::Lie => self.rewriting().map(|(message, field, value)| Action::Lie { message, field, value })?,
             Verb::Tell => Action::Tell(self.sender()?, self.some_processes()?),
             Verb::Event => Action::Event(self.process()?),
             Verb::Deliver => Action::Deliver(self.selector()?),
@@ -128,8 +133,7 @@ impl<'a> Parser<'a> {
             Verb::Drop => Action::Drop(self.selector()?),
             Verb::Duplicate => Action::Duplicate(self.selector()?),
             Verb::Corrupt => {
-                let (message, field, value) = self.rewriting()?;
-                Action::Corrupt { message, field, value }
+                self.rewriting().map(|(message, field, value)| Action::Corrupt { message, field, value })?
             }
             Verb::Partition => self.partition()?,
             Verb::Cut => Action::Cut(self.sender()?, self.process()?),
@@ -158,6 +162,12 @@ impl<'a> Parser<'a> {
             }
         }
         Ok(Action::Request { process, stamp, resource })
+    }
+
+    fn strategy(&mut self) -> Result<Strategy, Mistake> {
+        let Some(word) = self.optional_word() else { return Ok(Strategy::Manual) };
+        let strategy = words::pick("strategy", word, Strategy::VARIANTS.iter().copied(), Strategy::to_string)?;
+        strategy.check(&self.setup.profile.values)
     }
 
     fn reaching(&mut self) -> Result<Option<PidSet>, Mistake> {

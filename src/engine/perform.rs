@@ -35,6 +35,7 @@ pub enum Performance {
 enum Due {
     Message(Ticket),
     Timer(Pid, Timer),
+    Turn(Pid),
     Chore(Pid),
 }
 
@@ -51,6 +52,9 @@ impl Engine {
             && self.tally.events > events_before
         {
             self.name_latest(name);
+        }
+        if self.cycle.is_some() && *performance == Performance::Done {
+            self.try_to_close_cycle();
         }
         Ok(())
     }
@@ -84,7 +88,7 @@ impl Engine {
             }
             (Performance::NotBegun, time) => {
                 let now = time.unwrap_or(self.now);
-                (opening(&command.action, now), now)
+                (self.opening(&command.action, now), now)
             }
             (begun, _) => (begun, self.now),
         };
@@ -110,7 +114,7 @@ impl Engine {
             }
             self.now = time;
         }
-        match opening(&command.action, self.now) {
+        match self.opening(&command.action, self.now) {
             Performance::Done => {
                 self.check_limits()?;
                 self.act(&command.action)?;
@@ -147,7 +151,7 @@ impl Engine {
         })
     }
 
-    /// Of things due together, messages come first, then timers, then the workload.
+    /// Of things due together, messages come first, then timers, then a round, then the workload.
     #[inline(always)]
     fn next_due(&self) -> Option<(Ticks, Due)> {
         let mut next = self.network.next_due().map(|(time, ticket)| (time, Due::Message(ticket)));
@@ -155,6 +159,12 @@ impl Engine {
             && next.is_none_or(|(soonest, _)| time < soonest)
         {
             next = Some((time, Due::Timer(process, timer)));
+        }
+        if self.rounds.is_some()
+            && let Some((time, process)) = self.next_turn()
+            && next.is_none_or(|(soonest, _)| time < soonest)
+        {
+            next = Some((time, Due::Turn(process)));
         }
         if let Some((time, process)) = self.chores.next_due()
             && next.is_none_or(|(soonest, _)| time < soonest)
@@ -174,6 +184,7 @@ impl Engine {
         match due {
             Due::Message(ticket) => step(self, Move::Deliver(ticket)),
             Due::Timer(process, timer) => step(self, Move::Timeout(process, timer)),
+            Due::Turn(process) => self.take_turn(process),
             Due::Chore(process) => step(self, Move::Input(process, self.chores.input_of(process))),
         }
         Ok(true)
@@ -250,14 +261,15 @@ impl Engine {
         };
         Halt::Limit(Mistake::new(cause, remedy))
     }
-}
 
-/// `Done` for an action that takes no time.
-fn opening(action: &Action, now: Ticks) -> Performance {
-    match *action {
-        Action::Step(count) => Performance::StepsLeft(count),
-        Action::Wait(ticks) => Performance::WaitingUntil(now + ticks),
-        Action::Settle(ticks) => Performance::SettlingUntil(ticks.map_or(Ticks::MAX, |ticks| now + ticks)),
-        _ => Performance::Done,
+    /// `Done` for an action that takes no time.
+    fn opening(&self, action: &Action, now: Ticks) -> Performance {
+        match *action {
+            Action::Round => Performance::WaitingUntil(self.next_round_time().max(now)),
+            Action::Step(count) => Performance::StepsLeft(count),
+            Action::Wait(ticks) => Performance::WaitingUntil(now + ticks),
+            Action::Settle(ticks) => Performance::SettlingUntil(ticks.map_or(Ticks::MAX, |ticks| now + ticks)),
+            _ => Performance::Done,
+        }
     }
 }

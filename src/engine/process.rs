@@ -1,7 +1,7 @@
 //! One process: an algorithm's state, with the Lamport clock and suspicions kept for it.
 
 use super::Beginning;
-use crate::model::{Algorithm, Effect, Event, Input, Node, Pid, PidSet, Reason, Stamp, Surroundings, Timer};
+use crate::model::{Algorithm, Effect, Event, Input, Node, Pid, PidSet, Reason, Round, Stamp, Surroundings, Timer};
 
 /// What sets off an event.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -10,6 +10,7 @@ pub enum Stimulus<M> {
     Restart,
     Input(Input),
     Timeout(Timer),
+    Round(Round),
     Local,
     /// A `tell` has no message: it never reaches the algorithm.
     Receive {
@@ -27,6 +28,7 @@ impl<M> Stimulus<M> {
             Stimulus::Restart => Stimulus::Restart,
             Stimulus::Input(input) => Stimulus::Input(input),
             Stimulus::Timeout(timer) => Stimulus::Timeout(timer),
+            Stimulus::Round(round) => Stimulus::Round(round),
             Stimulus::Local => Stimulus::Local,
             Stimulus::Receive { from, stamp, message } => {
                 Stimulus::Receive { from, stamp, message: message.and_then(convert) }
@@ -96,6 +98,7 @@ impl<S> Process<S> {
             }
             Stimulus::Boot => Some(Event::Init),
             Stimulus::Timeout(timer) => Some(Event::Timeout(timer)),
+            Stimulus::Round(round) => Some(Event::Round(round)),
             Stimulus::Local => None,
         }
     }

@@ -1,7 +1,7 @@
 //! What a run leaves behind: the records of its log, and its outputs.
 
 use super::health::Loss;
-use crate::model::{Input, Output, Pid, Reason, Stamp, Ticks, Timer};
+use crate::model::{Input, Output, Pid, Reason, Round, Stamp, Ticks, Timer};
 use crate::properties::Breach;
 
 /// A message, as the log tells of it.
@@ -21,6 +21,7 @@ pub enum Trigger {
     Restart,
     Input(Input),
     Timeout(Timer),
+    Round(Round),
     Local,
     Tell(String),
     Receipt(Letter),
@@ -121,6 +122,9 @@ impl Call {
             },
             Trigger::Input(Input::Release) => "releases".to_string(),
             Trigger::Input(Input::Elect) => "calls an election".to_string(),
+            Trigger::Input(Input::Start) => "starts it off".to_string(),
+            Trigger::Input(Input::Broadcast(value)) => format!("broadcasts {value}"),
+            Trigger::Round(round) => format!("round {round}"),
             Trigger::Timeout(timer) => format!("timer {}", timer.name),
             Trigger::Local => "local event".to_string(),
             Trigger::Tell(recipients) => format!("tells {recipients}"),

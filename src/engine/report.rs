@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::{Engine, Outcome};
-use crate::model::{Output, Pid, Problem};
+use crate::model::{Datum, Output, Pid, Problem};
 
 #[derive(Clone, Copy)]
 pub struct Report<'a> {
@@ -12,8 +12,8 @@ pub struct Report<'a> {
 }
 
 impl Report<'_> {
-    pub const SECTIONS: [&'static str; 7] =
-        ["time", "messages", "entries", "outputs", "processes", "events", "properties"];
+    pub const SECTIONS: [&'static str; 8] =
+        ["time", "rounds", "messages", "entries", "outputs", "processes", "events", "properties"];
     /// The sections that need every outcome to have been kept.
     pub const HISTORY: [&'static str; 2] = ["entries", "outputs"];
 
@@ -27,6 +27,7 @@ impl Report<'_> {
         let problem = setup.spec.problem;
         Some(match name {
             "time" => engine.latest.map_or(0, |event| event.time).into(),
+            "rounds" => engine.rounds_spoken()?.into(),
             "messages" => json!({
                 "sent": engine.tally.sent(),
                 "delivered": engine.tally.delivered(),
@@ -67,6 +68,12 @@ impl Report<'_> {
         if engine.setup.spec.problem == Problem::Election {
             fields["leader"] = json!(engine.judge.leader(process));
         }
+        if let Some(decision) = engine.judge.decision(process) {
+            fields["decision"] = decision.to_json();
+        }
+        if let Some(delivered) = engine.judge.delivered(process) {
+            fields["delivered"] = delivered.iter().map(Datum::to_json).collect();
+        }
         fields["state"] = object(view.variables.iter().map(|(name, variable)| (name, variable.to_json())));
         fields
     }
@@ -76,6 +83,8 @@ fn outcome(outcome: &Outcome) -> Value {
     let (name, value) = match &outcome.output {
         Output::Enter => ("enter", json!(true)),
         Output::Leader(leader) => ("leader", json!(leader)),
+        Output::Decide(value) => ("decide", json!(value)),
+        Output::Deliver(value) => ("deliver", json!([value])),
     };
     json!({ "time": outcome.time, "process": outcome.process.id(), name: value })
 }

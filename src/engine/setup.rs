@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use super::Strategy;
 use crate::algorithms::AnyAlgorithm;
-use crate::model::{Pid, PidSet, Profile, Roster, Spec, Stamp, Surroundings, Ticks, Topology};
+use crate::model::{Datum, Input, Pid, PidSet, Problem, Profile, Roster, Spec, Stamp, Surroundings, Ticks, Topology};
 
 /// The most events in a run, and the most messages in flight, unless the user asks for more.
 pub const DEFAULT_MAX_EVENTS: u64 = 1_000_000;
@@ -31,6 +32,22 @@ impl Setup {
     pub fn around(&self, me: Pid) -> Surroundings<'_> {
         Surroundings { me, roster: &self.roster, topology: &self.topology }
     }
+
+    /// What the workload has each of its initiators do.
+    pub fn opening_input(&self) -> Input {
+        if self.spec.problem == Problem::Election { Input::Elect } else { Input::Start }
+    }
+
+    /// What the workload has a requester do next, with that many of its requests left.
+    pub fn repeated_input(&self, process: Pid, left: u64) -> Input {
+        match self.spec.problem {
+            Problem::AtomicBroadcast => {
+                let serial = self.workload.requests.saturating_sub(left) + 1;
+                Input::Broadcast(Datum::text(&format!("{process}-{serial}")))
+            }
+            _ => Input::REQUEST,
+        }
+    }
 }
 
 /// How one process starts.
@@ -39,6 +56,7 @@ pub struct Beginning {
     pub clock: Stamp,
     pub down: bool,
     pub suspects: PidSet,
+    pub traitor: Option<Strategy>,
 }
 
 /// A length of time: fixed if both ends are equal, and otherwise drawn from the seed.
@@ -98,11 +116,12 @@ pub enum Hold {
 /// What happens unprompted.
 #[derive(Clone, Debug)]
 pub struct Workload {
-    /// Entries for each requester.
+    /// Entries, or broadcasts, for each requester.
     pub requests: u64,
     pub requesters: PidSet,
     pub hold: Hold,
     pub think: Interval,
+    /// Those who call an election, or start a consensus.
     pub initiators: PidSet,
 }
 

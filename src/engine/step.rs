@@ -1,8 +1,9 @@
 //! What each move means, without time or history, however the world is stored.
 
+use super::Strategy;
 use super::health::{Health, Loss, Omission};
 use super::process::Stimulus;
-use crate::model::{Effect, Input, Mask, Output, Pid, PidSet, Ticks, Timer};
+use crate::model::{Effect, Input, Mask, Output, Pid, PidSet, Round, Ticks, Timer, TimerKind};
 use crate::properties::Fact;
 
 /// One thing that can happen next. `H` picks out a message in flight.
@@ -14,6 +15,7 @@ pub enum Move<H> {
     Local(Pid, PidSet),
     Deliver(H),
     Timeout(Pid, Timer),
+    Round(Pid, Round),
     /// With a set, the messages that it has in flight to anyone else are lost.
     Crash(Pid, Option<PidSet>),
     Recover(Pid),
@@ -23,6 +25,7 @@ pub enum Move<H> {
     Heal,
     Omit(Pid, Omission),
     Suspect(Pid, Pid),
+    Betray(Pid, Strategy),
 }
 
 /// Storage for processes, messages and timers. It takes no decisions: [`step`] does.
@@ -37,6 +40,7 @@ pub trait World {
     fn ends(&self, message: Self::Handle) -> (Pid, Pid);
     /// The messages in flight whose ends pass the test.
     fn between(&self, test: impl Fn(Pid, Pid) -> bool) -> Vec<Self::Handle>;
+    fn is_quiet(&self) -> bool;
     fn tell(&mut self) -> Self::Body;
     /// Counts the message as sent, and puts it in flight unless it is lost already.
     fn post(&mut self, from: Pid, to: Pid, body: Self::Body, loss: Option<Loss>);
@@ -74,22 +78,27 @@ pub fn step<W: World>(world: &mut W, next: Move<W::Handle>) {
                 send(world, process, to, body);
             }
         }
-        Move::Timeout(process, timer) => {
-            world.cancel_timer(process, timer);
-            handle(world, process, Stimulus::Timeout(timer));
-        }
+        Move::Timeout(process, timer) => time_out(world, process, timer),
+        Move::Round(process, round) => handle(world, process, Stimulus::Round(round)),
         Move::Crash(process, reaching) => crash(world, process, reaching),
         Move::Recover(process) => {
             world.change_health(|health| health.recover(process));
             world.observe(Fact::Recovered(process));
             handle(world, process, Stimulus::Restart);
         }
-        Move::Drop(message) => world.lose(message, Loss::Dropped),
-        Move::Duplicate(message) => world.duplicate(message),
+        Move::Drop(message) => lose(world, message, Loss::Dropped),
+        Move::Duplicate(message) => {
+            world.duplicate(message);
+            world.observe(Fact::Disturbed);
+        }
         Move::Cut(links) => world.change_health(|health| links.iter().for_each(|&(from, to)| health.cut(from, to))),
         Move::Heal => world.change_health(Health::heal),
         Move::Omit(process, omission) => omit(world, process, omission),
         Move::Suspect(process, suspect) => world.suspect(process, suspect),
+        Move::Betray(process, strategy) => {
+            world.change_health(|health| health.betray(process, strategy));
+            world.observe(Fact::Betrays(process));
+        }
     }
 }
 
@@ -97,12 +106,25 @@ pub fn step<W: World>(world: &mut W, next: Move<W::Handle>) {
 fn deliver<W: World>(world: &mut W, message: W::Handle) {
     let (from, to) = world.ends(message);
     match world.health().loss_on_arrival(from, to) {
-        Some(loss) => world.lose(message, loss),
+        Some(loss) => lose(world, message, loss),
         None => {
             world.receive(message);
             apply_effects(world, to);
         }
     }
+}
+
+pub fn lose<W: World>(world: &mut W, message: W::Handle, loss: Loss) {
+    world.lose(message, loss);
+    world.observe(Fact::Disturbed);
+}
+
+fn time_out<W: World>(world: &mut W, process: Pid, timer: Timer) {
+    world.cancel_timer(process, timer);
+    if timer.kind == TimerKind::TimeOut {
+        world.observe(if world.is_quiet() { Fact::TimedOut } else { Fact::Disturbed });
+    }
+    handle(world, process, Stimulus::Timeout(timer));
 }
 
 fn handle<W: World>(world: &mut W, process: Pid, stimulus: Stimulus<W::Body>) {
@@ -117,6 +139,8 @@ fn submit<W: World>(world: &mut W, process: Pid, input: Input) {
         Input::Request { resource, .. } => Fact::Requested { process, resource, after: world.order_request(process) },
         Input::Release => Fact::Left(process),
         Input::Elect => Fact::CalledElection(process),
+        Input::Start => Fact::Started(process),
+        Input::Broadcast(value) => Fact::Broadcast { process, value },
     };
     world.observe(fact);
     apply_effects(world, process);
@@ -131,6 +155,8 @@ fn apply_effects<W: World>(world: &mut W, process: Pid) {
             Effect::CancelTimer(timer) => world.cancel_timer(process, timer),
             Effect::Output(Output::Enter) => world.observe(Fact::Entered(process)),
             Effect::Output(Output::Leader(leader)) => world.observe(Fact::Named { process, leader }),
+            Effect::Output(Output::Decide(value)) => world.observe(Fact::Decided { process, value }),
+            Effect::Output(Output::Deliver(value)) => world.observe(Fact::Delivered { process, value }),
         }
     }
 }
@@ -152,6 +178,9 @@ fn crash<W: World>(world: &mut W, process: Pid, reaching: Option<PidSet>) {
 
 fn omit<W: World>(world: &mut W, process: Pid, omission: Omission) {
     world.change_health(|health| health.omit(process, omission));
+    if omission != Omission::default() {
+        world.observe(Fact::Omits(process));
+    }
     lose_between(world, Loss::OmittedBySender, |from, to| from == process && omission.to.contains(to));
     lose_between(world, Loss::OmittedByRecipient, |from, to| to == process && omission.from.contains(from));
 }

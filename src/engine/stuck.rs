@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 
 use super::health::Loss;
-use super::{Engine, Envelope, Hold};
+use super::{Engine, Envelope, Hold, Strategy};
 use crate::model::{Mask, Pid, TOKEN, Ticks, View, Wait, words};
 use crate::properties::Phase;
 
@@ -47,6 +47,9 @@ enum Obstacle {
 impl Engine {
     /// One sentence for each wait, those with a cause first. It names only what did happen.
     pub fn why_stuck(&self) -> Vec<String> {
+        if self.has_looped() {
+            return vec!["the actions since `loop` can repeat for ever".to_string()];
+        }
         let roster = &self.setup.roster;
         let views: Vec<View> = roster.iter().map(|process| self.view(process)).collect();
         let live = roster.by_id().iter().filter(|&process| self.health.is_up(process));
@@ -82,6 +85,9 @@ impl Engine {
         if !self.health.is_up(sender) {
             let when = crash.map_or("was down from the start".into(), |crash| format!("crashed at t={}", crash.time));
             return Some(format!(", which {when}"));
+        }
+        if self.health.strategy(sender) == Some(Strategy::Silent) {
+            return Some(", a traitor that sends nothing".to_string());
         }
         let answer_lost = self.latest_loss(|from, to, lost| (from, to, lost) == (sender, waiter, kind));
         let question_lost = || self.latest_loss(|from, to, _| (from, to) == (waiter, sender));

@@ -152,7 +152,7 @@ impl Timeline {
     /// Whether the plan is carried out and the run has come to rest. A token may still circle.
     pub fn is_over(&self) -> bool {
         let is_left = self.next_cue().is_some_and(|cue| *cue != endless());
-        self.halt().is_some() || (!is_left && self.engine().motion() != Motion::Moving)
+        self.halt().is_some() || (!is_left && (self.engine().motion() != Motion::Moving || self.engine().has_looped()))
     }
 
     /// Whether the run has gone past its rest, and only goes round and round.
@@ -170,6 +170,7 @@ impl Timeline {
     /// What happens when the plan has run out.
     fn sequel(&self) -> Option<Cue> {
         match self.engine().motion() {
+            _ if self.engine().has_looped() => None,
             Motion::Moving => Some(Cue::Unprompted(Action::Settle(None).into())),
             _ => self.engine().next_time().map(|_| endless()),
         }

@@ -5,8 +5,8 @@ use itertools::Itertools;
 use super::health::{Health, Loss};
 use super::machines::Body;
 use super::process::Stimulus;
-use super::step::World;
-use super::{Call, Engine, Envelope, Happening, Latest, Outcome, Record, Ticket, Trigger};
+use super::step::{self, Move, World};
+use super::{Call, Engine, Envelope, Happening, Latest, Outcome, Record, Strategy, Ticket, Trigger};
 use crate::model::{Effect, Mask, Output, Pid, Reason, Rule, Stamp, Ticks, Timer};
 use crate::properties::Fact;
 
@@ -32,12 +32,20 @@ impl World for Engine {
         self.network.tickets().filter(|ticket| test(ticket.from, ticket.to)).sorted().collect()
     }
 
+    fn is_quiet(&self) -> bool {
+        self.network.len() == 0
+    }
+
     fn tell(&mut self) -> Body {
         Body::TELL
     }
 
     #[inline(always)]
     fn post(&mut self, from: Pid, to: Pid, body: Body, loss: Option<Loss>) {
+        let strategy = self.health.strategy(from);
+        if strategy == Some(Strategy::Silent) {
+            return self.machines.discard(body);
+        }
         let event = self.latest.expect("only an event sends");
         let ticket = self.network.issue(from, to);
         let due = self.now + self.dice.ticks(self.setup.network.delay_between(from, to));
@@ -54,8 +62,8 @@ impl World for Engine {
         });
         match loss {
             Some(loss) => self.lose(self.network.newest(from, to), loss),
-            None if self.setup.network.is_reliable() => {}
-            None => self.leave_to_chance(self.network.newest(from, to)),
+            None if strategy.is_none() && self.setup.network.is_reliable() => {}
+            None => self.expose(self.network.newest(from, to), strategy),
         }
     }
 
@@ -82,6 +90,7 @@ impl World for Engine {
             Stimulus::Restart => Trigger::Restart,
             Stimulus::Input(input) => Trigger::Input(input.clone()),
             Stimulus::Timeout(timer) => Trigger::Timeout(*timer),
+            Stimulus::Round(round) => Trigger::Round(*round),
             Stimulus::Local | Stimulus::Receive { .. } => Trigger::Local,
         });
         match trigger {
@@ -131,10 +140,12 @@ impl World for Engine {
     }
 
     fn observe(&mut self, fact: Fact) {
-        self.chores.follow(&fact, self.now, &self.setup.workload, &mut self.dice);
+        self.chores.follow(&fact, self.now, &self.setup, &mut self.dice);
         match fact {
             Fact::Entered(process) => self.note_output(process, Output::Enter),
             Fact::Named { process, leader } => self.note_output(process, Output::Leader(leader)),
+            Fact::Decided { process, ref value } => self.note_output(process, Output::Decide(value.clone())),
+            Fact::Delivered { process, ref value } => self.note_output(process, Output::Deliver(value.clone())),
             Fact::Crashed(process) => {
                 self.mishaps.note_crash(process, self.view(process).has_token, self.now);
                 self.log(|_| Happening::Crash(process));
@@ -163,7 +174,7 @@ impl Engine {
     pub(super) fn log_fault_on(&mut self, message: Ticket, effect: impl FnOnce(&Engine) -> String) {
         self.log(|engine| {
             let Ticket { from, to, .. } = message;
-            let what = format!("{from} → {to}  {}", engine.kind(engine.network.get(message)));
+            let what = format!("{from} → {to}  {}", engine.letter(engine.network.get(message)).label);
             Happening::Fault { what, effect: effect(engine), touches: vec![from, to] }
         });
     }
@@ -193,7 +204,11 @@ impl Engine {
         let Some(lamport) = self.run_handler(process, stimulus, Some(&mut reason)) else { return };
         if let Some((rule, sum)) = sum {
             let vector = self.vector(process).iter().join(",");
-            reason = Reason { rules: vec![rule], sentence: format!("clock {sum} = {lamport}, vector [{vector}]") };
+            reason = Reason {
+                rules: vec![rule],
+                sentence: format!("clock {sum} = {lamport}, vector [{vector}]"),
+                holding: None,
+            };
         } else if reason.sentence.is_empty() {
             reason.sentence = match trigger {
                 Trigger::Restart => "starts again, with only what it had stored".to_string(),
@@ -214,16 +229,17 @@ impl Engine {
         }
     }
 
-    /// The seeded faults. Each strikes a message once, as it is sent.
-    fn leave_to_chance(&mut self, message: Ticket) {
+    /// Its sender's treachery and the seeded faults. Each strikes a message once, as it is sent.
+    fn expose(&mut self, message: Ticket, strategy: Option<Strategy>) {
+        strategy.into_iter().for_each(|strategy| self.apply_strategy(message, strategy));
         if self.dice.happens(self.setup.network.loss) {
-            return self.lose(message, Loss::ByChance);
+            return step::lose(self, message, Loss::ByChance);
         }
         if self.dice.happens(self.setup.network.corruption) {
             self.garble(message);
         }
         if self.dice.happens(self.setup.network.duplication) {
-            self.duplicate(message);
+            step::step(self, Move::Duplicate(message));
         }
     }
 }

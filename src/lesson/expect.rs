@@ -30,7 +30,8 @@ impl Path {
 
     /// Whether what it leads to is a process or a list of them.
     pub fn names_processes(&self) -> bool {
-        const KEYS: [&str; 4] = ["entries", "queue", "leader", "process"];
+        const KEYS: [&str; 8] =
+            ["entries", "queue", "leader", "process", "parent", "granted", "coordinator", "monitor"];
         let last_name =
             self.keys.iter().rfind(|key| key.parse::<usize>().is_err()).map_or(self.section, String::as_str);
         KEYS.iter().any(|key| words::same(key, last_name))

@@ -38,10 +38,10 @@ pub struct LessonFile {
     pub network: NetworkFile,
     #[serde(default)]
     pub workload: WorkloadFile,
-    #[serde(rename = "faults")]
-    _faults: Option<toml::Table>,
-    #[serde(rename = "check")]
-    _check: Option<toml::Table>,
+    #[serde(default)]
+    pub faults: FaultsFile,
+    #[serde(default)]
+    pub check: CheckFile,
     #[serde(rename = "challenge")]
     _challenge: Option<toml::Table>,
     #[serde(default)]
@@ -65,6 +65,7 @@ pub struct ProcessFile {
     #[serde(default)]
     pub down: bool,
     pub suspects: Option<Any>,
+    pub traitor: Option<Text>,
 }
 
 #[derive(Default, Deserialize)]
@@ -94,6 +95,27 @@ pub struct WorkloadFile {
     pub hold: Option<Any>,
     pub think: Option<Any>,
     pub initiators: Option<Any>,
+    pub broadcasts: Option<Any>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case", expecting = "a table")]
+pub struct FaultsFile {
+    pub crashes: Option<Any>,
+    pub recoveries: Option<Any>,
+    pub drops: Option<Any>,
+    pub duplicates: Option<Any>,
+    pub omitters: Option<Any>,
+    pub traitors: Option<Any>,
+    pub early_timeouts: Option<Any>,
+    pub tells: Option<Any>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table")]
+pub struct CheckFile {
+    pub breaks: Option<Vec<Text>>,
+    pub skip: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -107,10 +129,10 @@ pub struct StepFile {
     pub ask: Option<Text>,
     pub answer: Option<Text>,
     #[serde(default)]
-    pub choices: Vec<String>,
+    pub choices: Vec<Text>,
     pub correct: Option<Any>,
-    pub hint: Option<String>,
-    pub explain: Option<String>,
+    pub hint: Option<Text>,
+    pub explain: Option<Text>,
 }
 
 /// Read before the rest, so that a newer file is not blamed for its new keys.

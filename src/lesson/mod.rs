@@ -6,6 +6,7 @@ mod file;
 mod options;
 mod run;
 pub mod save;
+mod scope;
 mod setup;
 mod source;
 pub mod starter;
@@ -18,6 +19,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 pub use run::{Audience, Run, Verdict};
+pub use scope::{Budget, Scope};
 pub use source::{Diagnostic, Source};
 pub use step::{Question, Step};
 
@@ -36,6 +38,7 @@ pub struct Lesson {
     pub judged: Vec<Property>,
     pub breaks: Vec<Property>,
     pub steps: Vec<Step>,
+    pub scope: Scope,
     workload: WorkloadOrigin,
 }
 
@@ -70,19 +73,23 @@ impl Lesson {
         let file = LessonFile::parse(&source.text)?;
         let mut setup = setup::read(&file)?;
         let steps: Vec<Step> = file.step.iter().map(|step| Step::read(step, &setup)).try_collect()?;
-        let workload = if file.workload.requests.is_some() || file.workload.initiators.is_some() {
+        let workload = if [&file.workload.requests, &file.workload.initiators, &file.workload.broadcasts]
+            .iter()
+            .any(|key| key.is_some())
+        {
             WorkloadOrigin::Stated
         } else {
             WorkloadOrigin::unstated(steps.iter().flat_map(|step| &step.commands).map(|(command, _)| command))
         };
-        if workload == WorkloadOrigin::LeftToSteps {
-            setup.workload = setup.workload.idle();
-        }
         let breaks = properties(&file.breaks, &setup)?;
         let kept = match &file.properties {
             Some(names) => properties(names, &setup)?,
             None => setup.profile.promises(setup.spec.problem),
         };
+        let scope = Scope::read(&file, &setup, &kept, &breaks)?;
+        if workload == WorkloadOrigin::LeftToSteps {
+            setup.workload = setup.workload.idle();
+        }
         Ok(Lesson {
             source: source.clone(),
             title: words::clean_line(file.title.as_deref().unwrap_or(setup.spec.name)),
@@ -91,6 +98,7 @@ impl Lesson {
             judged: kept.into_iter().chain(breaks.iter().copied()).sorted().dedup().collect(),
             breaks,
             steps,
+            scope,
             workload,
         })
     }

@@ -51,6 +51,7 @@ impl<'a> Run<'a> {
     ) -> Result<Run<'a>, Diagnostic> {
         let mut run = Run::of_steps(lesson, most_outcomes, audience)?;
         if run.limit.is_none() {
+            run.check_loop()?;
             run.end();
         }
         Ok(run)
@@ -128,8 +129,15 @@ impl<'a> Run<'a> {
         Ok(())
     }
 
+    fn check_loop(&self) -> Result<(), Diagnostic> {
+        let mut commands = self.lesson.steps.iter().flat_map(|step| &step.commands);
+        let Some((_, span)) = commands.rfind(|(command, _)| command.action == Action::Loop) else { return Ok(()) };
+        self.engine.check_loop().map_err(|mistake| self.lesson.source.diagnose(&Flaw { span: span.clone(), mistake }))
+    }
+
     fn end(&mut self) {
         if self.engine.motion() == Motion::Moving
+            && !self.engine.has_looped()
             && let Err(Halt::Limit(limit) | Halt::Refused(limit)) = self.perform(&Action::Settle(None).into())
         {
             self.limit = Some(limit);

@@ -69,11 +69,10 @@ fn pin_workload(document: &mut Table, lesson: &Lesson, plan: &[Cue]) {
     }
     let workload = &lesson.setup.workload;
     let (key, value): (_, Value) = match lesson.setup.spec.problem {
-        Problem::Clocks => return,
         Problem::MutualExclusion => ("requests", (workload.requests as i64).into()),
-        Problem::Election => {
-            ("initiators", workload.initiators.iter().map(|process| process.id().0).collect_vec().into())
-        }
+        Problem::AtomicBroadcast => ("broadcasts", (workload.requests as i64).into()),
+        problem if problem != Problem::Election && lesson.setup.profile.starters.is_empty() => return,
+        _ => ("initiators", workload.initiators.iter().map(|process| process.id().0).collect_vec().into()),
     };
     if let Value::Table(table) = document.entry("workload").or_insert(Table::new().into()) {
         table.insert(key.into(), value);

@@ -9,9 +9,9 @@ use super::source::{At, Flaw};
 use super::values::{self, optional};
 use super::{options, wiring};
 use crate::algorithms::{self, AnyAlgorithm, Entry};
-use crate::engine::{Beginning, Conditions, DEFAULT_MAX_EVENTS, Hold, Interval, Order, Setup, Workload};
+use crate::engine::{Beginning, Conditions, DEFAULT_MAX_EVENTS, Hold, Interval, Order, Setup, Strategy, Workload};
 use crate::model::words::{self, Mistake};
-use crate::model::{BadOption, Pid, PidSet, Problem, Profile, Roster, Setting};
+use crate::model::{BadOption, Pid, PidSet, Problem, Profile, Roster, Setting, Timing};
 
 type Described<'a> = BTreeMap<Pid, &'a ProcessFile>;
 
@@ -26,7 +26,9 @@ pub fn read(file: &LessonFile) -> Result<Setup, Flaw> {
     let network = conditions(&file.network, &roster)?;
     let algorithm = build(entry, name, file, &described, &roster, &network)?;
     let profile = algorithm.profile();
-    let beginning = |process| described.get(&process).map_or(Ok(Beginning::default()), |file| beginning(file, &roster));
+    check_timing(&file.network, &network, &profile)?;
+    let beginning =
+        |process| described.get(&process).map_or(Ok(Beginning::default()), |file| beginning(file, &roster, &profile));
     Ok(Setup {
         spec: entry.spec,
         topology: wiring::topology(&file.topology, &roster, profile.wiring, name)?,
@@ -69,8 +71,22 @@ fn build(
     })
 }
 
-fn beginning(file: &ProcessFile, roster: &Roster) -> Result<Beginning, Flaw> {
+fn check_timing(file: &NetworkFile, network: &Conditions, profile: &Profile) -> Result<(), Flaw> {
+    let place = file.delay.as_ref().filter(|_| network.delay.most > 1).or(file.links.first().map(|link| &link.delay));
+    match place.filter(|_| profile.timing == Timing::Rounds && network.longest_delay() > 1) {
+        Some(delay) => Err(Flaw::new(
+            delay,
+            "this algorithm runs in rounds, where every message takes one tick",
+            "remove the delay; to make one message late, use the `delay` action",
+        )),
+        None => Ok(()),
+    }
+}
+
+fn beginning(file: &ProcessFile, roster: &Roster, profile: &Profile) -> Result<Beginning, Flaw> {
+    let strategy = |name| values::named::<Strategy>("strategy", name)?.check(&profile.values).at(name);
     Ok(Beginning {
+        traitor: file.traitor.as_ref().map(strategy).transpose()?,
         clock: optional(&file.clock, values::count)?.unwrap_or(0),
         down: file.down,
         suspects: optional(&file.suspects, |list| values::processes(list, roster))?.unwrap_or_default(),
@@ -99,35 +115,39 @@ fn conditions(file: &NetworkFile, roster: &Roster) -> Result<Conditions, Flaw> {
 }
 
 fn workload(file: &WorkloadFile, problem: Problem, profile: &Profile, roster: &Roster) -> Result<Workload, Flaw> {
-    check_keys(file, problem)?;
+    check_keys(file, problem, profile)?;
     let processes = |list, default: PidSet| {
         optional(list, |list| values::processes(list, roster)).map(|given| given.unwrap_or(default))
     };
     let everyone_for = |wanted| roster.iter().filter(move |_| problem == wanted);
     let clients = everyone_for(Problem::MutualExclusion).filter(|&process| profile.is_client(process));
+    let senders = everyone_for(Problem::AtomicBroadcast);
+    let initiators = everyone_for(Problem::Election).chain(profile.starters.iter());
     let hold = optional(&file.hold, |hold| match hold.as_str() {
         Some(word) => words::pick("hold", word, ["manual"], |word| *word).map(|_| Hold::Manual),
         None => values::interval(hold, 0).map(Hold::For),
     })?;
     Ok(Workload {
-        requests: optional(&file.requests, values::count)?.unwrap_or(1),
-        requesters: processes(&file.requesters, clients.collect())?,
+        requests: optional(&file.requests, values::count)?.or(optional(&file.broadcasts, values::count)?).unwrap_or(1),
+        requesters: processes(&file.requesters, clients.chain(senders).collect())?,
         hold: hold.unwrap_or(Hold::For(Interval::fixed(2))),
         think: optional(&file.think, |think| values::interval(think, 0))?.unwrap_or(Interval::fixed(0)),
-        initiators: processes(&file.initiators, everyone_for(Problem::Election).collect())?,
+        initiators: processes(&file.initiators, initiators.collect())?,
     })
 }
 
-fn check_keys(file: &WorkloadFile, problem: Problem) -> Result<(), Flaw> {
-    let owners = [
-        (&file.requests, Problem::MutualExclusion),
-        (&file.requesters, Problem::MutualExclusion),
-        (&file.hold, Problem::MutualExclusion),
-        (&file.initiators, Problem::Election),
+fn check_keys(file: &WorkloadFile, problem: Problem, profile: &Profile) -> Result<(), Flaw> {
+    let (is_mutex, is_broadcast) = (problem == Problem::MutualExclusion, problem == Problem::AtomicBroadcast);
+    let keys = [
+        (&file.requests, is_mutex, "mutual exclusion"),
+        (&file.requesters, is_mutex || is_broadcast, "mutual exclusion and broadcast"),
+        (&file.hold, is_mutex, "mutual exclusion"),
+        (&file.broadcasts, is_broadcast, "atomic broadcast"),
+        (&file.initiators, problem == Problem::Election || !profile.starters.is_empty(), "what must be started"),
     ];
-    match owners.into_iter().find_map(|(value, owner)| Some((value.as_ref().filter(|_| owner != problem)?, owner))) {
+    match keys.into_iter().find_map(|(value, fits, owner)| Some((value.as_ref().filter(|_| !fits)?, owner))) {
         Some((value, owner)) => {
-            Err(Flaw::new(value, format!("this key is for {owner}, not for {problem}"), "remove it"))
+            Err(Flaw::new(value, format!("this key is for {owner}, not for this {problem} algorithm"), "remove it"))
         }
         None => Ok(()),
     }

@@ -13,6 +13,14 @@ pub fn text(spec: &Spec) -> String {
         _ => format!("# What this lesson means to break, out of: {properties}.\nbreaks = []\n"),
     };
     let options: String = spec.options.iter().map(option).collect();
+    let input = match spec.problem {
+        Problem::Consensus => "# input = 7    # what it proposes\n",
+        Problem::Generals => {
+            "# input = \"retreat\"  # the commander's order\n# traitor = \"split\"   # or manual, silent, flip, random\n"
+        }
+        Problem::Commit => "# input = \"no\"  # its vote\n",
+        _ => "",
+    };
     let (workload, steps) = script(spec.problem);
     format!(
         r#"# Watch it with `jeton play FILE`, which reloads each time you save. Test it with `jeton run FILE`.
@@ -31,7 +39,7 @@ processes = {processes}  # a count, or ids in ring order, such as [4, 0, 7]
 # name = "Alice"
 # clock = 7    # its Lamport clock at the start
 # down = true  # crashed from the start
-
+{input}
 [network]
 order = "fifo"  # with "any", one message may overtake another
 delay = 1       # ticks, or [least, most] to draw each delay from the seed
@@ -48,6 +56,11 @@ fn option(option: &OptionSpec) -> String {
         OptionKind::Choice(choices) => format!("\"{}\"", choices[0]),
         OptionKind::Process { .. } => "2".to_string(),
         OptionKind::Ticks { .. } => "4".to_string(),
+        OptionKind::Count { least, default, .. } => default.unwrap_or(least.max(2)).to_string(),
+        OptionKind::Positive { default } => default.to_string(),
+        OptionKind::Value => "\"retreat\"".to_string(),
+        OptionKind::Values { default } => format!("{default:?}"),
+        OptionKind::Processes { .. } => "[1, 2]".to_string(),
         OptionKind::Groups { .. } => "{ p1 = [1, 2], p2 = [2, 3], p3 = [3, 1] }".to_string(),
     };
     format!("# {} = {example}  # {} ({})\n", option.name, option.about, option.kind.describe())
@@ -84,6 +97,28 @@ ask = "Who enters first?"
 do = ["settle"]
 answer = "entries.0"
 expect = { "properties.progress" = "holds" }
+"#,
+        ),
+        Problem::Consensus | Problem::Generals | Problem::Commit => (
+            "",
+            r#"[[step]]
+ask = "Nothing goes wrong. What does p2 decide?"
+do = ["settle"]
+answer = "processes.p2.decision"
+expect = { "properties.termination" = "holds" }
+"#,
+        ),
+        Problem::AtomicBroadcast => (
+            "",
+            r#"[[step]]
+say = "p1 and p2 broadcast at the same moment."
+do = ["broadcast p1 a", "broadcast p2 b"]
+
+[[step]]
+ask = "Which value does p3 deliver first?"
+do = ["settle"]
+answer = "processes.p3.delivered.0"
+expect = { "properties.delivery" = "holds" }
 "#,
         ),
         Problem::Election => (

@@ -8,7 +8,7 @@ use super::file::{StepFile, Text};
 use super::source::{At, Flaw, Span};
 use super::values;
 use crate::engine::{Command, Report, Setup};
-use crate::model::words;
+use crate::model::words::{self, Mistake};
 
 #[derive(Clone, Debug)]
 pub struct Step {
@@ -60,9 +60,10 @@ impl Step {
 impl Question {
     fn read(file: &StepFile) -> Result<Option<Question>, Flaw> {
         let Some(ask) = &file.ask else {
-            let orphan =
-                file.answer.as_ref().map(|answer| Flaw::new(answer, "this answer has no question", "add `ask`"));
-            return orphan.map_or(Ok(None), Err);
+            let texts = [&file.answer, &file.hint, &file.explain].into_iter().flatten().chain(&file.choices);
+            let orphan = texts.map(Text::span).chain(file.correct.as_ref().map(|correct| correct.span())).next();
+            let mistake = Mistake::new("this belongs to a question, and the step has none", "add `ask`");
+            return orphan.map_or(Ok(None), |span| Err(Flaw { span, mistake }));
         };
         let answer = match (&file.answer, &file.correct) {
             (Some(_), Some(correct)) => {
@@ -79,10 +80,10 @@ impl Question {
         };
         Ok(Some(Question {
             ask: prose(ask.get_ref()),
-            choices: file.choices.iter().map(|choice| words::clean_line(choice)).collect(),
+            choices: file.choices.iter().map(|choice| words::clean_line(choice.get_ref())).collect(),
             answer,
-            hint: file.hint.as_deref().map(prose),
-            explain: file.explain.as_deref().map(prose),
+            hint: file.hint.as_ref().map(|hint| prose(hint.get_ref())),
+            explain: file.explain.as_ref().map(|explain| prose(explain.get_ref())),
         }))
     }
 

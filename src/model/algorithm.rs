@@ -7,7 +7,10 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::{BadOption, Event, Node, Options, Profile, Roster, Spec, Stamp, Surroundings, Ticks, View};
+use super::words::Mistake;
+use super::{
+    BadOption, Datum, Event, Evidence, Node, Options, Pid, Profile, Roster, Spec, Stamp, Surroundings, Ticks, View,
+};
 
 /// A pure state machine, run by every process: (state, event) → effects.
 pub trait Algorithm: Clone + Send + Sync + 'static {
@@ -34,6 +37,16 @@ pub trait Algorithm: Clone + Send + Sync + 'static {
 
     fn view(&self, state: &Self::State, around: Surroundings) -> View;
 
+    /// What the process has heard and what it makes of it, where that is a tree.
+    fn evidence(&self, _state: &Self::State, _around: Surroundings) -> Option<Evidence> {
+        None
+    }
+
+    /// A message as people read it.
+    fn label(&self, message: &Self::Message) -> String {
+        label(message)
+    }
+
     /// The counter that stamps requests, where that is not the engine's Lamport clock.
     fn own_clock(&self, _state: &Self::State) -> Option<Stamp> {
         None
@@ -55,6 +68,16 @@ impl Setting<'_> {
     pub fn round_trip(&self) -> Ticks {
         2 * self.longest_delay
     }
+
+    /// Each process's input, by slot, with `default` for those that the lesson gives none.
+    pub fn inputs_or(&self, default: impl Fn(Pid) -> Datum) -> Result<Vec<Datum>, BadOption> {
+        let input = |process: Pid| match self.inputs[process.slot()].clone() {
+            None => Ok(default(process)),
+            Some(given) => Datum::try_from(given)
+                .map_err(|rule| BadOption::Input(process, Mistake::new("this input is too large", rule))),
+        };
+        self.roster.iter().map(input).collect()
+    }
 }
 
 /// An enum whose serde form is `{"kind": "REQUEST", …fields}` and whose `as_ref` is that kind.
@@ -71,18 +94,31 @@ pub trait Message: Clone + Debug + Eq + Hash + Send + Sync + Serialize + Deseria
         }
     }
 
+    /// The field that a traitor changes, and what it says: `value`, or the first of `values`.
+    fn claim(&self) -> Option<(String, Datum)> {
+        self.fields().into_iter().find_map(|(name, value)| {
+            let said = match name.as_str() {
+                "value" => value,
+                "values" => value.get(0)?.clone(),
+                _ => return None,
+            };
+            Some((name, said.try_into().unwrap_or_default()))
+        })
+    }
+
     /// This message with one field rewritten, if the value is of the right type.
+    /// For `values`, one value stands for a list of one.
     fn with_field(&self, name: &str, value: Value) -> Option<Self> {
         let mut whole = serde_json::to_value(self).ok()?;
-        *whole.get_mut(name)? = value;
+        *whole.get_mut(name)? = if name == "values" && !value.is_array() { vec![value].into() } else { value };
         serde_json::from_value(whole).ok()
     }
 }
 
 impl<M> Message for M where M: Clone + Debug + Eq + Hash + Send + Sync + Serialize + DeserializeOwned + AsRef<str> {}
 
-/// A message as people read it: "REQUEST 8". A flag shows by its name, and only when set.
-pub fn label(message: &impl Message) -> String {
+/// The kind and then the fields, as in "REQUEST 8". A flag shows by its name, and only when set.
+fn label(message: &impl Message) -> String {
     const MOST_CHARS: usize = 40;
     let mut label = message.kind().to_string();
     for (name, value) in message.fields() {

@@ -5,13 +5,19 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Id, Pid};
+use super::{Datum, Id, Pid};
 
 /// Simulated time, or a length of it.
 pub type Ticks = u64;
 
 /// A reading of a logical clock.
 pub type Stamp = u64;
+
+/// A lock-step round, counted from 1.
+pub type Round = u32;
+
+/// Rounds stop here even if someone has not decided.
+pub const MAX_ROUNDS: Round = 300;
 
 /// What a request is for. Most requests are for the one resource that has no name.
 /// It is one word wide, to keep small the messages that carry it.
@@ -41,6 +47,8 @@ pub enum Input {
     Request { resource: Resource, stamp: Option<Stamp> },
     Release,
     Elect,
+    Start,
+    Broadcast(Datum),
 }
 
 impl Input {
@@ -59,6 +67,8 @@ pub enum Event<M> {
         message: M,
     },
     Timeout(Timer),
+    /// A round begins. All that was sent in the one before has arrived, unless a fault struck it.
+    Round(Round),
 }
 
 /// What a process tells the application, and all that the judges learn from it.
@@ -66,6 +76,8 @@ pub enum Event<M> {
 pub enum Output {
     Enter,
     Leader(Option<Id>),
+    Decide(Datum),
+    Deliver(Datum),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -1,6 +1,6 @@
 //! A handler's window on the world: what it may know, and what it may do.
 
-use super::{Effect, Id, Output, Pid, PidSet, Roster, Rule, Stamp, Ticks, Timer, Topology};
+use super::{Datum, Effect, Id, Output, Pid, PidSet, Roster, Rule, Stamp, Ticks, Timer, Topology, Variable};
 
 /// What a process knows without being told.
 #[derive(Clone, Copy)]
@@ -16,6 +16,8 @@ pub struct Reason {
     pub rules: Vec<Rule>,
     /// One sentence whose subject, the process, is left out: "queues p3: …".
     pub sentence: String,
+    /// What the process holds as a round begins, for a table or a plot of the rounds.
+    pub holding: Option<Variable>,
 }
 
 /// The process that is handling an event. It does no I/O: effects go into a buffer.
@@ -40,7 +42,7 @@ impl<'a, M: Clone> Node<'a, M> {
         Node { me: around.me, around, clock, suspects, effects, reason }
     }
 
-    /// The Lamport time of this event.
+    /// The Lamport time of this event. Whoever asks must set [`super::Profile::reads_clock`].
     pub fn clock(&self) -> Stamp {
         self.clock
     }
@@ -97,6 +99,22 @@ impl<'a, M: Clone> Node<'a, M> {
 
     pub fn name_leader(&mut self, leader: Option<Id>) {
         self.effects.push(Effect::Output(Output::Leader(leader)));
+    }
+
+    pub fn decide(&mut self, value: Datum) {
+        self.effects.push(Effect::Output(Output::Decide(value)));
+    }
+
+    /// Hands a broadcast value to the application.
+    pub fn deliver(&mut self, value: Datum) {
+        self.effects.push(Effect::Output(Output::Deliver(value)));
+    }
+
+    /// Says what it holds as this round begins.
+    pub fn holds(&mut self, holding: impl FnOnce() -> Variable) {
+        if let Some(reason) = &mut self.reason {
+            reason.holding = Some(holding());
+        }
     }
 
     /// Names the rule that fired and says why. A second call continues the sentence.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::str::FromStr;
 
 use super::words::Mistake;
-use super::{Pid, PidSet, Roster, Ticks};
+use super::{Datum, Pid, PidSet, Roster, Ticks};
 
 #[derive(Debug)]
 pub struct OptionSpec {
@@ -27,6 +27,25 @@ pub enum OptionKind {
     Ticks {
         default: &'static str,
     },
+    /// With no default, the algorithm works one out, and the option's `about` says how.
+    Count {
+        least: u64,
+        most: u64,
+        default: Option<u64>,
+    },
+    /// A real number above 0.
+    Positive {
+        default: f64,
+    },
+    /// A number or a text. It may be left unset.
+    Value,
+    /// Two or more different values.
+    Values {
+        default: &'static [&'static str],
+    },
+    Processes {
+        default: &'static str,
+    },
     /// A set of processes for each of some processes.
     Groups {
         default: &'static str,
@@ -42,6 +61,12 @@ impl OptionKind {
             OptionKind::Process { default: Pick::First } => "a process; default the first".to_string(),
             OptionKind::Process { default: Pick::Highest } => "a process; default the highest id".to_string(),
             OptionKind::Ticks { default } => format!("ticks; default {default}"),
+            OptionKind::Count { least, default: None, .. } => format!("a whole number from {least}"),
+            OptionKind::Count { least, default: Some(n), .. } => format!("a whole number from {least}; default {n}"),
+            OptionKind::Positive { default } => format!("a number above 0; default {default}"),
+            OptionKind::Value => "a number or a text; unset by default".to_string(),
+            OptionKind::Values { default } => format!("a list of values; default {}", default.join(", ")),
+            OptionKind::Processes { default } => format!("a list of processes; default {default}"),
             OptionKind::Groups { default } => format!("a list of processes for each; default {default}"),
         }
     }
@@ -59,6 +84,11 @@ pub enum OptionValue {
     Choice(&'static str),
     Process(Pid),
     Ticks(Ticks),
+    Count(u64),
+    Positive(f64),
+    Value(Datum),
+    Values(Vec<Datum>),
+    Processes(PidSet),
     Groups(BTreeMap<Pid, PidSet>),
 }
 
@@ -79,7 +109,13 @@ impl OptionSpec {
             OptionKind::Choice(choices) => Some(OptionValue::Choice(choices[0])),
             OptionKind::Process { default: Pick::First } => Some(OptionValue::Process(roster.first())),
             OptionKind::Process { default: Pick::Highest } => Some(OptionValue::Process(roster.highest())),
-            OptionKind::Ticks { .. } | OptionKind::Groups { .. } => None,
+            OptionKind::Count { default, .. } => default.map(OptionValue::Count),
+            OptionKind::Positive { default } => Some(OptionValue::Positive(default)),
+            OptionKind::Value => Some(OptionValue::Value(Datum::Nothing)),
+            OptionKind::Values { default } => {
+                Some(OptionValue::Values(default.iter().copied().map(Datum::text).collect()))
+            }
+            OptionKind::Ticks { .. } | OptionKind::Processes { .. } | OptionKind::Groups { .. } => None,
         }
     }
 }
@@ -124,6 +160,45 @@ impl Options {
     pub fn ticks(&self, name: &str) -> Option<Ticks> {
         match self.0.get(name) {
             Some(OptionValue::Ticks(ticks)) => Some(*ticks),
+            _ => None,
+        }
+    }
+
+    pub fn count(&self, name: &str) -> u64 {
+        self.optional_count(name).unwrap_or_else(|| panic!("`{name}` is not declared as a count with a default"))
+    }
+
+    pub fn optional_count(&self, name: &str) -> Option<u64> {
+        match self.0.get(name) {
+            Some(OptionValue::Count(count)) => Some(*count),
+            _ => None,
+        }
+    }
+
+    pub fn positive(&self, name: &str) -> f64 {
+        match self.0.get(name) {
+            Some(OptionValue::Positive(number)) => *number,
+            _ => panic!("`{name}` is not declared as a positive number"),
+        }
+    }
+
+    pub fn value(&self, name: &str) -> &Datum {
+        match self.0.get(name) {
+            Some(OptionValue::Value(value)) => value,
+            _ => panic!("`{name}` is not declared as a value"),
+        }
+    }
+
+    pub fn values(&self, name: &str) -> &[Datum] {
+        match self.0.get(name) {
+            Some(OptionValue::Values(values)) => values,
+            _ => panic!("`{name}` is not declared as a list of values"),
+        }
+    }
+
+    pub fn processes(&self, name: &str) -> Option<&PidSet> {
+        match self.0.get(name) {
+            Some(OptionValue::Processes(processes)) => Some(processes),
             _ => None,
         }
     }

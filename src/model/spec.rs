@@ -1,6 +1,8 @@
 //! How an algorithm describes itself, so that nothing else need know it by name.
 
-use super::{OptionSpec, Pid, PidSet, Problem, Property, Timer, Wiring};
+use ordered_float::OrderedFloat;
+
+use super::{Datum, OptionSpec, Pid, PidSet, Problem, Property, Timer, Wiring};
 
 /// The kind of message that the screen draws as the token.
 pub const TOKEN: &str = "TOKEN";
@@ -52,6 +54,27 @@ impl Rule {
     }
 }
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Timing {
+    #[default]
+    Asynchronous,
+    Rounds,
+}
+
+/// How far decisions may differ and still agree.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Tolerance {
+    /// At most this many different ones.
+    Values(usize),
+    Within(OrderedFloat<f64>),
+}
+
+impl Default for Tolerance {
+    fn default() -> Tolerance {
+        Tolerance::Values(1)
+    }
+}
+
 /// What depends on the options.
 #[derive(Clone, Debug, Default)]
 pub struct Profile {
@@ -62,6 +85,9 @@ pub struct Profile {
     /// The properties of its problem that it does not promise.
     pub unpromised: &'static [Property],
     pub needs_fifo: bool,
+    pub timing: Timing,
+    /// Whether its handler reads the Lamport clock, which is then part of its state.
+    pub reads_clock: bool,
     /// Whether requests may name a resource.
     pub has_resources: bool,
     /// Whether messages keep moving when nobody wants anything.
@@ -70,11 +96,25 @@ pub struct Profile {
     pub servers: PidSet,
     /// For an election: every process, the best first.
     pub ranking: Vec<Pid>,
+    /// By slot, what each process proposes, orders or votes, with defaults filled in.
+    pub inputs: Vec<Datum>,
+    /// What a traitor chooses from.
+    pub values: Vec<Datum>,
+    pub tolerance: Tolerance,
+    pub commander: Option<Pid>,
+    /// Those who `start` it. With none, it begins at start-up.
+    pub starters: PidSet,
+    /// Why its promises may not hold with these options.
+    pub warning: Option<String>,
 }
 
 impl Profile {
     pub fn is_client(&self, process: Pid) -> bool {
         !self.servers.contains(process)
+    }
+
+    pub fn input(&self, process: Pid) -> Datum {
+        self.inputs.get(process.slot()).cloned().unwrap_or_default()
     }
 
     pub fn promises(&self, problem: Problem) -> Vec<Property> {

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Pid, PidSet, Stamp};
+use super::{Datum, Pid, PidSet, Stamp};
 
 #[derive(Clone, Debug, Default)]
 pub struct View {
@@ -58,6 +58,18 @@ impl Wait {
     }
 }
 
+/// One report that a process holds, with the reports about it that others relayed.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Evidence {
+    /// Who says that who says it, the latest speaker first: `3:1`.
+    pub path: String,
+    /// `None` if no such message has come.
+    pub heard: Option<Datum>,
+    /// The majority of this report and its children's verdicts, once the process has decided.
+    pub verdict: Option<Datum>,
+    pub children: Vec<Evidence>,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Variable {
     Unset,
@@ -67,6 +79,8 @@ pub enum Variable {
     Text(String),
     Process(Pid),
     Processes(PidSet),
+    Datum(Datum),
+    Data(Vec<Datum>),
 }
 
 impl Variable {
@@ -79,6 +93,8 @@ impl Variable {
             Variable::Text(text) => text.clone().into(),
             Variable::Process(process) => process.id().0.into(),
             Variable::Processes(set) => set.iter().map(|process| process.id().0).collect(),
+            Variable::Datum(datum) => datum.to_json(),
+            Variable::Data(data) => data.iter().map(Datum::to_json).collect(),
         }
     }
 }
@@ -92,6 +108,12 @@ impl From<u64> for Variable {
 impl From<Pid> for Variable {
     fn from(process: Pid) -> Variable {
         Variable::Process(process)
+    }
+}
+
+impl From<Datum> for Variable {
+    fn from(datum: Datum) -> Variable {
+        Variable::Datum(datum)
     }
 }
 

@@ -1,9 +1,13 @@
 //! The judges. They see inputs, outputs, faults and rest, and never an algorithm's insides.
 
+mod agreement;
+mod broadcast;
 mod election;
 mod mutex;
 
-use crate::model::{Id, Mask, Pid, PidSet, Problem, Profile, Property, Resource, Roster};
+use crate::model::{Datum, Id, Mask, Pid, PidSet, Problem, Profile, Property, Resource, Roster};
+use agreement::AgreementJudge;
+use broadcast::BroadcastJudge;
 use election::ElectionJudge;
 use mutex::MutexJudge;
 pub use mutex::Phase;
@@ -24,8 +28,27 @@ pub enum Fact {
         process: Pid,
         leader: Option<Id>,
     },
+    Started(Pid),
+    Decided {
+        process: Pid,
+        value: Datum,
+    },
+    Broadcast {
+        process: Pid,
+        value: Datum,
+    },
+    Delivered {
+        process: Pid,
+        value: Datum,
+    },
     Crashed(Pid),
     Recovered(Pid),
+    Omits(Pid),
+    Betrays(Pid),
+    /// A message was lost, copied or changed, or a time-out did not wait for one.
+    Disturbed,
+    /// A time-out fired with nothing in flight.
+    TimedOut,
     Rest,
 }
 
@@ -42,6 +65,8 @@ pub enum Judge {
     Nothing,
     Mutex(MutexJudge),
     Election(ElectionJudge),
+    Agreement(AgreementJudge),
+    Broadcast(BroadcastJudge),
 }
 
 impl Judge {
@@ -50,6 +75,10 @@ impl Judge {
             Problem::Clocks => Judge::Nothing,
             Problem::MutualExclusion => Judge::Mutex(MutexJudge::new(roster)),
             Problem::Election => Judge::Election(ElectionJudge::new(&profile.ranking)),
+            Problem::Consensus | Problem::Generals | Problem::Commit => {
+                Judge::Agreement(AgreementJudge::new(problem, profile, roster))
+            }
+            Problem::AtomicBroadcast => Judge::Broadcast(BroadcastJudge::new(roster)),
         };
         down.iter().for_each(|process| judge.observe(Fact::Crashed(process), &mut Vec::new()));
         judge
@@ -61,6 +90,8 @@ impl Judge {
             Judge::Nothing => {}
             Judge::Mutex(judge) => judge.observe(fact, breaches),
             Judge::Election(judge) => judge.observe(fact, breaches),
+            Judge::Agreement(judge) => judge.observe(fact, breaches),
+            Judge::Broadcast(judge) => judge.observe(fact, breaches),
         }
     }
 
@@ -70,6 +101,8 @@ impl Judge {
             Judge::Nothing => false,
             Judge::Mutex(judge) => judge.is_owed(),
             Judge::Election(judge) => judge.is_owed(),
+            Judge::Agreement(judge) => judge.is_owed(),
+            Judge::Broadcast(judge) => judge.is_owed(),
         }
     }
 
@@ -79,6 +112,8 @@ impl Judge {
             Judge::Nothing => None,
             Judge::Mutex(judge) => judge.debt(),
             Judge::Election(judge) => judge.debt(),
+            Judge::Agreement(judge) => judge.debt(),
+            Judge::Broadcast(judge) => judge.debt(),
         }
     }
 
@@ -92,6 +127,26 @@ impl Judge {
 
     pub fn anyone_inside(&self) -> bool {
         matches!(self, Judge::Mutex(judge) if judge.anyone_inside())
+    }
+
+    /// Whether another round could still bring a decision.
+    pub fn awaits_decision(&self) -> bool {
+        matches!(self, Judge::Agreement(judge) if judge.awaits_decision())
+    }
+
+    pub fn decision(&self, process: Pid) -> Option<&Datum> {
+        match self {
+            Judge::Agreement(judge) => judge.decision(process),
+            _ => None,
+        }
+    }
+
+    /// `None` unless the problem is atomic broadcast.
+    pub fn delivered(&self, process: Pid) -> Option<&[Datum]> {
+        match self {
+            Judge::Broadcast(judge) => Some(judge.delivered(process)),
+            _ => None,
+        }
     }
 
     pub fn leader(&self, process: Pid) -> Option<Id> {

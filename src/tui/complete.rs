@@ -31,7 +31,7 @@ pub fn candidates(before: &str, engine: &Engine) -> Vec<String> {
     let processes = || setup.roster.by_id().iter().map(|process| process.to_string());
     let given = action_words(before);
     let Some(verb) = verb_of(before) else {
-        let verbs = Verb::VARIANTS.iter().filter(|verb| given.is_empty() && verb.suits(setup.spec.problem));
+        let verbs = Verb::VARIANTS.iter().filter(|verb| given.is_empty() && verb.suits(setup));
         return verbs.map(Verb::to_string).collect();
     };
     if before.trim_end().ends_with(['>', '→', ',', '|']) {

@@ -43,7 +43,7 @@ fn subjects(stage: &Stage) -> Menu {
 
 /// `None` if the action is impossible now.
 fn offer(engine: &Engine, action: Action, about: &str) -> Option<Item> {
-    let is_possible = action.verb().suits(engine.setup().spec.problem) && engine.allows(&action);
+    let is_possible = action.verb().suits(engine.setup()) && engine.allows(&action);
     is_possible.then(|| Item::new(action.to_string(), about, Choice::Act(action.into())))
 }
 

@@ -19,7 +19,7 @@ fn children(folder: impl AsRef<Path>) -> impl Iterator<Item = PathBuf> {
 fn assert_all_pass(lessons: &[String]) {
     assert!(!lessons.is_empty());
     let runs = lessons.iter().map(|lesson| (lesson, jeton(&["run", lesson])));
-    let failures = runs.filter(|(_, ended)| ended.status != Some(0) || !ended.stderr.is_empty());
+    let failures = runs.filter(|(_, ended)| ended.status != Some(0) || ended.stderr.contains("error"));
     let failures = failures.map(|(lesson, ended)| format!("{lesson}: {}", ended.stderr)).join("\n");
     assert!(failures.is_empty(), "{failures}");
 }

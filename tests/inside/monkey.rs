@@ -8,9 +8,9 @@ use rand::{Rng, SeedableRng};
 use strum::VariantArray;
 
 use crate::algorithms;
-use crate::engine::{Action, Command, Engine, Halt, Report, Selector, Side, Trail, Verb};
+use crate::engine::{Action, Command, Engine, Halt, Report, Selector, Side, Strategy, Trail, Verb};
 use crate::lesson::{Lesson, Overrides, Source};
-use crate::model::{OptionKind, Pid, PidSet, Problem, Resource, Spec};
+use crate::model::{Datum, OptionKind, Pid, PidSet, Problem, Resource, Spec};
 
 const MOST_EVENTS: u64 = 400;
 const VALUES: [&str; 14] =
@@ -66,6 +66,10 @@ impl Monkey {
                 format!("workload.hold = {}", self.pick(&["0", "[1, 6]", "'manual'"])),
             ],
             Problem::Election => vec![format!("workload.initiators = [{}]", self.pick(&ids))],
+            Problem::AtomicBroadcast => vec![format!("workload.broadcasts = {}", self.below(3))],
+            Problem::Consensus | Problem::Generals | Problem::Commit => {
+                vec![format!("process.p{}.traitor = '{}'", self.pick(&ids), self.pick(Strategy::VARIANTS))]
+            }
         });
         lines.extend(common.into_iter().filter(|_| !self.one_in(3)));
         lines.join("\n")
@@ -77,6 +81,11 @@ impl Monkey {
             OptionKind::Choice(choices) => format!("'{}'", self.pick(choices)),
             OptionKind::Process { .. } => self.pick(ids).to_string(),
             OptionKind::Ticks { .. } => (1 + self.below(20)).to_string(),
+            OptionKind::Count { least, .. } => (least + self.below(3) as u64).to_string(),
+            OptionKind::Positive { .. } => self.pick(&["0.01", "1", "50"]).to_string(),
+            OptionKind::Value => self.pick(&["'attack'", "0", "'Ζωή'"]).to_string(),
+            OptionKind::Values { .. } => self.pick(&["['attack', 'wait', 'Ζωή']", "[0, 1]"]).to_string(),
+            OptionKind::Processes { .. } => format!("[{}, {}]", self.pick(ids), self.pick(ids)),
             OptionKind::Groups { .. } => {
                 let shared = self.pick(ids);
                 let mut groups = ids.iter().map(|id| format!("p{id} = [{shared}, {}]", self.pick(ids)));
@@ -87,8 +96,7 @@ impl Monkey {
 
     /// One that the parser could give, though it may be impossible now.
     pub fn command(&mut self, engine: &Engine) -> Command {
-        let problem = engine.setup().spec.problem;
-        let verbs = Verb::VARIANTS.iter().copied().filter(|verb| verb.suits(problem)).collect_vec();
+        let verbs = Verb::VARIANTS.iter().copied().filter(|verb| verb.suits(engine.setup())).collect_vec();
         // Faults alone would soon leave nothing to break.
         let verb = if self.one_in(3) { Verb::Step } else { self.pick(&verbs) };
         let is_named = verb.makes_event() && self.one_in(6);
@@ -112,6 +120,18 @@ impl Monkey {
             }
             Verb::Release => Action::Release(process),
             Verb::Elect => Action::Elect(process),
+            Verb::Start => Action::Start(process),
+            Verb::Broadcast => Action::Broadcast(process, Datum::typed(self.pick(&VALUES))),
+            Verb::Round => Action::Round,
+            Verb::Loop => Action::Loop,
+            Verb::Traitor => Action::Traitor(
+                process,
+                self.pick(Strategy::VARIANTS).check(&setup.profile.values).unwrap_or(Strategy::Silent),
+            ),
+            Verb::Lie => {
+                let (message, field) = self.message(engine, process);
+                Action::Lie { message, field, value: self.pick(&VALUES).to_string() }
+            }
             Verb::Tell => Action::Tell(process, some.iter().chain([other]).collect()),
             Verb::Event => Action::Event(process),
             Verb::Deliver => Action::Deliver(self.message(engine, process).0),
@@ -216,8 +236,9 @@ fn no_action_on_any_algorithm_breaks_the_program() {
         rampage(&mut monkey, &lesson, &mut accepted);
     }
     let has_a_use = |verb: &&Verb| {
-        let mut specs = algorithms::ALL.iter().map(|entry| entry.spec);
-        specs.any(|spec| verb.suits(spec.problem) && (**verb != Verb::Timeout || !spec.timers.is_empty()))
+        let mut sandboxes =
+            algorithms::ALL.iter().map(|entry| crate::lesson::catalogue::sandbox(entry.spec, None).unwrap());
+        sandboxes.any(|sandbox| verb.suits(&sandbox.setup))
     };
     assert_eq!(accepted, Verb::VARIANTS.iter().filter(has_a_use).map(Verb::to_string).collect());
 }

@@ -65,7 +65,7 @@ impl Algorithm for Lamport {
         } else {
             (vec![ASK, QUEUE, COUNT, ENTER, LEAVE, REMOVE], "3(n-1) messages per entry")
         };
-        Profile { rules, cost, needs_fifo: true, ..Profile::default() }
+        Profile { rules, cost, needs_fifo: true, reads_clock: true, ..Profile::default() }
     }
 
     fn initial(&self, _: Surroundings) -> State {

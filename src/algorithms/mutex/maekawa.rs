@@ -123,6 +123,7 @@ impl Algorithm for Maekawa {
             },
             unpromised: &[Property::CausalOrder],
             needs_fifo: true,
+            reads_clock: self.resolve,
             servers: self.without_quorum.clone(),
             ..Profile::default()
         }

@@ -97,6 +97,7 @@ impl Algorithm for RicartAgrawala {
                 Clock::Sequence => &[Property::CausalOrder],
             },
             has_resources: true,
+            reads_clock: self.clock == Clock::Lamport,
             ..Profile::default()
         }
     }

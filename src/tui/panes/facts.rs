@@ -131,6 +131,8 @@ fn variable(value: &Variable) -> String {
         Variable::Text(text) => text.clone(),
         Variable::Process(process) => process.to_string(),
         Variable::Processes(set) => set.iter().join(" "),
+        Variable::Datum(datum) => datum.to_string(),
+        Variable::Data(data) => format!("{{{}}}", data.iter().join(",")),
     }
 }
 

@@ -50,7 +50,7 @@ fn lines(stage: &Stage, property: Property, width: u16, theme: Theme) -> Vec<Lin
         width,
         style.bold(),
     );
-    lines.extend(indented(property.meaning(), theme.faint));
+    lines.extend(indented(property.meaning(stage.engine.setup().spec.problem), theme.faint));
     lines.extend(account.iter().chain(&waits).flat_map(|text| indented(&format!("{text}."), Style::new())));
     lines
 }
