@@ -62,7 +62,8 @@ impl Engine {
 
 /// What a typed value may mean, the likeliest first.
 pub(super) fn readings(text: &str) -> impl Iterator<Item = Value> {
-    let json = serde_json::from_str(text).ok().filter(|value: &Value| !value.to_string().contains('\\'));
+    // An escape could bring back a control character that was cleaned out of the action.
+    let json = serde_json::from_str(text).ok().filter(|_| !text.contains('\\'));
     let id = Id::parse(text).map(|id| Value::from(id.0));
     let nothing = words::same(text, "none").then_some(Value::Null);
     [json, id, nothing, Some(Value::from(text))].into_iter().flatten()

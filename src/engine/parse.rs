@@ -33,13 +33,26 @@ fn split_token(text: &str) -> Result<(Token<'_>, &str), Mistake> {
     }
     let (word, rest) = match text.chars().next() {
         Some(quote @ ('"' | '\'')) => text[1..].split_once(quote).ok_or_else(|| unclosed(quote))?,
-        Some('[') => text.split_at(text.rfind(']').ok_or_else(|| unclosed(']'))? + 1),
+        Some('[') => text.split_at(end_of_list(text).ok_or_else(|| unclosed(']'))?),
         _ => {
             let end = text.char_indices().find(|&(place, c)| is_gap(c) || symbol_at(&text[place..]).is_some());
             text.split_at(end.map_or(text.len(), |(place, _)| place))
         }
     };
+    if word.contains('"') && word.contains('\'') {
+        return Err(Mistake::new(format!("`{word}` has both kinds of quote in it"), "keep to one kind"));
+    }
     Ok((Token::Word(word), rest))
+}
+
+/// Just past the bracket that closes the one that the text starts with.
+fn end_of_list(text: &str) -> Option<usize> {
+    let mut depth = 0;
+    let last = text.bytes().position(|byte| {
+        depth += i32::from(byte == b'[') - i32::from(byte == b']');
+        depth == 0
+    });
+    last.map(|last| last + 1)
 }
 
 fn tokens(mut text: &str) -> Result<Vec<Token<'_>>, Mistake> {

@@ -104,6 +104,7 @@ impl Engine {
         if let Some(name) = command.name.as_ref().filter(|name| self.named.iter().any(|event| event.name == **name)) {
             return Err(Mistake::new(format!("an event is already named `{name}`"), "choose another name").into());
         }
+        let before = self.now;
         if let Some(time) = command.at {
             if time < self.now {
                 let cause = format!("t={time} is past: it is already t={}", self.now);
@@ -116,8 +117,7 @@ impl Engine {
         }
         match self.opening(&command.action, self.now) {
             Performance::Done => {
-                self.check_limits()?;
-                self.act(&command.action)?;
+                self.check_limits().and_then(|()| Ok(self.act(&command.action)?)).inspect_err(|_| self.now = before)?;
                 self.motion = Motion::Moving;
                 Ok(Performance::Done)
             }
@@ -239,7 +239,7 @@ impl Engine {
         if self.tally.events + self.tally.lost >= most {
             Err(self.limit("events"))
         } else if self.network.len() as u64 > most.max(super::DEFAULT_MAX_EVENTS) {
-            Err(self.limit("messages in flight"))
+            Err(self.limit("messages at once"))
         } else {
             Ok(())
         }

@@ -1,6 +1,6 @@
 //! Why a run is stuck: who waits for whom, and what became of that one.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
 
@@ -54,11 +54,18 @@ impl Engine {
         let views: Vec<View> = roster.iter().map(|process| self.view(process)).collect();
         let live = roster.by_id().iter().filter(|&process| self.health.is_up(process));
         let waits = live.flat_map(|process| views[process.slot()].awaits.iter().map(move |&wait| (process, wait)));
+        let coming: BTreeSet<_> =
+            self.in_flight().map(|sent| (sent.ticket.to, self.kind(sent), sent.ticket.from)).collect();
+        let is_coming = |&(process, wait): &(Pid, Wait)| {
+            let mut senders = roster.iter().filter(|&from| wait.from.is_none_or(|awaited| awaited == from));
+            senders.any(|from| coming.contains(&(process, wait.kind, from)))
+        };
         let (caused, silent): (Vec<_>, Vec<_>) = waits
+            .filter(|wait| !is_coming(wait))
             .map(|(process, wait)| (process, wait, self.obstacle(process, wait, &views)))
             .partition(|(.., obstacle)| *obstacle != Obstacle::Silence);
         let mut lines = sentences(&caused);
-        if caused.is_empty() {
+        if caused.is_empty() && self.next_time().is_none() {
             lines.extend(deadlock(&silent));
         }
         lines.extend(sentences(&silent));
@@ -112,18 +119,29 @@ impl Engine {
             return Some(format!(" from {holder}{}", self.trouble_with(holder, waiter, kind).unwrap_or_default()));
         }
         let died = self.mishaps.crashes.iter().filter(|(_, crash)| kind == TOKEN && crash.had_token);
-        match died.max_by_key(|(_, crash)| crash.time) {
-            Some((holder, crash)) => Some(format!("; {holder} had it when it crashed at t={}", crash.time)),
-            None => self.latest_loss(|_, _, lost| lost == kind).map(|loss| format!("; {loss}")),
-        }
+        let died =
+            died.map(|(holder, crash)| (crash.time, format!("{holder} had it when it crashed at t={}", crash.time)));
+        let latest = self.losses(|_, _, lost| lost == kind).chain(died).max_by_key(|(time, _)| *time);
+        let never_made = || {
+            let absent = self.setup.roster.iter().filter(|process| self.setup.beginnings[process.slot()].down);
+            let absent = absent.collect_vec();
+            (kind == TOKEN && !absent.is_empty())
+                .then(|| format!("no token was ever made: {} was down from the start", words::processes(absent)))
+        };
+        latest.map(|(_, story)| story).or_else(never_made).map(|story| format!("; {story}"))
     }
 
     fn latest_loss(&self, test: impl Fn(Pid, Pid, &str) -> bool) -> Option<String> {
+        self.losses(test).max_by_key(|(time, _)| *time).map(|(_, story)| story)
+    }
+
+    fn losses(&self, test: impl Fn(Pid, Pid, &str) -> bool) -> impl Iterator<Item = (Ticks, String)> {
         let kinds = self.machines.kinds();
-        let losses =
-            self.mishaps.losses.iter().filter(|&(&(from, to, kind), _)| kind != 0 && test(from, to, &kinds[kind]));
-        let (&(from, to, kind), (time, loss)) = losses.max_by_key(|(_, (time, _))| time)?;
-        Some(format!("{} from {from} to {to} was lost at t={time}: {loss}", kinds[kind]))
+        let losses = self.mishaps.losses.iter();
+        let passing = losses.filter(move |&(&(from, to, kind), _)| kind != 0 && test(from, to, &kinds[kind]));
+        passing.map(|(&(from, to, kind), &(time, loss))| {
+            (time, format!("{} from {from} to {to} was lost at t={time}: {loss}", kinds[kind]))
+        })
     }
 }
 

@@ -41,6 +41,8 @@ pub struct Branch {
     pub plan: Vec<Cue>,
     /// How many beats into it the user was when last there.
     position: usize,
+    /// How far it had been explored by then.
+    explored: usize,
     /// The time and the command with which it parted from another. The first branch has none.
     pub fork: Option<(Ticks, Command)>,
 }
@@ -82,7 +84,7 @@ impl Timeline {
     pub fn new(setup: Arc<Setup>, script: Vec<Cue>) -> Timeline {
         let engine = Engine::new(setup, Trail::full());
         let mut timeline = Timeline {
-            branches: vec![Branch { plan: script, position: 0, fork: None }],
+            branches: vec![Branch { plan: script, position: 0, explored: 0, fork: None }],
             current: 0,
             cursor: Cursor { engine, position: 0, cue: 0, performance: Performance::NotBegun, beats_in_cue: 0 },
             marks: Vec::new(),
@@ -249,8 +251,8 @@ impl Timeline {
         let cue = plan.len();
         plan.push(Cue::Given(command.clone()));
         if is_script || self.is_in_past() {
-            self.branches[self.current].position = self.position();
-            self.branches.push(Branch { plan, position: 0, fork: Some((self.engine().now(), command)) });
+            self.leave_branch();
+            self.branches.push(Branch { plan, position: 0, explored: 0, fork: Some((self.engine().now(), command)) });
             self.current = self.branches.len() - 1;
         } else {
             self.branches[self.current].plan = plan;
@@ -303,11 +305,18 @@ impl Timeline {
 
     /// Enters a branch where it was left.
     pub fn switch_to(&mut self, branch: usize) {
-        self.branches[self.current].position = self.position();
+        self.leave_branch();
         self.seek(0);
         self.forget_after(0);
         self.current = branch;
+        self.seek(self.branches[branch].explored);
         self.seek(self.branches[branch].position);
+    }
+
+    fn leave_branch(&mut self) {
+        let (position, explored) = (self.position(), self.explored());
+        let branch = &mut self.branches[self.current];
+        (branch.position, branch.explored) = (position, explored);
     }
 }
 

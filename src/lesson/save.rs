@@ -8,7 +8,7 @@ use toml::{Table, Value};
 
 use super::file::FORMAT;
 use super::{Diagnostic, Lesson, Run, Source, WorkloadOrigin};
-use crate::engine::Cue;
+use crate::engine::{Action, Command, Cue};
 use crate::model::Problem;
 use crate::model::words::Mistake;
 
@@ -25,6 +25,20 @@ pub fn lesson_text(lesson: &Lesson) -> String {
 
 /// A lesson that plays this plan. It says what breaks in it, so that `run` passes it.
 pub fn run_text(lesson: &Lesson, plan: &[Cue]) -> Result<String, Diagnostic> {
+    exact_text(lesson, plan).or_else(|_| exact_text(lesson, &plan.iter().map(without_loop).collect_vec()))
+}
+
+/// A `loop` that the plan does not come back to would be refused. Only its `at` has an effect.
+fn without_loop(cue: &Cue) -> Cue {
+    match cue.command() {
+        Some(command) if command.action == Action::Loop => {
+            Cue::Given(Command { action: Action::Step(0), ..command.clone() })
+        }
+        _ => cue.clone(),
+    }
+}
+
+fn exact_text(lesson: &Lesson, plan: &[Cue]) -> Result<String, Diagnostic> {
     let mut document = document(lesson);
     let originals = document.remove("step").and_then(|steps| steps.try_into::<Vec<Table>>().ok()).unwrap_or_default();
     pin_workload(&mut document, lesson, plan);

@@ -143,7 +143,11 @@ fn check_keys(file: &WorkloadFile, problem: Problem, profile: &Profile) -> Resul
         (&file.requesters, is_mutex || is_broadcast, "mutual exclusion and broadcast"),
         (&file.hold, is_mutex, "mutual exclusion"),
         (&file.broadcasts, is_broadcast, "atomic broadcast"),
-        (&file.initiators, problem == Problem::Election || !profile.starters.is_empty(), "what must be started"),
+        (
+            &file.initiators,
+            problem == Problem::Election || !profile.starters.is_empty(),
+            "elections and what must be started",
+        ),
     ];
     match keys.into_iter().find_map(|(value, fits, owner)| Some((value.as_ref().filter(|_| !fits)?, owner))) {
         Some((value, owner)) => {

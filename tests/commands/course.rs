@@ -61,7 +61,7 @@ fn every_starter_passes_and_each_of_its_commented_options_is_accepted() {
         folder.jeton(&["run", "mine.toml"]).exits(0).prints(&["Answer: "]);
         for option in algorithm["options"].as_array().unwrap() {
             let setting = format!("{} = ", option["name"].as_str().unwrap());
-            let edited = folder.read("mine.toml").replace(&format!("\n# {setting}"), &format!("\n{setting}"));
+            let edited = folder.read("mine.toml").replacen(&format!("\n# {setting}"), &format!("\n{setting}"), 1);
             assert_ne!(edited, folder.read("mine.toml"));
             folder.write("edited.toml", edited);
             // An option may break a promise, or need another, but it is never unknown or of the wrong type.

@@ -53,7 +53,6 @@ fn control_characters_never_reach_the_terminal() {
 }
 
 #[test]
-#[ignore = "`corrupt` decodes JSON escapes after the action is cleaned"]
 fn an_escape_in_a_corrupted_value_never_reaches_the_terminal() {
     assert_harmless(&["[[step]]\ndo = ['request p1', '''corrupt m1 resource='\"@\"' ''']"]);
 }

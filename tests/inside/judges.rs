@@ -187,7 +187,6 @@ fn a_stuck_run_names_its_cause_first() {
 }
 
 #[test]
-#[ignore = "the diagnosis prefers a crash to a later loss"]
 fn a_diagnosis_blames_the_loss_of_the_last_token() {
     let actions = "request p2; duplicate m1; wait 1; crash p2; at 2 drop p3->p1; request p1; settle";
     let why = after("le-lann", "", actions).engine.why_stuck();
@@ -195,14 +194,12 @@ fn a_diagnosis_blames_the_loss_of_the_last_token() {
 }
 
 #[test]
-#[ignore = "the diagnosis overlooks a first holder that never started"]
 fn a_token_that_never_existed_is_explained() {
     let why = after("le-lann", "process.p1.down = true", "request p2; settle").engine.why_stuck();
     assert!(why[0].contains("p1 was down from the start"), "{why:?}");
 }
 
 #[test]
-#[ignore = "the diagnosis overlooks messages in flight"]
 fn a_wait_that_a_message_in_flight_will_end_is_blamed_on_nothing() {
     let why = |actions| after("ricart-agrawala", "", actions).engine.why_stuck().join("\n");
     assert!(!why("request p1; request p2; settle 0").contains("deadlock"));
@@ -294,7 +291,6 @@ fn corruption_rewrites_one_field_of_one_message() {
 }
 
 #[test]
-#[ignore = "the parser reads two lists in one action as one"]
 fn a_list_can_both_pick_a_message_and_replace_its_field() {
     let token = after("chandy", "", "request p2; wait 1; corrupt p1->p2 f=[0, 0, 0] f=[1, 2, 3]");
     assert_eq!(labels(&token), ["TOKEN [1,2,3]"]);

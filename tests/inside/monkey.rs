@@ -14,7 +14,7 @@ use crate::model::{Datum, OptionKind, Pid, PidSet, Problem, Resource, Spec};
 
 const MOST_EVENTS: u64 = 400;
 const VALUES: [&str; 14] =
-    ["0", "1", "2", "7", "-1", "1000000000000", "p2", "none", "true", "false", "[]", "[9, 1, 1]", "a b", "it's\"so"];
+    ["0", "1", "2", "7", "-1", "1000000000000", "p2", "none", "true", "false", "[]", "[9, 1, 1]", "a b", "it's so"];
 
 pub struct Monkey(Xoshiro256PlusPlus);
 
@@ -103,7 +103,7 @@ impl Monkey {
         Command {
             at: self.one_in(6).then(|| (engine.now() + self.few()).saturating_sub(1)),
             action: self.action(verb, engine),
-            name: is_named.then(|| format!("{}{}", self.pick(&["e", "Ζωή ", "it's\"", "a=b"]), self.below(50))),
+            name: is_named.then(|| format!("{}{}", self.pick(&["e", "Ζωή ", "it's", "a=b"]), self.below(50))),
         }
     }
 
@@ -128,6 +128,9 @@ impl Monkey {
                 process,
                 self.pick(Strategy::VARIANTS).check(&setup.profile.values).unwrap_or(Strategy::Silent),
             ),
+            Verb::Lie if everyone.iter().all(|&process| engine.health().strategy(process).is_none()) => {
+                Action::Traitor(engine.in_flight().last().map_or(process, |sent| sent.ticket.from), Strategy::Manual)
+            }
             Verb::Lie => {
                 let (message, field) = self.message(engine, process);
                 Action::Lie { message, field, value: self.pick(&VALUES).to_string() }

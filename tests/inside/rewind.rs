@@ -67,7 +67,6 @@ fn acting_in_the_past_starts_a_branch_and_keeps_the_old_one() {
 }
 
 #[test]
-#[ignore = "a timeline forgets how far a branch was explored"]
 fn a_branch_that_was_left_in_its_past_keeps_its_future() {
     let mut timeline = lesson("algorithm = 'clocks'").timeline();
     ["event p1", "event p1", "event p1"].into_iter().for_each(|action| act(&mut timeline, action));
@@ -101,7 +100,6 @@ fn acting_in_the_middle_of_a_command_cuts_it_short() {
 }
 
 #[test]
-#[ignore = "a refused `at` in a script moves the time"]
 fn a_refused_command_changes_nothing() {
     let mut timeline = lesson("algorithm = 'lamport'\n[[step]]\ndo = ['event p1', 'at 9 release p1']").timeline();
     timeline.forward();
@@ -109,11 +107,6 @@ fn a_refused_command_changes_nothing() {
     assert!(timeline.act(Command::parse("at 5 recover p1", timeline.engine().setup()).unwrap()).is_err());
     assert!(!timeline.forward() && timeline.halt().is_some());
     assert_eq!(moment(&timeline), before);
-}
-
-/// A word with both kinds of quote has a test of its own.
-fn writable_command(monkey: &mut Monkey, engine: &Engine) -> Command {
-    std::iter::repeat_with(|| monkey.command(engine)).find(|command| !command.to_string().contains("'s\"")).unwrap()
 }
 
 /// Acts, plays, rewinds and changes branch at random, and returns what it did.
@@ -125,7 +118,7 @@ fn wander(monkey: &mut Monkey, timeline: &mut Timeline) -> String {
             1 => timeline.seek(timeline.position() + monkey.below(12)),
             2 => timeline.switch_to(monkey.below(timeline.branches().len())),
             _ => {
-                let command = writable_command(monkey, timeline.engine());
+                let command = monkey.command(timeline.engine());
                 story += &format!("\n{command}");
                 _ = timeline.act(command);
             }
@@ -189,7 +182,7 @@ fn every_command_reads_back_as_it_is_written() {
         let setup = monkey.lesson(entry.spec).setup;
         let mut engine = Engine::new(setup.clone(), Trail::default());
         for _ in 0..100 {
-            let command = writable_command(&mut monkey, &engine);
+            let command = monkey.command(&engine);
             assert_eq!(Command::parse(&command.to_string(), &setup).as_ref(), Ok(&command), "{command}");
             _ = engine.perform(&command);
         }
@@ -197,9 +190,7 @@ fn every_command_reads_back_as_it_is_written() {
 }
 
 #[test]
-#[ignore = "such a word is written between quotes that it contains"]
-fn a_word_with_both_kinds_of_quote_reads_back() {
+fn a_word_with_both_kinds_of_quote_is_refused() {
     let setup = lesson("algorithm = 'clocks'").setup;
-    let command = Command::parse("event p1 as it's\"so", &setup).unwrap();
-    assert_eq!(Command::parse(&command.to_string(), &setup), Ok(command));
+    assert!(Command::parse("event p1 as it's\"so", &setup).unwrap_err().cause.contains("both kinds of quote"));
 }
