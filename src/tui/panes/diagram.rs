@@ -19,9 +19,10 @@ use crate::tui::theme::Theme;
 
 /// Columns kept free at the right for the messages in flight.
 const FUTURE_COLUMNS: usize = 1;
-/// How many records past the window may still draw a line into it.
+/// How many records past the window, or messages in flight, may still draw a line into it.
 const MOST_BEYOND: usize = 200;
-const MOST_LINES: usize = 300;
+/// Lines longer in all than this share of the cells would run together.
+const MOST_INK: f64 = 0.6;
 /// Of more messages in flight than this, only the latest are drawn.
 const MOST_IN_FLIGHT: usize = 24;
 
@@ -45,6 +46,7 @@ struct Diagram<'a> {
     first_lane: usize,
     lane_height: usize,
     height: f64,
+    cells: f64,
 }
 
 pub fn draw(stage: &Stage, area: Rect, surface: &mut Surface) {
@@ -97,12 +99,21 @@ impl<'a> Diagram<'a> {
             first_lane: first_visible(stage.spotlit_process().map_or(0, Pid::slot), processes, height),
             lane_height,
             height: height as f64,
+            cells: (width * height) as f64,
         }
     }
 
     fn legend(&self) -> String {
         let has_phases = self.stage.engine.judge().phase(self.stage.lesson.setup.roster.first()).is_some();
-        let event = if self.lane_height > 1 { "● event, under its Lamport time" } else { "● event" };
+        let is_crowded = self.letters().count() > self.legible_letters().len()
+            || self.stage.engine.in_flight_count() > MOST_IN_FLIGHT;
+        let event = if is_crowded {
+            "some lines left out  ● event"
+        } else if self.lane_height > 1 {
+            "● event, under its Lamport time"
+        } else {
+            "● event"
+        };
         format!("{event}  ✗ lost, crash{}", if has_phases { "  ╌ wanting  █ inside" } else { "" })
     }
 
@@ -165,6 +176,27 @@ impl<'a> Diagram<'a> {
         }
     }
 
+    /// The messages that arrived or were lost, and whose lines come into sight, each with its record.
+    fn letters(&self) -> impl Iterator<Item = (usize, &Letter)> {
+        let ends = self.window.start..self.records.len().min(self.window.end + MOST_BEYOND);
+        let letters = ends.filter_map(|index| Some((index, self.records[index].letter()?)));
+        let is_in_sight = |process| (0.0..self.height).contains(&self.y(process));
+        letters.filter(move |(_, letter)| {
+            letter.origin < self.window.end && (is_in_sight(letter.from) || is_in_sight(letter.to))
+        })
+    }
+
+    /// As many as stay distinct, from the selected or the latest event outward.
+    fn legible_letters(&self) -> Vec<(usize, &Letter)> {
+        let (anchor, mut ink) = (self.stage.selected_record().unwrap_or(self.records.len()), 0.0);
+        let has_room = |&(index, letter): &(usize, &Letter)| {
+            let (start, end) = (self.point(letter.origin, letter.from), self.point(index, letter.to));
+            ink += end.x - start.x.max(0.0) + (end.y - start.y).abs().min(self.height);
+            ink <= MOST_INK * self.cells
+        };
+        self.letters().sorted_by_key(|(index, _)| index.abs_diff(anchor)).take_while(has_room).collect()
+    }
+
     fn messages(&self, sketch: &mut Sketch) {
         let mut trace = |from: Point, to: Point, style| {
             // A message to oneself would lie along the lane, so it hops over it.
@@ -172,20 +204,14 @@ impl<'a> Diagram<'a> {
             sketch.line(from, bend, style);
             sketch.line(bend, to, style);
         };
-        let in_flight = self.stage.engine.in_flight().take(MOST_LINES);
+        let in_flight = self.stage.engine.in_flight().take(MOST_BEYOND);
         let latest = in_flight.sorted_by_key(|message| message.origin).rev().take(MOST_IN_FLIGHT);
         for message in latest.filter(|message| message.origin < self.window.end) {
             let start = self.point(message.origin, message.ticket.from);
             let end = Point::new(self.column_x(self.columns.count() + FUTURE_COLUMNS), self.y(message.ticket.to));
             trace(start, start.toward(end, 0.75), self.theme.faint);
         }
-        let ends = self.window.start..self.records.len().min(self.window.end + MOST_BEYOND);
-        let letters = ends.filter_map(|index| Some((index, self.records[index].letter()?)));
-        let is_in_sight = |process| (0.0..self.height).contains(&self.y(process));
-        let in_sight = letters.filter(|(_, letter)| {
-            letter.origin < self.window.end && (is_in_sight(letter.from) || is_in_sight(letter.to))
-        });
-        for (index, letter) in in_sight.tail(MOST_LINES) {
+        for (index, letter) in self.legible_letters().into_iter().rev() {
             let style = match self.records[index].call() {
                 Some(_) if self.is_aside(index, letter.origin) => self.theme.faint,
                 Some(_) => self.theme.accent,
