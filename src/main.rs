@@ -6,6 +6,7 @@
 mod model;
 
 mod algorithms;
+mod program;
 mod properties;
 
 mod engine;

@@ -1,5 +1,6 @@
 //! The command line: one module per command.
 
+mod lesson_args;
 mod list;
 mod new;
 mod play;
@@ -7,15 +8,14 @@ mod run;
 mod summary;
 
 use std::io::{self, ErrorKind, Write};
-use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Args, CommandFactory, Parser, Subcommand, ValueHint};
+use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::lesson::{Diagnostic, Lesson, Overrides, catalogue};
-use crate::model::MAX_PROCESSES;
+use crate::lesson::Diagnostic;
 use crate::model::words::Mistake;
 use crate::tui::Glyphs;
+use lesson_args::LessonArgs;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -54,34 +54,6 @@ enum Command {
     /// Print a completion script for your shell
     #[command(after_help = "Example:\n  jeton completions bash > ~/.local/share/bash-completion/completions/jeton")]
     Completions { shell: clap_complete::Shell },
-}
-
-#[derive(Args)]
-struct LessonArgs {
-    /// A lesson's id, a lesson file, or an algorithm's id
-    #[arg(value_hint = ValueHint::FilePath)]
-    lesson: PathBuf,
-    /// How many processes an algorithm's sandbox has
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=MAX_PROCESSES as i64))]
-    processes: Option<u16>,
-    /// Draw delays and chance faults from this seed, not the lesson's
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(..=i64::MAX as u64))]
-    seed: Option<u64>,
-    /// Stop after this many events [default: 1000000]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
-    max_events: Option<u32>,
-}
-
-impl LessonArgs {
-    fn load(&self) -> Result<Lesson, Diagnostic> {
-        let mut lesson = catalogue::find(&self.lesson, self.processes)?;
-        lesson.apply(self.overrides());
-        Ok(lesson)
-    }
-
-    fn overrides(&self) -> Overrides {
-        Overrides { seed: self.seed, max_events: self.max_events.map(u64::from) }
-    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

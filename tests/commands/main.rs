@@ -4,6 +4,7 @@ mod bad_input;
 mod course;
 mod files;
 mod outcomes;
+mod programs;
 mod spelling;
 mod support;
 mod terminal;

@@ -1,5 +1,6 @@
 //! Tests that run inside the binary, where thousands of runs take a moment.
 
+mod agreement;
 mod elections;
 mod failover;
 mod judges;

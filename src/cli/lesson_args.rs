@@ -1,0 +1,36 @@
+//! The arguments that choose a lesson, which several commands share.
+
+use std::path::PathBuf;
+
+use clap::{Args, ValueHint};
+
+use crate::lesson::{Diagnostic, Lesson, Overrides, catalogue};
+use crate::model::MAX_PROCESSES;
+
+#[derive(Args)]
+pub struct LessonArgs {
+    /// A lesson's id, a lesson file, or an algorithm's id
+    #[arg(value_hint = ValueHint::FilePath)]
+    lesson: PathBuf,
+    /// How many processes an algorithm's sandbox has
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=MAX_PROCESSES as i64))]
+    processes: Option<u16>,
+    /// Draw delays and chance faults from this seed, not the lesson's
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(..=i64::MAX as u64))]
+    seed: Option<u64>,
+    /// Stop after this many events [default: 1000000]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    max_events: Option<u32>,
+}
+
+impl LessonArgs {
+    pub fn load(&self) -> Result<Lesson, Diagnostic> {
+        let mut lesson = catalogue::find(&self.lesson, self.processes)?;
+        lesson.apply(self.overrides());
+        Ok(lesson)
+    }
+
+    pub fn overrides(&self) -> Overrides {
+        Overrides { seed: self.seed, max_events: self.max_events.map(u64::from) }
+    }
+}

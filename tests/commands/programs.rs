@@ -1,0 +1,1 @@
+//! Users' programs in place of the built-in algorithms.

@@ -1,0 +1,1 @@
+//! Consensus, generals, commit and atomic broadcast.
