@@ -59,7 +59,7 @@ impl RunArgs {
         self.save(&lesson)?;
         Ok(match verdict {
             Verdict::AsTheLessonSays => Status::Fine,
-            Verdict::NotAsTheLessonSays => Status::NotAsTheLessonSays,
+            Verdict::NotAsTheLessonSays | Verdict::ProgramFailed => Status::NotAsTheLessonSays,
             Verdict::StoppedAtLimit => Status::AtLimit,
         })
     }
@@ -73,8 +73,9 @@ impl RunArgs {
 }
 
 fn complaints(run: &Run) -> Vec<Diagnostic> {
-    let surprises = run.surprises().filter(|_| run.limit.is_none()).map(|property| summary::surprise(run, property));
-    run.failed_expectations.iter().cloned().chain(surprises.chain(run.limit.clone()).map(Diagnostic::from)).collect()
+    let surprises = run.surprises().filter(|_| !run.is_cut_short()).map(|property| summary::surprise(run, property));
+    let halt = run.engine.failure().or(run.limit.as_ref()).cloned();
+    run.failed_expectations.iter().cloned().chain(surprises.chain(halt).map(Diagnostic::from)).collect()
 }
 
 /// Prints the log as the run goes, and stops at the first failure to write.

@@ -19,6 +19,7 @@ pub fn heading(lesson: &Lesson) -> String {
 pub fn of(run: &Run) -> String {
     let engine = &run.engine;
     let state = match engine.motion() {
+        _ if engine.failure().is_some() => "The program failed",
         _ if run.limit.is_some() => "Stopped at a limit",
         _ if engine.has_looped() => "Going round for ever",
         Motion::Stuck if engine.next_time().is_some() => "Gave up",

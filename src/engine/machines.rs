@@ -69,7 +69,7 @@ impl Clone for Box<dyn Machines> {
 }
 
 pub fn build(setup: &Setup) -> Box<dyn Machines> {
-    setup.algorithm.accept(Builder(setup))
+    setup.accept(Builder(setup))
 }
 
 struct Builder<'a>(&'a Setup);

@@ -44,6 +44,7 @@ pub use tally::Tally;
 pub use timeline::{Cue, Timeline};
 pub use treason::Strategy;
 
+use crate::model::words::Mistake;
 use crate::model::{Effect, Evidence, Pid, PidSet, Property, Stamp, Ticks, Timer, Timing, View};
 use crate::properties::{Breach, Judge};
 use chores::Chores;
@@ -80,6 +81,7 @@ pub struct Engine {
     /// The first breach of each safety property, and when it came.
     breaches: BTreeMap<Property, (Ticks, Breach)>,
     motion: Motion,
+    failure: Option<Arc<Mistake>>,
     named: Vec<NamedEvent>,
     mishaps: Mishaps,
     tally: Tally,
@@ -145,6 +147,7 @@ impl Engine {
             judge: Judge::new(setup.spec.problem, &setup.profile, roster, &down),
             breaches: BTreeMap::new(),
             motion: Motion::Moving,
+            failure: None,
             named: Vec::new(),
             mishaps: Mishaps::default(),
             tally: Tally::new(count),
@@ -170,6 +173,11 @@ impl Engine {
 
     pub fn motion(&self) -> Motion {
         self.motion
+    }
+
+    /// How the user's program failed, if it has. The run then goes no further.
+    pub fn failure(&self) -> Option<&Mistake> {
+        self.failure.as_deref()
     }
 
     pub fn health(&self) -> &Health {

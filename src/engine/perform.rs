@@ -12,6 +12,15 @@ pub enum Halt {
     /// It is impossible at this moment.
     Refused(Mistake),
     Limit(Mistake),
+    /// The user's program misbehaved.
+    Failed(Mistake),
+}
+
+impl Halt {
+    pub fn into_mistake(self) -> Mistake {
+        let (Halt::Refused(mistake) | Halt::Limit(mistake) | Halt::Failed(mistake)) = self;
+        mistake
+    }
 }
 
 impl From<Mistake> for Halt {
@@ -41,8 +50,10 @@ enum Due {
 
 impl Engine {
     /// Does one visible thing: a due event, an instant action, or a jump in time.
+    /// The beat in which a handler fails ends well, so that it can be shown. The next one halts.
     #[inline(always)]
     pub fn beat(&mut self, command: &Command, performance: &mut Performance) -> Result<(), Halt> {
+        self.check_failure()?;
         let events_before = self.tally.events;
         *performance = match *performance {
             Performance::NotBegun => self.begin(command)?,
@@ -65,12 +76,17 @@ impl Engine {
         while performance != Performance::Done {
             self.beat(command, &mut performance)?;
         }
-        Ok(())
+        self.check_failure()
+    }
+
+    #[inline(always)]
+    pub fn check_failure(&self) -> Result<(), Halt> {
+        self.failure().map_or(Ok(()), |mistake| Err(Halt::Failed(mistake.clone())))
     }
 
     /// Ends the run: what is still owed will never come.
     pub fn finish(&mut self) {
-        if self.judge.is_owed() && self.motion != Motion::Stuck {
+        if self.judge.is_owed() && self.motion != Motion::Stuck && self.failure.is_none() {
             self.stick();
         }
     }
@@ -205,6 +221,9 @@ impl Engine {
     }
 
     fn come_to_rest(&mut self, end: Ticks) {
+        if self.failure.is_some() {
+            return;
+        }
         if !self.is_at_rest() {
             self.now = end;
         }

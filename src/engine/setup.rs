@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Strategy;
-use crate::algorithms::AnyAlgorithm;
+use crate::algorithms::{AnyAlgorithm, Visitor};
 use crate::model::{Datum, Input, Pid, PidSet, Problem, Profile, Roster, Spec, Stamp, Surroundings, Ticks, Topology};
 
 /// The most events in a run, and the most messages in flight, unless the user asks for more.
@@ -29,6 +29,11 @@ pub struct Setup {
 }
 
 impl Setup {
+    /// Calls the visitor with the code that the processes run.
+    pub fn accept<V: Visitor>(&self, visitor: V) -> V::Output {
+        self.algorithm.accept(visitor)
+    }
+
     pub fn around(&self, me: Pid) -> Surroundings<'_> {
         Surroundings { me, roster: &self.roster, topology: &self.topology }
     }

@@ -1,8 +1,11 @@
 //! What each move means, without time or history, however the world is stored.
 
+use std::sync::Arc;
+
 use super::Strategy;
 use super::health::{Health, Loss, Omission};
 use super::process::Stimulus;
+use crate::model::words::Mistake;
 use crate::model::{Effect, Input, Mask, Output, Pid, PidSet, Round, Ticks, Timer, TimerKind};
 use crate::properties::Fact;
 
@@ -53,6 +56,8 @@ pub trait World {
     fn receive(&mut self, message: Self::Handle);
     fn next_effect(&mut self) -> Option<Effect<Self::Body>>;
     fn suspect(&mut self, process: Pid, suspect: Pid);
+    /// The handler just called has failed, and nothing may happen after this move.
+    fn fail(&mut self, process: Pid, mistake: Arc<Mistake>);
 
     fn set_timer(&mut self, process: Pid, timer: Timer, after: Ticks);
     fn cancel_timer(&mut self, process: Pid, timer: Timer);
@@ -157,6 +162,7 @@ fn apply_effects<W: World>(world: &mut W, process: Pid) {
             Effect::Output(Output::Leader(leader)) => world.observe(Fact::Named { process, leader }),
             Effect::Output(Output::Decide(value)) => world.observe(Fact::Decided { process, value }),
             Effect::Output(Output::Deliver(value)) => world.observe(Fact::Delivered { process, value }),
+            Effect::Fail(mistake) => world.fail(process, mistake),
         }
     }
 }

@@ -189,8 +189,8 @@ impl Timeline {
         }
         let (cue, is_new) = (self.cursor.cue, !self.is_in_past());
         self.cursor.engine.trail = if is_new { Trail::full() } else { Trail::default() };
-        if let Err(Halt::Refused(why) | Halt::Limit(why)) = self.cursor.beat(&self.branches[self.current].plan[cue]) {
-            self.halt = Some(why);
+        if let Err(halt) = self.cursor.beat(&self.branches[self.current].plan[cue]) {
+            self.halt = Some(halt.into_mistake());
             return false;
         }
         if is_new {
@@ -241,6 +241,7 @@ impl Timeline {
 
     /// Carries out a command here. If that would overwrite a future or a script, it starts a branch.
     pub fn act(&mut self, command: Command) -> Result<(), Mistake> {
+        self.engine().check_failure().map_err(Halt::into_mistake)?;
         let mut trial = self.engine().clone();
         trial.trail = Trail::default();
         if let Err(Halt::Refused(why) | Halt::Limit(why)) = trial.perform(&command) {

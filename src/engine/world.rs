@@ -1,5 +1,7 @@
 //! The engine as a [`World`]: what it adds to each move is time, clocks, chance and the log.
 
+use std::sync::Arc;
+
 use itertools::Itertools;
 
 use super::health::{Health, Loss};
@@ -7,6 +9,7 @@ use super::machines::Body;
 use super::process::Stimulus;
 use super::step::{self, Move, World};
 use super::{Call, Engine, Envelope, Happening, Latest, Outcome, Record, Strategy, Ticket, Trigger};
+use crate::model::words::Mistake;
 use crate::model::{Effect, Mask, Output, Pid, Reason, Rule, Stamp, Ticks, Timer};
 use crate::properties::Fact;
 
@@ -119,6 +122,15 @@ impl World for Engine {
 
     fn suspect(&mut self, process: Pid, suspect: Pid) {
         self.machines.suspect(process, suspect);
+    }
+
+    #[cold]
+    fn fail(&mut self, process: Pid, mistake: Arc<Mistake>) {
+        if self.failure.is_none() {
+            let what = format!("✗ {process} fails");
+            self.log(|_| Happening::Fault { what, effect: mistake.cause.clone(), touches: vec![process] });
+            self.failure = Some(mistake);
+        }
     }
 
     fn set_timer(&mut self, process: Pid, timer: Timer, after: Ticks) {

@@ -24,6 +24,8 @@ pub enum Verdict {
     AsTheLessonSays,
     NotAsTheLessonSays,
     StoppedAtLimit,
+    /// See [`Engine::failure`].
+    ProgramFailed,
 }
 
 pub struct Run<'a> {
@@ -50,7 +52,7 @@ impl<'a> Run<'a> {
         audience: Option<&'a mut dyn Audience>,
     ) -> Result<Run<'a>, Diagnostic> {
         let mut run = Run::of_steps(lesson, most_outcomes, audience)?;
-        if run.limit.is_none() {
+        if !run.is_cut_short() {
             run.check_loop()?;
             run.end();
         }
@@ -69,11 +71,15 @@ impl<'a> Run<'a> {
         run.pass_on_records();
         for step in &lesson.steps {
             run.play(step).map_err(|flaw| lesson.source.diagnose(&flaw))?;
-            if run.limit.is_some() {
+            if run.is_cut_short() {
                 break;
             }
         }
         Ok(run)
+    }
+
+    pub fn is_cut_short(&self) -> bool {
+        self.limit.is_some() || self.engine.failure().is_some()
     }
 
     pub fn report(&self) -> Report<'_> {
@@ -92,6 +98,7 @@ impl<'a> Run<'a> {
 
     pub fn verdict(&self) -> Verdict {
         match (self.failed_expectations.is_empty(), &self.limit) {
+            _ if self.engine.failure().is_some() => Verdict::ProgramFailed,
             (true, Some(_)) => Verdict::StoppedAtLimit,
             (true, None) if self.surprises().next().is_none() => Verdict::AsTheLessonSays,
             _ => Verdict::NotAsTheLessonSays,
@@ -104,6 +111,7 @@ impl<'a> Run<'a> {
             match self.perform(command) {
                 Ok(()) => {}
                 Err(Halt::Refused(mistake)) => return Err(Flaw { span: span.clone(), mistake }),
+                Err(Halt::Failed(_)) => return Ok(()),
                 Err(Halt::Limit(limit)) => {
                     self.limit = Some(limit);
                     return Ok(());
@@ -156,7 +164,7 @@ impl<'a> Run<'a> {
             self.engine.beat(command, &mut performance)?;
             self.pass_on_records();
         }
-        Ok(())
+        self.engine.check_failure()
     }
 
     fn pass_on_records(&mut self) {

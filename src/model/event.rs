@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::words::Mistake;
 use super::{Datum, Id, Pid};
 
 /// Simulated time, or a length of it.
@@ -82,10 +83,18 @@ pub enum Output {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Effect<M> {
-    Send { to: Pid, message: M },
-    SetTimer { timer: Timer, after: Ticks },
+    Send {
+        to: Pid,
+        message: M,
+    },
+    SetTimer {
+        timer: Timer,
+        after: Ticks,
+    },
     CancelTimer(Timer),
     Output(Output),
+    /// The handler could not be run to its end. Only a user's program fails.
+    Fail(Arc<Mistake>),
 }
 
 impl<M> Effect<M> {
@@ -96,6 +105,7 @@ impl<M> Effect<M> {
             Effect::SetTimer { timer, after } => Effect::SetTimer { timer, after },
             Effect::CancelTimer(timer) => Effect::CancelTimer(timer),
             Effect::Output(output) => Effect::Output(output),
+            Effect::Fail(mistake) => Effect::Fail(mistake),
         }
     }
 }

@@ -1,5 +1,8 @@
 //! A handler's window on the world: what it may know, and what it may do.
 
+use std::sync::Arc;
+
+use super::words::Mistake;
 use super::{Datum, Effect, Id, Output, Pid, PidSet, Roster, Rule, Stamp, Ticks, Timer, Topology, Variable};
 
 /// What a process knows without being told.
@@ -49,6 +52,10 @@ impl<'a, M: Clone> Node<'a, M> {
 
     pub fn roster(&self) -> &'a Roster {
         self.around.roster
+    }
+
+    pub fn around(&self) -> Surroundings<'a> {
+        self.around
     }
 
     /// The process that bears this id, if any does.
@@ -108,6 +115,18 @@ impl<'a, M: Clone> Node<'a, M> {
     /// Hands a broadcast value to the application.
     pub fn deliver(&mut self, value: Datum) {
         self.effects.push(Effect::Output(Output::Deliver(value)));
+    }
+
+    /// Gives up on this event, which ends the run.
+    pub fn fail(&mut self, mistake: Arc<Mistake>) {
+        self.effects.push(Effect::Fail(mistake));
+    }
+
+    /// Says what it does, where there is no rule to name.
+    pub fn remark(&mut self, sentence: impl FnOnce() -> String) {
+        if let Some(reason) = &mut self.reason {
+            reason.add(sentence());
+        }
     }
 
     /// Says what it holds as this round begins.

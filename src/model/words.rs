@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::Pid;
 
 /// Something a user got wrong, and what to do about it.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, thiserror::Error)]
 #[error("{cause}: {remedy}")]
 pub struct Mistake {
     pub cause: String,

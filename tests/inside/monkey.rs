@@ -216,6 +216,7 @@ fn rampage(monkey: &mut Monkey, lesson: &Lesson, accepted: &mut BTreeSet<String>
             Ok(()) => _ = accepted.insert(command.action.verb().to_string()),
             Err(Halt::Refused(why)) => assert!(!why.cause.is_empty() && !why.remedy.is_empty(), "{story}"),
             Err(Halt::Limit(_)) => break,
+            Err(Halt::Failed(why)) => panic!("a built-in algorithm failed: {why}"),
         }
         if turn % 4 == 0 {
             assert_eq!(portrait_of(&told), portrait_of(&silent), "{story}");
