@@ -13,6 +13,9 @@ mod engine;
 
 mod lesson;
 
+mod compare;
+mod export;
+
 #[allow(clippy::unnecessary_to_owned)]
 mod tui;
 

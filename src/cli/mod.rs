@@ -1,5 +1,7 @@
 //! The command line: one module per command.
 
+mod compare;
+mod export;
 mod lesson_args;
 mod list;
 mod new;
@@ -23,6 +25,8 @@ Examples:
   jeton play ricart-agrawala-race        step through one
   jeton play raymond --processes 7       play with an algorithm, with no script
   jeton run lamport-two-requests         print a lesson's log
+  jeton compare lamport raymond          measure their costs
+  jeton export bully-eight -o bully.svg  draw a run for a slide
   jeton new lesson lamport mine.toml     write your own; `jeton play mine.toml` reloads it
 
 Exit status:
@@ -48,6 +52,10 @@ enum Command {
     List(list::List),
     /// Play a lesson with no screen, and print its log and a summary
     Run(run::RunArgs),
+    /// Measure what algorithms cost, beside their formulas
+    Compare(compare::Compare),
+    /// Write a run as a space-time diagram, a Mermaid diagram or a ShiViz log
+    Export(export::Export),
     /// Write a commented starter file
     #[command(subcommand)]
     New(new::New),
@@ -72,6 +80,8 @@ pub fn main() -> ExitCode {
         Some(Command::Play(play)) => play.execute(glyphs),
         Some(Command::List(list)) => list.execute(),
         Some(Command::Run(run)) => run.execute(glyphs),
+        Some(Command::Compare(compare)) => compare.execute(glyphs),
+        Some(Command::Export(export)) => export.execute(),
         Some(Command::New(new)) => new.execute(),
         Some(Command::Completions { shell }) => completions(shell),
     };

@@ -19,6 +19,6 @@ pub use id::{Id, MAX_PROCESSES, Mask, Pid, PidSet, Roster};
 pub use node::{Node, Reason, Surroundings};
 pub use options::{BadOption, OptionKind, OptionSpec, OptionValue, Options, Pick};
 pub use property::{Problem, Property};
-pub use spec::{MessageSpec, Profile, Rule, Spec, TOKEN, Timing, Tolerance};
+pub use spec::{Fit, Formula, Load, MessageSpec, Prediction, Profile, Rule, Spec, TOKEN, Timing, Tolerance};
 pub use topology::{Shape, Topology, Wiring};
 pub use view::{Evidence, Queued, Variable, View, Wait};

@@ -1,5 +1,8 @@
 //! How an algorithm describes itself, so that nothing else need know it by name.
 
+use std::fmt;
+use std::sync::Arc;
+
 use ordered_float::OrderedFloat;
 
 use super::{Datum, OptionSpec, Pid, PidSet, Problem, Property, Timer, Wiring};
@@ -75,6 +78,60 @@ impl Default for Tolerance {
     }
 }
 
+/// How much is asked of an algorithm whose cost is measured.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::VariantArray)]
+#[strum(serialize_all = "lowercase")]
+pub enum Load {
+    /// One process at a time. In an election the worst calls, and ids rise along the ring.
+    Light,
+    /// Everyone at once. In an election ids fall along the ring.
+    Heavy,
+}
+
+/// How a measured cost stands to its formula.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
+pub enum Fit {
+    Exactly,
+    About,
+    #[strum(to_string = "at least")]
+    AtLeast,
+}
+
+/// Messages for each entry, election, decision or broadcast, with no fault and equal delays.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Prediction {
+    pub fit: Fit,
+    pub text: &'static str,
+    pub messages: f64,
+}
+
+impl Fit {
+    pub fn to(self, text: &'static str, messages: f64) -> Prediction {
+        Prediction { fit: self, text, messages }
+    }
+}
+
+/// The message cost as a function of the number of processes and the load.
+#[derive(Clone)]
+pub struct Formula(Arc<dyn Fn(f64, Load) -> Prediction + Send + Sync>);
+
+impl Formula {
+    pub fn new(formula: impl Fn(f64, Load) -> Prediction + Send + Sync + 'static) -> Formula {
+        Formula(Arc::new(formula))
+    }
+
+    pub fn at(&self, processes: usize, load: Load) -> Prediction {
+        self.0(processes as f64, load)
+    }
+}
+
+impl fmt::Debug for Formula {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("Formula")
+    }
+}
+
 /// What depends on the options.
 #[derive(Clone, Debug, Default)]
 pub struct Profile {
@@ -82,6 +139,8 @@ pub struct Profile {
     pub rules: Vec<Rule>,
     /// The message cost, as a formula in words.
     pub cost: &'static str,
+    /// The same cost in figures, where these options have one.
+    pub formula: Option<Formula>,
     /// The properties of its problem that it does not promise.
     pub unpromised: &'static [Property],
     pub needs_fifo: bool,

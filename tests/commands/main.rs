@@ -1,7 +1,9 @@
 //! Tests of the built binary, as someone at a shell would use it.
 
 mod bad_input;
+mod compare;
 mod course;
+mod export;
 mod files;
 mod outcomes;
 mod programs;

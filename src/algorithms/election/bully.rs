@@ -90,6 +90,10 @@ impl Algorithm for Bully {
         Profile {
             rules,
             cost: "n-1 messages if the best calls; (n-1)(2n-1) if the worst does, with equal delays",
+            formula: Some(Formula::new(|n, load| match load {
+                Load::Light => Fit::Exactly.to("(n-1)(2n-1)", (n - 1.0) * (2.0 * n - 1.0)),
+                Load::Heavy => Fit::Exactly.to("2n(n-1)", 2.0 * n * (n - 1.0)),
+            })),
             ranking: self.ranking.best_first(),
             ..Profile::default()
         }

@@ -107,6 +107,12 @@ impl Algorithm for ChangRoberts {
                 true => "2n to 3n-1 messages if one calls; 3n-1 to n(n+1)/2 + n if all do",
                 false => "2n to 3n-1 messages for each process that calls",
             },
+            formula: self.has_flag.then(|| {
+                Formula::new(|n, load| match load {
+                    Load::Light => Fit::Exactly.to("3n-1", 3.0 * n - 1.0),
+                    Load::Heavy => Fit::Exactly.to("n(n+1)/2 + n", n * (n + 1.0) / 2.0 + n),
+                })
+            }),
             ranking: self.ranking.best_first(),
             ..Profile::default()
         }

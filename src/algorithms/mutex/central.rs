@@ -104,6 +104,7 @@ impl Algorithm for Central {
             wiring: Wiring::Hub(self.coordinator),
             rules,
             cost: if self.deny { "3 messages per entry, 4 if it has to wait" } else { "3 messages per entry" },
+            formula: (!self.deny && self.failover.is_none()).then(|| Formula::new(|_, _| Fit::Exactly.to("3", 3.0))),
             unpromised: &[Property::CausalOrder],
             servers: PidSet::from_iter([self.coordinator]),
             ..Profile::default()

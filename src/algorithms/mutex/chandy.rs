@@ -65,6 +65,7 @@ impl Algorithm for Chandy {
         Profile {
             rules: vec![ASK, REENTER, QUEUE, self.serve_rule(), ENTER, LEAVE],
             cost: "n messages per entry, or 0 for the holder",
+            formula: Some(Formula::new(|n, _| Fit::Exactly.to("n", n))),
             unpromised: &[Property::CausalOrder],
             ..Profile::default()
         }

@@ -65,7 +65,8 @@ impl Algorithm for Lamport {
         } else {
             (vec![ASK, QUEUE, COUNT, ENTER, LEAVE, REMOVE], "3(n-1) messages per entry")
         };
-        Profile { rules, cost, needs_fifo: true, reads_clock: true, ..Profile::default() }
+        let formula = (!self.skip_reply).then(|| Formula::new(|n, _| Fit::Exactly.to("3(n-1)", 3.0 * (n - 1.0))));
+        Profile { rules, cost, formula, needs_fifo: true, reads_clock: true, ..Profile::default() }
     }
 
     fn initial(&self, _: Surroundings) -> State {

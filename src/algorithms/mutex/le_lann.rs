@@ -98,6 +98,12 @@ impl Algorithm for LeLann {
                 (None, Some(_)) => "1 message per hop of the token, and 2n per probe",
                 (Some(_), Some(_)) => "2 messages per hop of the token, and 2n per probe",
             },
+            formula: (self.patience.is_none() && self.monitoring.is_none()).then(|| {
+                Formula::new(|n, load| match load {
+                    Load::Light => Fit::AtLeast.to("n/2", n / 2.0),
+                    Load::Heavy => Fit::Exactly.to("1", 1.0),
+                })
+            }),
             unpromised: &[Property::CausalOrder],
             needs_fifo: self.monitoring.is_some(),
             never_rests: true,

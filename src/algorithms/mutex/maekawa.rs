@@ -115,12 +115,17 @@ impl Algorithm for Maekawa {
         if self.resolve {
             rules.extend([FAIL, INQUIRE, KEEP, NOTE_FAILURE, YIELD, REGRANT]);
         }
+        let mean_quorum = self.quorums.values().map(PidSet::len).sum::<usize>() as f64 / self.quorums.len() as f64;
         Profile {
             rules,
             cost: match self.resolve {
                 true => "3K messages per entry for a quorum of K, and more when requests collide",
                 false => "3K messages per entry for a quorum of K",
             },
+            formula: Some(Formula::new(move |_, load| {
+                let fit = if load == Load::Light { Fit::Exactly } else { Fit::AtLeast };
+                fit.to("3K for quorums of K", 3.0 * mean_quorum)
+            })),
             unpromised: &[Property::CausalOrder],
             needs_fifo: true,
             reads_clock: self.resolve,

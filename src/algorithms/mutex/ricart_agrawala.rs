@@ -92,6 +92,7 @@ impl Algorithm for RicartAgrawala {
         Profile {
             rules: vec![ASK, AGREE, DEFER_INSIDE, YIELD, DEFER, COUNT, ENTER, LEAVE],
             cost: "2(n-1) messages per entry",
+            formula: Some(Formula::new(|n, _| Fit::Exactly.to("2(n-1)", 2.0 * (n - 1.0)))),
             unpromised: match self.clock {
                 Clock::Lamport => &[],
                 Clock::Sequence => &[Property::CausalOrder],

@@ -1,0 +1,164 @@
+//! The runs that measure one algorithm at one size: no fault, and every message takes one tick.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::{Measure, Point};
+use crate::engine::{Action, Engine, Halt, Hold, Interval, MAX_NUMBER, Setup, Tally, Trail};
+use crate::lesson::{Diagnostic, Lesson, Source, catalogue};
+use crate::model::words::Mistake;
+use crate::model::{Load, Pid, PidSet, Problem, Resource, Spec, Ticks};
+
+/// Ticks inside the critical section.
+pub const HOLD: Ticks = 2;
+/// Under heavy load, entries for each client that let the queues fill, and entries that are then measured.
+const WARM_UP: usize = 4;
+const MEASURED: usize = 10;
+/// Several times what any built-in algorithm needs at the largest size.
+const MOST_EVENTS: u64 = 10_000_000;
+
+/// Messages for each unit of work, and the other measures.
+type Costs = (f64, Vec<(Measure, f64)>);
+
+/// Whether light and heavy load are different runs.
+pub fn feels_load(spec: &Spec) -> bool {
+    let is_contended = |setup: &Setup| setup.workload.requesters.len().max(setup.workload.initiators.len()) > 1;
+    catalogue::sandbox(spec, None).is_ok_and(|lesson| is_contended(&lesson.setup))
+}
+
+pub fn point(spec: &Spec, processes: usize, load: Load) -> Result<Point, Diagnostic> {
+    let setup = setup(spec, processes, load)?;
+    let prediction = setup.profile.formula.as_ref().map(|formula| formula.at(processes, load));
+    let costs = match (spec.problem, load) {
+        (Problem::MutualExclusion, Load::Light) => entries_in_turn(setup),
+        (Problem::MutualExclusion, Load::Heavy) => entries_in_a_crowd(setup),
+        _ => single_run(setup, load),
+    };
+    let (messages, measures) = costs.map_err(|halt| {
+        let cause = format!("cannot measure {} with {processes} processes: {}", spec.id, halt.into_mistake().cause);
+        Mistake::new(cause, "choose other sizes with --processes")
+    })?;
+    Ok(Point { processes, messages, prediction, measures })
+}
+
+fn setup(spec: &Spec, processes: usize, load: Load) -> Result<Setup, Diagnostic> {
+    let mut ids = (1..=processes).collect_vec();
+    if (spec.problem, load) == (Problem::Election, Load::Heavy) {
+        ids.reverse();
+    }
+    let text = format!("algorithm = \"{}\"\ntopology.processes = {ids:?}\n", spec.id);
+    let mut setup = Arc::unwrap_or_clone(Lesson::parse(Source::new(spec.id, &text))?.setup);
+    setup.workload.hold = Hold::For(Interval::fixed(HOLD));
+    setup.max_events = MOST_EVENTS;
+    Ok(setup)
+}
+
+fn start(setup: Setup) -> Engine {
+    Engine::new(Arc::new(setup), Trail { most_outcomes: usize::MAX, ..Trail::default() })
+}
+
+/// One request at a time. The first entry is not counted: it only fixes who entered last.
+fn entries_in_turn(mut setup: Setup) -> Result<Costs, Halt> {
+    let turns = turns(&setup.workload.requesters.iter().collect_vec());
+    setup.workload.requests = 0;
+    let mut engine = start(setup);
+    enter_alone(&mut engine, turns[0])?;
+    let opening = engine.tally().clone();
+    let (mut before_entry, mut waiting) = (0, 0);
+    for &process in &turns[1..] {
+        let (messages, ticks) = enter_alone(&mut engine, process)?;
+        before_entry += messages;
+        waiting += ticks;
+    }
+    let sent = engine.tally().sent() - opening.sent();
+    let mean = |total: u64| total as f64 / (turns.len() - 1) as f64;
+    let measures = vec![
+        (Measure::BeforeEntry, mean(before_entry)),
+        (Measure::OnExit, mean(sent - before_entry)),
+        (Measure::Waiting, mean(waiting)),
+        busiest_share(&engine, Some(&opening)),
+    ];
+    Ok((mean(sent), measures))
+}
+
+/// An order in which each client comes just after each other exactly once: 1 2 1 3 2 3 1.
+fn turns(clients: &[Pid]) -> Vec<Pid> {
+    match clients {
+        [only] => vec![*only; 2],
+        _ => clients.iter().copied().array_combinations::<2>().flatten().chain(clients.first().copied()).collect(),
+    }
+}
+
+/// Returns the messages sent and the ticks spent between the request and the entry.
+fn enter_alone(engine: &mut Engine, process: Pid) -> Result<(u64, Ticks), Halt> {
+    let (sent, asked, entries) = (engine.tally().sent(), engine.now(), engine.tally().entries);
+    engine.perform(&Action::Request { process, stamp: None, resource: Resource::default() }.into())?;
+    run_to_entry(engine, entries + 1)?;
+    let cost = (engine.tally().sent() - sent, engine.now() - asked);
+    engine.perform(&Action::Settle(None).into())?;
+    Ok(cost)
+}
+
+/// Every client asks again as it leaves. Only the steady middle of the run is counted.
+fn entries_in_a_crowd(mut setup: Setup) -> Result<Costs, Halt> {
+    let clients = setup.workload.requesters.len();
+    let (skipped, counted) = (WARM_UP * clients, MEASURED * clients);
+    let mut asked = vec![0; setup.roster.len()];
+    setup.workload.requests = MAX_NUMBER;
+    let mut engine = start(setup);
+    run_to_entry(&mut engine, skipped as u64)?;
+    let (opening, opened) = (engine.tally().clone(), engine.now());
+    run_to_entry(&mut engine, (skipped + counted) as u64)?;
+    let waits = engine.trail.outcomes.iter().map(|entry| {
+        let asked = std::mem::replace(&mut asked[entry.process.slot()], entry.time + HOLD);
+        entry.time - asked
+    });
+    let mean = |total: u64| total as f64 / counted as f64;
+    let measures = vec![
+        (Measure::Waiting, mean(waits.skip(skipped).sum())),
+        (Measure::HandOver, mean(engine.now() - opened) - HOLD as f64),
+        busiest_share(&engine, Some(&opening)),
+    ];
+    Ok((mean(engine.tally().sent() - opening.sent()), measures))
+}
+
+fn run_to_entry(engine: &mut Engine, entry: u64) -> Result<(), Halt> {
+    let step = Action::Step(1).into();
+    while engine.tally().entries < entry {
+        if engine.next_time().is_none() {
+            return Err(Mistake::new("a request is never served", "").into());
+        }
+        engine.perform(&step)?;
+    }
+    Ok(())
+}
+
+/// One election, one decision, or one broadcast from each sender.
+fn single_run(mut setup: Setup, load: Load) -> Result<Costs, Halt> {
+    if load == Load::Light {
+        let workload = &mut setup.workload;
+        let caller = setup.profile.ranking.last().copied().or(workload.initiators.iter().next());
+        workload.initiators = PidSet::from_iter(caller);
+        let sender = workload.requesters.iter().next_back();
+        workload.requesters = PidSet::from_iter(sender);
+    }
+    let units = setup.workload.requesters.len().max(1);
+    let mut engine = start(setup);
+    engine.perform(&Action::Settle(None).into())?;
+    let last_output = engine.trail.outcomes.last().filter(|_| !engine.judge().is_owed());
+    let length = match engine.rounds_spoken() {
+        Some(rounds) => Some((Measure::Rounds, rounds.into())),
+        None => last_output.map(|output| (Measure::Ticks, output.time as f64)),
+    };
+    let measures = length.into_iter().chain([busiest_share(&engine, None)]).collect();
+    Ok((engine.tally().sent() as f64 / units as f64, measures))
+}
+
+/// The largest part of all sends and receipts that falls to one process.
+fn busiest_share(engine: &Engine, since: Option<&Tally>) -> (Measure, f64) {
+    let work = |tally: &Tally, process| tally.sent_by(process) + tally.received_by(process);
+    let done = |process| work(engine.tally(), process) - since.map_or(0, |tally| work(tally, process));
+    let shares = engine.setup().roster.iter().map(done);
+    (Measure::BusiestShare, shares.clone().max().unwrap_or(0) as f64 / shares.sum::<u64>().max(1) as f64)
+}

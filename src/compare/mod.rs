@@ -1,0 +1,127 @@
+//! What algorithms cost, measured on the engine and set beside their formulas.
+
+mod chart;
+mod data;
+mod measure;
+mod sizes;
+mod table;
+
+use itertools::Itertools;
+use rayon::prelude::*;
+
+pub use sizes::Sizes;
+
+use crate::lesson::Diagnostic;
+use crate::model::words::Mistake;
+use crate::model::{Load, Prediction, Problem, Spec};
+
+pub struct Comparison {
+    pub problem: Problem,
+    /// By load, and then in the order in which the algorithms were named.
+    pub series: Vec<Series>,
+}
+
+/// One algorithm under one load.
+pub struct Series {
+    pub spec: &'static Spec,
+    pub load: Load,
+    /// By rising size, and never empty.
+    pub points: Vec<Point>,
+}
+
+pub struct Point {
+    pub processes: usize,
+    /// For each entry, election, decision or broadcast.
+    pub messages: f64,
+    pub prediction: Option<Prediction>,
+    /// The others that have a meaning for this problem and load.
+    pub measures: Vec<(Measure, f64)>,
+}
+
+/// Its `Display` is its name in CSV and JSON.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
+#[strum(serialize_all = "snake_case")]
+pub enum Measure {
+    BeforeEntry,
+    OnExit,
+    Waiting,
+    HandOver,
+    Rounds,
+    Ticks,
+    BusiestShare,
+}
+
+impl Comparison {
+    /// With no `load`, both are measured where they differ.
+    pub fn of(specs: &[&'static Spec], sizes: &Sizes, load: Option<Load>) -> Result<Comparison, Diagnostic> {
+        let specs = specs.iter().copied().unique_by(|spec| spec.id).collect_vec();
+        let problem = shared_problem(&specs)?;
+        let loads = match load {
+            Some(load) => vec![load],
+            None if specs.iter().any(|spec| measure::feels_load(spec)) => vec![Load::Light, Load::Heavy],
+            None => vec![Load::Light],
+        };
+        let series = loads.into_iter().cartesian_product(specs).map(|(load, spec)| Series::of(spec, sizes, load));
+        Ok(Comparison { problem, series: series.try_collect()? })
+    }
+
+    /// The tables, and then the charts, to be shown in that many columns.
+    pub fn lines(&self, width: usize) -> Vec<String> {
+        let by_load = || self.series.chunk_by(|a, b| a.load == b.load);
+        let tables = by_load().map(|series| table::lines(self.problem, series, width));
+        let charts = by_load().map(|series| chart::lines(self.problem, series, width));
+        tables.chain(charts).collect_vec().join(&String::new())
+    }
+}
+
+impl Series {
+    fn of(spec: &'static Spec, sizes: &Sizes, load: Load) -> Result<Series, Diagnostic> {
+        let points: Vec<_> = sizes.all().par_iter().map(|&size| measure::point(spec, size, load)).collect();
+        Ok(Series { spec, load, points: points.into_iter().try_collect()? })
+    }
+}
+
+impl Point {
+    pub fn get(&self, wanted: Measure) -> Option<f64> {
+        self.measures.iter().find(|(measure, _)| *measure == wanted).map(|&(_, value)| value)
+    }
+}
+
+fn shared_problem(specs: &[&Spec]) -> Result<Problem, Mistake> {
+    let remedy = "name algorithms of one problem, such as `lamport raymond`";
+    let first = specs.first().ok_or_else(|| Mistake::new("there is nothing to compare", remedy))?;
+    if let Some(idle) = specs.iter().find(|spec| spec.problem == Problem::Clocks) {
+        return Err(Mistake::new(format!("`{}` sends nothing by itself, so it has no cost", idle.id), remedy));
+    }
+    match specs.iter().find(|spec| spec.problem != first.problem) {
+        None => Ok(first.problem),
+        Some(other) => Err(Mistake::new(
+            format!(
+                "`{}` and `{}` solve different problems: {} and {}",
+                first.id, other.id, first.problem, other.problem
+            ),
+            "their costs count different things, so run `jeton compare` once for each problem",
+        )),
+    }
+}
+
+/// Those that any of the series has, in the order of their columns.
+fn measures_of(series: &[Series]) -> Vec<Measure> {
+    let points = series.iter().flat_map(|series| &series.points);
+    points.flat_map(|point| &point.measures).map(|&(measure, _)| measure).sorted().dedup().collect()
+}
+
+/// What the messages are counted for.
+fn unit(problem: Problem) -> &'static str {
+    match problem {
+        Problem::MutualExclusion => "entry",
+        Problem::Election => "election",
+        Problem::AtomicBroadcast => "broadcast",
+        _ => "decision",
+    }
+}
+
+fn rounded(value: f64, decimals: i32) -> f64 {
+    let scale = 10f64.powi(decimals);
+    (value * scale).round() / scale
+}

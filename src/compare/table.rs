@@ -1,0 +1,85 @@
+//! The table for one load: a block of rows for each algorithm.
+
+use itertools::Itertools;
+
+use super::{Measure, Point, Series, measure, measures_of, rounded, unit};
+use crate::model::{Load, Problem};
+
+pub fn lines(problem: Problem, series: &[Series], width: usize) -> Vec<String> {
+    let measures = measures_of(series);
+    let load = series[0].load;
+    let key = measures.iter().map(|measure| format!("{}: {}.", heading(*measure), meaning(*measure)));
+    let mut lines = vec![format!("{} LOAD", load.to_string().to_uppercase())];
+    for text in [conditions(problem, load)].into_iter().chain(key) {
+        lines.extend(textwrap::wrap(&text, width).into_iter().map(String::from));
+    }
+    let headings = ["n", "messages", "formula"].into_iter().chain(measures.iter().copied().map(heading)).collect_vec();
+    let row = |cells: Vec<String>| {
+        let padded = cells.iter().zip(&headings).map(|(cell, heading)| format!("{cell:>0$}", heading.len().max(3)));
+        padded.collect_vec().join("  ")
+    };
+    for series in series {
+        lines.extend([String::new(), caption(problem, series)]);
+        lines.push(row(headings.iter().map(ToString::to_string).collect()));
+        lines.extend(series.points.iter().map(|point| row(cells(point, &measures))));
+    }
+    lines
+}
+
+fn caption(problem: Problem, series: &Series) -> String {
+    match series.points[0].prediction {
+        Some(formula) => {
+            format!("{}: messages per {}, {} {}", series.spec.id, unit(problem), formula.fit, formula.text)
+        }
+        None => format!("{}: messages per {}", series.spec.id, unit(problem)),
+    }
+}
+
+fn cells(point: &Point, measures: &[Measure]) -> Vec<String> {
+    let figure = |value: Option<f64>| value.map_or("-".to_string(), |value| rounded(value, 2).to_string());
+    let others = measures.iter().map(|&measure| match (measure, point.get(measure)) {
+        (Measure::BusiestShare, Some(share)) => format!("{:.0}%", 100.0 * share),
+        (_, value) => figure(value),
+    });
+    let formula = point.prediction.map(|formula| formula.messages);
+    [point.processes.to_string(), figure(Some(point.messages)), figure(formula)].into_iter().chain(others).collect()
+}
+
+fn conditions(problem: Problem, load: Load) -> String {
+    let work = match (problem, load) {
+        (Problem::MutualExclusion, Load::Light) => "One request at a time, each as soon as the last is over.",
+        (Problem::MutualExclusion, Load::Heavy) => "Everyone asks again on leaving.",
+        (Problem::Election, Load::Light) => "The worst process calls, and ids rise along the ring.",
+        (Problem::Election, Load::Heavy) => "Everyone calls at once, and ids fall along the ring.",
+        (Problem::AtomicBroadcast, Load::Light) => "The last process broadcasts one value.",
+        (Problem::AtomicBroadcast, Load::Heavy) => "Everyone broadcasts one value at once.",
+        (_, Load::Light) => "One decision, with no rival proposer.",
+        (_, Load::Heavy) => "One decision, with all the proposers starting at once.",
+    };
+    let stay = (problem == Problem::MutualExclusion).then(|| format!(", and a stay inside {}", measure::HOLD));
+    format!("{work} Nothing fails. A message takes 1 tick{}.", stay.unwrap_or_default())
+}
+
+fn heading(measure: Measure) -> &'static str {
+    match measure {
+        Measure::BeforeEntry => "before entry",
+        Measure::OnExit => "on exit",
+        Measure::Waiting => "waiting",
+        Measure::HandOver => "hand-over",
+        Measure::Rounds => "rounds",
+        Measure::Ticks => "ticks",
+        Measure::BusiestShare => "busiest",
+    }
+}
+
+fn meaning(measure: Measure) -> &'static str {
+    match measure {
+        Measure::BeforeEntry => "messages sent between a request and its entry",
+        Measure::OnExit => "messages sent after that",
+        Measure::Waiting => "ticks from a request to its entry",
+        Measure::HandOver => "ticks from one exit to the next entry",
+        Measure::Rounds => "rounds in which someone sends",
+        Measure::Ticks => "time until the last process has its result",
+        Measure::BusiestShare => "the busiest process's share of all sends and receipts",
+    }
+}

@@ -1,0 +1,110 @@
+//! A Mermaid sequence diagram. Its arrows are level, so each stands where its message arrives, and gives both times.
+
+use super::{SHORTEN, Story, deeds, plain, sentence};
+use crate::engine::{Call, Happening, Letter, Record, Trigger};
+use crate::model::words::Mistake;
+use crate::model::{Input, Mask, Output, Pid, Round};
+
+/// Mermaid's own default limit.
+const MOST_CHARS: usize = 50_000;
+
+struct Diagram<'a> {
+    story: &'a Story<'a>,
+    lines: Vec<String>,
+    /// Mermaid refuses to end a bar that was not begun.
+    inside: Mask,
+    round: Round,
+}
+
+pub fn write(story: &Story) -> Result<String, Mistake> {
+    let mut diagram = Diagram { story, lines: vec!["sequenceDiagram".to_string()], inside: Mask::default(), round: 0 };
+    diagram.cast();
+    story.records.iter().for_each(|record| diagram.record(record));
+    story.in_flight().for_each(|letter| diagram.arrow(&letter, "--)", ", in flight"));
+    story.setup().roster.iter().for_each(|process| diagram.leave(process));
+    let text = diagram.lines.join("\n  ") + "\n";
+    if text.encode_utf16().count() > MOST_CHARS {
+        let cause = format!("the run is too large: the limit for mermaid is {MOST_CHARS} characters");
+        return Err(Mistake::new(cause, SHORTEN));
+    }
+    Ok(text)
+}
+
+impl Diagram<'_> {
+    fn cast(&mut self) {
+        let (story, title) = (self.story, escaped(self.story.title));
+        let roster = &story.setup().roster;
+        self.lines.extend((!title.is_empty()).then(|| format!("title {title}")));
+        self.lines
+            .extend(roster.iter().map(|process| format!("participant {process} as {}", escaped(&story.name(process)))));
+        for process in roster.iter() {
+            story.beginning(process).into_iter().for_each(|text| self.note(&[process], text));
+        }
+    }
+
+    fn record(&mut self, record: &Record) {
+        match &record.what {
+            Happening::Call(call) => self.call(call, record),
+            Happening::Lost(letter, _) => self.arrow(letter, "--x", &format!(", lost at {}", record.time)),
+            Happening::Crash(process) => {
+                self.note(&[*process], "crashes");
+                self.leave(*process);
+            }
+            Happening::Fault { touches, .. } => self.note(touches, &sentence(record)),
+            Happening::Breach(..) => self.note(&[], &sentence(record)),
+        }
+    }
+
+    fn call(&mut self, call: &Call, record: &Record) {
+        let mut remarks = Vec::from_iter(call.name.clone());
+        match &call.trigger {
+            Trigger::Receipt(letter) => self.arrow(letter, "->>", &format!(" to {}", record.time)),
+            Trigger::Round(round) if *round > self.round => {
+                self.round = *round;
+                self.note(&[], &format!("round {round}"));
+            }
+            Trigger::Local => remarks.push("local event".to_string()),
+            Trigger::Tell(told) => remarks.push(format!("tells {told}")),
+            Trigger::Input(Input::Release) => self.leave(call.process),
+            _ => {}
+        }
+        remarks.extend(deeds(call));
+        if !remarks.is_empty() {
+            self.note(&[call.process], &format!("{} (clock {})", remarks.join(", "), call.lamport));
+        }
+        if call.outputs.contains(&Output::Enter) && !self.inside.contains(call.process) {
+            self.inside.insert(call.process);
+            self.lines.push(format!("activate {}", call.process));
+        }
+    }
+
+    fn leave(&mut self, process: Pid) {
+        if self.inside.contains(process) {
+            self.inside.remove(process);
+            self.lines.push(format!("deactivate {process}"));
+        }
+    }
+
+    fn arrow(&mut self, letter: &Letter, shape: &str, fate: &str) {
+        let (label, sent) = (escaped(&letter.label), self.story.records[letter.origin].time);
+        self.lines.push(format!("{}{shape}{}: {label} (t={sent}{fate})", letter.from, letter.to));
+    }
+
+    /// With no processes, it spans them all.
+    fn note(&mut self, over: &[Pid], text: &str) {
+        let roster = &self.story.setup().roster;
+        let place = match over {
+            [] => format!("{},{}", roster.first(), roster.at(roster.len() - 1)),
+            [only] => only.to_string(),
+            [first, .., last] => format!("{first},{last}"),
+        };
+        self.lines.push(format!("Note over {place}: {}", escaped(text)));
+    }
+}
+
+/// Writes as an entity whatever could end a line, or begin a comment, a directive, a tag or a formula.
+/// `°` and `¶` are how Mermaid marks entities inside.
+fn escaped(text: &str) -> String {
+    let is_special = |c: char| "#;:%<>&\"`$\\{}@°¶".contains(c);
+    plain(text).chars().map(|c| if is_special(c) { format!("#{};", u32::from(c)) } else { c.to_string() }).collect()
+}

@@ -1,0 +1,135 @@
+//! A run as a picture or a log that other tools read.
+
+mod mermaid;
+mod shiviz;
+mod svg;
+
+use std::path::Path;
+
+use itertools::Itertools;
+use strum::VariantArray;
+
+use crate::engine::{Call, Engine, Letter, Record, Setup, Trigger};
+use crate::model::words::{self, Mistake};
+use crate::model::{Input, Output, Pid};
+
+const SHORTEN: &str = "use fewer processes or requests, or export only the start with --max-events N";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::VariantArray)]
+#[strum(serialize_all = "lowercase")]
+pub enum Format {
+    Svg,
+    Mermaid,
+    Shiviz,
+}
+
+/// A run up to some moment.
+pub struct Story<'a> {
+    title: &'a str,
+    /// The run at that moment, for its setup and its messages in flight.
+    engine: &'a Engine,
+    /// From the very first, since a message names its origin by index.
+    records: &'a [Record],
+}
+
+impl Format {
+    pub fn extension(self) -> &'static str {
+        match self {
+            Format::Svg => "svg",
+            Format::Mermaid => "mmd",
+            Format::Shiviz => "log",
+        }
+    }
+
+    pub fn of_file(path: &Path) -> Option<Format> {
+        let extension = path.extension()?;
+        Format::VARIANTS.iter().copied().find(|format| extension.eq_ignore_ascii_case(format.extension()))
+    }
+
+    /// Lines of the log and messages in flight, together.
+    pub fn most_events(self) -> usize {
+        match self {
+            Format::Svg => 2_000,
+            Format::Mermaid => 1_000,
+            Format::Shiviz => 20_000,
+        }
+    }
+
+    pub fn write(self, story: &Story) -> Result<String, Mistake> {
+        let most = self.most_events();
+        if story.records.len() + story.engine.in_flight_count() > most {
+            let cause = format!("the run is too large: the limit for {self} is {most} events and messages in flight");
+            return Err(Mistake::new(cause, SHORTEN));
+        }
+        match self {
+            Format::Svg => Ok(svg::write(story)),
+            Format::Mermaid => mermaid::write(story),
+            Format::Shiviz => shiviz::write(story),
+        }
+    }
+}
+
+impl<'a> Story<'a> {
+    pub fn new(title: &'a str, engine: &'a Engine, records: &'a [Record]) -> Story<'a> {
+        Story { title, engine, records }
+    }
+
+    fn setup(&self) -> &Setup {
+        self.engine.setup()
+    }
+
+    fn in_flight(&self) -> impl Iterator<Item = Letter> + '_ {
+        self.engine.in_flight().map(|message| self.engine.letter(message))
+    }
+
+    /// Its id, and its name if it has one.
+    fn name(&self, process: Pid) -> String {
+        const MOST_CHARS: usize = 40;
+        match self.setup().roster.name(process) {
+            Some(name) => format!("{process} {}", words::shorten(name, MOST_CHARS)),
+            None => process.to_string(),
+        }
+    }
+
+    /// What sets the process apart before anything happens.
+    fn beginning(&self, process: Pid) -> Option<&'static str> {
+        let beginning = &self.setup().beginnings[process.slot()];
+        beginning.down.then_some("down").or(beginning.traitor.map(|_| "traitor"))
+    }
+}
+
+/// What an event means to the application, beyond its messages.
+fn deeds(call: &Call) -> Vec<String> {
+    let cause = match &call.trigger {
+        Trigger::Restart => Some("recovers".to_string()),
+        Trigger::Timeout(timer) => Some(format!("timer {}", timer.name)),
+        Trigger::Input(input) => Some(match input {
+            Input::Request { resource, .. } => ["asks"].into_iter().chain(resource.name()).join(" for "),
+            Input::Release => "leaves".to_string(),
+            Input::Elect => "calls".to_string(),
+            Input::Start => "starts".to_string(),
+            Input::Broadcast(value) => format!("broadcasts {value}"),
+        }),
+        _ => None,
+    };
+    let results = call.outputs.iter().map(|output| match output {
+        Output::Enter => "enters".to_string(),
+        Output::Leader(Some(leader)) => format!("leader {leader}"),
+        Output::Leader(None) => "no leader".to_string(),
+        Output::Decide(value) => format!("decides {value}"),
+        Output::Deliver(value) => format!("delivers {value}"),
+    });
+    cause.into_iter().chain(results).collect()
+}
+
+/// A record as one sentence.
+fn sentence(record: &Record) -> String {
+    let headline = record.headline().trim_start_matches("✗ ").replace("  ", " ");
+    let explanation = record.explanation();
+    format!("{headline}{} {explanation}", if explanation.starts_with("is ") { "" } else { ":" })
+}
+
+/// One line, without the characters that XML forbids or that JavaScript takes for a line break.
+fn plain(text: &str) -> String {
+    words::clean_line(text).replace(['\u{2028}', '\u{2029}', '\u{feff}', '\u{fffe}', '\u{ffff}'], "\u{fffd}")
+}

@@ -1,0 +1,128 @@
+//! The messages: an arrow each, with its label along it.
+
+use itertools::Itertools;
+use svg::node::element::{Group, Title};
+
+use super::ink::{self, BLUE, GREY, Point, RED, SMALL};
+use super::layout::{self, Layout};
+use super::space::{Space, Spot};
+use crate::engine::Letter;
+use crate::export::{Story, plain};
+use crate::model::words;
+
+/// How far from its recipient's lane a message stops if it does not arrive.
+const SHORT: f64 = 26.0;
+/// The height of the hop of a message to oneself.
+const HOP: f64 = 28.0;
+const MOST_CHARS: usize = 32;
+
+#[derive(Clone, Copy, PartialEq, Eq, strum::Display, strum::VariantArray)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Fate {
+    Delivered,
+    Lost,
+    InFlight,
+}
+
+pub struct Arrow {
+    letter: Letter,
+    pub fate: Fate,
+    from: Point,
+    to: Point,
+    /// `None` if there is no room for its label.
+    pub spot: Option<Spot>,
+}
+
+/// In the order sent.
+pub fn place(story: &Story, layout: &Layout) -> Vec<Arrow> {
+    let ended = story.records.iter().zip(&layout.xs).filter_map(|(record, &x)| {
+        Some((record.letter()?.clone(), if record.call().is_some() { Fate::Delivered } else { Fate::Lost }, x))
+    });
+    let flying = story.in_flight().map(|letter| (letter, Fate::InFlight, layout.right));
+    let arrows = ended.chain(flying).map(|(letter, fate, x)| Arrow::new(letter, fate, x, layout));
+    let mut arrows = arrows.sorted_by_key(|arrow| arrow.letter.number).collect_vec();
+    let mut space = space_of_lanes(story, layout);
+    arrows.iter().map(Arrow::spine).for_each(|(from, to)| space.add_line(from, to));
+    // The shortest choose first, since they have the fewest places to choose from.
+    for arrow in arrows.iter_mut().sorted_by_key(|arrow| arrow.from.distance(arrow.to) as u64) {
+        let (from, to) = arrow.spine();
+        arrow.spot = space.claim_beside(from, to, ink::text_width(&arrow.label(), SMALL));
+    }
+    arrows
+}
+
+fn space_of_lanes(story: &Story, layout: &Layout) -> Space {
+    let mut space = Space::default();
+    let mut take = |centre, width| space.take(Spot { centre, angle: 0.0 }, width);
+    for process in story.setup().roster.iter() {
+        take(Point::new(layout.right / 2.0, layout.y(process)), layout.right);
+    }
+    for (index, call) in story.records.iter().enumerate().filter_map(|(index, record)| Some((index, record.call()?))) {
+        for (text, offset) in layout::lettering(call) {
+            take(layout.at(index, call.process).shifted(offset.x, offset.y), ink::text_width(&text, SMALL));
+        }
+    }
+    let uprights = story.records.iter().zip(&layout.xs).filter(|(record, _)| layout::lane(record).is_none());
+    uprights.for_each(|(_, &x)| space.add_line(Point::new(x, 0.0), Point::new(x, layout.bottom)));
+    space
+}
+
+impl Arrow {
+    fn new(letter: Letter, fate: Fate, end: f64, layout: &Layout) -> Arrow {
+        let from = layout.at(letter.origin, letter.from);
+        let mut to = Point::new(end, layout.y(letter.to));
+        if fate != Fate::Delivered {
+            to.y += if from.y > to.y { SHORT } else { -SHORT };
+        }
+        Arrow { letter, fate, from, to, spot: None }
+    }
+
+    fn label(&self) -> String {
+        words::shorten(&self.letter.label, MOST_CHARS)
+    }
+
+    fn is_hop(&self) -> bool {
+        self.letter.from == self.letter.to && self.fate == Fate::Delivered
+    }
+
+    /// The straight line that its label follows.
+    fn spine(&self) -> (Point, Point) {
+        let lift = if self.is_hop() { -HOP } else { 0.0 };
+        (self.from.shifted(0.0, lift), self.to.shifted(0.0, lift))
+    }
+
+    pub fn shaft(&self) -> Group {
+        let Letter { number, from, to, label, .. } = &self.letter;
+        let hint = Title::new(plain(&format!("m{number} {from} → {to} {label}")));
+        let bend = self.is_hop().then(|| Point::new(self.from.x.midpoint(self.to.x), self.from.y - 2.0 * HOP));
+        self.fate.draw(self.from, bend, self.to).set("class", format!("message {}", self.fate)).add(hint)
+    }
+
+    pub fn lettering(&self) -> Option<Group> {
+        let Spot { centre, angle } = self.spot?;
+        let turn = format!("rotate({} {centre})", ink::tidy(angle.to_degrees()));
+        Some(ink::tag(&self.label(), centre, self.fate.colour()).set("class", "label").set("transform", turn))
+    }
+}
+
+impl Fate {
+    fn colour(self) -> &'static str {
+        match self {
+            Fate::Delivered => BLUE,
+            Fate::Lost => RED,
+            Fate::InFlight => GREY,
+        }
+    }
+
+    pub fn draw(self, from: Point, bend: Option<Point>, to: Point) -> Group {
+        let angle = bend.unwrap_or(from).angle_to(to);
+        let path = bend.map_or_else(|| format!("M{from}L{to}"), |bend| format!("M{from}Q{bend} {to}"));
+        let shaft = ink::stroke(path, self.colour(), 1.2);
+        let head = |short: f64| ink::arrowhead(to.moved(angle, -short, 0.0), angle, self.colour());
+        match self {
+            Fate::Delivered => Group::new().add(shaft).add(head(5.0)),
+            Fate::Lost => Group::new().add(shaft.set("stroke-dasharray", "6 3")).add(ink::cross(to, 4.5, 2.0)),
+            Fate::InFlight => Group::new().add(shaft.set("stroke-dasharray", "2 3")).add(head(0.0).set("fill", "#fff")),
+        }
+    }
+}

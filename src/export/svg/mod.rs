@@ -1,0 +1,145 @@
+//! The space-time diagram as SVG: its title, its time axis, its key and its footnotes.
+
+mod arrows;
+mod ink;
+mod lanes;
+mod layout;
+mod space;
+
+use strum::VariantArray;
+use svg::node::element::{Group, Title};
+use svg::{Document, Node};
+
+use super::{Story, plain, sentence};
+use crate::engine::Happening;
+use crate::model::words;
+use arrows::{Arrow, Fate};
+use ink::{BLACK, GREY, Point, SMALL};
+use lanes::{Phase, Stretch};
+use layout::Layout;
+
+const MARGIN: f64 = 16.0;
+const LEAST_WIDTH: f64 = 520.0;
+const TITLE_SIZE: f64 = 19.0;
+const LINE_HEIGHT: f64 = 21.0;
+/// Tried in turn until every label has a place.
+const SPREADS: [f64; 4] = [1.0, 1.3, 1.7, 2.2];
+
+/// Filled from the top down.
+struct Page {
+    content: Group,
+    width: f64,
+    y: f64,
+}
+
+pub fn write(story: &Story) -> String {
+    let (layout, arrows) = arrange(story);
+    let stretches = lanes::stretches(story, &layout);
+    let mut page = Page { content: Group::new(), width: (layout.right + MARGIN).max(LEAST_WIDTH).ceil(), y: MARGIN };
+    page.title(story.title);
+    page.content
+        .append(chart(story, &layout, &stretches, &arrows).set("transform", format!("translate(0 {})", page.y)));
+    page.y += layout.bottom + 2.0 * LINE_HEIGHT;
+    page.key(story, &stretches, &arrows);
+    page.footnotes(story, unlabelled(&arrows));
+    let (width, height) = (page.width, page.y.ceil());
+    let document = Document::new().set("viewBox", (0, 0, width, height)).set("width", width).set("height", height);
+    let document = document.set("font-family", "Helvetica, Arial, sans-serif").add(Title::new(plain(story.title)));
+    format!("{}\n", document.add(ink::rectangle(Point::new(0.0, 0.0), width, height, "#fff")).add(page.content))
+}
+
+fn arrange(story: &Story) -> (Layout, Vec<Arrow>) {
+    let attempt = |spread| {
+        let layout = Layout::new(story, spread);
+        let arrows = arrows::place(story, &layout);
+        (layout, arrows)
+    };
+    let [tighter @ .., widest] = SPREADS;
+    tighter.into_iter().map(attempt).find(|(_, arrows)| unlabelled(arrows) == 0).unwrap_or_else(|| attempt(widest))
+}
+
+fn unlabelled(arrows: &[Arrow]) -> usize {
+    arrows.iter().filter(|arrow| arrow.spot.is_none()).count()
+}
+
+fn chart(story: &Story, layout: &Layout, stretches: &[Stretch], arrows: &[Arrow]) -> Group {
+    let lines = stretches.iter().map(Stretch::draw).chain(arrows.iter().map(Arrow::shaft));
+    let lettering = arrows.iter().filter_map(Arrow::lettering);
+    let layers = lines.chain(lettering).chain([lanes::names(story, layout), lanes::marks(story, layout)]);
+    layers.fold(axis(layout), Group::add)
+}
+
+fn axis(layout: &Layout) -> Group {
+    let mut axis = Group::new();
+    let upright = |x, top, colour| ink::line(Point::new(x, top), Point::new(x, layout.bottom + 16.0), colour, 0.8);
+    for &(x, time) in &layout.ticks {
+        axis.append(upright(x, 36.0, "#ddd"));
+        axis.append(ink::text(&format!("t={time}"), Point::new(x + 4.0, layout.bottom + 10.0), SMALL, GREY));
+    }
+    for &(x, round) in &layout.rounds {
+        axis.append(upright(x, 4.0, GREY).set("stroke-dasharray", "4 4"));
+        let name = ink::text(&format!("round {round}"), Point::new(x + 4.0, 10.0), SMALL, BLACK);
+        axis.append(name.set("font-weight", "bold"));
+    }
+    axis.add(ink::line(Point::new(layout.left, layout.bottom), Point::new(layout.right, layout.bottom), GREY, 0.8))
+}
+
+impl Page {
+    fn wrapped(&self, text: &str, size: f64) -> Vec<String> {
+        let text = words::shorten(&plain(text), 400);
+        let mean_width = (ink::text_width(&text, size) / text.chars().count().max(1) as f64).max(0.5 * size);
+        let columns = (self.width - 4.0 * MARGIN) / (1.1 * mean_width);
+        textwrap::wrap(&text, columns as usize).into_iter().map(String::from).collect()
+    }
+
+    fn title(&mut self, title: &str) {
+        for line in self.wrapped(title, TITLE_SIZE) {
+            let line = ink::text(&line, Point::new(MARGIN, self.y + TITLE_SIZE / 2.0), TITLE_SIZE, BLACK);
+            self.content.append(line.set("font-weight", "bold"));
+            self.y += TITLE_SIZE + 5.0;
+        }
+    }
+
+    /// Explains only the signs that the diagram uses.
+    fn key(&mut self, story: &Story, stretches: &[Stretch], arrows: &[Arrow]) {
+        let [from, middle, to] = [0.0, 16.0, 32.0].map(|x| Point::new(x, 0.0));
+        let mut signs = vec![(Group::new().add(ink::dot(middle, 3.5, BLACK)), "event, under its Lamport time".into())];
+        let fates = Fate::VARIANTS.iter().filter(|&&fate| arrows.iter().any(|arrow| arrow.fate == fate));
+        signs.extend(fates.map(|fate| (fate.draw(from, None, to), fate.to_string().replace('-', " "))));
+        let phases = [Phase::Waiting, Phase::Inside, Phase::Down].into_iter();
+        let phases = phases.filter(|&phase| stretches.iter().any(|stretch| stretch.phase == phase));
+        signs.extend(phases.map(|phase| (phase.draw(from, to), phase.to_string())));
+        if story.records.iter().any(|record| matches!(record.what, Happening::Crash(_))) {
+            signs.push((Group::new().add(lanes::crash(middle)), "crash".into()));
+        }
+        let mut x = MARGIN;
+        for (sign, meaning) in signs {
+            let width = to.x + 28.0 + ink::text_width(&meaning, SMALL);
+            if x + width > self.width {
+                (x, self.y) = (MARGIN, self.y + LINE_HEIGHT);
+            }
+            let entry = sign.add(ink::text(&meaning, to.shifted(9.0, 0.0), SMALL, GREY));
+            self.content.append(entry.set("transform", format!("translate({})", Point::new(x, self.y))));
+            x += width;
+        }
+        self.y += LINE_HEIGHT + 4.0;
+    }
+
+    fn footnotes(&mut self, story: &Story, unlabelled: usize) {
+        for (record, number) in story.records.iter().filter(|record| lanes::has_footnote(record)).zip(1..) {
+            self.content.append(ink::badge(number, Point::new(MARGIN + 16.0, self.y)));
+            self.paragraph(&sentence(record));
+        }
+        if unlabelled > 0 {
+            let count = words::count(unlabelled, "label");
+            self.paragraph(&format!("There is no room for {count}. In a browser, point at an arrow to read it."));
+        }
+    }
+
+    fn paragraph(&mut self, text: &str) {
+        for line in self.wrapped(text, SMALL + 1.0) {
+            self.content.append(ink::text(&line, Point::new(MARGIN + 32.0, self.y), SMALL + 1.0, BLACK));
+            self.y += LINE_HEIGHT;
+        }
+    }
+}

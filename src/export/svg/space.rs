@@ -1,0 +1,76 @@
+//! Keeps track of what is on the page, to find each label a place of its own.
+
+use rustc_hash::FxHashSet;
+
+use super::ink::{Point, SMALL};
+
+const CELL: f64 = 4.0;
+/// From an arrow to the middle of its label.
+const OFFSET: f64 = 9.5;
+const MOST_TRIES: usize = 24;
+
+type Cell = (i32, i32);
+
+#[derive(Default)]
+pub struct Space {
+    /// No label may cover these.
+    taken: FxHashSet<Cell>,
+    /// A label covers as few of these as it can.
+    lines: FxHashSet<Cell>,
+}
+
+/// Where a label stands.
+#[derive(Clone, Copy)]
+pub struct Spot {
+    pub centre: Point,
+    pub angle: f64,
+}
+
+impl Spot {
+    fn cells(self, width: f64) -> impl Iterator<Item = Cell> {
+        let (sin, cos) = self.angle.sin_cos();
+        steps(width).flat_map(move |ahead| {
+            steps(SMALL - 2.0)
+                .map(move |aside| cell(self.centre.shifted(ahead * cos - aside * sin, ahead * sin + aside * cos)))
+        })
+    }
+}
+
+impl Space {
+    pub fn take(&mut self, spot: Spot, width: f64) {
+        self.taken.extend(spot.cells(width));
+    }
+
+    pub fn add_line(&mut self, from: Point, to: Point) {
+        let (angle, length) = (from.angle_to(to), from.distance(to));
+        self.lines.extend(steps(length).map(|step| cell(from.moved(angle, length / 2.0 + step, 0.0))));
+    }
+
+    /// Takes the clearest free spot beside the line, if there is one. Near the middle and above it are best.
+    pub fn claim_beside(&mut self, from: Point, to: Point, width: f64) -> Option<Spot> {
+        let (angle, length) = (from.angle_to(to), from.distance(to));
+        let slack = (length - width - 12.0).max(0.0) / 2.0;
+        let tries = ((slack / CELL) as usize).min(MOST_TRIES);
+        let shifts = (0..=tries).map(|step| slack * step as f64 / tries.max(1) as f64);
+        let shifts = shifts.flat_map(|shift| [-shift, shift]);
+        let spots = shifts.flat_map(|shift| [(shift, -OFFSET), (shift, OFFSET)]).filter_map(|(shift, aside)| {
+            let spot = Spot { centre: from.moved(angle, length / 2.0 + shift, aside), angle };
+            let is_free = spot.cells(width).all(|cell| !self.taken.contains(&cell));
+            let crossed = || spot.cells(width).filter(|cell| self.lines.contains(cell)).count();
+            is_free.then(|| (crossed() + 3 * usize::from(aside > 0.0), spot))
+        });
+        let (_, spot) = spots.min_by_key(|&(cost, _)| cost)?;
+        self.take(spot, width + 6.0);
+        Some(spot)
+    }
+}
+
+/// Offsets from the middle of a length to both its ends, less than a cell apart.
+fn steps(length: f64) -> impl Iterator<Item = f64> {
+    let count = (length / (0.8 * CELL)).ceil().max(1.0);
+    (0..=count as usize).map(move |step| length * (step as f64 / count - 0.5))
+}
+
+fn cell(point: Point) -> Cell {
+    ((point.x / CELL).floor() as i32, (point.y / CELL).floor() as i32)
+}

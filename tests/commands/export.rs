@@ -1,0 +1,180 @@
+//! `jeton export`, read back as each format's own readers would.
+
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+use roxmltree::{Document, Node};
+use serde_json::Value;
+
+use crate::support::{Folder, jeton};
+
+const HOSTILE: &str = r#"
+algorithm = "ricart-agrawala"
+title = "<script>a & b</script> #1; x=Ζωή \u001b[2J \uFFFE%%{init}\nend"
+process.p1.name = "<b>Ω & \"c\" #;= {\u2028}"
+[[step]]
+do = ["request p1 resource=<i>&#;", "event p2 as <E&#;>"]
+"#;
+
+const MISHAPS: &str = r#"
+algorithm = "clocks"
+network.order = "any"
+[[step]]
+do = ["tell p1->p2", "tell p1->p2", "deliver m2", "deliver m1", "tell p2->p3", "drop m3", "crash p3", "recover p3"]
+"#;
+
+type Clock = BTreeMap<String, u64>;
+
+fn export(lesson: &str, format: &str) -> String {
+    let folder = Folder::new();
+    folder.write("lesson.toml", lesson);
+    folder.jeton(&["export", "lesson.toml", "--format", format]).exits(0).stdout
+}
+
+/// Each built-in lesson's id, with its report.
+fn course() -> impl Iterator<Item = (String, Value)> {
+    let lessons = jeton(&["list", "--json"]).json()["lessons"].as_array().unwrap().clone();
+    lessons.into_iter().map(|lesson| {
+        let id = lesson["id"].as_str().unwrap();
+        (id.to_string(), jeton(&["run", id, "--json"]).json())
+    })
+}
+
+fn of_class<'a>(picture: &'a Document, class: &str) -> Vec<Node<'a, 'a>> {
+    picture.descendants().filter(|node| node.attribute("class") == Some(class)).collect()
+}
+
+/// The numbers of a group's first path.
+fn coordinates(group: Node) -> Vec<f64> {
+    let path = group.descendants().find_map(|node| node.attribute("d")).unwrap();
+    path.split(['M', 'L', 'Q', ' ']).filter_map(|number| number.parse().ok()).collect()
+}
+
+/// Holds a log to ShiViz's rules, and returns each host's clocks.
+fn read_shiviz(log: &str) -> BTreeMap<String, Vec<Clock>> {
+    let lines = log.split_terminator(['\n', '\r', '\u{2028}', '\u{2029}']).collect_vec();
+    assert_eq!(lines[..2], [r"(?<host>\S*) (?<clock>{.*})\n(?<event>.*)", ""]);
+    let mut hosts: BTreeMap<String, Vec<Clock>> = BTreeMap::new();
+    for event in lines[2..].chunks(2) {
+        assert!(!event[1].is_empty());
+        let (host, clock) = event[0].split_once(char::is_whitespace).unwrap();
+        let clock: Clock = serde_json::from_str(clock).unwrap();
+        let earlier = hosts.get(host).map_or(&[][..], Vec::as_slice);
+        assert_eq!(clock[host], earlier.len() as u64 + 1, "{event:?}");
+        let heard_of =
+            clock.iter().filter(|(other, _)| *other != host).map(|(other, &n)| &hosts[other][n as usize - 1]);
+        for cause in heard_of.chain(earlier.last()) {
+            assert!(cause.iter().all(|(other, count)| clock[other] >= *count), "{event:?} forgets {cause:?}");
+        }
+        hosts.entry(host.to_string()).or_default().push(clock);
+    }
+    hosts
+}
+
+#[test]
+fn every_lesson_is_drawn_with_all_its_messages_and_entries() {
+    for (id, report) in course() {
+        let text = jeton(&["export", &id]).exits(0).stdout;
+        let picture = Document::parse(&text).unwrap();
+        let count = |class| of_class(&picture, class).len();
+        assert_eq!(report["messages"]["delivered"], count("message delivered"), "{id}");
+        assert_eq!(report["messages"]["lost"], count("message lost"), "{id}");
+        assert_eq!(report["entries"].as_array().map_or(0, Vec::len), count("inside"), "{id}");
+        let is_violated = report["properties"].as_object().unwrap().values().any(|standing| standing == "violated");
+        assert_eq!(count("violation") > 0, is_violated, "{id}");
+        let arrows = count("message delivered") + count("message lost") + count("message in-flight");
+        assert_eq!(count("label") < arrows, text.contains("There is no room for"), "{id}");
+        for arrow in of_class(&picture, "message delivered").into_iter().map(coordinates) {
+            assert!(arrow[0] < arrow[arrow.len() - 2], "{id}: a message arrives before it leaves");
+        }
+        let stays = of_class(&picture, "inside").into_iter().map(|stay| {
+            let length = |name| stay.first_element_child().unwrap().attribute(name).unwrap().parse::<f64>().unwrap();
+            (length("x"), length("x") + length("width"))
+        });
+        let overlap = stays.array_combinations().any(|[a, b]| a.0 < b.1 && b.0 < a.1);
+        let is_broken = report["properties"]["mutual-exclusion"] == "violated";
+        assert!(overlap == is_broken || text.contains("asks for"), "{id}");
+    }
+}
+
+#[test]
+fn every_lesson_makes_a_shiviz_log_that_ends_on_the_clocks_of_its_report() {
+    for (id, report) in course() {
+        let hosts = read_shiviz(&jeton(&["export", &id, "--format", "shiviz"]).exits(0).stdout);
+        let processes = report["processes"].as_object().unwrap();
+        let host = |process: &str| hosts.keys().find(|host| host.split('_').next() == Some(process));
+        for (process, fields) in processes {
+            let last = host(process).and_then(|host| hosts[host].last());
+            let vector = processes.keys().map(|other| last?.get(host(other)?).copied());
+            assert_eq!(fields["vector"], vector.map(Option::unwrap_or_default).collect::<Value>(), "{id}");
+        }
+    }
+}
+
+#[test]
+fn overtaking_loss_and_a_crash_are_shown() {
+    let text = export(MISHAPS, "svg");
+    let picture = Document::parse(&text).unwrap();
+    let [first, second] = of_class(&picture, "message delivered").into_iter().map(coordinates).collect_array().unwrap();
+    assert!(first[0] < second[0] && second[2] < first[2], "the arrows cross");
+    assert_eq!(["message lost", "crash", "down", "label"].map(|class| of_class(&picture, class).len()), [1, 1, 1, 3]);
+    let diagram = export(MISHAPS, "mermaid");
+    let counts =
+        ["p1->>p2: TELL", "p2--xp3: TELL", "p3: crashes", "p3: recovers"].map(|part| diagram.matches(part).count());
+    assert_eq!(counts, [2, 1, 1, 1], "{diagram}");
+    assert!(export(MISHAPS, "shiviz").contains("is lost: it was dropped"));
+}
+
+#[test]
+fn hostile_text_stays_text() {
+    let [svg, mermaid, shiviz] = ["svg", "mermaid", "shiviz"].map(|format| export(HOSTILE, format));
+    assert!([&svg, &mermaid, &shiviz].iter().all(|text| !text.contains(['\x1b', '\u{2028}'])));
+
+    let picture = Document::parse(&svg).unwrap();
+    let shown = picture.descendants().filter(|node| node.has_tag_name("text")).filter_map(|node| node.text()).join(" ");
+    for part in ["<script>a & b</script> #1; x=Ζωή", "<b>Ω & \"c\" #;=", "<i>&#;", "<E&#;>"] {
+        assert!(shown.contains(part), "no {part} in {shown}");
+    }
+
+    let mut parts = mermaid.split('#');
+    let (mut bare, mut decoded) = (parts.next().unwrap().to_string(), String::new());
+    for (code, rest) in parts.map(|part| part.split_once(';').unwrap()) {
+        bare += rest;
+        decoded += &format!("{}{rest}", char::from_u32(code.parse().unwrap()).unwrap());
+    }
+    assert!(!bare.contains(['<', '&', ';', '%', '{']) && !bare.contains("\nend"), "{mermaid}");
+    assert!(decoded.contains("<script>a & b</script> #1; x=Ζωή"), "{decoded}");
+
+    assert!(read_shiviz(&shiviz).keys().any(|host| host.starts_with("p1_<b>Ω_&_\"c\"_#;=")), "{shiviz}");
+}
+
+#[test]
+fn a_file_is_replaced_only_with_force_and_its_name_can_choose_the_format() {
+    let folder = Folder::new();
+    folder.write("run.mmd", "mine");
+    folder.jeton(&["export", "central", "-o", "run.mmd"]).exits(2).complains(&["already exists", "--force"]);
+    assert_eq!(folder.read("run.mmd"), "mine");
+    folder.jeton(&["export", "central", "-o", "run.mmd", "--force"]).exits(0);
+    assert!(folder.read("run.mmd").starts_with("sequenceDiagram"));
+    folder.jeton(&["export", "central", "-o", "absent/run.svg"]).exits(2).complains(&["cannot write"]);
+}
+
+#[test]
+fn a_run_too_large_is_refused_with_its_limit_and_its_start_can_be_drawn() {
+    let folder = Folder::new();
+    folder.write("long.toml", "algorithm = \"lamport\"\nworkload.requests = 1000000");
+    for (file, limit) in [("a.svg", "2000"), ("a.mmd", "1000"), ("a.log", "20000")] {
+        folder.jeton(&["export", "long.toml", "-o", file]).exits(3).complains(&[limit, "--max-events"]);
+        assert!(!folder.path(file).exists());
+    }
+    // The three requests are the first events, and each goes to two others.
+    let start = folder.jeton(&["export", "long.toml", "--max-events", "3"]).exits(3).complains(&["only the start"]);
+    assert_eq!(of_class(&Document::parse(&start.stdout).unwrap(), "message in-flight").len(), 6);
+}
+
+#[test]
+fn a_run_with_no_event_has_lanes_but_no_log() {
+    let empty = jeton(&["export", "clocks"]).exits(0).stdout;
+    assert_eq!(of_class(&Document::parse(&empty).unwrap(), "up").len(), 3);
+    jeton(&["export", "clocks", "--format", "shiviz"]).exits(2).complains(&["no event"]);
+}
