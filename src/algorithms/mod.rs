@@ -1,5 +1,6 @@
 //! One file per algorithm, grouped by problem, and the registry that lists them.
 
+mod agreement;
 mod clocks;
 mod election;
 mod mutex;
@@ -60,6 +61,13 @@ registry! {
     Maekawa: mutex::maekawa::Maekawa,
     Bully: election::bully::Bully,
     ChangRoberts: election::chang_roberts::ChangRoberts,
+    Gather: agreement::gather::Gather,
+    Flooding: agreement::flooding::Flooding,
+    Approximate: agreement::approximate::Approximate,
+    OralMessages: agreement::oral_messages::OralMessages,
+    TwoPhaseCommit: agreement::two_phase_commit::TwoPhaseCommit,
+    AtomicBroadcast: agreement::broadcast::AtomicBroadcast,
+    Paxos: agreement::paxos::Paxos,
 }
 
 pub fn find(id: &str) -> Result<&'static Entry, Mistake> {

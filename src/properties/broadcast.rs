@@ -87,10 +87,18 @@ impl BroadcastJudge {
         let is_behind = |listener: &&Listener| listener.is_correct && listener.order.len() < self.broadcasts.len();
         self.listeners.iter().filter(is_behind).find_map(|listener| {
             let mut broadcasts = self.broadcasts.iter().zip(&listener.places);
-            let owed =
-                broadcasts.find(|((sender, _), place)| place.is_none() && self.listeners[sender.slot()].is_correct);
+            let owed = broadcasts.find(|((sender, value), place)| {
+                place.is_none() && self.listeners[sender.slot()].is_correct && self.is_short_of(listener, value)
+            });
             owed.map(|(broadcast, _)| (listener.process, broadcast))
         })
+    }
+
+    /// Equal values cannot be told apart, so a faulty sender's must not leave a correct sender's owed.
+    fn is_short_of(&self, listener: &Listener, value: &Datum) -> bool {
+        let senders = self.broadcasts.iter().filter(|(_, sent)| sent == value).map(|(sender, _)| sender);
+        let owed = senders.filter(|sender| self.listeners[sender.slot()].is_correct).count();
+        listener.delivered.iter().filter(|delivered| *delivered == value).count() < owed
     }
 
     pub fn is_owed(&self) -> bool {

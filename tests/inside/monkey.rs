@@ -9,8 +9,8 @@ use strum::VariantArray;
 
 use crate::algorithms;
 use crate::engine::{Action, Command, Engine, Halt, Report, Selector, Side, Strategy, Trail, Verb};
-use crate::lesson::{Lesson, Overrides, Source};
-use crate::model::{Datum, OptionKind, Pid, PidSet, Problem, Resource, Spec};
+use crate::lesson::{Lesson, Overrides, Source, catalogue};
+use crate::model::{Datum, OptionKind, Pid, PidSet, Problem, Resource, Spec, Timing};
 
 const MOST_EVENTS: u64 = 400;
 const VALUES: [&str; 14] =
@@ -31,7 +31,7 @@ impl Monkey {
         self.below(odds) == 0
     }
 
-    fn pick<T: Clone>(&mut self, items: &[T]) -> T {
+    pub fn pick<T: Clone>(&mut self, items: &[T]) -> T {
         items[self.below(items.len())].clone()
     }
 
@@ -49,9 +49,11 @@ impl Monkey {
 
     fn lesson_text(&mut self, spec: &Spec) -> String {
         let ids = (0..=self.below(5)).map(|_| self.below(9)).unique().collect_vec();
+        let profile = catalogue::sandbox(spec, None).unwrap().setup.profile.clone();
+        let longest_delay = if profile.timing == Timing::Rounds { 1 } else { 1 + self.few() };
         let mut lines = vec![
             format!("algorithm = '{}'\nseed = {}\ntopology.processes = {ids:?}", spec.id, self.below(1000)),
-            format!("network.order = '{}'\nnetwork.delay = [1, {}]", self.pick(&["fifo", "any"]), 1 + self.few()),
+            format!("network.order = '{}'\nnetwork.delay = [1, {longest_delay}]", self.pick(&["fifo", "any"])),
         ];
         let mut rare = ["loss", "duplication", "corruption"].map(|fault| format!("network.{fault} = 0.2")).to_vec();
         rare.extend(ids.iter().map(|id| format!("process.p{id}.down = true")));
@@ -68,7 +70,16 @@ impl Monkey {
             Problem::Election => vec![format!("workload.initiators = [{}]", self.pick(&ids))],
             Problem::AtomicBroadcast => vec![format!("workload.broadcasts = {}", self.below(3))],
             Problem::Consensus | Problem::Generals | Problem::Commit => {
-                vec![format!("process.p{}.traitor = '{}'", self.pick(&ids), self.pick(Strategy::VARIANTS))]
+                let strategy = self.pick(Strategy::VARIANTS).check(&profile.values).unwrap_or(Strategy::Manual);
+                let inputs: &[&str] = match spec.problem {
+                    Problem::Consensus => &["0", "-2.5", "7", "1e12"],
+                    Problem::Generals => &["'attack'"],
+                    _ => &["'yes'", "'no'"],
+                };
+                vec![
+                    format!("process.p{}.traitor = '{strategy}'", self.pick(&ids)),
+                    format!("process.p{}.input = {}", self.pick(&ids), self.pick(inputs)),
+                ]
             }
         });
         lines.extend(common.into_iter().filter(|_| !self.one_in(3)));
@@ -240,8 +251,7 @@ fn no_action_on_any_algorithm_breaks_the_program() {
         rampage(&mut monkey, &lesson, &mut accepted);
     }
     let has_a_use = |verb: &&Verb| {
-        let mut sandboxes =
-            algorithms::ALL.iter().map(|entry| crate::lesson::catalogue::sandbox(entry.spec, None).unwrap());
+        let mut sandboxes = algorithms::ALL.iter().map(|entry| catalogue::sandbox(entry.spec, None).unwrap());
         sandboxes.any(|sandbox| verb.suits(&sandbox.setup))
     };
     assert_eq!(accepted, Verb::VARIANTS.iter().filter(has_a_use).map(Verb::to_string).collect());

@@ -1,0 +1,170 @@
+//! Approximate agreement on a real number: each round halves the spread, whatever f traitors say.
+
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+
+use super::{listed, outnumbered, proposals};
+use crate::model::words::Mistake;
+use crate::model::*;
+
+const SEND: Rule = Rule::new("In each round", "send your VALUE to all the others.");
+const NOTE: Rule = Rule::new("On VALUE", "note it.");
+const MOVE: Rule = Rule::new(
+    "After each round",
+    "take the n values, with yours for any that is missing. Discard the f lowest and the f highest. Move to the midpoint of the rest.",
+);
+const DECIDE: Rule = Rule::new("After the last round", "decide your value.");
+
+#[derive(Clone)]
+pub struct Approximate {
+    f: usize,
+    epsilon: f64,
+    rounds: Round,
+    inputs: Vec<Datum>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct State {
+    value: Datum,
+    /// The latest in which it took its turn.
+    round: Round,
+    /// Numbers only, by round and sender.
+    heard: BTreeMap<(Round, Pid), Datum>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, strum::AsRefStr)]
+#[serde(tag = "kind", rename_all = "UPPERCASE")]
+#[strum(serialize_all = "UPPERCASE")]
+pub enum Message {
+    Value { round: Round, value: Datum },
+}
+
+impl Algorithm for Approximate {
+    type State = State;
+    type Message = Message;
+
+    const SPEC: &'static Spec = &Spec {
+        id: "approximate",
+        name: "Approximate agreement",
+        summary: "Close in on a number despite traitors: drop the extremes, and move to the middle.",
+        problem: Problem::Consensus,
+        options: &[
+            OptionSpec::new(
+                "f",
+                OptionKind::Count { least: 0, most: MAX_PROCESSES as u64, default: Some(1) },
+                "how many traitors it must survive",
+            ),
+            OptionSpec::new("epsilon", OptionKind::Positive { default: 0.1 }, "how far apart decisions may be"),
+        ],
+        messages: &[MessageSpec::new("VALUE", &["round", "value"])],
+        timers: &[],
+    };
+
+    fn build(setting: &Setting) -> Result<Self, BadOption> {
+        let (inputs, epsilon) = (proposals(setting)?, setting.options.positive("epsilon"));
+        if let Some(process) = setting.roster.iter().find(|process| inputs[process.slot()].as_number().is_none()) {
+            let mistake = Mistake::new("a text has no midpoint", "write a number, such as 2.5, with no quotes");
+            return Err(BadOption::Input(process, mistake));
+        }
+        let (least, most) = bounds(&inputs);
+        let halves = std::iter::successors(Some((most - least) / 2.0), |spread| Some(spread / 2.0));
+        let rounds = 1 + halves.take_while(|&spread| spread > epsilon).count() as Round;
+        if rounds >= MAX_ROUNDS {
+            let cause = format!("this would take {rounds} rounds, and the limit is {}", MAX_ROUNDS - 1);
+            return Err(BadOption::Named("epsilon", Mistake::new(cause, "choose a larger epsilon")));
+        }
+        Ok(Approximate { f: setting.options.count("f") as usize, epsilon, rounds, inputs })
+    }
+
+    fn profile(&self) -> Profile {
+        let (least, most) = bounds(&self.inputs);
+        let margin = (most - least).max(1.0);
+        let outliers = [least - margin, most + margin].map(|far| far.clamp(-Datum::LARGEST, Datum::LARGEST));
+        Profile {
+            rules: vec![SEND, NOTE, MOVE, DECIDE],
+            cost: "n(n-1) messages per round, for log2(range / epsilon) rounds",
+            unpromised: &[Property::UniformAgreement],
+            timing: Timing::Rounds,
+            inputs: self.inputs.clone(),
+            values: outliers.map(Datum::number).to_vec(),
+            tolerance: Tolerance::Within(self.epsilon.into()),
+            warning: outnumbered(self.inputs.len(), self.f),
+            ..Profile::default()
+        }
+    }
+
+    fn initial(&self, around: Surroundings) -> State {
+        State { value: self.inputs[around.me.slot()].clone(), ..State::default() }
+    }
+
+    fn stored(&self, before: &State, _: Surroundings) -> State {
+        State { heard: BTreeMap::new(), ..before.clone() }
+    }
+
+    fn handle(&self, state: &mut State, event: Event<Message>, node: &mut Node<Message>) {
+        match event {
+            Event::Round(round) => self.on_round(state, round, node),
+            Event::Message { from, message: Message::Value { round, value } } => {
+                if round < state.round || round > self.rounds {
+                    node.ignore("it belongs to another round");
+                } else if value.as_number().is_none() {
+                    node.ignore("it is not a number");
+                } else {
+                    node.because(NOTE, || format!("notes that {from} says {value}"));
+                    state.heard.insert((round, from), value);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn view(&self, state: &State, _: Surroundings) -> View {
+        let heard = Variable::Data(state.heard.values().cloned().collect());
+        View { variables: vec![("value", state.value.clone().into()), ("heard", heard)], ..View::default() }
+    }
+
+    fn label(&self, Message::Value { value, .. }: &Message) -> String {
+        format!("VALUE {}", listed([value]))
+    }
+}
+
+impl Approximate {
+    fn on_round(&self, state: &mut State, round: Round, node: &mut Node<Message>) {
+        if state.round > self.rounds {
+            node.holds(|| state.value.clone().into());
+            return node.because(DECIDE, || "stops: it has already decided".into());
+        }
+        if round > 1 {
+            self.move_to_midpoint(state, round - 1, node);
+        }
+        state.round = round;
+        state.heard.retain(|&(sent_in, _), _| sent_in >= round);
+        node.holds(|| state.value.clone().into());
+        if round > self.rounds {
+            node.decide(state.value.clone());
+            node.because(DECIDE, || "decides it: the last round is over".into());
+        } else {
+            node.send_to_each(&node.others(), Message::Value { round, value: state.value.clone() });
+            node.because(SEND, || format!("sends {} to all", state.value));
+        }
+    }
+
+    fn move_to_midpoint(&self, state: &mut State, round: Round, node: &mut Node<Message>) {
+        let value_of = |process| state.heard.get(&(round, process)).unwrap_or(&state.value).clone();
+        let values = node.roster().iter().map(value_of).sorted().collect_vec();
+        // However few the processes, something must be left.
+        let discarded = self.f.min((values.len() - 1) / 2);
+        let kept = &values[discarded..values.len() - discarded];
+        let (least, most) = bounds(kept);
+        state.value = Datum::number(least.midpoint(most));
+        node.because(MOVE, || {
+            format!("keeps {} out of {}, and moves to {}", listed(kept), listed(&values), state.value)
+        });
+    }
+}
+
+fn bounds(numbers: &[Datum]) -> (f64, f64) {
+    numbers.iter().filter_map(Datum::as_number).minmax().into_option().unwrap_or_default()
+}

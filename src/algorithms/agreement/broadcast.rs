@@ -1,0 +1,172 @@
+//! Atomic broadcast: everyone delivers the same values in the same order.
+
+mod agreed;
+mod sequencer;
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+use strum::VariantNames;
+
+use super::listed;
+use crate::model::*;
+use agreed::Priorities;
+use sequencer::Numbering;
+
+const SEND: Rule = Rule::new("To broadcast", "send DATA to all, and deliver it yourself.");
+const DELIVER: Rule = Rule::new("On DATA", "deliver it at once.");
+
+#[derive(Clone)]
+pub struct AtomicBroadcast {
+    method: Method,
+    sequencer: Pid,
+}
+
+#[derive(Clone, Copy, PartialEq, strum::EnumString, strum::VariantNames)]
+#[strum(serialize_all = "kebab-case")]
+enum Method {
+    Sequencer,
+    Agreed,
+    None,
+}
+
+/// What tells one broadcast from another: its sender, and that sender's count of its own.
+type Name = (Pid, u64);
+
+/// All of it is stored, so that a process delivers nothing twice after a crash.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct State {
+    broadcasts_made: u64,
+    /// To tell a copy from a new broadcast.
+    seen: BTreeSet<Name>,
+    numbering: Numbering,
+    priorities: Priorities,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, strum::AsRefStr)]
+#[serde(tag = "kind", rename_all = "UPPERCASE")]
+#[strum(serialize_all = "UPPERCASE")]
+pub enum Message {
+    Data { serial: u64, value: Datum },
+    Order { number: u64, value: Datum },
+    Propose { serial: u64, priority: u64 },
+    Agreed { serial: u64, priority: u64 },
+}
+
+impl Algorithm for AtomicBroadcast {
+    type State = State;
+    type Message = Message;
+
+    const SPEC: &'static Spec = &Spec {
+        id: "atomic-broadcast",
+        name: "Atomic broadcast",
+        summary: "Everyone delivers the same values in the same order, whatever order they arrive in.",
+        problem: Problem::AtomicBroadcast,
+        options: &[
+            OptionSpec::new(
+                "method",
+                OptionKind::Choice(Method::VARIANTS),
+                "who fixes the order: one process, all the receivers, or nobody",
+            ),
+            OptionSpec::new(
+                "sequencer",
+                OptionKind::Process { default: Pick::First },
+                "who numbers the values, under that method",
+            ),
+        ],
+        messages: &[
+            MessageSpec::new("DATA", &["serial", "value"]),
+            MessageSpec::new("ORDER", &["number", "value"]),
+            MessageSpec::new("PROPOSE", &["serial", "priority"]),
+            MessageSpec::new("AGREED", &["serial", "priority"]),
+        ],
+        timers: &[],
+    };
+
+    fn build(setting: &Setting) -> Result<Self, BadOption> {
+        let options = setting.options;
+        Ok(AtomicBroadcast { method: options.choice("method"), sequencer: options.process("sequencer") })
+    }
+
+    fn profile(&self) -> Profile {
+        let (rules, cost, wiring) = match self.method {
+            Method::Sequencer => (
+                sequencer::RULES.to_vec(),
+                "n messages per broadcast, or n-1 from the sequencer",
+                Wiring::Hub(self.sequencer),
+            ),
+            Method::Agreed => (agreed::RULES.to_vec(), "3(n-1) messages per broadcast", Wiring::Complete),
+            Method::None => (vec![SEND, DELIVER], "n-1 messages per broadcast", Wiring::Complete),
+        };
+        Profile { rules, cost, wiring, ..Profile::default() }
+    }
+
+    fn initial(&self, _: Surroundings) -> State {
+        State::default()
+    }
+
+    fn stored(&self, before: &State, _: Surroundings) -> State {
+        before.clone()
+    }
+
+    fn handle(&self, state: &mut State, event: Event<Message>, node: &mut Node<Message>) {
+        match event {
+            Event::Input(Input::Broadcast(value)) => self.broadcast(state, value, node),
+            Event::Message { from, message } => match message {
+                Message::Data { serial, value } => self.on_data(state, (from, serial), value, node),
+                Message::Order { number, value } => state.numbering.on_order(number, value, node),
+                Message::Propose { serial, priority } => state.priorities.on_proposal(from, serial, priority, node),
+                Message::Agreed { serial, priority } => state.priorities.on_agreed((from, serial), priority, node),
+            },
+            _ => {}
+        }
+    }
+
+    fn view(&self, state: &State, around: Surroundings) -> View {
+        match self.method {
+            Method::Sequencer => state.numbering.view(around.me, self.sequencer),
+            Method::Agreed => state.priorities.view(around.me),
+            Method::None => View::default(),
+        }
+    }
+
+    fn label(&self, message: &Message) -> String {
+        match message {
+            Message::Data { value, .. } => format!("DATA {}", listed([value])),
+            Message::Order { number, value } => format!("ORDER #{number} {}", listed([value])),
+            Message::Propose { priority, .. } => format!("PROPOSE {priority}"),
+            Message::Agreed { priority, .. } => format!("AGREED {priority}"),
+        }
+    }
+}
+
+impl AtomicBroadcast {
+    fn broadcast(&self, state: &mut State, value: Datum, node: &mut Node<Message>) {
+        state.broadcasts_made += 1;
+        let serial = state.broadcasts_made;
+        match self.method {
+            Method::Sequencer if node.me == self.sequencer => state.numbering.assign(value, node),
+            Method::Sequencer => sequencer::submit(self.sequencer, serial, value, node),
+            Method::Agreed => state.priorities.broadcast(serial, value, node),
+            Method::None => {
+                node.send_to_each(&node.others(), Message::Data { serial, value: value.clone() });
+                node.because(SEND, || format!("sends {value} to all, and delivers it at once"));
+                node.deliver(value);
+            }
+        }
+    }
+
+    fn on_data(&self, state: &mut State, name: Name, value: Datum, node: &mut Node<Message>) {
+        if !state.seen.insert(name) {
+            return node.ignore("it has had this broadcast before");
+        }
+        match self.method {
+            Method::Sequencer => state.numbering.assign(value, node),
+            Method::Agreed => state.priorities.on_data(name, value, node),
+            Method::None => {
+                node.because(DELIVER, || format!("delivers {value} at once"));
+                node.deliver(value);
+            }
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! Skeen's method: every receiver proposes a priority, and the sender fixes the largest.
+
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+
+use super::{Message, Name};
+use crate::model::*;
+
+const SEND: Rule = Rule::new("To broadcast", "send DATA to all, and propose a priority for it yourself.");
+const PROPOSE: Rule = Rule::new("On DATA", "hold it back, and PROPOSE a priority above any that you have seen.");
+const COLLECT: Rule = Rule::new("On PROPOSE", "keep the largest. When all have proposed, send it to all as AGREED.");
+const FIX: Rule = Rule::new("On AGREED", "give the value that priority, for good.");
+const DELIVER: Rule = Rule::new(
+    "When the lowest priority that you hold is agreed",
+    "deliver its value. On a tie, the lower sender is first.",
+);
+pub const RULES: [Rule; 5] = [SEND, PROPOSE, COLLECT, FIX, DELIVER];
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Priorities {
+    /// The largest that it has proposed, or seen agreed.
+    highest: u64,
+    /// In the order in which they would now be delivered.
+    held: BTreeMap<(u64, Name), Held>,
+    /// By serial, its own broadcasts whose priority is still open.
+    polls: BTreeMap<u64, Poll>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+struct Held {
+    value: Datum,
+    is_agreed: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+struct Poll {
+    awaited: PidSet,
+    largest: u64,
+}
+
+impl Priorities {
+    pub fn broadcast(&mut self, serial: u64, value: Datum, node: &mut Node<Message>) {
+        let priority = self.hold((node.me, serial), value.clone());
+        node.because(SEND, || format!("sends {value} to all, and proposes {priority} for it"));
+        node.send_to_each(&node.others(), Message::Data { serial, value });
+        self.go_on(serial, Poll { awaited: node.others(), largest: priority }, node);
+    }
+
+    pub fn on_data(&mut self, (sender, serial): Name, value: Datum, node: &mut Node<Message>) {
+        let priority = self.hold((sender, serial), value.clone());
+        node.send(sender, Message::Propose { serial, priority });
+        node.because(PROPOSE, || format!("holds {value} back, and proposes {priority} for it"));
+    }
+
+    pub fn on_proposal(&mut self, from: Pid, serial: u64, priority: u64, node: &mut Node<Message>) {
+        let Some(mut poll) = self.polls.remove(&serial) else {
+            return node.ignore("it is not collecting proposals for that broadcast");
+        };
+        poll.awaited.remove(from);
+        poll.largest = poll.largest.max(priority);
+        if !poll.awaited.is_empty() {
+            node.because(COLLECT, || {
+                format!("has {} as the largest so far, and awaits {}", poll.largest, poll.awaited)
+            });
+        }
+        self.go_on(serial, poll, node);
+    }
+
+    pub fn on_agreed(&mut self, name: Name, priority: u64, node: &mut Node<Message>) {
+        let open = self.held.iter().find(|((_, other), held)| *other == name && !held.is_agreed);
+        let Some(Held { value, .. }) = open.map(|(place, _)| *place).and_then(|place| self.held.remove(&place)) else {
+            return node.ignore("it awaits no priority for that broadcast");
+        };
+        node.because(FIX, || format!("fixes {value} at {priority}"));
+        self.held.insert((priority, name), Held { value, is_agreed: true });
+        self.highest = self.highest.max(priority);
+        self.deliver_what_is_ready(node);
+    }
+
+    pub fn view(&self, me: Pid) -> View {
+        let open = self.held.iter().filter(|(_, held)| !held.is_agreed);
+        let senders = open.map(|((_, (sender, _)), _)| *sender).filter(|&sender| sender != me).collect();
+        let voters = self.polls.values().flat_map(|poll| poll.awaited.iter()).collect();
+        let mark = |held: &Held| if held.is_agreed { "" } else { "?" };
+        let mut held = self.held.iter().map(|((priority, _), held)| format!("{}:{priority}{}", held.value, mark(held)));
+        View {
+            awaits: [Wait::on_each("PROPOSE", &voters), Wait::on_each("AGREED", &senders)].concat(),
+            variables: vec![("held", Variable::Text(held.join(" "))), ("highest", self.highest.into())],
+            ..View::default()
+        }
+    }
+
+    /// Returns the priority that it proposes.
+    fn hold(&mut self, name: Name, value: Datum) -> u64 {
+        self.highest += 1;
+        self.held.insert((self.highest, name), Held { value, is_agreed: false });
+        self.highest
+    }
+
+    /// Keeps the poll open, or closes it if everyone has proposed.
+    fn go_on(&mut self, serial: u64, poll: Poll, node: &mut Node<Message>) {
+        if poll.awaited.is_empty() {
+            node.send_to_each(&node.others(), Message::Agreed { serial, priority: poll.largest });
+            node.because(COLLECT, || "announces the largest proposal".into());
+            self.on_agreed((node.me, serial), poll.largest, node);
+        } else {
+            self.polls.insert(serial, poll);
+        }
+    }
+
+    fn deliver_what_is_ready(&mut self, node: &mut Node<Message>) {
+        while let Some(first) = self.held.first_entry().filter(|first| first.get().is_agreed) {
+            let value = first.remove().value;
+            node.because(DELIVER, || format!("delivers {value}"));
+            node.deliver(value);
+        }
+        if let Some(first) = self.held.values().next() {
+            node.because(DELIVER, || format!("waits: {} is now first, and is not yet agreed", first.value));
+        }
+    }
+}

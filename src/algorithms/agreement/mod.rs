@@ -1,0 +1,96 @@
+//! Agreement: on a value, on an order given, on committing, or on the order of messages.
+
+pub mod approximate;
+pub mod broadcast;
+pub mod flooding;
+pub mod gather;
+pub mod oral_messages;
+pub mod paxos;
+pub mod two_phase_commit;
+
+use itertools::Itertools;
+
+use crate::model::words::{self, Mistake};
+use crate::model::{BadOption, Datum, Profile, Setting};
+
+/// How a process picks its decision from the values that it has.
+#[derive(Clone, Copy, PartialEq, strum::EnumString, strum::VariantNames)]
+#[strum(serialize_all = "kebab-case")]
+enum Choice {
+    Majority,
+    Min,
+    Max,
+}
+
+impl Choice {
+    fn among<'a>(self, values: impl Iterator<Item = &'a Datum>) -> Datum {
+        let chosen = match self {
+            Choice::Min => values.min(),
+            Choice::Max => values.max(),
+            // Of equal counts `max_by_key` keeps the last, which is here the smallest value.
+            Choice::Majority => values.sorted().rev().dedup_with_count().max_by_key(|run| run.0).map(|run| run.1),
+        };
+        chosen.cloned().unwrap_or_default()
+    }
+
+    fn in_words(self) -> &'static str {
+        match self {
+            Choice::Majority => "the most frequent",
+            Choice::Min => "the smallest",
+            Choice::Max => "the largest",
+        }
+    }
+
+    /// The inputs, if this choice makes sense of them.
+    fn inputs(self, setting: &Setting) -> Result<Vec<Datum>, BadOption> {
+        let inputs = proposals(setting)?;
+        let first = |is_number| setting.roster.iter().find(|p| inputs[p.slot()].as_number().is_some() == is_number);
+        match first(false).zip(first(true)).filter(|_| self != Choice::Majority) {
+            None => Ok(inputs),
+            Some((text, number)) => {
+                let cause = format!(
+                    "{text}'s input is a text and {number}'s is the number {}, so neither is {}",
+                    inputs[number.slot()],
+                    self.in_words()
+                );
+                let remedy = "give every process a text, or every process a number (with no `input`, it has its id)";
+                Err(BadOption::Input(text, Mistake::new(cause, remedy)))
+            }
+        }
+    }
+}
+
+/// By slot. A process with no input proposes its id.
+fn proposals(setting: &Setting) -> Result<Vec<Datum>, BadOption> {
+    setting.inputs_or(|process| Datum::number(process.id().0.into()))
+}
+
+/// By slot. Each is one of `allowed`, and the first of them where the lesson gives none.
+fn inputs_among(setting: &Setting, what: &str, allowed: &[Datum]) -> Result<Vec<Datum>, BadOption> {
+    let given = setting.inputs_or(|_| allowed[0].clone())?;
+    let checked = setting.roster.iter().zip(given).map(|(process, input)| match allowed.contains(&input) {
+        true => Ok(input),
+        false => words::pick(what, &input.to_string(), allowed.iter().cloned(), Datum::to_string)
+            .map_err(|mistake| BadOption::Input(process, mistake)),
+    });
+    checked.collect()
+}
+
+/// The part of a profile that the inputs give: a traitor may claim any of them.
+fn proposing(inputs: &[Datum]) -> Profile {
+    Profile { inputs: inputs.to_vec(), values: inputs.iter().sorted().dedup().cloned().collect(), ..Profile::default() }
+}
+
+/// "1, 2, 3", cut short where there are many.
+fn listed<'a>(values: impl IntoIterator<Item = &'a Datum>) -> String {
+    const MOST_CHARS: usize = 60;
+    words::shorten(&values.into_iter().take(MOST_CHARS).join(", "), MOST_CHARS)
+}
+
+/// The warning for a group too small to outvote that many traitors.
+fn outnumbered(processes: usize, traitors: usize) -> Option<String> {
+    (processes <= 3 * traitors).then(|| {
+        let (needed, traitors) = (3 * traitors + 1, words::count(traitors, "traitor"));
+        format!("it takes {needed} processes to withstand {traitors}, and this run has {processes}")
+    })
+}

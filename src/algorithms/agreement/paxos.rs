@@ -1,0 +1,312 @@
+//! Single-decree Paxos (Lamport, 1998): any two majorities meet, so a later ballot learns what an earlier one chose.
+
+use serde::{Deserialize, Serialize};
+
+use super::{listed, proposals, proposing};
+use crate::model::words::Mistake;
+use crate::model::*;
+
+const PROPOSE: Rule = Rule::new("To propose, and again on a time-out", "send PREPARE to all, with your next ballot.");
+const PROMISE: Rule = Rule::new(
+    "On PREPARE above every ballot that you have promised",
+    "store it, and send PROMISE with the last value that you accepted.",
+);
+const CHOOSE: Rule = Rule::new(
+    "On PROMISE from a majority",
+    "send ACCEPT to all, with the reported value of the highest ballot. If none is reported, use your own.",
+);
+const ACCEPT: Rule = Rule::new("On ACCEPT not below your promise", "store its ballot and value, and send ACCEPTED.");
+const REFUSE: Rule = Rule::new("On any other PREPARE or ACCEPT", "say nothing.");
+const ANNOUNCE: Rule = Rule::new("On ACCEPTED from a majority", "decide, and send DECIDED to all.");
+const LEARN: Rule = Rule::new("On DECIDED", "decide.");
+const INFORM: Rule = Rule::new("On PREPARE or ACCEPT, once you have decided", "answer DECIDED.");
+
+const RETRY: Timer = Timer::time_out("retry");
+
+/// With n processes, the one with the i-th smallest id owns i, i + n, i + 2n and so on.
+type Ballot = u64;
+
+#[derive(Clone)]
+pub struct Paxos {
+    proposers: PidSet,
+    attempts: u64,
+    round_trip: Ticks,
+    inputs: Vec<Datum>,
+}
+
+/// All but `campaign` is stored. Once it has decided, it keeps only the decision.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct State {
+    promised: Option<Ballot>,
+    accepted: Option<(Ballot, Datum)>,
+    attempts_made: u64,
+    campaign: Option<Campaign>,
+    decision: Option<Datum>,
+}
+
+/// A proposer's ballot in progress.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+struct Campaign {
+    ballot: Ballot,
+    phase: Phase,
+    /// Those who have answered in this phase.
+    backers: PidSet,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+enum Phase {
+    Preparing { highest: Option<(Ballot, Datum)> },
+    Proposing(Datum),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, strum::AsRefStr)]
+#[serde(tag = "kind", rename_all = "UPPERCASE")]
+#[strum(serialize_all = "UPPERCASE")]
+pub enum Message {
+    Prepare {
+        ballot: Ballot,
+    },
+    /// `accepted` is the ballot in which the sender accepted `value`, if it has accepted any.
+    Promise {
+        ballot: Ballot,
+        accepted: Option<Ballot>,
+        value: Datum,
+    },
+    Accept {
+        ballot: Ballot,
+        value: Datum,
+    },
+    Accepted {
+        ballot: Ballot,
+    },
+    Decided {
+        value: Datum,
+    },
+}
+
+impl Algorithm for Paxos {
+    type State = State;
+    type Message = Message;
+
+    const SPEC: &'static Spec = &Spec {
+        id: "paxos",
+        name: "Paxos",
+        summary: "Consensus with no bound on delays: always safe, but it cannot promise to end.",
+        problem: Problem::Consensus,
+        options: &[
+            OptionSpec::new("proposers", OptionKind::Processes { default: "the first two" }, "who proposes its input"),
+            OptionSpec::new(
+                "attempts",
+                OptionKind::Count { least: 1, most: 1_000_000, default: Some(2) },
+                "how many ballots each proposer may try",
+            ),
+        ],
+        messages: &[
+            MessageSpec::new("PREPARE", &["ballot"]),
+            MessageSpec::new("PROMISE", &["ballot", "accepted", "value"]),
+            MessageSpec::new("ACCEPT", &["ballot", "value"]),
+            MessageSpec::new("ACCEPTED", &["ballot"]),
+            MessageSpec::new("DECIDED", &["value"]),
+        ],
+        timers: &[RETRY],
+    };
+
+    fn build(setting: &Setting) -> Result<Self, BadOption> {
+        let proposers = setting.options.processes("proposers").cloned();
+        let proposers = proposers.unwrap_or_else(|| setting.roster.iter().take(2).collect());
+        if proposers.is_empty() {
+            return Err(BadOption::Named("proposers", Mistake::new("nobody proposes", "list at least one process")));
+        }
+        let attempts = setting.options.count("attempts");
+        Ok(Paxos { proposers, attempts, round_trip: setting.round_trip(), inputs: proposals(setting)? })
+    }
+
+    fn profile(&self) -> Profile {
+        Profile {
+            rules: vec![PROPOSE, PROMISE, CHOOSE, ACCEPT, REFUSE, ANNOUNCE, LEARN, INFORM],
+            cost: "5n-1 messages for a ballot with no rival",
+            unpromised: &[Property::Termination],
+            starters: self.proposers.clone(),
+            ..proposing(&self.inputs)
+        }
+    }
+
+    fn initial(&self, _: Surroundings) -> State {
+        State::default()
+    }
+
+    fn stored(&self, before: &State, _: Surroundings) -> State {
+        State { campaign: None, ..before.clone() }
+    }
+
+    fn handle(&self, state: &mut State, event: Event<Message>, node: &mut Node<Message>) {
+        if let Some(decision) = &state.decision {
+            return inform(decision, event, node);
+        }
+        match event {
+            Event::Input(_) if !self.proposers.contains(node.me) => node.ignore("it is not one of the `proposers`"),
+            Event::Input(_) if state.attempts_made == self.attempts => node.ignore("it has used all its `attempts`"),
+            Event::Input(_) => self.propose(state, node),
+            Event::Timeout(_) | Event::Recover if (1..self.attempts).contains(&state.attempts_made) => {
+                self.propose(state, node)
+            }
+            Event::Message { from, message } => match message {
+                Message::Prepare { ballot } => on_prepare(state, from, ballot, node),
+                Message::Promise { ballot, accepted, value } => {
+                    self.on_promise(state, from, ballot, accepted.map(|accepted| (accepted, value)), node)
+                }
+                Message::Accept { ballot, value } => on_accept(state, from, ballot, value, node),
+                Message::Accepted { ballot } => self.on_accepted(state, from, ballot, node),
+                Message::Decided { value } => {
+                    node.because(LEARN, || format!("decides {value}, as it is told"));
+                    decide(state, value, node);
+                }
+            },
+            _ => {}
+        }
+    }
+
+    fn view(&self, state: &State, around: Surroundings) -> View {
+        let awaits = match &state.campaign {
+            Some(Campaign { phase, backers, .. }) => {
+                let kind = if matches!(phase, Phase::Preparing { .. }) { "PROMISE" } else { "ACCEPTED" };
+                Wait::on_each(kind, &around.roster.iter().filter(|&process| !backers.contains(process)).collect())
+            }
+            None if state.decision.is_none() => vec![Wait::on_anyone("DECIDED")],
+            None => vec![],
+        };
+        let (accepted, value) = state.accepted.clone().unzip();
+        let variables = vec![
+            ("promised", state.promised.into()),
+            ("accepted", accepted.into()),
+            ("value", value.into()),
+            ("ballot", state.campaign.as_ref().map(|campaign| campaign.ballot).into()),
+        ];
+        View { role: self.proposers.contains(around.me).then_some("proposer"), awaits, variables, ..View::default() }
+    }
+
+    fn label(&self, message: &Message) -> String {
+        match message {
+            Message::Prepare { ballot } => format!("PREPARE #{ballot}"),
+            Message::Promise { ballot, accepted: None, .. } => format!("PROMISE #{ballot}"),
+            Message::Promise { ballot, accepted: Some(accepted), value } => {
+                format!("PROMISE #{ballot} (#{accepted} {})", listed([value]))
+            }
+            Message::Accept { ballot, value } => format!("ACCEPT #{ballot} {}", listed([value])),
+            Message::Accepted { ballot } => format!("ACCEPTED #{ballot}"),
+            Message::Decided { value } => format!("DECIDED {}", listed([value])),
+        }
+    }
+}
+
+impl Paxos {
+    fn majority(&self) -> usize {
+        self.inputs.len() / 2 + 1
+    }
+
+    fn propose(&self, state: &mut State, node: &mut Node<Message>) {
+        let everyone = node.roster().by_id();
+        let first_ballot = everyone.iter().take_while(|&process| process <= node.me).count() as Ballot;
+        let ballot = first_ballot + state.attempts_made * everyone.len() as Ballot;
+        state.attempts_made += 1;
+        state.campaign = Some(Campaign::new(ballot, Phase::Preparing { highest: None }));
+        node.send_to_each(everyone, Message::Prepare { ballot });
+        match state.attempts_made < self.attempts {
+            true => node.set_timer(RETRY, 2 * self.round_trip),
+            false => node.cancel_timer(RETRY),
+        }
+        node.because(PROPOSE, || {
+            format!("opens ballot {ballot}: attempt {} of {}", state.attempts_made, self.attempts)
+        });
+    }
+
+    fn on_promise(
+        &self,
+        state: &mut State,
+        from: Pid,
+        ballot: Ballot,
+        reported: Option<(Ballot, Datum)>,
+        node: &mut Node<Message>,
+    ) {
+        let campaign = state.campaign.as_mut().filter(|campaign| campaign.ballot == ballot);
+        let Some(Campaign { phase: Phase::Preparing { highest }, backers, .. }) = campaign else {
+            return node.ignore("it needs no more promises for that ballot");
+        };
+        backers.insert(from);
+        *highest = highest.take().max(reported);
+        if backers.len() < self.majority() {
+            return node
+                .because(CHOOSE, || format!("has {} of the {} promises it needs", backers.len(), self.majority()));
+        }
+        let value = highest.as_ref().map_or(&self.inputs[node.me.slot()], |(_, value)| value).clone();
+        node.because(CHOOSE, || match highest {
+            Some((earlier, _)) => {
+                format!("has a majority, and must propose {value}: it was accepted in ballot {earlier}")
+            }
+            None => format!("has a majority that has accepted nothing, so it proposes its own {value}"),
+        });
+        node.send_to_each(node.roster().by_id(), Message::Accept { ballot, value: value.clone() });
+        state.campaign = Some(Campaign::new(ballot, Phase::Proposing(value)));
+    }
+
+    fn on_accepted(&self, state: &mut State, from: Pid, ballot: Ballot, node: &mut Node<Message>) {
+        let campaign = state.campaign.as_mut().filter(|campaign| campaign.ballot == ballot);
+        let Some(Campaign { phase: Phase::Proposing(value), backers, .. }) = campaign else {
+            return node.ignore("it has left that ballot");
+        };
+        backers.insert(from);
+        if backers.len() < self.majority() {
+            let needed = self.majority();
+            return node.because(ANNOUNCE, || format!("has {} of the {needed} acceptances it needs", backers.len()));
+        }
+        let value = value.clone();
+        node.send_to_each(&node.others(), Message::Decided { value: value.clone() });
+        node.because(ANNOUNCE, || format!("decides {value}, and tells everyone: a majority has accepted it"));
+        decide(state, value, node);
+    }
+}
+
+impl Campaign {
+    fn new(ballot: Ballot, phase: Phase) -> Campaign {
+        Campaign { ballot, phase, backers: PidSet::default() }
+    }
+}
+
+fn on_prepare(state: &mut State, from: Pid, ballot: Ballot, node: &mut Node<Message>) {
+    if let Some(promised) = state.promised.filter(|&promised| promised >= ballot) {
+        return node.because(REFUSE, || format!("refuses: it has promised ballot {promised}"));
+    }
+    state.promised = Some(ballot);
+    let (accepted, value) = state.accepted.clone().unzip();
+    node.send(from, Message::Promise { ballot, accepted, value: value.unwrap_or_default() });
+    node.because(PROMISE, || match &state.accepted {
+        Some((earlier, value)) => format!("promises, and reports that it accepted {value} in ballot {earlier}"),
+        None => format!("promises to refuse every ballot below {ballot}"),
+    });
+}
+
+fn on_accept(state: &mut State, from: Pid, ballot: Ballot, value: Datum, node: &mut Node<Message>) {
+    if let Some(promised) = state.promised.filter(|&promised| promised > ballot) {
+        return node.because(REFUSE, || format!("refuses: it has promised ballot {promised}"));
+    }
+    node.send(from, Message::Accepted { ballot });
+    node.because(ACCEPT, || format!("accepts {value}: it has promised no ballot above {ballot}"));
+    (state.promised, state.accepted) = (Some(ballot), Some((ballot, value)));
+}
+
+fn decide(state: &mut State, value: Datum, node: &mut Node<Message>) {
+    *state = State { decision: Some(value.clone()), ..State::default() };
+    node.cancel_timer(RETRY);
+    node.decide(value);
+}
+
+fn inform(decision: &Datum, event: Event<Message>, node: &mut Node<Message>) {
+    match event {
+        Event::Message { from, message: Message::Prepare { .. } | Message::Accept { .. } } if from != node.me => {
+            node.send(from, Message::Decided { value: decision.clone() });
+            node.because(INFORM, || format!("answers that {decision} is already decided"));
+        }
+        Event::Message { .. } | Event::Input(_) => node.ignore("it has already decided"),
+        _ => {}
+    }
+}
