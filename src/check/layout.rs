@@ -1,0 +1,121 @@
+//! Packs the fields of a state into words, each field only as wide as its values need.
+
+use super::tables::{Field, Link};
+
+const WORD: u32 = u64::BITS;
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Span {
+    word: u32,
+    shift: u32,
+    /// The largest value that fits. A field that has always been 0 takes no room.
+    most: u32,
+}
+
+#[derive(Clone, Debug)]
+pub struct Layout {
+    spans: Vec<Span>,
+    pub words: usize,
+    /// The channels that have room for a message.
+    pub links: Vec<Link>,
+}
+
+impl Layout {
+    /// Room for each field's largest value. Spare bits are shared out, to put off the next repacking.
+    pub fn new(largest: &[u32], links: &[Link]) -> Layout {
+        let mut words: Vec<Vec<(Field, u32)>> = vec![Vec::new()];
+        let used = |word: &[(Field, u32)]| word.iter().map(|(_, bits)| bits).sum::<u32>();
+        for (field, value) in largest.iter().enumerate().filter(|(_, value)| **value > 0) {
+            let bits = value.ilog2() + 1;
+            match words.iter_mut().rev().take(4).filter(|word| used(word) + bits <= WORD).min_by_key(|word| used(word)) {
+                Some(word) => word.push((field, bits)),
+                None => words.push(vec![(field, bits)]),
+            }
+        }
+        let mut spans = vec![Span::default(); largest.len()];
+        for (word, fields) in (0..).zip(balanced(words)) {
+            let (spare, count, mut shift) = (WORD - used(&fields), fields.len() as u32, 0);
+            for (rank, (field, bits)) in (0..).zip(fields) {
+                let bits = u32::BITS.min(bits + spare / count + u32::from(rank < spare % count));
+                spans[field] = Span { word, shift, most: u32::MAX >> (u32::BITS - bits) };
+                shift += bits;
+            }
+        }
+        let links = links.iter().copied().filter(|link| spans[link.field as usize].most > 0).collect();
+        Layout { words: spans.iter().map(|span| span.word as usize + 1).max().unwrap_or(1), spans, links }
+    }
+
+    pub fn fits(&self, largest: &[u32]) -> bool {
+        self.spans.iter().zip(largest).all(|(span, value)| *value <= span.most)
+    }
+
+    #[inline(always)]
+    pub fn get(&self, words: &[u64], field: Field) -> u32 {
+        let span = self.spans[field];
+        (words[span.word as usize] >> span.shift) as u32 & span.most
+    }
+
+    /// Returns whether the value fitted. If not, the field is left as it was.
+    #[inline(always)]
+    pub fn set(&self, words: &mut [u64], field: Field, value: u32) -> bool {
+        let span = self.spans[field];
+        let fits = value <= span.most;
+        if fits {
+            let word = &mut words[span.word as usize];
+            *word = *word & !(u64::from(span.most) << span.shift) | u64::from(value) << span.shift;
+        }
+        fits
+    }
+
+    pub fn pack(&self, state: &[u32]) -> Vec<u64> {
+        let mut words = vec![0; self.words];
+        for (field, &value) in state.iter().enumerate() {
+            assert!(self.set(&mut words, field, value), "the layout has room for every value met");
+        }
+        words
+    }
+
+    pub fn unpack(&self, words: &[u64]) -> Vec<u32> {
+        (0..self.spans.len()).map(|field| self.get(words, field)).collect()
+    }
+
+    /// These states, laid out anew.
+    pub fn repack(&self, states: &[u64], wider: &Layout) -> Vec<u64> {
+        let used: Vec<Field> = (0..self.spans.len()).filter(|&field| self.spans[field].most > 0).collect();
+        let mut repacked = vec![0; states.len() / self.words * wider.words];
+        for (old, new) in states.chunks_exact(self.words).zip(repacked.chunks_exact_mut(wider.words)) {
+            used.iter().for_each(|&field| _ = wider.set(new, field, self.get(old, field)));
+        }
+        repacked
+    }
+}
+
+/// The same number of words, with the widest fields first dealt to the emptiest, if they fit that way.
+fn balanced(words: Vec<Vec<(Field, u32)>>) -> Vec<Vec<(Field, u32)>> {
+    let mut fields = words.concat();
+    fields.sort_by_key(|&(_, bits)| std::cmp::Reverse(bits));
+    let mut dealt = vec![(0, Vec::new()); words.len()];
+    for (field, bits) in fields {
+        let Some((used, word)) = dealt.iter_mut().min_by_key(|(used, _)| *used).filter(|(used, _)| used + bits <= WORD) else {
+            return words;
+        };
+        *used += bits;
+        word.push((field, bits));
+    }
+    dealt.into_iter().map(|(_, word)| word).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_state_survives_packing_and_a_wider_layout() {
+        let state: Vec<u32> = (0..40).map(|field| if field % 3 == 0 { 0 } else { u32::MAX >> (field * 7 % 32) }).collect();
+        let (narrow, wide) = (Layout::new(&state, &[]), Layout::new(&[u32::MAX; 40], &[]));
+        assert_eq!(narrow.unpack(&narrow.pack(&state)), state);
+        assert_eq!(wide.unpack(&narrow.repack(&narrow.pack(&state), &wide)), state);
+        assert!(!narrow.set(&mut narrow.pack(&state), 0, 1));
+        assert_eq!(wide.words, 20);
+    }
+}

@@ -1,0 +1,137 @@
+//! Searches every schedule for the shortest one that breaks a property.
+//!
+//! Local states are few and global states are many. So each part of a state gets a small number,
+//! each change of a part is worked out once and remembered, and the search itself only looks
+//! numbers up. A handler is hardly ever called, whatever language it is written in.
+
+mod choice;
+mod components;
+mod explore;
+mod fairness;
+mod layout;
+mod parts;
+mod random;
+mod replay;
+mod space;
+mod store;
+mod table;
+mod tables;
+pub mod telling;
+mod visited;
+mod world;
+
+use std::ops::ControlFlow;
+
+pub use replay::{Counterexample, Culprit};
+
+use crate::engine::Engine;
+use crate::lesson::Scope;
+use crate::model::words::Mistake;
+use explore::Explorer;
+use replay::Replay;
+use space::Space;
+use tables::Tables;
+use visited::Visited;
+
+/// With [`DEFAULT_MOST_BYTES`], it keeps a search within 2 GiB.
+pub const DEFAULT_MOST_STATES: usize = 30_000_000;
+const DEFAULT_MOST_BYTES: usize = 1536 << 20;
+pub const MOST_STATES: usize = Visited::MOST;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Method {
+    /// With no number of threads, one for each core.
+    Exhaustive { threads: Option<usize>, limit: Limit },
+    Random { runs: u64, seed: u64 },
+}
+
+/// It counts states, or estimates bytes from counts, so no verdict depends on the machine.
+#[derive(Clone, Copy, Debug)]
+pub struct Limit {
+    pub states: usize,
+    pub bytes: usize,
+}
+
+impl Limit {
+    pub const DEFAULT: Limit = Limit { states: DEFAULT_MOST_STATES, bytes: DEFAULT_MOST_BYTES };
+
+    /// However much memory they take.
+    pub const fn states(states: usize) -> Limit {
+        Limit { states, bytes: usize::MAX }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Progress {
+    pub states: usize,
+    /// No schedule of fewer actions than this breaks a safety property. For a random search, the runs made.
+    pub depth: usize,
+}
+
+/// Hears how far a search has got, and may stop it.
+pub type Watcher<'a> = &'a mut (dyn FnMut(Progress) -> ControlFlow<()> + Send);
+
+/// Why a search did not cover everything.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cutoff {
+    States,
+    Memory,
+    Interrupted,
+    /// It tried random schedules only.
+    Sampled,
+}
+
+#[derive(Clone, Debug, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
+pub enum Verdict {
+    Holds,
+    Violated(Box<Counterexample>),
+    Incomplete(Cutoff),
+}
+
+#[derive(Clone, Debug)]
+pub struct Finding {
+    pub verdict: Verdict,
+    pub progress: Progress,
+}
+
+/// Explores all that can happen from where the engine is. It is an error if the engine, which replays
+/// every counterexample, does not come to the same end.
+pub fn search(engine: &Engine, scope: &Scope, method: Method, watcher: Watcher) -> Result<Finding, Mistake> {
+    let replay = Replay::prepare(engine, scope)?;
+    if let Some(already) = replay.clone().conclude() {
+        return Ok(Finding { verdict: Verdict::Violated(already.into()), progress: Progress { states: 1, depth: 0 } });
+    }
+    match method {
+        Method::Random { runs, seed } => random::sample(&replay, scope, runs, seed, watcher),
+        Method::Exhaustive { threads, limit } => {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0)).build();
+            let pool = pool.map_err(|error| Mistake::new(format!("cannot start the threads: {error}"), "ask for fewer"))?;
+            pool.install(|| exhaust(replay, scope, limit, watcher))
+        }
+    }
+}
+
+fn exhaust(replay: Replay, scope: &Scope, limit: Limit, watcher: Watcher) -> Result<Finding, Mistake> {
+    let (tables, start) = Tables::begin(&replay.engine, scope);
+    let mut space = Space::new(tables, &start, limit.states);
+    let mut explorer = Explorer::new(&mut space, limit.bytes, watcher);
+    let ending = explorer.explore();
+    let goal = explorer.finds.broken.or(explorer.finds.stuck);
+    let progress = Progress { states: space.visited.len(), depth: space.levels.len() - 1 };
+    let lasso = match (goal, ending) {
+        (Some(goal), _) => Ok(Some(vec![goal])),
+        (None, Ok(())) if space.visited.has_gone_back => space.starving_cycle(watcher),
+        (None, ending) => ending.map(|()| None),
+    };
+    let verdict = match lasso {
+        Ok(None) => Verdict::Holds,
+        Err(cutoff) => Verdict::Incomplete(cutoff),
+        Ok(Some(cycle)) => {
+            let [stem, cycle] = [&space.path_to(cycle[0])[1..], &cycle[1..]]
+                .map(|indices| indices.iter().map(|&index| space.state(index)).collect::<Vec<_>>());
+            Verdict::Violated(replay.through_states(&mut space.tables, start, &stem, &cycle)?.into())
+        }
+    };
+    Ok(Finding { verdict, progress })
+}

@@ -1,0 +1,75 @@
+//! Seeded random schedules, for sizes that are too big to exhaust.
+
+use super::choice::{Choice, Standing};
+use super::replay::{Counterexample, Replay};
+use super::store::Learning;
+use super::tables::Tables;
+use super::world::{Channels, Scene};
+use super::{Cutoff, Finding, Progress, Verdict, Watcher};
+use crate::engine::untimed::Dice;
+use crate::lesson::Scope;
+use crate::model::words::Mistake;
+
+/// The tables start afresh once they are this large.
+const MOST_BYTES: usize = 512 << 20;
+
+struct Walk {
+    choices: Vec<Choice>,
+    end: Standing,
+}
+
+/// Of the violations that it meets, it keeps the shortest, and a safety one before any other.
+pub fn sample(replay: &Replay, scope: &Scope, runs: u64, seed: u64, watcher: Watcher) -> Result<Finding, Mistake> {
+    let (mut tables, mut start) = Tables::begin(&replay.engine, scope);
+    let (mut dice, mut progress, mut cutoff) = (Dice::new(seed), Progress::default(), Cutoff::Sampled);
+    let mut best: Option<((Standing, usize), Counterexample)> = None;
+    for _ in 0..runs {
+        let longest = match best {
+            Some(((Standing::Broken, length), _)) => length,
+            _ => longest_walk(&tables),
+        };
+        let scene = Scene::learning(&mut tables, &start, Channels::InOrderSent);
+        let Some(Walk { choices, end }) = walk(scene, &mut dice, longest, &mut progress, watcher) else {
+            cutoff = Cutoff::Interrupted;
+            break;
+        };
+        progress.depth += 1;
+        let rank = (end, choices.len());
+        if end != Standing::Sound && best.as_ref().is_none_or(|(best, _)| rank < *best) {
+            best = Some((rank, replay.clone().through_choices(&mut tables, &start, &choices)?));
+        }
+        if tables.bytes() > MOST_BYTES {
+            (tables, start) = Tables::begin(&replay.engine, scope);
+        }
+    }
+    let verdict = best.map_or(Verdict::Incomplete(cutoff), |(_, found)| Verdict::Violated(found.into()));
+    Ok(Finding { verdict, progress })
+}
+
+/// Room for every process to hear from every other many times for each of its requests.
+fn longest_walk(tables: &Tables) -> usize {
+    let requests = tables.setup.workload.requests.clamp(1, 1000) as usize;
+    (1000 + 20 * tables.processes.pow(2) * requests).min(tables.setup.max_events as usize / 2)
+}
+
+/// `None` if it was interrupted.
+fn walk(mut scene: Scene<Learning>, dice: &mut Dice, longest: usize, progress: &mut Progress, watcher: Watcher) -> Option<Walk> {
+    // Some runs have their faults early, and others late.
+    let fault_odds = 2 << dice.below(8);
+    let (mut taken, mut choices) = (Vec::new(), Vec::new());
+    loop {
+        let end = scene.survey(&mut choices);
+        progress.states += 1;
+        watcher(*progress).continue_value()?;
+        let (plain, faults) = choices.split_at(choices.partition_point(|choice| !matches!(choice, Choice::Fault(_))));
+        let strikes = !faults.is_empty() && dice.below(if plain.is_empty() { 2 } else { fault_odds }) == 0;
+        let pool = if strikes { faults } else { plain };
+        if end != Standing::Sound || pool.is_empty() || taken.len() >= longest {
+            return Some(Walk { choices: taken, end });
+        }
+        let choice = pool[dice.below(pool.len() as u64) as usize];
+        scene.take(choice);
+        scene.store.written.clear();
+        taken.push(choice);
+    }
+}

@@ -1,0 +1,192 @@
+//! Turns the choices of a search into actions, and has the engine bear them out.
+
+use itertools::Itertools;
+
+use super::choice::{Blow, Choice};
+use super::store::Learning;
+use super::tables::Tables;
+use super::world::{Channels, Scene, Spot};
+use crate::engine::{Action, Command, Engine, Halt, Motion, Record, Selector, Standing, Strategy, Trail};
+use crate::lesson::Scope;
+use crate::model::words::Mistake;
+use crate::model::{Input, PidSet, Property};
+
+#[derive(Clone, Debug)]
+pub enum Culprit {
+    /// Each with an account of how it broke. There is at least one.
+    Properties(Vec<(Property, String)>),
+    Program(Mistake),
+}
+
+#[derive(Clone, Debug)]
+pub struct Counterexample {
+    pub culprit: Culprit,
+    /// Each action, with what it wrote in the log.
+    pub story: Vec<(Command, Vec<Record>)>,
+    /// For a run that is stuck, who waits for whom.
+    pub waits: Vec<String>,
+}
+
+impl Counterexample {
+    pub fn commands(&self) -> impl Iterator<Item = &Command> {
+        self.story.iter().map(|(command, _)| command)
+    }
+
+    pub fn properties(&self) -> impl Iterator<Item = Property> + '_ {
+        let broken = if let Culprit::Properties(broken) = &self.culprit { broken.as_slice() } else { &[] };
+        broken.iter().map(|(property, _)| *property)
+    }
+}
+
+#[derive(Clone)]
+pub struct Replay {
+    pub engine: Engine,
+    judged: Vec<Property>,
+    story: Vec<(Command, Vec<Record>)>,
+}
+
+impl Replay {
+    /// A search begins between two rounds, and speaks for every traitor itself.
+    pub fn prepare(engine: &Engine, scope: &Scope) -> Result<Replay, Mistake> {
+        let mut replay = Replay { engine: engine.clone(), judged: scope.judged.clone(), story: Vec::new() };
+        replay.engine.trail = Trail::full();
+        for process in engine.setup().roster.by_id().iter() {
+            if engine.health().strategy(process).is_some_and(|strategy| strategy != Strategy::Manual) {
+                replay.perform(Action::Traitor(process, Strategy::Manual))?;
+            }
+        }
+        while replay.engine.last_turn().is_some() && replay.engine.failure().is_none() {
+            replay.perform(Action::Step(1))?;
+        }
+        Ok(replay)
+    }
+
+    fn perform(&mut self, action: Action) -> Result<(), Mistake> {
+        let command = Command::from(action);
+        match self.engine.perform(&command) {
+            Ok(()) | Err(Halt::Failed(_)) => {}
+            Err(Halt::Limit(limit)) => return Err(limit),
+            Err(Halt::Refused(_)) => return Err(self.divergence()),
+        }
+        self.story.push((command, std::mem::take(&mut self.engine.trail.records)));
+        Ok(())
+    }
+
+    fn divergence(&self) -> Mistake {
+        Mistake::new(
+            "the search found a violation that this run does not bear out",
+            "a search knows nothing of chance faults, nor of late messages and timers in rounds: take them out",
+        )
+    }
+
+    /// The search's states are canonical, so at each one it looks for a choice that leads to the next.
+    pub fn through_states(
+        mut self,
+        tables: &mut Tables,
+        mut state: Vec<u32>,
+        stem: &[Vec<u32>],
+        cycle: &[Vec<u32>],
+    ) -> Result<Counterexample, Mistake> {
+        for (place, target) in stem.iter().chain(cycle).enumerate() {
+            if place == stem.len() {
+                self.perform(Action::Loop)?;
+            }
+            let choice = choice_toward(tables, &state, target).ok_or_else(|| self.divergence())?;
+            state = self.make(tables, &state, choice)?;
+        }
+        self.verify(tables, &state)
+    }
+
+    pub fn through_choices(mut self, tables: &mut Tables, start: &[u32], choices: &[Choice]) -> Result<Counterexample, Mistake> {
+        let end = choices.iter().try_fold(start.to_vec(), |state, &choice| self.make(tables, &state, choice))?;
+        self.verify(tables, &end)
+    }
+
+    fn make(&mut self, tables: &mut Tables, state: &[u32], choice: Choice) -> Result<Vec<u32>, Mistake> {
+        let mut scene = Scene::learning(tables, state, Channels::InOrderSent);
+        self.perform(self.action(&scene, choice).ok_or_else(|| self.divergence())?)?;
+        scene.take(choice);
+        Ok(scene.store.state)
+    }
+
+    fn verify(mut self, tables: &mut Tables, end: &[u32]) -> Result<Counterexample, Mistake> {
+        let has_broken = Scene::learning(tables, end, Channels::InOrderSent).court().has_found_fault();
+        if !has_broken && self.engine.check_loop().is_ok() && !self.engine.has_looped() {
+            self.engine.end_here();
+        }
+        let divergence = self.divergence();
+        self.conclude().ok_or(divergence)
+    }
+
+    /// What is wrong with the run so far, if anything is.
+    pub fn conclude(self) -> Option<Counterexample> {
+        let account = |&property: &Property| match self.engine.standing(property) {
+            Standing::Violated { account, .. } => Some((property, account)),
+            _ => None,
+        };
+        let broken = self.judged.iter().filter_map(account).collect_vec();
+        let culprit = match self.engine.failure() {
+            Some(failure) => Culprit::Program(failure.clone()),
+            None if broken.is_empty() => return None,
+            None => Culprit::Properties(broken),
+        };
+        let waits = if self.engine.motion() == Motion::Stuck { self.engine.why_stuck() } else { Vec::new() };
+        Some(Counterexample { culprit, story: self.story, waits })
+    }
+
+    fn action(&self, scene: &Scene<Learning>, choice: Choice) -> Option<Action> {
+        Some(match choice {
+            Choice::Input(process) => match scene.input_of(process) {
+                Input::Request { resource, stamp } => Action::Request { process, stamp, resource },
+                Input::Release => Action::Release(process),
+                Input::Elect => Action::Elect(process),
+                Input::Start => Action::Start(process),
+                Input::Broadcast(value) => Action::Broadcast(process, value),
+            },
+            Choice::Deliver(spot) => Action::Deliver(self.selector(spot)?),
+            Choice::Release(process) => Action::Release(process),
+            Choice::Timeout(timer) | Choice::Fault(Blow::EarlyTimeout(timer)) => {
+                let (process, timer, _) = scene.timers()[timer];
+                Action::Timeout(process, Some(timer.name.to_string()))
+            }
+            Choice::Round => Action::Round,
+            Choice::Fault(Blow::Crash(process, lost)) => Action::Crash { process, reaching: scene.reached(process, lost) },
+            Choice::Fault(Blow::Recover(process)) => Action::Recover(process),
+            Choice::Fault(Blow::Drop(spot) | Blow::Withhold(spot)) => Action::Drop(self.selector(spot)?),
+            Choice::Fault(Blow::Duplicate(spot)) => Action::Duplicate(self.selector(spot)?),
+            Choice::Fault(Blow::Miss(process, spot)) => Action::Miss(process, self.selector(spot)?),
+            Choice::Fault(Blow::Betray(process)) => Action::Traitor(process, Strategy::Manual),
+            Choice::Fault(Blow::Tell(from, to)) => Action::Tell(from, PidSet::from_iter([to])),
+            Choice::Fault(Blow::Lie(spot, value)) => Action::Lie {
+                message: self.selector(spot)?,
+                field: scene.store.tables.repertoire.claim(spot.item.body)?.to_string(),
+                value: self.engine.setup().profile.values[value].to_string(),
+            },
+        })
+    }
+
+    /// By its ends and its kind where that is enough, and otherwise by number.
+    fn selector(&self, spot: Spot) -> Option<Selector> {
+        let (from, to) = (spot.link.from, spot.link.to);
+        let channel = self.engine.channel(from, to);
+        let message = channel.get(spot.place as usize)?;
+        let kind = self.engine.kind(message);
+        let is_oldest = channel.iter().take(spot.place as usize).all(|older| !self.engine.kind(older).eq_ignore_ascii_case(kind));
+        Some(match is_oldest && !kind.is_empty() && kind.bytes().all(|letter| letter.is_ascii_uppercase()) {
+            true => Selector::Oldest { from, to, kind: Some(kind.to_string()), fields: Vec::new() },
+            false => Selector::Number(message.ticket.number),
+        })
+    }
+}
+
+/// Choices without a fault come first, so a cycle is replayed without any.
+fn choice_toward(tables: &mut Tables, state: &[u32], target: &[u32]) -> Option<Choice> {
+    let mut choices = Vec::new();
+    Scene::learning(tables, state, Channels::InOrderSent).survey(&mut choices);
+    choices.into_iter().find(|&choice| {
+        let mut scene = Scene::learning(tables, state, Channels::InOrderSent);
+        scene.take(choice);
+        let next = scene.store.state;
+        tables.canonical(next) == target
+    })
+}

@@ -1,0 +1,120 @@
+//! The graph of states: what is known of it, and the successors of each state.
+
+use std::ops::Range;
+
+use super::choice::{Choice, Standing};
+use super::layout::Layout;
+use super::store::Packed;
+use super::tables::Tables;
+use super::visited::{Batch, Visited, tag};
+use super::world::{Channels, Scene};
+
+pub struct Space {
+    pub tables: Tables,
+    pub layout: Layout,
+    pub visited: Visited,
+    /// The indices of the states at each depth.
+    pub levels: Vec<Range<usize>>,
+    /// By field, the largest value met.
+    largest: Vec<u32>,
+}
+
+/// Finds successors from the tables alone.
+pub struct Expander<'a> {
+    tables: &'a Tables,
+    layout: &'a Layout,
+    scratch: Vec<u64>,
+    choices: Vec<Choice>,
+}
+
+impl<'a> Expander<'a> {
+    pub fn new(tables: &'a Tables, layout: &'a Layout) -> Expander<'a> {
+        Expander { tables, layout, scratch: vec![0; layout.words], choices: Vec::new() }
+    }
+
+    #[inline(always)]
+    fn scene<'b>(tables: &'b Tables, layout: &'b Layout, words: &'b mut [u64]) -> Scene<Packed<'b>> {
+        Scene::new(Packed { tables, layout, words, is_void: false }, Channels::Canonical)
+    }
+
+    /// Adds the state's successors to the batch, or adds none and returns `None` if the tables fall short.
+    #[inline]
+    pub fn expand(&mut self, state: &[u64], batch: &mut Batch) -> Option<Standing> {
+        self.scratch.copy_from_slice(state);
+        let mut scene = Expander::scene(self.tables, self.layout, &mut self.scratch);
+        let standing = scene.survey(&mut self.choices);
+        let (mut is_void, first, width) = (scene.store.is_void, batch.tags.len(), state.len());
+        batch.words.extend(state.iter().cycle().take(width * self.choices.len()));
+        for (&choice, words) in self.choices.iter().zip(batch.words[first * width..].chunks_exact_mut(width)) {
+            let mut scene = Expander::scene(self.tables, self.layout, words);
+            scene.take(choice);
+            is_void |= scene.store.is_void;
+            batch.tags.push(tag(words) | u32::from(matches!(choice, Choice::Fault(_))));
+        }
+        if is_void {
+            batch.tags.truncate(first);
+            batch.words.truncate(first * width);
+        }
+        (!is_void).then_some(standing)
+    }
+}
+
+impl Space {
+    pub fn new(mut tables: Tables, start: &[u32], most_states: usize) -> Space {
+        let start = tables.canonical(start.to_vec());
+        let layout = Layout::new(&start, &tables.links);
+        let visited = Visited::new(layout.pack(&start), most_states);
+        Space { tables, layout, visited, levels: Vec::new(), largest: start }
+    }
+
+    pub fn expander(&self) -> Expander<'_> {
+        Expander::new(&self.tables, &self.layout)
+    }
+
+    pub fn state(&self, index: usize) -> Vec<u32> {
+        self.layout.unpack(self.visited.state(index))
+    }
+
+    /// Teaches the tables all that they need to expand this state.
+    pub fn learn(&mut self, index: usize) {
+        let (state, mut choices) = (self.state(index), Vec::new());
+        let mut scene = Scene::learning(&mut self.tables, &state, Channels::Canonical);
+        scene.survey(&mut choices);
+        for choice in choices {
+            scene.take(choice);
+            for (field, value) in scene.store.written.drain(..) {
+                self.largest[field] = self.largest[field].max(value);
+                scene.store.state[field] = state[field];
+            }
+        }
+    }
+
+    pub fn is_cramped(&self) -> bool {
+        !self.layout.fits(&self.largest)
+    }
+
+    pub fn widen(&mut self) {
+        let wider = Layout::new(&self.largest, &self.tables.links);
+        let states = self.layout.repack(self.visited.states(0..self.visited.len()), &wider);
+        self.visited.replace(wider.words, states);
+        self.layout = wider;
+    }
+
+    /// The states on a shortest way to this one, from the first. No state keeps its parent, to save
+    /// memory, so each level is expanded again until one turns up.
+    pub fn path_to(&self, goal: usize) -> Vec<usize> {
+        let (mut path, mut expander, mut batch) = (vec![goal], self.expander(), Batch::default());
+        for level in self.levels.iter().rev().skip_while(|level| level.end > goal) {
+            let child = self.visited.state(path[path.len() - 1]);
+            let parent = level.clone().find(|&index| {
+                batch.words.clear();
+                batch.tags.clear();
+                expander.expand(self.visited.state(index), &mut batch);
+                batch.words.chunks_exact(child.len()).any(|successor| successor == child)
+            });
+            path.push(parent.expect("a state has a parent on the level above"));
+        }
+        path.reverse();
+        path
+    }
+}

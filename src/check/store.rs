@@ -1,0 +1,143 @@
+//! The two ways to hold a state while a move is made on it: quickly from memory, or slowly while learning.
+
+use super::layout::Layout;
+use super::table::Part;
+use super::tables::{Field, Link, Reaction, Tables, receipt_key};
+use crate::engine::untimed::Stimulus;
+use crate::model::Pid;
+
+pub trait Store {
+    fn tables(&self) -> &Tables;
+    /// At least the channels that hold a message.
+    fn links(&self) -> &[Link];
+    fn get(&self, field: Field) -> u32;
+    fn set(&mut self, field: Field, value: u32);
+    fn after<P: Part>(&mut self, number: u32, change: P::Change) -> u32;
+    fn receipt(&mut self, link: Link, machine: u32, body: u32) -> Reaction;
+    fn reaction(&mut self, process: Pid, machine: u32, stimulus: Stimulus<u32>) -> Reaction;
+    /// The body with the traitor's value of that number in it.
+    fn forgery(&mut self, body: u32, value: usize) -> u32;
+
+    #[inline(always)]
+    fn part<P: Part>(&self, field: Field) -> &P {
+        P::table(self.tables()).value(self.get(field))
+    }
+
+    #[inline(always)]
+    fn change<P: Part>(&mut self, field: Field, change: P::Change) {
+        let next = self.after::<P>(self.get(field), change);
+        self.set(field, next);
+    }
+}
+
+/// Only reads the tables, so that many threads can. If they lack something, its result is void.
+pub struct Packed<'a> {
+    pub tables: &'a Tables,
+    pub layout: &'a Layout,
+    pub words: &'a mut [u64],
+    pub is_void: bool,
+}
+
+impl Packed<'_> {
+    #[inline(always)]
+    fn or_void<T>(&mut self, recalled: Option<T>, harmless: T) -> T {
+        self.is_void |= recalled.is_none();
+        recalled.unwrap_or(harmless)
+    }
+}
+
+impl Store for Packed<'_> {
+    #[inline(always)]
+    fn tables(&self) -> &Tables {
+        self.tables
+    }
+
+    #[inline(always)]
+    fn links(&self) -> &[Link] {
+        &self.layout.links
+    }
+
+    #[inline(always)]
+    fn get(&self, field: Field) -> u32 {
+        self.layout.get(self.words, field)
+    }
+
+    #[inline(always)]
+    fn set(&mut self, field: Field, value: u32) {
+        self.is_void |= !self.layout.set(self.words, field, value);
+    }
+
+    #[inline(always)]
+    fn after<P: Part>(&mut self, number: u32, change: P::Change) -> u32 {
+        self.or_void(P::table(self.tables).recall(number, change), number)
+    }
+
+    #[inline(always)]
+    fn receipt(&mut self, link: Link, machine: u32, body: u32) -> Reaction {
+        self.or_void(self.tables.receipts.get(&receipt_key(link, machine, body)).cloned(), Reaction::default())
+    }
+
+    fn reaction(&mut self, process: Pid, machine: u32, stimulus: Stimulus<u32>) -> Reaction {
+        self.or_void(self.tables.reactions.get(&(process, machine, stimulus)).cloned(), Reaction::default())
+    }
+
+    fn forgery(&mut self, body: u32, value: usize) -> u32 {
+        self.or_void(self.tables.forgeries.get(&(body, value)).copied(), body)
+    }
+}
+
+/// Works out whatever the tables lack, and adds it to them.
+pub struct Learning<'a> {
+    pub tables: &'a mut Tables,
+    pub state: Vec<u32>,
+    /// Every value that was set, even for a moment.
+    pub written: Vec<(Field, u32)>,
+}
+
+impl Store for Learning<'_> {
+    fn tables(&self) -> &Tables {
+        self.tables
+    }
+
+    fn links(&self) -> &[Link] {
+        &self.tables.links
+    }
+
+    fn get(&self, field: Field) -> u32 {
+        self.state[field]
+    }
+
+    fn set(&mut self, field: Field, value: u32) {
+        self.state[field] = value;
+        self.written.push((field, value));
+    }
+
+    fn after<P: Part>(&mut self, number: u32, change: P::Change) -> u32 {
+        P::table_mut(self.tables).learn(number, change)
+    }
+
+    fn receipt(&mut self, link: Link, machine: u32, body: u32) -> Reaction {
+        let key = receipt_key(link, machine, body);
+        self.tables.receipts.get(&key).cloned().unwrap_or_else(|| {
+            // The body's number stands for its stamp too.
+            let stimulus = Stimulus::Receive { from: link.from, stamp: 0, message: Some(body) };
+            let reaction = self.tables.react(link.to, machine, stimulus);
+            self.tables.receipts.insert(key, reaction.clone());
+            reaction
+        })
+    }
+
+    fn reaction(&mut self, process: Pid, machine: u32, stimulus: Stimulus<u32>) -> Reaction {
+        let key = (process, machine, stimulus);
+        self.tables.reactions.get(&key).cloned().unwrap_or_else(|| {
+            let reaction = self.tables.react(process, machine, key.2.clone());
+            self.tables.reactions.insert(key, reaction.clone());
+            reaction
+        })
+    }
+
+    fn forgery(&mut self, body: u32, value: usize) -> u32 {
+        let Tables { forgeries, repertoire, setup, .. } = self.tables;
+        *forgeries.entry((body, value)).or_insert_with(|| repertoire.forge(body, &setup.profile.values[value]))
+    }
+}

@@ -1,0 +1,59 @@
+//! Numbers for the values of one part of a state, and a memory of how each value changes.
+
+use std::hash::Hash;
+
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::tables::Tables;
+
+/// A part of the state that has few values, however many states there are.
+pub trait Part: Clone + Eq + Hash + Sized {
+    type Change: Clone + Eq + Hash;
+
+    fn apply(&mut self, change: Self::Change);
+    fn table(tables: &Tables) -> &Table<Self>;
+    fn table_mut(tables: &mut Tables) -> &mut Table<Self>;
+}
+
+pub struct Table<P: Part> {
+    values: IndexSet<P, FxBuildHasher>,
+    changes: FxHashMap<(u32, P::Change), u32>,
+}
+
+impl<P: Part> Table<P> {
+    /// `first` gets the number 0.
+    pub fn new(first: P) -> Table<P> {
+        Table { values: IndexSet::from_iter([first]), changes: FxHashMap::default() }
+    }
+
+    pub fn number(&mut self, value: P) -> u32 {
+        self.values.insert_full(value).0 as u32
+    }
+
+    #[inline(always)]
+    pub fn value(&self, number: u32) -> &P {
+        &self.values[number as usize]
+    }
+
+    #[inline(always)]
+    pub fn recall(&self, number: u32, change: P::Change) -> Option<u32> {
+        self.changes.get(&(number, change)).copied()
+    }
+
+    pub fn learn(&mut self, number: u32, change: P::Change) -> u32 {
+        self.recall(number, change.clone()).unwrap_or_else(|| {
+            let mut value = self.value(number).clone();
+            value.apply(change.clone());
+            let next = self.number(value);
+            self.changes.insert((number, change), next);
+            next
+        })
+    }
+
+    /// Its size, given how much a value keeps on the heap. A hash table may be half empty.
+    pub fn bytes(&self, heap_per_value: usize) -> usize {
+        let changes = self.changes.len() * 2 * size_of::<((u32, P::Change), u32)>();
+        self.values.len() * (2 * size_of::<P>() + heap_per_value) + changes
+    }
+}

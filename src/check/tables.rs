@@ -1,0 +1,170 @@
+//! All that a search has learnt of the parts of its states. A state is one number for each field.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use super::Question;
+use super::parts::{Channel, ChannelChange, Court, Item, Ledger, News, TimerChange, Timers};
+use super::table::{Part, Table};
+use crate::engine::untimed::{Repertoire, Stimulus};
+use crate::engine::{Engine, Order, Setup};
+use crate::lesson::Budget;
+use crate::model::{Effect, Pid, Property, Timing};
+
+/// A place in a state.
+pub type Field = usize;
+
+pub const COURT: Field = 0;
+pub const LEDGER: Field = 1;
+pub const TIMERS: Field = 2;
+const FIRST_MACHINE: Field = 3;
+
+/// A channel, and the field that holds its messages.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Link {
+    pub from: Pid,
+    pub to: Pid,
+    pub field: u32,
+}
+
+/// What one call of a handler came to.
+#[derive(Clone, Debug, Default)]
+pub struct Reaction {
+    pub machine: u32,
+    /// The body of a `tell` that this event sends.
+    pub tell: u32,
+    /// Its places in [`Tables::effects`].
+    pub effects: Range<u32>,
+}
+
+pub struct Tables {
+    /// With the workload that the search explores.
+    pub setup: Arc<Setup>,
+    pub processes: usize,
+    /// By the sender's id, then the recipient's: the order in which a round sends.
+    pub links: Vec<Link>,
+    pub allows_overtaking: bool,
+    pub tracks_news: bool,
+    pub courts: Table<Court>,
+    pub ledgers: Table<Ledger>,
+    pub timers: Table<Timers>,
+    pub news: Table<News>,
+    pub channels: Table<Channel>,
+    pub effects: Vec<Effect<u32>>,
+    pub repertoire: Box<dyn Repertoire>,
+    /// Apart from the other reactions, for the sake of a key that is quick to hash.
+    pub receipts: FxHashMap<(u64, u32), Reaction>,
+    pub reactions: FxHashMap<(Pid, u32, Stimulus<u32>), Reaction>,
+    /// A body, with the number of a traitor's value put into it.
+    pub forgeries: FxHashMap<(u32, usize), u32>,
+}
+
+impl Tables {
+    /// Empty tables, and the state that the engine is in, with its messages in the order sent.
+    pub fn begin(engine: &Engine, question: &Question) -> (Tables, Vec<u32>) {
+        let setup = Arc::new(Setup { workload: question.workload.clone(), ..engine.setup().clone() });
+        let (moment, processes) = (engine.untimed(), setup.roster.len());
+        let mut tables = Tables {
+            processes,
+            links: Vec::new(),
+            allows_overtaking: setup.network.order == Order::Any && setup.profile.timing == Timing::Asynchronous,
+            tracks_news: question.judged.contains(&Property::CausalOrder),
+            courts: Table::new(Court::new(engine.judge().clone(), question.judged.clone())),
+            ledgers: Table::new(ledger(engine, &setup, question.budget)),
+            timers: Table::new(Timers::default()),
+            news: Table::new(News::default()),
+            channels: Table::new(Channel::default()),
+            effects: Vec::new(),
+            repertoire: moment.repertoire,
+            receipts: FxHashMap::default(),
+            reactions: FxHashMap::default(),
+            forgeries: FxHashMap::default(),
+            setup,
+        };
+        let by_id = engine.setup().roster.by_id().iter();
+        tables.links = by_id.clone().cartesian_product(by_id).map(|(from, to)| tables.link(from, to)).collect();
+        let mut state = vec![0; FIRST_MACHINE + processes * (2 + processes)];
+        let mut timers = Timers::default();
+        for (process, news) in engine.setup().roster.iter().zip(moment.news) {
+            state[tables.news_field(process)] = tables.number_news(News(news));
+            for (timer, due) in engine.timers(process) {
+                timers.apply(TimerChange::Set(process, timer, due - engine.now()));
+            }
+        }
+        state[TIMERS] = tables.timers.number(timers);
+        for message in moment.messages {
+            let item = Item { body: message.body, news: tables.number_news(News(message.news)) };
+            let channel = &mut state[tables.link(message.from, message.to).field as usize];
+            *channel = tables.channels.learn(*channel, ChannelChange::Append(item));
+        }
+        (tables, state)
+    }
+
+    fn number_news(&mut self, news: News) -> u32 {
+        if self.tracks_news { self.news.number(news) } else { 0 }
+    }
+
+    #[inline(always)]
+    pub fn machine_field(&self, process: Pid) -> Field {
+        FIRST_MACHINE + process.slot()
+    }
+
+    #[inline(always)]
+    pub fn news_field(&self, process: Pid) -> Field {
+        FIRST_MACHINE + self.processes + process.slot()
+    }
+
+    #[inline(always)]
+    pub fn link(&self, from: Pid, to: Pid) -> Link {
+        Link { from, to, field: (FIRST_MACHINE + self.processes * (2 + from.slot()) + to.slot()) as u32 }
+    }
+
+    /// The state as the search stores it: where messages may overtake, with each channel sorted.
+    pub fn canonical(&mut self, mut state: Vec<u32>) -> Vec<u32> {
+        for link in self.links.iter().filter(|_| self.allows_overtaking) {
+            let channel = &mut state[link.field as usize];
+            *channel = self.channels.learn(*channel, ChannelChange::Sort);
+        }
+        state
+    }
+
+    /// Calls the handler.
+    pub fn react(&mut self, process: Pid, machine: u32, stimulus: Stimulus<u32>) -> Reaction {
+        let start = self.effects.len() as u32;
+        let (machine, tell) = self.repertoire.react(self.setup.around(process), machine, stimulus, &mut self.effects);
+        Reaction { machine, tell, effects: start..self.effects.len() as u32 }
+    }
+
+    /// An estimate that depends on counts alone, so that it is the same on every machine.
+    pub fn bytes(&self) -> usize {
+        let (per_process, calls) = (128 * self.processes, self.receipts.len() + self.reactions.len());
+        let parts = [self.courts.bytes(per_process), self.ledgers.bytes(per_process), self.timers.bytes(per_process)];
+        let machines = self.repertoire.len() * (256 + per_process / 4) + calls * 96 + self.effects.len() * 48;
+        parts.iter().sum::<usize>() + self.channels.bytes(64) + self.news.bytes(0) + machines
+    }
+}
+
+#[inline(always)]
+pub fn receipt_key(link: Link, machine: u32, body: u32) -> (u64, u32) {
+    (u64::from(machine) << 32 | u64::from(body), link.field)
+}
+
+fn ledger(engine: &Engine, setup: &Setup, budget: Budget) -> Ledger {
+    let (workload, health) = (&setup.workload, engine.health());
+    let quota = |process| match workload.requesters.contains(process) {
+        true => workload.requests,
+        false => u64::from(workload.initiators.contains(process) && health.is_up(process)),
+    };
+    let is_sound = |process| health.is_up(process) && health.strategy(process).is_none();
+    Ledger {
+        health: health.clone(),
+        omitters: Default::default(),
+        budget,
+        inputs_left: setup.roster.iter().map(|process| quota(process).saturating_sub(engine.inputs_made(process))).collect(),
+        round: engine.round().unwrap_or(0),
+        is_calm: budget == Budget::default() && setup.roster.iter().all(is_sound),
+    }
+}

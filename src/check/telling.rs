@@ -1,0 +1,125 @@
+//! What a search found, in words.
+
+use itertools::Itertools;
+use strum::VariantArray;
+
+use super::{Counterexample, Culprit, Cutoff, Progress};
+use crate::engine::{Happening, Order, Record, Setup};
+use crate::lesson::{Fault, Scope};
+use crate::model::words::{self, count, grouped};
+use crate::model::{Problem, Property, TimerKind, Timing};
+
+/// What a verdict covers, as labelled lines.
+pub fn bounds(setup: &Setup, scope: &Scope) -> [(&'static str, String); 4] {
+    [("size", size(setup, scope)), ("faults", faults(setup, scope)), ("channels", channels(setup)), ("timing", timing(setup, scope))]
+}
+
+fn size(setup: &Setup, scope: &Scope) -> String {
+    let (processes, workload) = (count(setup.roster.len(), "process"), &scope.workload);
+    let each = |group: &crate::model::PidSet| match group.len() {
+        everyone if everyone == setup.roster.len() => "each".to_string(),
+        _ => group.to_string(),
+    };
+    let work = match setup.spec.problem {
+        Problem::Clocks => return processes,
+        Problem::MutualExclusion => format!("{} may ask {}", each(&workload.requesters), times(workload.requests)),
+        Problem::AtomicBroadcast => format!("{} may broadcast {}", each(&workload.requesters), times(workload.requests)),
+        Problem::Election => format!("{} may call an election", each(&workload.initiators)),
+        _ if workload.initiators.is_empty() => "these inputs only".to_string(),
+        _ => format!("these inputs only; started by {}", workload.initiators),
+    };
+    format!("{processes}; {work}")
+}
+
+fn times(number: u64) -> String {
+    match number {
+        1 => "once".to_string(),
+        2 => "twice".to_string(),
+        _ => format!("{number} times"),
+    }
+}
+
+fn faults(setup: &Setup, scope: &Scope) -> String {
+    let allowed = Fault::VARIANTS.iter().filter(|&&fault| scope.budget.allows(fault));
+    let allowed = allowed.map(|&fault| fault.in_words(scope.budget.left(fault))).collect_vec();
+    let given = setup.roster.iter().zip(&setup.beginnings).flat_map(|(process, beginning)| {
+        let down = beginning.down.then(|| format!("{process} starts down"));
+        down.into_iter().chain(beginning.traitor.map(|_| format!("{process} is a traitor")))
+    });
+    let allowed = (!allowed.is_empty()).then(|| format!("up to {}, at any moment", words::list(allowed)));
+    let all = given.chain(allowed).join("; ");
+    if all.is_empty() { "none".to_string() } else { all }
+}
+
+fn channels(setup: &Setup) -> String {
+    match (setup.profile.timing, setup.network.order) {
+        (Timing::Rounds, _) => "each message arrives within its round",
+        (_, Order::Fifo) => "FIFO: no message overtakes another on its channel",
+        (_, Order::Any) => "any message may overtake any other",
+    }
+    .to_string()
+}
+
+fn timing(setup: &Setup, scope: &Scope) -> String {
+    let has_time_outs = setup.spec.timers.iter().any(|timer| timer.kind == TimerKind::TimeOut);
+    match (setup.profile.timing, scope.budget.allows(Fault::EarlyTimeouts)) {
+        (Timing::Rounds, _) => "lock-step rounds",
+        _ if !has_time_outs => "any delays",
+        (_, false) => "any delays, but no time-out fires while a message is in flight",
+        (_, true) => "any delays; only an early time-out fires while a message is in flight",
+    }
+    .to_string()
+}
+
+pub fn holds(judged: &[Property], progress: Progress) -> String {
+    let states = format!("{} state{}", grouped(progress.states), if progress.states == 1 { "" } else { "s" });
+    match judged {
+        [] => format!("No property is judged here. The search went through {states}."),
+        _ => format!("No schedule breaks {} ({states}).", judged.iter().map(|property| property.in_words()).join(", or ")),
+    }
+}
+
+/// How far a search got, and why it went no further.
+pub fn shortfall(cutoff: Cutoff, Progress { states, depth }: Progress) -> String {
+    let states = grouped(states);
+    let why = match cutoff {
+        Cutoff::States => "reached its limit",
+        Cutoff::Memory => "filled its memory",
+        Cutoff::Interrupted => "was stopped",
+        Cutoff::Sampled => {
+            let runs = count(grouped(depth), "random run");
+            return format!("No verdict: nothing broke in {runs} ({states} states), but other schedules remain.");
+        }
+    };
+    format!("No verdict: the search {why} at {states} states, having found nothing.")
+}
+
+impl Counterexample {
+    /// What broke, and how.
+    pub fn outcome(&self) -> Vec<String> {
+        match &self.culprit {
+            Culprit::Program(failure) => vec![format!("the program fails: {failure}")],
+            Culprit::Properties(broken) => {
+                broken.iter().map(|(property, account)| format!("{} is violated: {account}", property.in_words())).collect()
+            }
+        }
+    }
+
+    /// For each action, a sentence for each thing that it brought about, in the handlers' own words.
+    pub fn sentences(&self) -> impl Iterator<Item = (String, Vec<String>)> + '_ {
+        self.story.iter().map(|(command, records)| (command.to_string(), records.iter().filter_map(sentence).collect()))
+    }
+}
+
+fn sentence(record: &Record) -> Option<String> {
+    let explanation = record.explanation();
+    match &record.what {
+        Happening::Breach(..) => None,
+        Happening::Call(call) => Some(match record.letter() {
+            Some(letter) => format!("{} gets {} from {}: {explanation}", call.process, letter.label, letter.from),
+            None => format!("{}: {explanation}", record.headline()),
+        }),
+        Happening::Lost(letter, _) => Some(format!("{} from {} to {} {explanation}", letter.label, letter.from, letter.to)),
+        Happening::Crash(_) | Happening::Fault { .. } => Some(format!("{}: {explanation}", record.headline().replace("  ", " "))),
+    }
+}

@@ -1,0 +1,232 @@
+//! A state of the search as a [`World`], so that its moves mean what the engine's do.
+
+use std::ops::Range;
+
+use super::parts::{
+    Channel, ChannelChange, Court, Item, Ledger, LedgerChange, News, NewsChange, Testimony, TimerChange, Timers,
+};
+use super::store::{Learning, Store};
+use super::tables::{COURT, LEDGER, Link, Reaction, TIMERS, Tables};
+use crate::engine::untimed::{Health, HealthChange, Loss, Stimulus, World};
+use crate::model::words::Mistake;
+use crate::model::{Effect, Mask, Pid, Ticks, Timer};
+use crate::properties::Fact;
+
+/// A message in flight.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Spot {
+    pub link: Link,
+    /// Counted from the oldest on its channel.
+    pub place: u32,
+    pub item: Item,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Channels {
+    /// One state stands for every order of the messages that may overtake.
+    Canonical,
+    /// As the engine has them.
+    InOrderSent,
+}
+
+pub struct Scene<S> {
+    pub store: S,
+    sorts: bool,
+    effects: Range<u32>,
+    tell: u32,
+}
+
+impl<'a> Scene<Learning<'a>> {
+    pub fn learning(tables: &'a mut Tables, state: &[u32], channels: Channels) -> Self {
+        Scene::new(Learning { tables, state: state.to_vec(), written: Vec::new() }, channels)
+    }
+}
+
+impl<S: Store> Scene<S> {
+    #[inline(always)]
+    pub fn new(store: S, channels: Channels) -> Scene<S> {
+        let sorts = channels == Channels::Canonical && store.tables().allows_overtaking;
+        Scene { store, sorts, effects: 0..0, tell: 0 }
+    }
+
+    #[inline(always)]
+    pub fn ledger(&self) -> &Ledger {
+        self.store.part(LEDGER)
+    }
+
+    #[inline(always)]
+    pub fn court(&self) -> &Court {
+        self.store.part(COURT)
+    }
+
+    #[inline(always)]
+    pub fn timers(&self) -> &[(Pid, Timer, Ticks)] {
+        &self.store.part::<Timers>(TIMERS).0
+    }
+
+    /// Oldest first.
+    #[inline(always)]
+    pub fn spots(&self, link: Link) -> impl DoubleEndedIterator<Item = Spot> + ExactSizeIterator + '_ {
+        let items = self.store.part::<Channel>(link.field as usize).0.iter().enumerate();
+        items.map(move |(place, &item)| Spot { link, place: place as u32, item })
+    }
+
+    #[inline(always)]
+    pub fn busy_links(&self) -> impl Iterator<Item = Link> + '_ {
+        self.store.links().iter().copied().filter(|link| self.store.get(link.field as usize) != 0)
+    }
+
+    pub fn record(&mut self, change: LedgerChange) {
+        self.store.change::<Ledger>(LEDGER, change);
+    }
+
+    #[inline(always)]
+    pub fn change_channel(&mut self, link: Link, change: ChannelChange) {
+        let mut next = self.store.after::<Channel>(self.store.get(link.field as usize), change);
+        if self.sorts && !matches!(change, ChannelChange::Remove(_)) {
+            next = self.store.after::<Channel>(next, ChannelChange::Sort);
+        }
+        self.store.set(link.field as usize, next);
+    }
+
+    pub fn change_timers(&mut self, change: TimerChange) {
+        self.store.change::<Timers>(TIMERS, change);
+    }
+
+    #[inline(always)]
+    fn follow(&mut self, process: Pid, reaction: Reaction) {
+        self.store.set(self.store.tables().machine_field(process), reaction.machine);
+        (self.effects, self.tell) = (reaction.effects, reaction.tell);
+    }
+
+    fn hear(&mut self, process: Pid, news: Mask) {
+        self.store.change::<News>(self.store.tables().news_field(process), NewsChange::Hear(news));
+    }
+
+    /// News of a request that no longer waits would only tell equal states apart.
+    fn forget_request(&mut self, requester: Pid) {
+        for slot in 0..self.store.tables().processes {
+            let field = self.store.tables().news_field(self.store.tables().setup.roster.at(slot));
+            self.store.change::<News>(field, NewsChange::Forget(requester));
+        }
+        for link in self.busy_links().collect::<Vec<_>>() {
+            let (mut channel, spots) = (self.store.get(link.field as usize), self.spots(link).collect::<Vec<_>>());
+            for Spot { place, item, .. } in spots {
+                let news = self.store.after::<News>(item.news, NewsChange::Forget(requester));
+                channel = self.store.after::<Channel>(channel, ChannelChange::Replace(place, Item { news, ..item }));
+            }
+            let channel = if self.sorts { self.store.after::<Channel>(channel, ChannelChange::Sort) } else { channel };
+            self.store.set(link.field as usize, channel);
+        }
+    }
+}
+
+impl<S: Store> World for Scene<S> {
+    type Handle = Spot;
+    type Body = u32;
+
+    #[inline(always)]
+    fn health(&self) -> &Health {
+        &self.ledger().health
+    }
+
+    fn change_health(&mut self, change: HealthChange) {
+        self.record(LedgerChange::Health(change));
+    }
+
+    #[inline(always)]
+    fn ends(&self, message: Spot) -> (Pid, Pid) {
+        (message.link.from, message.link.to)
+    }
+
+    /// The newest first, so that losing one does not move the next.
+    fn between(&self, test: impl Fn(Pid, Pid) -> bool) -> Vec<Spot> {
+        self.busy_links().filter(|link| test(link.from, link.to)).flat_map(|link| self.spots(link).rev()).collect()
+    }
+
+    fn is_quiet(&self) -> bool {
+        self.busy_links().next().is_none()
+    }
+
+    fn tell(&mut self) -> u32 {
+        self.tell
+    }
+
+    #[inline(always)]
+    fn post(&mut self, from: Pid, to: Pid, body: u32, loss: Option<Loss>) {
+        let tables = self.store.tables();
+        let news = if tables.tracks_news { self.store.get(tables.news_field(from)) } else { 0 };
+        if loss.is_none() {
+            self.change_channel(tables.link(from, to), ChannelChange::Append(Item { body, news }));
+        }
+    }
+
+    #[inline(always)]
+    fn lose(&mut self, message: Spot, _: Loss) {
+        self.change_channel(message.link, ChannelChange::Remove(message.place));
+    }
+
+    fn duplicate(&mut self, message: Spot) {
+        self.change_channel(message.link, ChannelChange::Duplicate(message.place));
+    }
+
+    fn call(&mut self, process: Pid, stimulus: Stimulus<u32>) {
+        let machine = self.store.get(self.store.tables().machine_field(process));
+        let reaction = self.store.reaction(process, machine, stimulus);
+        self.follow(process, reaction);
+    }
+
+    #[inline(always)]
+    fn receive(&mut self, Spot { link, place, item }: Spot) {
+        self.change_channel(link, ChannelChange::Remove(place));
+        if item.news != 0 {
+            self.hear(link.to, self.store.tables().news.value(item.news).0);
+        }
+        let machine = self.store.get(self.store.tables().machine_field(link.to));
+        let reaction = self.store.receipt(link, machine, item.body);
+        self.follow(link.to, reaction);
+    }
+
+    #[inline(always)]
+    fn next_effect(&mut self) -> Option<Effect<u32>> {
+        Some(match &self.store.tables().effects[self.effects.next()? as usize] {
+            &Effect::Send { to, message } => Effect::Send { to, message },
+            other => other.clone(),
+        })
+    }
+
+    fn suspect(&mut self, _: Pid, _: Pid) {
+        unreachable!("suspicion is not among the faults that a search chooses");
+    }
+
+    fn set_timer(&mut self, process: Pid, timer: Timer, after: Ticks) {
+        self.change_timers(TimerChange::Set(process, timer, after));
+    }
+
+    fn cancel_timer(&mut self, process: Pid, timer: Timer) {
+        self.change_timers(TimerChange::Cancel(process, timer));
+    }
+
+    fn cancel_timers(&mut self, process: Pid) {
+        self.change_timers(TimerChange::CancelAll(process));
+    }
+
+    fn order_request(&mut self, process: Pid) -> Mask {
+        let earlier = self.store.part::<News>(self.store.tables().news_field(process)).0;
+        if self.store.tables().tracks_news {
+            self.hear(process, Mask::from_iter([process]));
+        }
+        earlier
+    }
+
+    fn observe(&mut self, fact: Fact) {
+        if let (Fact::Entered(process) | Fact::Crashed(process), true) = (&fact, self.store.tables().tracks_news) {
+            self.forget_request(*process);
+        }
+        self.store.change::<Court>(COURT, Testimony::Fact(fact));
+    }
+
+    fn fail(&mut self, _: Pid, _: std::sync::Arc<Mistake>) {
+        self.store.change::<Court>(COURT, Testimony::Failure);
+    }
+}

@@ -1,0 +1,56 @@
+//! A lesson made ready for a search, and a counterexample made into a lesson.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+use toml::{Table, Value};
+
+use super::{Diagnostic, Lesson, save};
+use crate::engine::{Command, Conditions, Engine, Setup, Strategy, Trail};
+use crate::model::Property;
+
+impl Lesson {
+    /// The start of a search: nothing happens by chance or unprompted, and traitors await their orders.
+    pub fn bare_start(&self) -> Engine {
+        let network = Conditions { loss: 0.0, duplication: 0.0, corruption: 0.0, ..self.setup.network.clone() };
+        let mut setup = Setup { network, workload: self.setup.workload.clone().idle(), ..Setup::clone(&self.setup) };
+        for strategy in setup.beginnings.iter_mut().filter_map(|beginning| beginning.traitor.as_mut()) {
+            *strategy = Strategy::Manual;
+        }
+        Engine::new(Arc::new(setup), Trail::default())
+    }
+
+    /// A lesson that plays these commands from [`Lesson::bare_start`], and so breaks these properties.
+    /// `outcome` is what it says at the end.
+    pub fn counterexample_text(&self, commands: &[Command], broken: &[Property], outcome: &str) -> Result<String, Diagnostic> {
+        let mut document = save::document(self);
+        document.remove("beside");
+        document.remove("challenge");
+        document.insert("title".into(), format!("{}: a counterexample", self.setup.spec.name).into());
+        document.insert("summary".into(), outcome.into());
+        document.insert("breaks".into(), broken.iter().map(ToString::to_string).collect_vec().into());
+        document.insert("step".into(), steps(commands, outcome).into());
+        remove_chance(&mut document);
+        save::state_workload(&mut document, &self.setup, &self.setup.workload.clone().idle());
+        save::with_true_breaks(document, self)
+    }
+}
+
+fn steps(commands: &[Command], outcome: &str) -> Vec<Table> {
+    let step = |say: &str, actions: Vec<String>| {
+        let actions = (!actions.is_empty()).then(|| ("do".to_string(), Value::from(actions)));
+        Table::from_iter([("say".to_string(), say.into())].into_iter().chain(actions))
+    };
+    let opening = "A search found this schedule. Step through it, and watch for where it goes wrong.";
+    vec![step(opening, commands.iter().map(ToString::to_string).collect()), step(outcome, Vec::new())]
+}
+
+fn remove_chance(document: &mut Table) {
+    if let Some(Value::Table(network)) = document.get_mut("network") {
+        network.retain(|key, _| !["loss", "duplication", "corruption"].contains(&key));
+    }
+    let processes = document.get_mut("process").and_then(Value::as_table_mut).into_iter().flatten();
+    for strategy in processes.filter_map(|(_, process)| process.get_mut("traitor")) {
+        *strategy = Strategy::Manual.to_string().into();
+    }
+}
