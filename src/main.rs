@@ -13,6 +13,7 @@ mod engine;
 
 mod lesson;
 
+mod check;
 mod compare;
 mod export;
 

@@ -41,13 +41,13 @@ pub enum Blow {
     Tell(Pid, Pid),
 }
 
-/// What a state means for the verdict.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// What a state means for the verdict, the worst first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Standing {
-    Sound,
     Broken,
     /// Nothing more is bound to happen, and something is owed.
     Stuck,
+    Sound,
 }
 
 impl<S: Store> Scene<S> {
@@ -119,7 +119,8 @@ impl<S: Store> Scene<S> {
     #[inline(always)]
     fn for_each_deliverable(&self, link: Link, mut visit: impl FnMut(Spot)) {
         let tables = self.store.tables();
-        let reach = if tables.allows_overtaking || tables.setup.profile.timing == Timing::Rounds { usize::MAX } else { 1 };
+        let reach =
+            if tables.allows_overtaking || tables.setup.profile.timing == Timing::Rounds { usize::MAX } else { 1 };
         let mut previous = None;
         for spot in self.spots(link).take(reach) {
             if previous.replace(spot.item) != Some(spot.item) {
@@ -153,7 +154,9 @@ impl<S: Store> Scene<S> {
             }
         }
         if self.ledger().budget.allows(Fault::EarlyTimeouts) {
-            (0..self.timers().len()).filter(|&timer| !self.is_due(timer)).for_each(|timer| add(Blow::EarlyTimeout(timer)));
+            (0..self.timers().len())
+                .filter(|&timer| !self.is_due(timer))
+                .for_each(|timer| add(Blow::EarlyTimeout(timer)));
         }
     }
 
@@ -167,7 +170,10 @@ impl<S: Store> Scene<S> {
             (0..1 << busy).for_each(|lost| add(Blow::Crash(process, lost)));
         }
         // Treachery can always wait until there is something to lie about.
-        if budget.allows(Fault::Traitors) && health.strategy(process).is_none() && self.links_from(process).next().is_some() {
+        if budget.allows(Fault::Traitors)
+            && health.strategy(process).is_none()
+            && self.links_from(process).next().is_some()
+        {
             add(Blow::Betray(process));
         }
         if budget.allows(Fault::Tells) {
@@ -179,7 +185,8 @@ impl<S: Store> Scene<S> {
     fn add_blows_to_message(&self, spot: Spot, add: &mut impl FnMut(Blow)) {
         let (ledger, tables, Link { from, to, .. }) = (self.ledger(), self.store.tables(), spot.link);
         if ledger.health.strategy(from).is_some() {
-            let values = if tables.repertoire.claim(spot.item.body).is_some() { tables.setup.profile.values.len() } else { 0 };
+            let values =
+                if tables.repertoire.claim(spot.item.body).is_some() { tables.setup.profile.values.len() } else { 0 };
             (0..values).for_each(|value| add(Blow::Lie(spot, value)));
             add(Blow::Withhold(spot));
         }

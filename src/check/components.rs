@@ -4,8 +4,8 @@ use std::ops::ControlFlow;
 
 use super::parts::Court;
 use super::space::Space;
-use super::tables::COURT;
 use super::table::Part;
+use super::tables::COURT;
 use super::visited::Batch;
 use super::{Cutoff, Progress, Watcher};
 

@@ -119,7 +119,10 @@ impl<'a> Explorer<'a> {
                 novel = rest;
             }
             // A state after a broken one cannot matter, and a program that fails is slow to ask.
-            let Some(&index) = novel.first().filter(|&&index| self.finds.broken.is_none_or(|broken| index < broken)) else { break };
+            let Some(&index) = novel.first().filter(|&&index| self.finds.broken.is_none_or(|broken| index < broken))
+            else {
+                break;
+            };
             self.space.learn(index);
             if self.space.is_cramped() {
                 self.waiting.push(std::mem::take(&mut batch));

@@ -58,7 +58,8 @@ impl Space {
             scene.take(choice);
             let restarted = scene.store.timers_set.iter().map(|&(process, timer)| Duty::Fire(process, timer));
             let words = self.layout.pack(&scene.store.state);
-            let target = self.visited.find(&words, tag(&words)).ok().filter(|target| members.binary_search(target).is_ok());
+            let target =
+                self.visited.find(&words, tag(&words)).ok().filter(|target| members.binary_search(target).is_ok());
             Some((target?, restarted.chain(duty).collect()))
         };
         Node { duties, edges: choices.into_iter().filter_map(edge).collect() }
@@ -67,7 +68,9 @@ impl Space {
 
 fn duty_of(scene: &Scene<Learning>, choice: Choice) -> Option<Duty> {
     match choice {
-        Choice::Deliver(spot) => Some(Duty::Deliver(spot.link, scene.store.tables.allows_overtaking.then_some(spot.item.body))),
+        Choice::Deliver(spot) => {
+            Some(Duty::Deliver(spot.link, scene.store.tables.allows_overtaking.then_some(spot.item.body)))
+        }
         Choice::Timeout(timer) => scene.timers().get(timer).map(|&(process, timer, _)| Duty::Fire(process, timer)),
         Choice::Release(process) => Some(Duty::Act(process)),
         Choice::Input(process) => scene.start_is_owed().then_some(Duty::Act(process)),
@@ -83,7 +86,7 @@ fn fair_tour(graph: &Graph, start: usize) -> Option<Vec<usize>> {
         let ends_it = |target: usize, met: &[Duty]| met.contains(&duty) || !graph[&target].duties.contains(&duty);
         for (state, met) in way(graph, tour[tour.len() - 1], ends_it)? {
             owed.retain(|duty| !met.contains(duty) && graph[&state].duties.contains(duty));
-            tour.push(state);
+            tour.push(*state);
         }
     }
     if tour.len() == 1 || tour.last() != Some(&start) {

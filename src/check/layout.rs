@@ -27,7 +27,8 @@ impl Layout {
         let used = |word: &[(Field, u32)]| word.iter().map(|(_, bits)| bits).sum::<u32>();
         for (field, value) in largest.iter().enumerate().filter(|(_, value)| **value > 0) {
             let bits = value.ilog2() + 1;
-            match words.iter_mut().rev().take(4).filter(|word| used(word) + bits <= WORD).min_by_key(|word| used(word)) {
+            match words.iter_mut().rev().take(4).filter(|word| used(word) + bits <= WORD).min_by_key(|word| used(word))
+            {
                 Some(word) => word.push((field, bits)),
                 None => words.push(vec![(field, bits)]),
             }
@@ -96,7 +97,8 @@ fn balanced(words: Vec<Vec<(Field, u32)>>) -> Vec<Vec<(Field, u32)>> {
     fields.sort_by_key(|&(_, bits)| std::cmp::Reverse(bits));
     let mut dealt = vec![(0, Vec::new()); words.len()];
     for (field, bits) in fields {
-        let Some((used, word)) = dealt.iter_mut().min_by_key(|(used, _)| *used).filter(|(used, _)| used + bits <= WORD) else {
+        let Some((used, word)) = dealt.iter_mut().min_by_key(|(used, _)| *used).filter(|(used, _)| used + bits <= WORD)
+        else {
             return words;
         };
         *used += bits;
@@ -111,7 +113,8 @@ mod tests {
 
     #[test]
     fn a_state_survives_packing_and_a_wider_layout() {
-        let state: Vec<u32> = (0..40).map(|field| if field % 3 == 0 { 0 } else { u32::MAX >> (field * 7 % 32) }).collect();
+        let state: Vec<u32> =
+            (0..40).map(|field| if field % 3 == 0 { 0 } else { u32::MAX >> (field * 7 % 32) }).collect();
         let (narrow, wide) = (Layout::new(&state, &[]), Layout::new(&[u32::MAX; 40], &[]));
         assert_eq!(narrow.unpack(&narrow.pack(&state)), state);
         assert_eq!(wide.unpack(&narrow.repack(&narrow.pack(&state), &wide)), state);

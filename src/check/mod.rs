@@ -41,8 +41,14 @@ pub const MOST_STATES: usize = Visited::MOST;
 #[derive(Clone, Copy, Debug)]
 pub enum Method {
     /// With no number of threads, one for each core.
-    Exhaustive { threads: Option<usize>, limit: Limit },
-    Random { runs: u64, seed: u64 },
+    Exhaustive {
+        threads: Option<usize>,
+        limit: Limit,
+    },
+    Random {
+        runs: u64,
+        seed: u64,
+    },
 }
 
 /// It counts states, or estimates bytes from counts, so no verdict depends on the machine.
@@ -106,7 +112,8 @@ pub fn search(engine: &Engine, scope: &Scope, method: Method, watcher: Watcher) 
         Method::Random { runs, seed } => random::sample(&replay, scope, runs, seed, watcher),
         Method::Exhaustive { threads, limit } => {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0)).build();
-            let pool = pool.map_err(|error| Mistake::new(format!("cannot start the threads: {error}"), "ask for fewer"))?;
+            let pool =
+                pool.map_err(|error| Mistake::new(format!("cannot start the threads: {error}"), "ask for fewer"))?;
             pool.install(|| exhaust(replay, scope, limit, watcher))
         }
     }

@@ -121,7 +121,9 @@ impl Part for Timers {
             }
             TimerChange::Cancel(process, timer) => self.0.retain(|running| (running.0, running.1) != (process, timer)),
             TimerChange::CancelAll(process) => self.0.retain(|running| running.0 != process),
-            TimerChange::Elapse(ticks) => self.0.iter_mut().for_each(|running| running.2 = running.2.saturating_sub(ticks)),
+            TimerChange::Elapse(ticks) => {
+                self.0.iter_mut().for_each(|running| running.2 = running.2.saturating_sub(ticks))
+            }
         }
     }
 

@@ -53,7 +53,13 @@ fn longest_walk(tables: &Tables) -> usize {
 }
 
 /// `None` if it was interrupted.
-fn walk(mut scene: Scene<Learning>, dice: &mut Dice, longest: usize, progress: &mut Progress, watcher: Watcher) -> Option<Walk> {
+fn walk(
+    mut scene: Scene<Learning>,
+    dice: &mut Dice,
+    longest: usize,
+    progress: &mut Progress,
+    watcher: Watcher,
+) -> Option<Walk> {
     // Some runs have their faults early, and others late.
     let fault_odds = 2 << dice.below(8);
     let (mut taken, mut choices) = (Vec::new(), Vec::new());

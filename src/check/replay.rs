@@ -97,7 +97,12 @@ impl Replay {
         self.verify(tables, &state)
     }
 
-    pub fn through_choices(mut self, tables: &mut Tables, start: &[u32], choices: &[Choice]) -> Result<Counterexample, Mistake> {
+    pub fn through_choices(
+        mut self,
+        tables: &mut Tables,
+        start: &[u32],
+        choices: &[Choice],
+    ) -> Result<Counterexample, Mistake> {
         let end = choices.iter().try_fold(start.to_vec(), |state, &choice| self.make(tables, &state, choice))?;
         self.verify(tables, &end)
     }
@@ -150,7 +155,9 @@ impl Replay {
                 Action::Timeout(process, Some(timer.name.to_string()))
             }
             Choice::Round => Action::Round,
-            Choice::Fault(Blow::Crash(process, lost)) => Action::Crash { process, reaching: scene.reached(process, lost) },
+            Choice::Fault(Blow::Crash(process, lost)) => {
+                Action::Crash { process, reaching: scene.reached(process, lost) }
+            }
             Choice::Fault(Blow::Recover(process)) => Action::Recover(process),
             Choice::Fault(Blow::Drop(spot) | Blow::Withhold(spot)) => Action::Drop(self.selector(spot)?),
             Choice::Fault(Blow::Duplicate(spot)) => Action::Duplicate(self.selector(spot)?),
@@ -171,7 +178,8 @@ impl Replay {
         let channel = self.engine.channel(from, to);
         let message = channel.get(spot.place as usize)?;
         let kind = self.engine.kind(message);
-        let is_oldest = channel.iter().take(spot.place as usize).all(|older| !self.engine.kind(older).eq_ignore_ascii_case(kind));
+        let is_oldest =
+            channel.iter().take(spot.place as usize).all(|older| !self.engine.kind(older).eq_ignore_ascii_case(kind));
         Some(match is_oldest && !kind.is_empty() && kind.bytes().all(|letter| letter.is_ascii_uppercase()) {
             true => Selector::Oldest { from, to, kind: Some(kind.to_string()), fields: Vec::new() },
             false => Selector::Number(message.ticket.number),

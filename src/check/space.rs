@@ -107,8 +107,7 @@ impl Space {
         for level in self.levels.iter().rev().skip_while(|level| level.end > goal) {
             let child = self.visited.state(path[path.len() - 1]);
             let parent = level.clone().find(|&index| {
-                batch.words.clear();
-                batch.tags.clear();
+                batch.clear();
                 expander.expand(self.visited.state(index), &mut batch);
                 batch.words.chunks_exact(child.len()).any(|successor| successor == child)
             });

@@ -4,7 +4,7 @@ use super::layout::Layout;
 use super::table::Part;
 use super::tables::{Field, Link, Reaction, Tables, receipt_key};
 use crate::engine::untimed::Stimulus;
-use crate::model::Pid;
+use crate::model::{Pid, Timer};
 
 pub trait Store {
     fn tables(&self) -> &Tables;
@@ -17,6 +17,7 @@ pub trait Store {
     fn reaction(&mut self, process: Pid, machine: u32, stimulus: Stimulus<u32>) -> Reaction;
     /// The body with the traitor's value of that number in it.
     fn forgery(&mut self, body: u32, value: usize) -> u32;
+    fn note_timer_set(&mut self, _process: Pid, _timer: Timer) {}
 
     #[inline(always)]
     fn part<P: Part>(&self, field: Field) -> &P {
@@ -92,6 +93,8 @@ pub struct Learning<'a> {
     pub state: Vec<u32>,
     /// Every value that was set, even for a moment.
     pub written: Vec<(Field, u32)>,
+    /// Starting a timer afresh may leave no trace in the state, yet it bears on fairness.
+    pub timers_set: Vec<(Pid, Timer)>,
 }
 
 impl Store for Learning<'_> {
@@ -139,5 +142,9 @@ impl Store for Learning<'_> {
     fn forgery(&mut self, body: u32, value: usize) -> u32 {
         let Tables { forgeries, repertoire, setup, .. } = self.tables;
         *forgeries.entry((body, value)).or_insert_with(|| repertoire.forge(body, &setup.profile.values[value]))
+    }
+
+    fn note_timer_set(&mut self, process: Pid, timer: Timer) {
+        self.timers_set.push((process, timer));
     }
 }

@@ -6,12 +6,11 @@ use std::sync::Arc;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::Question;
 use super::parts::{Channel, ChannelChange, Court, Item, Ledger, News, TimerChange, Timers};
 use super::table::{Part, Table};
 use crate::engine::untimed::{Repertoire, Stimulus};
 use crate::engine::{Engine, Order, Setup};
-use crate::lesson::Budget;
+use crate::lesson::{Budget, Scope};
 use crate::model::{Effect, Pid, Property, Timing};
 
 /// A place in a state.
@@ -64,16 +63,16 @@ pub struct Tables {
 
 impl Tables {
     /// Empty tables, and the state that the engine is in, with its messages in the order sent.
-    pub fn begin(engine: &Engine, question: &Question) -> (Tables, Vec<u32>) {
-        let setup = Arc::new(Setup { workload: question.workload.clone(), ..engine.setup().clone() });
+    pub fn begin(engine: &Engine, scope: &Scope) -> (Tables, Vec<u32>) {
+        let setup = Arc::new(Setup { workload: scope.workload.clone(), ..engine.setup().clone() });
         let (moment, processes) = (engine.untimed(), setup.roster.len());
         let mut tables = Tables {
             processes,
             links: Vec::new(),
             allows_overtaking: setup.network.order == Order::Any && setup.profile.timing == Timing::Asynchronous,
-            tracks_news: question.judged.contains(&Property::CausalOrder),
-            courts: Table::new(Court::new(engine.judge().clone(), question.judged.clone())),
-            ledgers: Table::new(ledger(engine, &setup, question.budget)),
+            tracks_news: scope.judged.contains(&Property::CausalOrder),
+            courts: Table::new(Court::new(engine.judge().clone(), scope.judged.clone())),
+            ledgers: Table::new(ledger(engine, &setup, scope.budget)),
             timers: Table::new(Timers::default()),
             news: Table::new(News::default()),
             channels: Table::new(Channel::default()),
@@ -163,7 +162,11 @@ fn ledger(engine: &Engine, setup: &Setup, budget: Budget) -> Ledger {
         health: health.clone(),
         omitters: Default::default(),
         budget,
-        inputs_left: setup.roster.iter().map(|process| quota(process).saturating_sub(engine.inputs_made(process))).collect(),
+        inputs_left: setup
+            .roster
+            .iter()
+            .map(|process| quota(process).saturating_sub(engine.inputs_made(process)))
+            .collect(),
         round: engine.round().unwrap_or(0),
         is_calm: budget == Budget::default() && setup.roster.iter().all(is_sound),
     }

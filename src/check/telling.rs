@@ -5,25 +5,32 @@ use strum::VariantArray;
 
 use super::{Counterexample, Culprit, Cutoff, Progress};
 use crate::engine::{Happening, Order, Record, Setup};
-use crate::lesson::{Fault, Scope};
+use crate::lesson::{Diagnostic, Fault, Lesson, Scope};
 use crate::model::words::{self, count, grouped};
-use crate::model::{Problem, Property, TimerKind, Timing};
+use crate::model::{PidSet, Problem, Property, TimerKind, Timing};
 
 /// What a verdict covers, as labelled lines.
 pub fn bounds(setup: &Setup, scope: &Scope) -> [(&'static str, String); 4] {
-    [("size", size(setup, scope)), ("faults", faults(setup, scope)), ("channels", channels(setup)), ("timing", timing(setup, scope))]
+    [
+        ("size", size(setup, scope)),
+        ("faults", faults(setup, scope)),
+        ("channels", channels(setup)),
+        ("timing", timing(setup, scope)),
+    ]
 }
 
 fn size(setup: &Setup, scope: &Scope) -> String {
     let (processes, workload) = (count(setup.roster.len(), "process"), &scope.workload);
-    let each = |group: &crate::model::PidSet| match group.len() {
+    let each = |group: &PidSet| match group.len() {
         everyone if everyone == setup.roster.len() => "each".to_string(),
         _ => group.to_string(),
     };
     let work = match setup.spec.problem {
         Problem::Clocks => return processes,
         Problem::MutualExclusion => format!("{} may ask {}", each(&workload.requesters), times(workload.requests)),
-        Problem::AtomicBroadcast => format!("{} may broadcast {}", each(&workload.requesters), times(workload.requests)),
+        Problem::AtomicBroadcast => {
+            format!("{} may broadcast {}", each(&workload.requesters), times(workload.requests))
+        }
         Problem::Election => format!("{} may call an election", each(&workload.initiators)),
         _ if workload.initiators.is_empty() => "these inputs only".to_string(),
         _ => format!("these inputs only; started by {}", workload.initiators),
@@ -75,7 +82,10 @@ pub fn holds(judged: &[Property], progress: Progress) -> String {
     let states = format!("{} state{}", grouped(progress.states), if progress.states == 1 { "" } else { "s" });
     match judged {
         [] => format!("No property is judged here. The search went through {states}."),
-        _ => format!("No schedule breaks {} ({states}).", judged.iter().map(|property| property.in_words()).join(", or ")),
+        _ => format!(
+            "No schedule breaks {} ({states}).",
+            judged.iter().map(|property| property.in_words()).join(", or ")
+        ),
     }
 }
 
@@ -99,10 +109,17 @@ impl Counterexample {
     pub fn outcome(&self) -> Vec<String> {
         match &self.culprit {
             Culprit::Program(failure) => vec![format!("the program fails: {failure}")],
-            Culprit::Properties(broken) => {
-                broken.iter().map(|(property, account)| format!("{} is violated: {account}", property.in_words())).collect()
-            }
+            Culprit::Properties(broken) => broken
+                .iter()
+                .map(|(property, account)| format!("{} is violated: {account}", property.in_words()))
+                .collect(),
         }
+    }
+
+    /// As a lesson file, if it was found from that lesson's [`Lesson::bare_start`].
+    pub fn lesson_text(&self, lesson: &Lesson) -> Result<String, Diagnostic> {
+        let outcome = format!("In the end {}.", self.outcome().join("; "));
+        lesson.counterexample_text(&self.commands().cloned().collect_vec(), &self.properties().collect_vec(), &outcome)
     }
 
     /// For each action, a sentence for each thing that it brought about, in the handlers' own words.
@@ -119,7 +136,11 @@ fn sentence(record: &Record) -> Option<String> {
             Some(letter) => format!("{} gets {} from {}: {explanation}", call.process, letter.label, letter.from),
             None => format!("{}: {explanation}", record.headline()),
         }),
-        Happening::Lost(letter, _) => Some(format!("{} from {} to {} {explanation}", letter.label, letter.from, letter.to)),
-        Happening::Crash(_) | Happening::Fault { .. } => Some(format!("{}: {explanation}", record.headline().replace("  ", " "))),
+        Happening::Lost(letter, _) => {
+            Some(format!("{} from {} to {} {explanation}", letter.label, letter.from, letter.to))
+        }
+        Happening::Crash(_) | Happening::Fault { .. } => {
+            Some(format!("{}: {explanation}", record.headline().replace("  ", " ")))
+        }
     }
 }

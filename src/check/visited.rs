@@ -14,6 +14,13 @@ pub struct Batch {
     pub tags: Vec<u32>,
 }
 
+impl Batch {
+    pub fn clear(&mut self) {
+        self.words.clear();
+        self.tags.clear();
+    }
+}
+
 /// The bits of a state's hash that place it in the table. The lowest is always 0.
 #[inline(always)]
 pub fn tag(state: &[u64]) -> u32 {
@@ -42,8 +49,15 @@ impl Visited {
     pub const MOST: usize = 1 << 30;
 
     pub fn new(first: Vec<u64>, most: usize) -> Visited {
-        let mut visited =
-            Visited { width: 0, words: vec![], len: 1, slots: vec![0; 1 << 10], most, is_overfull: false, has_gone_back: false };
+        let mut visited = Visited {
+            width: 0,
+            words: vec![],
+            len: 1,
+            slots: vec![0; 1 << 10],
+            most,
+            is_overfull: false,
+            has_gone_back: false,
+        };
         visited.replace(first.len(), first);
         visited
     }

@@ -38,7 +38,7 @@ pub struct Scene<S> {
 
 impl<'a> Scene<Learning<'a>> {
     pub fn learning(tables: &'a mut Tables, state: &[u32], channels: Channels) -> Self {
-        Scene::new(Learning { tables, state: state.to_vec(), written: Vec::new() }, channels)
+        Scene::new(Learning { tables, state: state.to_vec(), written: Vec::new(), timers_set: Vec::new() }, channels)
     }
 }
 
@@ -200,6 +200,7 @@ impl<S: Store> World for Scene<S> {
     }
 
     fn set_timer(&mut self, process: Pid, timer: Timer, after: Ticks) {
+        self.store.note_timer_set(process, timer);
         self.change_timers(TimerChange::Set(process, timer, after));
     }
 

@@ -65,7 +65,8 @@ impl Check {
             complain(&format!("warning: this search may be long: {reason}"));
         }
         let finding = self.search(&lesson)?;
-        let text = if self.json { format!("{:#}", as_json(&lesson, &finding)) } else { self.in_words(&lesson, &finding) };
+        let text =
+            if self.json { format!("{:#}", as_json(&lesson, &finding)) } else { self.in_words(&lesson, &finding) };
         printed(writeln!(io::stdout(), "{}", if self.json { text.as_str().into() } else { glyphs.text(&text) }))?;
         if let Verdict::Violated(found) = &finding.verdict {
             self.save(&lesson, found)?;
@@ -80,7 +81,9 @@ impl Check {
             None => Method::Exhaustive { threads: self.threads.map(usize::from), limit },
         };
         let (interrupted, bar) = (catch_interrupt(), ProgressBar::no_length());
-        bar.set_style(ProgressStyle::with_template("searching: {human_pos} states (Ctrl-C stops)").expect("a valid template"));
+        bar.set_style(
+            ProgressStyle::with_template("searching: {human_pos} states (Ctrl-C stops)").expect("a valid template"),
+        );
         let finding = check::search(&lesson.bare_start(), &lesson.scope, method, &mut |progress| {
             bar.set_position(progress.states as u64);
             if interrupted.load(Ordering::Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
@@ -119,14 +122,17 @@ impl Check {
         lines.push(String::new());
         lines.extend(found.outcome().iter().map(|outcome| wrapped("✗ ", outcome)));
         lines.extend(found.waits.iter().map(|wait| wrapped("  ", wait)));
-        lines.extend(self.save.is_none().then(|| "Add --save FILE, and `jeton play FILE` steps through it.".to_string()));
+        lines.extend(
+            self.save.is_none().then(|| "Add --save FILE, and `jeton play FILE` steps through it.".to_string()),
+        );
         lines.join("\n")
     }
 
     fn save(&self, lesson: &Lesson, found: &Counterexample) -> Result<(), Diagnostic> {
         let Some(path) = &self.save else { return Ok(()) };
         let if_exists = if self.force { IfExists::Replace } else { IfExists::Refuse };
-        save::write(path, &found.lesson_text(lesson)?, if_exists).map_err(|error| save::explain_failure(path, &error, IF_TAKEN).into())
+        save::write(path, &found.lesson_text(lesson)?, if_exists)
+            .map_err(|error| save::explain_failure(path, &error, IF_TAKEN).into())
     }
 }
 
@@ -136,7 +142,11 @@ const IF_TAKEN: &str = "choose another name, or add --force";
 fn catch_interrupt() -> Arc<AtomicBool> {
     let flag = Arc::new(AtomicBool::new(false));
     // If either fails, Ctrl-C simply keeps its usual effect.
-    _ = signal_hook::flag::register_conditional_shutdown(signal_hook::consts::SIGINT, Status::AtLimit as i32, flag.clone());
+    _ = signal_hook::flag::register_conditional_shutdown(
+        signal_hook::consts::SIGINT,
+        Status::AtLimit as i32,
+        flag.clone(),
+    );
     _ = signal_hook::flag::register(signal_hook::consts::SIGINT, flag.clone());
     flag
 }
@@ -172,10 +182,15 @@ fn status(lesson: &Lesson, verdict: &Verdict) -> Status {
         Verdict::Holds if breaks.is_empty() => Status::Fine,
         Verdict::Holds => {
             let cause = format!("the lesson means to break {}, but no schedule does", breaks.iter().join(" or "));
-            complain(&Diagnostic::from(Mistake::new(cause, "allow more under [faults], or set `breaks` under [check]")));
+            complain(&Diagnostic::from(Mistake::new(
+                cause,
+                "allow more under [faults], or set `breaks` under [check]",
+            )));
             Status::NotAsTheLessonSays
         }
-        Verdict::Violated(found) if foremost(lesson, found).is_some_and(|broken| breaks.contains(&broken)) => Status::Fine,
+        Verdict::Violated(found) if foremost(lesson, found).is_some_and(|broken| breaks.contains(&broken)) => {
+            Status::Fine
+        }
         Verdict::Violated(_) => Status::NotAsTheLessonSays,
     }
 }

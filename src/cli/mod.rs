@@ -1,5 +1,6 @@
 //! The command line: one module per command.
 
+mod check;
 mod compare;
 mod export;
 mod lesson_args;
@@ -27,6 +28,7 @@ Examples:
   jeton run lamport-two-requests         print a lesson's log
   jeton compare lamport raymond          measure their costs
   jeton export bully-eight -o bully.svg  draw a run for a slide
+  jeton check lamport                    search every schedule for a violation
   jeton new lesson lamport mine.toml     write your own; `jeton play mine.toml` reloads it
 
 Exit status:
@@ -56,6 +58,8 @@ enum Command {
     Compare(compare::Compare),
     /// Write a run as a space-time diagram, a Mermaid diagram or a ShiViz log
     Export(export::Export),
+    /// Search every schedule for the shortest one that breaks a property
+    Check(check::Check),
     /// Write a commented starter file
     #[command(subcommand)]
     New(new::New),
@@ -82,6 +86,7 @@ pub fn main() -> ExitCode {
         Some(Command::Run(run)) => run.execute(glyphs),
         Some(Command::Compare(compare)) => compare.execute(glyphs),
         Some(Command::Export(export)) => export.execute(),
+        Some(Command::Check(check)) => check.execute(glyphs),
         Some(Command::New(new)) => new.execute(),
         Some(Command::Completions { shell }) => completions(shell),
     };

@@ -63,6 +63,15 @@ impl Engine {
             }
             Action::Recover(process) => Move::Recover(*process),
             Action::Drop(message) => Move::Drop(self.find(message)?),
+            Action::Miss(process, message) => match self.find(message)? {
+                found if [found.from, found.to].contains(process) => Move::Miss(*process, found),
+                Ticket { number, from, to, .. } => {
+                    return Err(Mistake::new(
+                        format!("m{number} is neither from nor to {process}"),
+                        format!("name {from} or {to}"),
+                    ));
+                }
+            },
             Action::Duplicate(message) => Move::Duplicate(self.find(message)?),
             Action::Partition(sides) => Move::Cut(links_across(sides)),
             Action::Cut(process, other) | Action::Suspect(process, other) if process == other => {

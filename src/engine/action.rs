@@ -58,6 +58,7 @@ pub enum Action {
         side: Side,
         peers: PidSet,
     },
+    Miss(Pid, Selector),
     Suspect(Pid, Pid),
     Traitor(Pid, Strategy),
     Lie {
@@ -119,6 +120,7 @@ impl Verb {
             Verb::Cut => ("cut P->Q", "no message gets from P to Q"),
             Verb::Heal => ("heal", "every cut link works again"),
             Verb::Omit => ("omit P send|receive|both|none [Q..]", "P silently loses those messages"),
+            Verb::Miss => ("miss P MSG", "P omits to send, or to receive, that one message"),
             Verb::Suspect => ("suspect P Q", "P believes Q dead until it hears from Q"),
         }
     }
@@ -229,6 +231,7 @@ impl fmt::Display for Action {
             Action::Partition(sides) => f.write_str(&sides.iter().map(|side| spaced(side.iter())).join(" |")),
             Action::Cut(from, to) => write!(f, " {from}->{to}"),
             Action::Omit { process, side, peers } => write!(f, " {process} {side}{}", spaced(peers.iter())),
+            Action::Miss(process, message) => write!(f, " {process} {message}"),
             Action::Suspect(process, suspect) => write!(f, " {process} {suspect}"),
         }
     }

@@ -11,17 +11,16 @@ pub struct Chores {
     agenda: Vec<(Ticks, Pid)>,
     /// By slot. An application does one thing at a time.
     next: Vec<Option<(Ticks, Input)>>,
-    requests_left: Vec<u64>,
+    inputs_made: Vec<u64>,
 }
 
 impl Chores {
     pub fn new(setup: &Setup, dice: &mut Dice) -> Chores {
         let workload = &setup.workload;
-        let requests = |process| if workload.requesters.contains(process) { workload.requests } else { 0 };
         let mut chores = Chores {
             agenda: Vec::new(),
             next: vec![None; setup.roster.len()],
-            requests_left: setup.roster.iter().map(requests).collect(),
+            inputs_made: vec![0; setup.roster.len()],
         };
         for process in setup.roster.by_id().iter().filter(|process| !setup.beginnings[process.slot()].down) {
             chores.plan_request(process, 0, setup, dice);
@@ -44,12 +43,12 @@ impl Chores {
     /// Keeps the plan in step with what happened, whether the workload or a user did it.
     pub fn follow(&mut self, fact: &Fact, now: Ticks, setup: &Setup, dice: &mut Dice) {
         match *fact {
-            Fact::Requested { process, .. } => {
+            Fact::Requested { process, .. } | Fact::CalledElection(process) | Fact::Started(process) => {
+                self.inputs_made[process.slot()] += 1;
                 self.cancel(process);
-                self.use_up_request(process);
             }
             Fact::Broadcast { process, .. } => {
-                self.use_up_request(process);
+                self.inputs_made[process.slot()] += 1;
                 self.plan_request(process, now, setup, dice);
             }
             Fact::Entered(process) => match setup.workload.hold {
@@ -57,18 +56,18 @@ impl Chores {
                 Hold::Manual => self.cancel(process),
             },
             Fact::Left(process) | Fact::Recovered(process) => self.plan_request(process, now, setup, dice),
-            Fact::CalledElection(process) | Fact::Started(process) | Fact::Crashed(process) => self.cancel(process),
+            Fact::Crashed(process) => self.cancel(process),
             _ => {}
         }
     }
 
-    fn use_up_request(&mut self, process: Pid) {
-        let left = &mut self.requests_left[process.slot()];
-        *left = left.saturating_sub(1);
+    pub fn inputs_made(&self, process: Pid) -> u64 {
+        self.inputs_made[process.slot()]
     }
 
     fn plan_request(&mut self, process: Pid, now: Ticks, setup: &Setup, dice: &mut Dice) {
-        match self.requests_left[process.slot()] {
+        let quota = if setup.workload.requesters.contains(process) { setup.workload.requests } else { 0 };
+        match quota.saturating_sub(self.inputs_made(process)) {
             0 => self.cancel(process),
             left => self.plan(process, now + dice.ticks(setup.workload.think), setup.repeated_input(process, left)),
         }

@@ -40,6 +40,16 @@ pub struct Omission {
     pub from: Mask,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum HealthChange {
+    Crash(Pid),
+    Recover(Pid),
+    Cut(Pid, Pid),
+    Heal,
+    Omit(Pid, Omission),
+    Betray(Pid, Strategy),
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Health {
     down: Mask,
@@ -99,27 +109,14 @@ impl Health {
         }
     }
 
-    pub fn crash(&mut self, process: Pid) {
-        self.down.insert(process);
-    }
-
-    pub fn recover(&mut self, process: Pid) {
-        self.down.remove(process);
-    }
-
-    pub fn cut(&mut self, from: Pid, to: Pid) {
-        self.cuts[from.slot()].insert(to);
-    }
-
-    pub fn heal(&mut self) {
-        self.cuts.fill(Mask::default());
-    }
-
-    pub fn betray(&mut self, process: Pid, strategy: Strategy) {
-        self.strategies[process.slot()] = Some(strategy);
-    }
-
-    pub fn omit(&mut self, process: Pid, omission: Omission) {
-        self.omissions[process.slot()] = omission;
+    pub fn apply(&mut self, change: HealthChange) {
+        match change {
+            HealthChange::Crash(process) => self.down.insert(process),
+            HealthChange::Recover(process) => self.down.remove(process),
+            HealthChange::Cut(from, to) => self.cuts[from.slot()].insert(to),
+            HealthChange::Heal => self.cuts.fill(Mask::default()),
+            HealthChange::Omit(process, omission) => self.omissions[process.slot()] = omission,
+            HealthChange::Betray(process, strategy) => self.strategies[process.slot()] = Some(strategy),
+        }
     }
 }

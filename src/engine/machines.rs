@@ -7,8 +7,9 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use serde_json::Value;
 use slab::Slab;
 
-use super::Setup;
 use super::process::{Process, Stimulus};
+use super::untimed::{Numbered, Repertoire};
+use super::{Envelope, Setup};
 use crate::algorithms::Visitor;
 use crate::model::{Algorithm, Datum, Effect, Evidence, Message, Pid, PidSet, Reason, Stamp, Surroundings, View};
 
@@ -60,6 +61,9 @@ pub trait Machines: Send + Sync {
     fn rewrite(&mut self, body: Body, field: &str, value: Value) -> bool;
     fn copy(&mut self, body: Body) -> Body;
     fn discard(&mut self, body: Body);
+
+    /// The present states as numbers, and the numbers of these messages.
+    fn repertoire(&self, keeps_clocks: bool, messages: &[&Envelope]) -> (Box<dyn Repertoire>, Vec<u32>);
 }
 
 impl Clone for Box<dyn Machines> {
@@ -207,5 +211,11 @@ impl<A: Algorithm> Machines for Typed<A> {
 
     fn discard(&mut self, body: Body) {
         self.messages.try_remove(body.key as usize);
+    }
+
+    fn repertoire(&self, keeps_clocks: bool, messages: &[&Envelope]) -> (Box<dyn Repertoire>, Vec<u32>) {
+        let mut numbered = Numbered::new(self.algorithm.clone(), keeps_clocks, &self.processes);
+        let bodies = messages.iter().map(|sent| numbered.body(self.message(sent.body).cloned(), sent.stamp)).collect();
+        (Box::new(numbered), bodies)
     }
 }

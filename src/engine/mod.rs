@@ -24,6 +24,7 @@ mod tally;
 mod timeline;
 mod timers;
 mod treason;
+pub mod untimed;
 mod vectors;
 mod world;
 
@@ -221,6 +222,16 @@ impl Engine {
     /// In the order in which they will arrive.
     pub fn in_flight(&self) -> impl Iterator<Item = &Envelope> {
         self.network.tickets().map(|ticket| self.network.get(ticket))
+    }
+
+    /// Oldest first.
+    pub fn channel(&self, from: Pid, to: Pid) -> &VecDeque<Envelope> {
+        self.network.channel(from, to)
+    }
+
+    /// How often it has asked, broadcast, called an election or started.
+    pub fn inputs_made(&self, process: Pid) -> u64 {
+        self.chores.inputs_made(process)
     }
 
     pub fn in_flight_count(&self) -> usize {

@@ -156,6 +156,7 @@ impl<'a> Parser<'a> {
                 let side = words::pick("kind of omission", word, Side::VARIANTS.iter().copied(), Side::to_string)?;
                 Action::Omit { process, side, peers: self.processes()? }
             }
+            Verb::Miss => Action::Miss(self.process()?, self.selector()?),
             Verb::Suspect => Action::Suspect(self.process()?, self.process()?),
         })
     }

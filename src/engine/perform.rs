@@ -91,6 +91,12 @@ impl Engine {
         }
     }
 
+    /// Ends the run as if it were at rest, whatever the workload still has in store.
+    pub fn end_here(&mut self) {
+        self.observe(Fact::Rest);
+        self.finish();
+    }
+
     /// When the next thing falls due, if anything does.
     pub fn next_time(&self) -> Option<Ticks> {
         self.next_due().map(|(time, _)| time)

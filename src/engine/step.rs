@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Strategy;
-use super::health::{Health, Loss, Omission};
+use super::health::{Health, HealthChange, Loss, Omission};
 use super::process::Stimulus;
 use crate::model::words::Mistake;
 use crate::model::{Effect, Input, Mask, Output, Pid, PidSet, Round, Ticks, Timer, TimerKind};
@@ -23,6 +23,8 @@ pub enum Move<H> {
     Crash(Pid, Option<PidSet>),
     Recover(Pid),
     Drop(H),
+    /// The process, which is at one end of the message, omits that one.
+    Miss(Pid, H),
     Duplicate(H),
     Cut(Vec<(Pid, Pid)>),
     Heal,
@@ -37,7 +39,7 @@ pub trait World {
     type Body;
 
     fn health(&self) -> &Health;
-    fn change_health(&mut self, change: impl FnOnce(&mut Health));
+    fn change_health(&mut self, change: HealthChange);
 
     /// Sender and recipient.
     fn ends(&self, message: Self::Handle) -> (Pid, Pid);
@@ -87,21 +89,29 @@ pub fn step<W: World>(world: &mut W, next: Move<W::Handle>) {
         Move::Round(process, round) => handle(world, process, Stimulus::Round(round)),
         Move::Crash(process, reaching) => crash(world, process, reaching),
         Move::Recover(process) => {
-            world.change_health(|health| health.recover(process));
+            world.change_health(HealthChange::Recover(process));
             world.observe(Fact::Recovered(process));
             handle(world, process, Stimulus::Restart);
         }
-        Move::Drop(message) => lose(world, message, Loss::Dropped),
+        Move::Drop(message) => {
+            let is_withheld = world.health().strategy(world.ends(message).0).is_some();
+            lose(world, message, if is_withheld { Loss::Withheld } else { Loss::Dropped });
+        }
+        Move::Miss(process, message) => {
+            world.observe(Fact::Omits(process));
+            let is_sender = world.ends(message).0 == process;
+            lose(world, message, if is_sender { Loss::OmittedBySender } else { Loss::OmittedByRecipient });
+        }
         Move::Duplicate(message) => {
             world.duplicate(message);
             world.observe(Fact::Disturbed);
         }
-        Move::Cut(links) => world.change_health(|health| links.iter().for_each(|&(from, to)| health.cut(from, to))),
-        Move::Heal => world.change_health(Health::heal),
+        Move::Cut(links) => links.into_iter().for_each(|(from, to)| world.change_health(HealthChange::Cut(from, to))),
+        Move::Heal => world.change_health(HealthChange::Heal),
         Move::Omit(process, omission) => omit(world, process, omission),
         Move::Suspect(process, suspect) => world.suspect(process, suspect),
         Move::Betray(process, strategy) => {
-            world.change_health(|health| health.betray(process, strategy));
+            world.change_health(HealthChange::Betray(process, strategy));
             world.observe(Fact::Betrays(process));
         }
     }
@@ -174,7 +184,7 @@ fn send<W: World>(world: &mut W, from: Pid, to: Pid, body: W::Body) {
 }
 
 fn crash<W: World>(world: &mut W, process: Pid, reaching: Option<PidSet>) {
-    world.change_health(|health| health.crash(process));
+    world.change_health(HealthChange::Crash(process));
     world.cancel_timers(process);
     world.observe(Fact::Crashed(process));
     if let Some(reached) = reaching {
@@ -183,7 +193,7 @@ fn crash<W: World>(world: &mut W, process: Pid, reaching: Option<PidSet>) {
 }
 
 fn omit<W: World>(world: &mut W, process: Pid, omission: Omission) {
-    world.change_health(|health| health.omit(process, omission));
+    world.change_health(HealthChange::Omit(process, omission));
     if omission != Omission::default() {
         world.observe(Fact::Omits(process));
     }

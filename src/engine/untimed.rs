@@ -7,9 +7,9 @@ use rustc_hash::FxBuildHasher;
 
 pub use super::dice::Dice;
 pub use super::health::{Health, HealthChange, Loss};
+use super::process::Process;
 pub use super::process::Stimulus;
 pub use super::step::{Move, World, step};
-use super::process::Process;
 use super::{Engine, Envelope};
 use crate::model::{Algorithm, Datum, Effect, Mask, Message, Pid, Stamp, Surroundings};
 use crate::properties::Phase;
@@ -17,7 +17,13 @@ use crate::properties::Phase;
 /// Numbers each process's states, from 0 for the one that it has now, and the bodies of messages.
 pub trait Repertoire: Send + Sync {
     /// Returns the process's next state, and the body of a `tell` if the event is a local one.
-    fn react(&mut self, around: Surroundings, machine: u32, stimulus: Stimulus<u32>, effects: &mut Vec<Effect<u32>>) -> (u32, u32);
+    fn react(
+        &mut self,
+        around: Surroundings,
+        machine: u32,
+        stimulus: Stimulus<u32>,
+        effects: &mut Vec<Effect<u32>>,
+    ) -> (u32, u32);
     /// The field that a traitor would change.
     fn claim(&self, body: u32) -> Option<&str>;
     /// The same body if it cannot carry that value.
@@ -45,7 +51,8 @@ pub struct Flight {
 impl Engine {
     pub fn untimed(&self) -> Moment {
         let roster = &self.setup.roster;
-        let envelopes: Vec<&Envelope> = self.between(|_, _| true).into_iter().map(|ticket| self.network.get(ticket)).collect();
+        let envelopes: Vec<&Envelope> =
+            self.between(|_, _| true).into_iter().map(|ticket| self.network.get(ticket)).collect();
         let (repertoire, bodies) = self.machines.repertoire(self.setup.profile.reads_clock, &envelopes);
         let news = |vector: &[u32]| {
             let waiting = roster.iter().filter(|&process| self.judge.phase(process) == Some(Phase::Wanting));
@@ -77,7 +84,8 @@ pub(super) struct Numbered<A: Algorithm> {
 impl<A: Algorithm> Numbered<A> {
     pub fn new(algorithm: A, keeps_clocks: bool, processes: &[Process<A::State>]) -> Numbered<A> {
         let states = vec![IndexSet::default(); processes.len()];
-        let mut numbered = Numbered { algorithm, keeps_clocks, states, bodies: IndexSet::default(), claims: Vec::new() };
+        let mut numbered =
+            Numbered { algorithm, keeps_clocks, states, bodies: IndexSet::default(), claims: Vec::new() };
         processes.iter().enumerate().for_each(|(slot, process)| _ = numbered.state(slot, process.clone()));
         numbered
     }
@@ -97,7 +105,13 @@ impl<A: Algorithm> Numbered<A> {
 }
 
 impl<A: Algorithm> Repertoire for Numbered<A> {
-    fn react(&mut self, around: Surroundings, machine: u32, stimulus: Stimulus<u32>, effects: &mut Vec<Effect<u32>>) -> (u32, u32) {
+    fn react(
+        &mut self,
+        around: Surroundings,
+        machine: u32,
+        stimulus: Stimulus<u32>,
+        effects: &mut Vec<Effect<u32>>,
+    ) -> (u32, u32) {
         let (slot, is_local) = (around.me.slot(), stimulus == Stimulus::Local);
         let stimulus = match stimulus {
             Stimulus::Receive { from, message: Some(body), .. } => {
@@ -118,7 +132,10 @@ impl<A: Algorithm> Repertoire for Numbered<A> {
 
     fn forge(&mut self, body: u32, value: &Datum) -> u32 {
         let (message, stamp) = &self.bodies[body as usize];
-        let forged = message.as_ref().zip(self.claim(body)).and_then(|(message, field)| message.with_field(field, value.to_json()));
+        let forged = message
+            .as_ref()
+            .zip(self.claim(body))
+            .and_then(|(message, field)| message.with_field(field, value.to_json()));
         let stamp = *stamp;
         forged.map_or(body, |message| self.body(Some(message), stamp))
     }

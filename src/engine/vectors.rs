@@ -41,7 +41,16 @@ impl Vectors {
     }
 
     pub fn of(&self, process: Pid) -> &[u32] {
-        &self.blocks[process.slot() * self.blocks_per_row..].as_flattened()[..self.width]
+        self.carried(Snapshot(process.slot() as u32))
+    }
+
+    pub fn carried(&self, snapshot: Snapshot) -> &[u32] {
+        &self.blocks[snapshot.0 as usize * self.blocks_per_row..].as_flattened()[..self.width]
+    }
+
+    /// Whether the process's latest request happened before the event that has this vector.
+    pub fn covers_request(&self, vector: &[u32], process: Pid) -> bool {
+        (1..=vector[process.slot()]).contains(&self.requested_at[process.slot()])
     }
 
     #[inline]
@@ -106,8 +115,7 @@ impl Vectors {
     /// As [`super::step::World::order_request`].
     pub fn order_request(&mut self, process: Pid, roster: &Roster) -> Mask {
         let known = self.of(process);
-        let came_before = |other: &Pid| (1..=known[other.slot()]).contains(&self.requested_at[other.slot()]);
-        let earlier = roster.iter().filter(came_before).collect();
+        let earlier = roster.iter().filter(|&other| self.covers_request(known, other)).collect();
         self.requested_at[process.slot()] = known[process.slot()];
         earlier
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::health::{Health, Loss};
+use super::health::{Health, HealthChange, Loss};
 use super::machines::Body;
 use super::process::Stimulus;
 use super::step::{self, Move, World};
@@ -22,8 +22,8 @@ impl World for Engine {
         &self.health
     }
 
-    fn change_health(&mut self, change: impl FnOnce(&mut Health)) {
-        change(&mut self.health);
+    fn change_health(&mut self, change: HealthChange) {
+        self.health.apply(change);
     }
 
     #[inline]

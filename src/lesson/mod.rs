@@ -7,6 +7,7 @@ mod options;
 mod run;
 pub mod save;
 mod scope;
+mod search;
 mod setup;
 mod source;
 pub mod starter;
@@ -19,7 +20,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 pub use run::{Audience, Run, Verdict};
-pub use scope::{Budget, Scope};
+pub use scope::{Budget, Fault, Scope};
 pub use source::{Diagnostic, Source};
 pub use step::{Question, Step};
 

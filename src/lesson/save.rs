@@ -2,15 +2,16 @@
 
 use std::io::{self, ErrorKind, Write};
 use std::path::Path;
+use std::sync::Arc;
 
 use itertools::Itertools;
 use toml::{Table, Value};
 
 use super::file::FORMAT;
 use super::{Diagnostic, Lesson, Run, Source, WorkloadOrigin};
-use crate::engine::{Action, Command, Cue};
-use crate::model::Problem;
+use crate::engine::{Action, Command, Cue, Setup, Workload};
 use crate::model::words::Mistake;
+use crate::model::{Problem, Property};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum IfExists {
@@ -47,14 +48,26 @@ fn exact_text(lesson: &Lesson, plan: &[Cue]) -> Result<String, Diagnostic> {
     if !steps.is_empty() {
         document.insert("step".into(), steps.into());
     }
-    let saved = Lesson::parse(Source::new("the saved run", &document.to_string()))?;
-    let run = Run::of(&saved, 0, None)?;
-    let broken = saved.judged.iter().filter(|&&property| run.is_violated(property));
-    document.insert("breaks".into(), broken.map(ToString::to_string).collect_vec().into());
+    state_breaks(&mut document, lesson)?;
     Ok(document.to_string())
 }
 
-fn document(lesson: &Lesson) -> Table {
+/// Runs the document as `lesson` was run, and lists under `breaks` what it does break.
+pub(super) fn state_breaks(document: &mut Table, lesson: &Lesson) -> Result<Vec<Property>, Diagnostic> {
+    let mut saved = Lesson::parse(Source::new("the saved run", &document.to_string()))?;
+    saved.setup = Arc::new(Setup {
+        workload: saved.setup.workload.clone(),
+        network: saved.setup.network.clone(),
+        beginnings: saved.setup.beginnings.clone(),
+        ..Setup::clone(&lesson.setup)
+    });
+    let run = Run::of(&saved, 0, None)?;
+    let broken = saved.judged.iter().copied().filter(|&property| run.is_violated(property)).collect_vec();
+    document.insert("breaks".into(), broken.iter().map(ToString::to_string).collect_vec().into());
+    Ok(broken)
+}
+
+pub(super) fn document(lesson: &Lesson) -> Table {
     let mut document = Table::from_iter([("format".to_string(), FORMAT.into())]);
     document.extend(lesson.source.text.parse::<Table>().expect("the lesson was read from this text"));
     document.insert("seed".into(), (lesson.setup.seed as i64).into());
@@ -78,14 +91,16 @@ fn step(cues: &[Cue], lesson: &Lesson, originals: &[Table]) -> Table {
 /// States the workload if the new steps would switch its default on or off.
 fn pin_workload(document: &mut Table, lesson: &Lesson, plan: &[Cue]) {
     let under_new_steps = WorkloadOrigin::unstated(plan.iter().filter_map(Cue::command));
-    if [WorkloadOrigin::Stated, under_new_steps].contains(&lesson.workload) {
-        return;
+    if ![WorkloadOrigin::Stated, under_new_steps].contains(&lesson.workload) {
+        state_workload(document, &lesson.setup, &lesson.setup.workload);
     }
-    let workload = &lesson.setup.workload;
-    let (key, value): (_, Value) = match lesson.setup.spec.problem {
+}
+
+pub(super) fn state_workload(document: &mut Table, setup: &Setup, workload: &Workload) {
+    let (key, value): (_, Value) = match setup.spec.problem {
         Problem::MutualExclusion => ("requests", (workload.requests as i64).into()),
         Problem::AtomicBroadcast => ("broadcasts", (workload.requests as i64).into()),
-        problem if problem != Problem::Election && lesson.setup.profile.starters.is_empty() => return,
+        problem if problem != Problem::Election && setup.profile.starters.is_empty() => return,
         _ => ("initiators", workload.initiators.iter().map(|process| process.id().0).collect_vec().into()),
     };
     if let Value::Table(table) = document.entry("workload").or_insert(Table::new().into()) {

@@ -1,6 +1,7 @@
 //! What a search of a lesson explores: `[faults]` and `[check]`.
 
 use itertools::Itertools;
+use strum::VariantArray;
 
 use super::file::{FaultsFile, LessonFile};
 use super::source::Flaw;
@@ -8,18 +9,39 @@ use super::{properties, values};
 use crate::engine::{Setup, Workload};
 use crate::model::{Property, words};
 
+/// The keys of `[faults]`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::VariantArray)]
+pub enum Fault {
+    Crashes,
+    Recoveries,
+    Drops,
+    Duplicates,
+    Omitters,
+    Traitors,
+    EarlyTimeouts,
+    Tells,
+}
+
+impl Fault {
+    /// So many of them.
+    pub fn in_words(self, number: u8) -> String {
+        let noun = match self {
+            Fault::Crashes => "crash",
+            Fault::Recoveries => "recovery",
+            Fault::Drops => "lost message",
+            Fault::Duplicates => "duplicate",
+            Fault::Omitters => "omitting process",
+            Fault::Traitors => "traitor",
+            Fault::EarlyTimeouts => "early time-out",
+            Fault::Tells => "tell",
+        };
+        words::count(number, noun)
+    }
+}
+
 /// How many faults of each kind a schedule may have.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Budget {
-    pub crashes: u8,
-    pub recoveries: u8,
-    pub drops: u8,
-    pub duplicates: u8,
-    pub omitters: u8,
-    pub traitors: u8,
-    pub early_timeouts: u8,
-    pub tells: u8,
-}
+pub struct Budget([u8; Fault::VARIANTS.len()]);
 
 #[derive(Clone, Debug)]
 pub struct Scope {
@@ -52,19 +74,33 @@ impl Scope {
 
 impl Budget {
     fn read(file: &FaultsFile) -> Result<Budget, Flaw> {
-        let count = |key| {
-            let given = values::optional(key, |count| values::whole(count, 0..=u8::MAX.into()))?;
-            Ok(given.unwrap_or(0) as u8)
-        };
-        Ok(Budget {
-            crashes: count(&file.crashes)?,
-            recoveries: count(&file.recoveries)?,
-            drops: count(&file.drops)?,
-            duplicates: count(&file.duplicates)?,
-            omitters: count(&file.omitters)?,
-            traitors: count(&file.traitors)?,
-            early_timeouts: count(&file.early_timeouts)?,
-            tells: count(&file.tells)?,
-        })
+        let mut budget = Budget::default();
+        for &fault in Fault::VARIANTS {
+            let key = match fault {
+                Fault::Crashes => &file.crashes,
+                Fault::Recoveries => &file.recoveries,
+                Fault::Drops => &file.drops,
+                Fault::Duplicates => &file.duplicates,
+                Fault::Omitters => &file.omitters,
+                Fault::Traitors => &file.traitors,
+                Fault::EarlyTimeouts => &file.early_timeouts,
+                Fault::Tells => &file.tells,
+            };
+            budget.0[fault as usize] =
+                values::optional(key, |count| values::whole(count, 0..=u8::MAX.into()))?.unwrap_or(0) as u8;
+        }
+        Ok(budget)
+    }
+
+    pub fn left(self, fault: Fault) -> u8 {
+        self.0[fault as usize]
+    }
+
+    pub fn allows(self, fault: Fault) -> bool {
+        self.left(fault) > 0
+    }
+
+    pub fn spend(&mut self, fault: Fault) {
+        self.0[fault as usize] = self.left(fault).saturating_sub(1);
     }
 }

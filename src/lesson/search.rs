@@ -22,7 +22,12 @@ impl Lesson {
 
     /// A lesson that plays these commands from [`Lesson::bare_start`], and so breaks these properties.
     /// `outcome` is what it says at the end.
-    pub fn counterexample_text(&self, commands: &[Command], broken: &[Property], outcome: &str) -> Result<String, Diagnostic> {
+    pub fn counterexample_text(
+        &self,
+        commands: &[Command],
+        broken: &[Property],
+        outcome: &str,
+    ) -> Result<String, Diagnostic> {
         let mut document = save::document(self);
         document.remove("beside");
         document.remove("challenge");
@@ -31,8 +36,15 @@ impl Lesson {
         document.insert("breaks".into(), broken.iter().map(ToString::to_string).collect_vec().into());
         document.insert("step".into(), steps(commands, outcome).into());
         remove_chance(&mut document);
+        let mut with_workload = document.clone();
+        if save::state_breaks(&mut with_workload, self)
+            .is_ok_and(|breaks| broken.iter().all(|one| breaks.contains(one)))
+        {
+            return Ok(with_workload.to_string());
+        }
+        // The rest of the workload would come to the rescue, and no process is bound to make a request.
         save::state_workload(&mut document, &self.setup, &self.setup.workload.clone().idle());
-        save::with_true_breaks(document, self)
+        save::state_breaks(&mut document, self).map(|_| document.to_string())
     }
 }
 

@@ -130,6 +130,10 @@ impl Mask {
         self.0[process.slot() / 64] &= !(1 << (process.slot() % 64));
     }
 
+    pub fn union(self, other: Mask) -> Mask {
+        Mask(std::array::from_fn(|word| self.0[word] | other.0[word]))
+    }
+
     pub fn is_empty(&self) -> bool {
         *self == Mask::default()
     }

@@ -114,13 +114,18 @@ pub fn processes(processes: impl IntoIterator<Item = Pid>) -> String {
     }
 }
 
+/// "1,402,298".
+pub fn grouped(number: usize) -> String {
+    indicatif::HumanCount(number as u64).to_string()
+}
+
 /// "1 message", "2 messages", "2 entries", "2 processes".
 pub fn count(number: impl Display, noun: &str) -> String {
     let number = number.to_string();
     match noun.strip_suffix('y') {
         _ if number == "1" => format!("1 {noun}"),
         Some(stem) => format!("{number} {stem}ies"),
-        None if noun.ends_with('s') => format!("{number} {noun}es"),
+        None if noun.ends_with('s') || noun.ends_with("sh") => format!("{number} {noun}es"),
         None => format!("{number} {noun}s"),
     }
 }

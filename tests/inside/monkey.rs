@@ -162,6 +162,7 @@ impl Monkey {
                 Action::Recover(everyone.into_iter().find(|&p| !engine.health().is_up(p)).unwrap_or(process))
             }
             Verb::Drop => Action::Drop(self.message(engine, process).0),
+            Verb::Miss => Action::Miss(process, self.message(engine, process).0),
             Verb::Duplicate => Action::Duplicate(self.message(engine, process).0),
             Verb::Corrupt => {
                 let (message, field) = self.message(engine, process);

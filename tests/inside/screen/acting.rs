@@ -58,7 +58,7 @@ fn the_menus_offer_every_action_that_does_more_than_pass_time() {
     ];
     for verb in Verb::VARIANTS.iter().filter(|verb| {
         !verb.only_passes_time()
-            && !matches!(verb, Verb::Start | Verb::Broadcast | Verb::Loop | Verb::Traitor | Verb::Lie)
+            && !matches!(verb, Verb::Start | Verb::Broadcast | Verb::Loop | Verb::Miss | Verb::Traitor | Verb::Lie)
     }) {
         let items = [format!("│   {verb} "), format!("│ › {verb} ")];
         assert!(menus.iter().any(|menu| items.iter().any(|item| menu.contains(item))), "no menu offers {verb}");
