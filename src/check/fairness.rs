@@ -85,7 +85,7 @@ fn fair_tour(graph: &Graph, start: usize) -> Option<Vec<usize>> {
     while let Some(&duty) = owed.first() {
         let ends_it = |target: usize, met: &[Duty]| met.contains(&duty) || !graph[&target].duties.contains(&duty);
         for (state, met) in way(graph, tour[tour.len() - 1], ends_it)? {
-            owed.retain(|duty| !met.contains(duty) && graph[&state].duties.contains(duty));
+            owed.retain(|duty| !met.contains(duty) && graph[state].duties.contains(duty));
             tour.push(*state);
         }
     }
