@@ -29,7 +29,8 @@ enum Terms {
         commander: Option<Pid>,
     },
     Commit {
-        has_started: bool,
+        /// The coordinator, until it has started. A `start` by anyone else begins nothing.
+        unstarted: Option<Pid>,
         /// Whether something has gone wrong that makes an abort reasonable.
         may_abort: bool,
     },
@@ -56,17 +57,19 @@ impl AgreementJudge {
         let parties: Vec<Party> = roster.iter().map(party).collect();
         let terms = match problem {
             Problem::Generals => Terms::Generals { commander: profile.commander },
-            Problem::Commit => Terms::Commit { has_started: false, may_abort: objector(&parties).is_some() },
+            Problem::Commit => {
+                Terms::Commit { unstarted: profile.starters.iter().next(), may_abort: objector(&parties).is_some() }
+            }
             _ => Terms::Consensus(profile.tolerance),
         };
         AgreementJudge { terms, parties }
     }
 
     pub fn observe(&mut self, fact: Fact, breaches: &mut Vec<Breach>) {
-        if let Terms::Commit { has_started, may_abort } = &mut self.terms {
+        if let Terms::Commit { unstarted, may_abort } = &mut self.terms {
             match fact {
-                Fact::Started(_) => *has_started = true,
-                Fact::TimedOut => *may_abort |= !*has_started,
+                Fact::Started(process) if *unstarted == Some(process) => *unstarted = None,
+                Fact::TimedOut => *may_abort |= unstarted.is_some(),
                 Fact::Crashed(_) | Fact::Omits(_) | Fact::Betrays(_) | Fact::Disturbed => *may_abort = true,
                 _ => {}
             }

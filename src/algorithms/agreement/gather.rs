@@ -76,7 +76,7 @@ impl Algorithm for Gather {
         let (rules, cost) = match self.start {
             Start::Together => (vec![TOGETHER, NOTE, DECIDE], "n(n-1) messages"),
             Start::Initiator => (vec![INITIATE, ON_INIT, NOTE, DECIDE], "n(n-1) messages, and n-1 to start"),
-            Start::FirstMessage => (vec![GO_FIRST, NOTE, JOIN, DECIDE], "n(n-1) messages"),
+            Start::FirstMessage => (vec![GO_FIRST, JOIN, NOTE, DECIDE], "n(n-1) messages"),
         };
         let starters = (self.start != Start::Together).then_some(self.first).into_iter().collect();
         Profile { rules, cost, starters, ..proposing(&self.inputs) }
@@ -111,10 +111,10 @@ impl Algorithm for Gather {
             }
             Event::Message { from, message: Message::Value { value } } => {
                 state.values.insert(from, value);
-                node.because(NOTE, || format!("has {} of the {} values", state.values.len(), self.inputs.len()));
                 if self.start == Start::FirstMessage && !has_sent {
                     self.share(state, JOIN, node);
                 }
+                node.because(NOTE, || format!("has {} of the {} values", state.values.len(), self.inputs.len()));
             }
             _ => return,
         }

@@ -91,6 +91,13 @@ fn commit() {
 }
 
 #[test]
+fn a_commit_that_the_coordinator_never_starts_may_abort() {
+    let report = trial("two-phase-commit", 3, "workload.initiators = [2]").finish();
+    assert_eq!(report["processes"]["p3"]["decision"], "abort");
+    assert_eq!(report["properties"]["validity"], "holds");
+}
+
+#[test]
 fn atomic_broadcast() {
     let cases = [
         ("3C 1>a 2>b 1<b 1<a 2<b 2<a", ""),
