@@ -135,10 +135,11 @@ fn two_phase_commit_is_always_safe_and_ends_if_all_recover() {
 
 #[test]
 fn atomic_broadcast_bears_disorder_and_copies_but_no_crash() {
-    for_seeds(100, |monkey, seed| {
-        let (n, method) = (1 + monkey.below(4), monkey.pick(&["sequencer", "agreed"]));
-        let settings =
-            format!("{seed}{DISORDER}options.method = '{method}'\nworkload = {{ broadcasts = 3, think = [0, 4] }}");
+    for_seeds(300, |monkey, seed| {
+        let (n, method) = (2 + monkey.below(3), monkey.pick(&["sequencer", "agreed", "agreed"]));
+        let slow_link = "network.links = [{ between = [1, 2], delay = [1, 40] }]";
+        let workload = "workload = { broadcasts = 3, think = [0, 20] }";
+        let settings = format!("{seed}{DISORDER}{slow_link}\n{workload}\noptions.method = '{method}'");
         let report = trial("atomic-broadcast", n, &settings).assert_promises_kept();
         let orders = report["processes"].as_object().unwrap().values().map(|process| &process["delivered"]);
         assert_eq!(orders.dedup().map(|order| order.as_array().unwrap().len()).collect_vec(), [3 * n]);
@@ -161,6 +162,29 @@ fn paxos_is_safe_under_all_but_lies() {
     assert!(decided.get() > 200, "safety means little if few runs decide, and {} did", decided.get());
     let lie = "wait 4; traitor p1; lie p1->p2 DECIDED value=2";
     assert_breaks(trial("paxos", 3, "options.proposers = [1]"), lie, "agreement");
+}
+
+/// News of a decision soon ends all ballots. Without it, only the promises keep rivals from differing.
+#[test]
+fn paxos_proposers_agree_though_none_hears_of_a_decision() {
+    let rivalries = std::cell::Cell::new(0);
+    for_seeds(120, |monkey, seed| {
+        let options = "options = { proposers = [1, 2, 3, 4, 5], attempts = 6 }";
+        let mut run = trial("paxos", 5, &format!("{seed}{DISORDER}network.loss = 0.2\n{options}"));
+        while run.engine.next_time().is_some() {
+            run.act("step");
+            let news = run.engine.in_flight().filter(|message| run.engine.kind(message) == "DECIDED");
+            for number in news.map(|message| message.ticket.number).collect_vec() {
+                run.act(&format!("drop m{number}"));
+            }
+            if monkey.one_in(30) {
+                _ = run.attempt(&format!("timeout p{}", 1 + monkey.below(5)));
+            }
+        }
+        let report = run.assert_promises_kept();
+        rivalries.set(rivalries.get() + usize::from(report["outputs"].as_array().unwrap().len() > 1));
+    });
+    assert!(rivalries.get() > 30, "only {} runs had two decisions to compare", rivalries.get());
 }
 
 #[test]
