@@ -42,8 +42,7 @@ pub struct LessonFile {
     pub faults: FaultsFile,
     #[serde(default)]
     pub check: CheckFile,
-    #[serde(rename = "challenge")]
-    _challenge: Option<toml::Table>,
+    pub challenge: Option<Spanned<ChallengeFile>>,
     #[serde(default)]
     pub step: Vec<StepFile>,
 }
@@ -116,6 +115,18 @@ pub struct FaultsFile {
 pub struct CheckFile {
     pub breaks: Option<Vec<Text>>,
     pub skip: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table")]
+pub struct ChallengeFile {
+    #[serde(default)]
+    pub goal: BTreeMap<Text, Any>,
+    #[serde(default)]
+    pub allow: Vec<Text>,
+    pub par: Option<Any>,
+    pub hint: Option<String>,
+    pub solution: Option<Spanned<Vec<Text>>>,
 }
 
 #[derive(Deserialize)]

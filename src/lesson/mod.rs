@@ -1,6 +1,7 @@
 //! Lessons: read from TOML and checked, run against what they expect, and written back.
 
 pub mod catalogue;
+mod challenge;
 mod expect;
 mod file;
 mod options;
@@ -19,6 +20,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
+pub use challenge::{Attempt, Challenge};
 pub use run::{Audience, Run, Verdict};
 pub use scope::{Budget, Fault, Scope};
 pub use source::{Diagnostic, Source};
@@ -39,6 +41,7 @@ pub struct Lesson {
     pub judged: Vec<Property>,
     pub breaks: Vec<Property>,
     pub steps: Vec<Step>,
+    pub challenge: Option<Challenge>,
     pub scope: Scope,
     workload: WorkloadOrigin,
 }
@@ -74,11 +77,14 @@ impl Lesson {
         let file = LessonFile::parse(&source.text)?;
         let mut setup = setup::read(&file)?;
         let steps: Vec<Step> = file.step.iter().map(|step| Step::read(step, &setup)).try_collect()?;
+        let challenge = file.challenge.as_ref().map(|challenge| Challenge::read(challenge, &setup)).transpose()?;
         let workload = if [&file.workload.requests, &file.workload.initiators, &file.workload.broadcasts]
             .iter()
             .any(|key| key.is_some())
         {
             WorkloadOrigin::Stated
+        } else if challenge.as_ref().is_some_and(Challenge::takes_inputs) {
+            WorkloadOrigin::LeftToSteps
         } else {
             WorkloadOrigin::unstated(steps.iter().flat_map(|step| &step.commands).map(|(command, _)| command))
         };
@@ -99,6 +105,7 @@ impl Lesson {
             judged: kept.into_iter().chain(breaks.iter().copied()).sorted().dedup().collect(),
             breaks,
             steps,
+            challenge,
             scope,
             workload,
         })

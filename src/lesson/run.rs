@@ -75,6 +75,8 @@ impl<'a> Run<'a> {
                 break;
             }
         }
+        let unproven = lesson.challenge.as_ref().and_then(|challenge| challenge.prove(lesson).err());
+        run.failed_expectations.extend(unproven.map(|flaw| lesson.source.diagnose(&flaw)));
         Ok(run)
     }
 

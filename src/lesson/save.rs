@@ -42,6 +42,8 @@ fn without_loop(cue: &Cue) -> Cue {
 fn exact_text(lesson: &Lesson, plan: &[Cue]) -> Result<String, Diagnostic> {
     let mut document = document(lesson);
     let originals = document.remove("step").and_then(|steps| steps.try_into::<Vec<Table>>().ok()).unwrap_or_default();
+    // A challenge starts where the steps end, and these end elsewhere.
+    document.remove("challenge");
     pin_workload(&mut document, lesson, plan);
     let scenes = plan.chunk_by(|a, b| a.scene().is_some() && a.scene() == b.scene());
     let steps: Vec<Table> = scenes.map(|cues| step(cues, lesson, &originals)).collect();

@@ -116,7 +116,7 @@ fn in_words(value: &Value, are_processes: bool) -> String {
 }
 
 /// Lines that an author broke to fit an editor flow together again. A blank line parts paragraphs.
-fn prose(text: &str) -> String {
+pub(super) fn prose(text: &str) -> String {
     let text = words::clean(text);
     let lines: Vec<&str> = text.lines().map(str::trim).collect();
     lines.split(|line| line.is_empty()).filter(|lines| !lines.is_empty()).map(|lines| lines.join(" ")).join("\n")
