@@ -53,10 +53,8 @@ pub fn place(story: &Story, layout: &Layout) -> Vec<Arrow> {
 
 fn space_of_lanes(story: &Story, layout: &Layout) -> Space {
     let mut space = Space::default();
+    story.setup().roster.iter().for_each(|process| space.take_lane(layout.y(process)));
     let mut take = |centre, width| space.take(Spot { centre, angle: 0.0 }, width);
-    for process in story.setup().roster.iter() {
-        take(Point::new(layout.right / 2.0, layout.y(process)), layout.right);
-    }
     for (index, call) in story.records.iter().enumerate().filter_map(|(index, record)| Some((index, record.call()?))) {
         for (text, offset) in layout::lettering(call) {
             take(layout.at(index, call.process).shifted(offset.x, offset.y), ink::text_width(&text, SMALL));

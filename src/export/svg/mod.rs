@@ -25,6 +25,9 @@ const LINE_HEIGHT: f64 = 21.0;
 /// Tried in turn until every label has a place.
 const SPREADS: [f64; 4] = [1.0, 1.3, 1.7, 2.2];
 
+/// Past this many arrows, spreading only makes a huge page larger.
+const MOST_SPREAD_ARROWS: usize = 300;
+
 /// Filled from the top down.
 struct Page {
     content: Group,
@@ -55,7 +58,8 @@ fn arrange(story: &Story) -> (Layout, Vec<Arrow>) {
         (layout, arrows)
     };
     let [tighter @ .., widest] = SPREADS;
-    tighter.into_iter().map(attempt).find(|(_, arrows)| unlabelled(arrows) == 0).unwrap_or_else(|| attempt(widest))
+    let will_do = |(_, arrows): &(Layout, Vec<Arrow>)| unlabelled(arrows) == 0 || arrows.len() > MOST_SPREAD_ARROWS;
+    tighter.into_iter().map(attempt).find(will_do).unwrap_or_else(|| attempt(widest))
 }
 
 fn unlabelled(arrows: &[Arrow]) -> usize {

@@ -13,7 +13,8 @@ type Cell = (i32, i32);
 
 #[derive(Default)]
 pub struct Space {
-    /// No label may cover these.
+    /// No label may cover these rows, nor these cells.
+    lanes: FxHashSet<i32>,
     taken: FxHashSet<Cell>,
     /// A label covers as few of these as it can.
     lines: FxHashSet<Cell>,
@@ -37,6 +38,10 @@ impl Spot {
 }
 
 impl Space {
+    pub fn take_lane(&mut self, y: f64) {
+        self.lanes.extend(steps(SMALL - 2.0).map(|aside| cell(Point::new(0.0, y + aside)).1));
+    }
+
     pub fn take(&mut self, spot: Spot, width: f64) {
         self.taken.extend(spot.cells(width));
     }
@@ -55,7 +60,7 @@ impl Space {
         let shifts = shifts.flat_map(|shift| [-shift, shift]);
         let spots = shifts.flat_map(|shift| [(shift, -OFFSET), (shift, OFFSET)]).filter_map(|(shift, aside)| {
             let spot = Spot { centre: from.moved(angle, length / 2.0 + shift, aside), angle };
-            let is_free = spot.cells(width).all(|cell| !self.taken.contains(&cell));
+            let is_free = spot.cells(width).all(|cell| !self.lanes.contains(&cell.1) && !self.taken.contains(&cell));
             let crossed = || spot.cells(width).filter(|cell| self.lines.contains(cell)).count();
             is_free.then(|| (crossed() + 3 * usize::from(aside > 0.0), spot))
         });
