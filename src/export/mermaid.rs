@@ -61,7 +61,7 @@ impl Diagram<'_> {
             Trigger::Receipt(letter) => self.arrow(letter, "->>", &format!(" to {}", record.time)),
             Trigger::Round(round) if *round > self.round => {
                 self.round = *round;
-                self.note(&[], &format!("round {round}"));
+                self.note(&[], &self.story.round_name(*round));
             }
             Trigger::Local => remarks.push("local event".to_string()),
             Trigger::Tell(told) => remarks.push(format!("tells {told}")),

@@ -11,7 +11,7 @@ use strum::VariantArray;
 
 use crate::engine::{Call, Engine, Letter, Record, Setup, Trigger};
 use crate::model::words::{self, Mistake};
-use crate::model::{Input, Output, Pid};
+use crate::model::{Input, Output, Pid, Round};
 
 const SHORTEN: &str = "use fewer processes or requests, or export only the start with --max-events N";
 
@@ -88,6 +88,19 @@ impl<'a> Story<'a> {
         match self.setup().roster.name(process) {
             Some(name) => format!("{process} {}", words::shorten(name, MOST_CHARS)),
             None => process.to_string(),
+        }
+    }
+
+    /// The handlers that decide run as one more round, which a textbook would not count.
+    fn round_name(&self, round: Round) -> String {
+        let is_in_round = |record: &Record| record.call().is_some_and(|call| call.trigger == Trigger::Round(round));
+        let ended = self.records.iter().filter_map(Record::letter).map(|letter| letter.origin);
+        let mut origins = ended.chain(self.engine.in_flight().map(|message| message.origin));
+        let is_last = round > 1 && self.engine.round() == Some(round) && !self.engine.judge().awaits_decision();
+        if is_last && !origins.any(|origin| is_in_round(&self.records[origin])) {
+            format!("after round {}", round - 1)
+        } else {
+            format!("round {round}")
         }
     }
 

@@ -74,6 +74,14 @@ fn an_election_costs_its_worst_case() {
 }
 
 #[test]
+fn agreement_is_measured_in_messages_and_rounds() {
+    let [generals] = &rows("oral-messages --processes 4")[..] else { panic!("load means nothing to generals") };
+    assert_figures(generals, ["messages", "rounds"], [9.0, 2.0]);
+    assert_figures(&rows("flooding --processes 5")[0], ["messages", "rounds"], [2.0 * 5.0 * 4.0, 2.0]);
+    assert_figures(&rows("two-phase-commit --processes 5")[0], ["messages", "ticks"], [3.0 * 4.0, 3.0]);
+}
+
+#[test]
 fn every_algorithm_compares_and_meets_its_own_formula() {
     let list = jeton(&["list", "--json"]).json();
     for algorithm in list["algorithms"].as_array().unwrap().iter().filter(|entry| entry["problem"] != "clocks") {

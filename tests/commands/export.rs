@@ -80,8 +80,8 @@ fn every_lesson_is_drawn_with_all_its_messages_and_entries() {
         assert_eq!(report["messages"]["delivered"], count("message delivered"), "{id}");
         assert_eq!(report["messages"]["lost"], count("message lost"), "{id}");
         assert_eq!(report["entries"].as_array().map_or(0, Vec::len), count("inside"), "{id}");
-        let is_violated = report["properties"].as_object().unwrap().values().any(|standing| standing == "violated");
-        assert_eq!(count("violation") > 0, is_violated, "{id}");
+        // A liveness property that is violated for a while stands in the log, but not in the report.
+        assert_eq!(count("violation"), jeton(&["run", &id]).stdout.matches("  ✗ ").count(), "{id}");
         let arrows = count("message delivered") + count("message lost") + count("message in-flight");
         assert_eq!(count("label") < arrows, text.contains("There is no room for"), "{id}");
         for arrow in of_class(&picture, "message delivered").into_iter().map(coordinates) {
@@ -177,4 +177,16 @@ fn a_run_with_no_event_has_lanes_but_no_log() {
     let empty = jeton(&["export", "clocks"]).exits(0).stdout;
     assert_eq!(of_class(&Document::parse(&empty).unwrap(), "up").len(), 3);
     jeton(&["export", "clocks", "--format", "shiviz"]).exits(2).complains(&["no event"]);
+}
+
+#[test]
+fn flooding_shows_f_plus_one_rounds_and_then_the_decisions() {
+    for format in ["svg", "mermaid"] {
+        let text = export("algorithm = \"flooding\"\noptions.f = 1", format);
+        let headings = text.lines().filter(|line| !line.contains("<title>")).filter_map(|line| {
+            let heading = line.trim_end_matches("</text>").rsplit(['>', ':']).next()?.trim();
+            heading.contains("round ").then_some(heading)
+        });
+        assert_eq!(headings.collect_vec(), ["round 1", "round 2", "after round 2"], "{text}");
+    }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::{listed, outnumbered, proposals};
+use super::{all_to_all, listed, outnumbered, proposals};
 use crate::model::words::Mistake;
 use crate::model::*;
 
@@ -85,6 +85,7 @@ impl Algorithm for Approximate {
         Profile {
             rules: vec![SEND, NOTE, MOVE, DECIDE],
             cost: "n(n-1) messages per round, for log2(range / epsilon) rounds",
+            formula: Some(all_to_all(self.rounds)),
             unpromised: &[Property::UniformAgreement],
             timing: Timing::Rounds,
             inputs: self.inputs.clone(),

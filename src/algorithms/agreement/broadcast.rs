@@ -98,7 +98,12 @@ impl Algorithm for AtomicBroadcast {
             Method::Agreed => (agreed::RULES.to_vec(), "3(n-1) messages per broadcast", Wiring::Complete),
             Method::None => (vec![SEND, DELIVER], "n-1 messages per broadcast", Wiring::Complete),
         };
-        Profile { rules, cost, wiring, ..Profile::default() }
+        let formula = Formula::new(|n, load| match load {
+            Load::Light => Fit::Exactly.to("n", n),
+            Load::Heavy => Fit::Exactly.to("n - 1/n", n - 1.0 / n),
+        });
+        let formula = (matches!(self.method, Method::Sequencer) && self.sequencer.slot() == 0).then_some(formula);
+        Profile { rules, cost, formula, wiring, ..Profile::default() }
     }
 
     fn initial(&self, _: Surroundings) -> State {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Choice, listed, proposing};
+use super::{Choice, all_to_all, listed, proposing};
 use crate::model::*;
 
 const SEND: Rule = Rule::new("In each round", "send all the VALUES that you know to all the others.");
@@ -94,6 +94,7 @@ impl Algorithm for Flooding {
         Profile {
             rules: if self.early { vec![SEND, LEARN, EARLY, DECIDE] } else { vec![SEND, LEARN, DECIDE] },
             cost: "n(n-1) messages per round",
+            formula: Some(all_to_all(self.rounds)),
             unpromised: if self.early { &[Property::UniformAgreement] } else { &[] },
             timing: Timing::Rounds,
             tolerance: Tolerance::Values(self.k),

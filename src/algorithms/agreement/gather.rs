@@ -79,7 +79,9 @@ impl Algorithm for Gather {
             Start::FirstMessage => (vec![GO_FIRST, JOIN, NOTE, DECIDE], "n(n-1) messages"),
         };
         let starters = (self.start != Start::Together).then_some(self.first).into_iter().collect();
-        Profile { rules, cost, starters, ..proposing(&self.inputs) }
+        let formula =
+            (self.start != Start::Initiator).then(|| Formula::new(|n, _| Fit::Exactly.to("n(n-1)", n * (n - 1.0))));
+        Profile { rules, cost, formula, starters, ..proposing(&self.inputs) }
     }
 
     fn initial(&self, _: Surroundings) -> State {

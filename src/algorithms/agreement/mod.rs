@@ -11,7 +11,7 @@ pub mod two_phase_commit;
 use itertools::Itertools;
 
 use crate::model::words::{self, Mistake};
-use crate::model::{BadOption, Datum, Profile, Setting};
+use crate::model::{BadOption, Datum, Fit, Formula, Profile, Round, Setting};
 
 /// How a process picks its decision from the values that it has.
 #[derive(Clone, Copy, PartialEq, strum::EnumString, strum::VariantNames)]
@@ -93,4 +93,9 @@ fn outnumbered(processes: usize, traitors: usize) -> Option<String> {
         let (needed, traitors) = (3 * traitors + 1, words::count(traitors, "traitor"));
         format!("it takes {needed} processes to withstand {traitors}, and this run has {processes}")
     })
+}
+
+/// The cost of rounds in which everyone sends to everyone else.
+fn all_to_all(rounds: Round) -> Formula {
+    Formula::new(move |n, _| Fit::Exactly.to("n(n-1) in each round", n * (n - 1.0) * f64::from(rounds)))
 }

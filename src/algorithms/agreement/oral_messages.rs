@@ -93,6 +93,8 @@ impl Algorithm for OralMessages {
         Profile {
             rules: vec![COMMAND, NOTE, RELAY, DECIDE],
             cost: "(n-1) + (n-1)(n-2) + ... messages, with one term for each of m+1 rounds",
+            formula: (self.m == 1)
+                .then(|| Formula::new(|n, _| Fit::Exactly.to("(n-1) + (n-1)(n-2)", (n - 1.0) * (n - 1.0)))),
             timing: Timing::Rounds,
             inputs,
             values: self.values.clone(),

@@ -125,6 +125,10 @@ impl Algorithm for Paxos {
         Profile {
             rules: vec![PROPOSE, PROMISE, CHOOSE, ACCEPT, REFUSE, ANNOUNCE, LEARN, INFORM],
             cost: "5n-1 messages for a ballot with no rival",
+            formula: Some(Formula::new(|n, load| {
+                let fit = if load == Load::Light { Fit::Exactly } else { Fit::AtLeast };
+                fit.to("5n-1", 5.0 * n - 1.0)
+            })),
             unpromised: &[Property::Termination],
             starters: self.proposers.clone(),
             ..proposing(&self.inputs)

@@ -98,6 +98,7 @@ impl Algorithm for TwoPhaseCommit {
             wiring: Wiring::Hub(self.coordinator),
             rules: vec![ASK, VOTE, COUNT, CONCLUDE, GIVE_UP, OBEY, WITHDRAW, INQUIRE, REMIND, RESUME],
             cost: "3(n-1) messages",
+            formula: Some(Formula::new(|n, _| Fit::Exactly.to("3(n-1)", 3.0 * (n - 1.0)))),
             inputs: self.inputs.clone(),
             starters: PidSet::from_iter([self.coordinator]),
             ..Profile::default()

@@ -70,10 +70,10 @@ fn chart(story: &Story, layout: &Layout, stretches: &[Stretch], arrows: &[Arrow]
     let lines = stretches.iter().map(Stretch::draw).chain(arrows.iter().map(Arrow::shaft));
     let lettering = arrows.iter().filter_map(Arrow::lettering);
     let layers = lines.chain(lettering).chain([lanes::names(story, layout), lanes::marks(story, layout)]);
-    layers.fold(axis(layout), Group::add)
+    layers.fold(axis(story, layout), Group::add)
 }
 
-fn axis(layout: &Layout) -> Group {
+fn axis(story: &Story, layout: &Layout) -> Group {
     let mut axis = Group::new();
     let upright = |x, top, colour| ink::line(Point::new(x, top), Point::new(x, layout.bottom + 16.0), colour, 0.8);
     for &(x, time) in &layout.ticks {
@@ -82,7 +82,7 @@ fn axis(layout: &Layout) -> Group {
     }
     for &(x, round) in &layout.rounds {
         axis.append(upright(x, 4.0, GREY).set("stroke-dasharray", "4 4"));
-        let name = ink::text(&format!("round {round}"), Point::new(x + 4.0, 10.0), SMALL, BLACK);
+        let name = ink::text(&story.round_name(round), Point::new(x + 4.0, 10.0), SMALL, BLACK);
         axis.append(name.set("font-weight", "bold"));
     }
     axis.add(ink::line(Point::new(layout.left, layout.bottom), Point::new(layout.right, layout.bottom), GREY, 0.8))
