@@ -1,5 +1,6 @@
-//! The lessons are embedded, so a change to them must rebuild the binary.
+//! The lessons and the kits are embedded, so a change to them must rebuild the binary.
 
 fn main() {
     println!("cargo::rerun-if-changed=lessons");
+    println!("cargo::rerun-if-changed=kits");
 }

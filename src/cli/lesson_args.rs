@@ -4,8 +4,10 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueHint};
 
+use super::complain;
 use crate::lesson::{Diagnostic, Lesson, Overrides, catalogue};
 use crate::model::MAX_PROCESSES;
+use crate::program::{Confinement, Enforcement, Limits, Runner};
 
 #[derive(Args)]
 pub struct LessonArgs {
@@ -21,16 +23,32 @@ pub struct LessonArgs {
     /// Stop after this many events [default: 1000000]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     max_events: Option<u32>,
+    /// Run this .py file, .java file or executable in place of the algorithm
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    program: Option<PathBuf>,
+    /// Keep the program from your files and the network, as when marking (Linux only)
+    #[arg(long, requires = "program")]
+    confine: bool,
 }
 
 impl LessonArgs {
     pub fn load(&self) -> Result<Lesson, Diagnostic> {
         let mut lesson = catalogue::find(&self.lesson, self.processes)?;
-        lesson.apply(self.overrides());
+        lesson.apply(Overrides { program: self.open_program()?, ..self.overrides() });
         Ok(lesson)
     }
 
+    fn open_program(&self) -> Result<Option<Runner>, Diagnostic> {
+        let Some(path) = &self.program else { return Ok(None) };
+        if let Some(warning) = self.confine.then(Enforcement::here).and_then(Enforcement::warning) {
+            complain(&format!("warning: {warning}"));
+        }
+        let confinement = if self.confine { Confinement::ToFile } else { Confinement::Off };
+        Ok(Some(Runner::open(path, Limits::default(), confinement)?))
+    }
+
+    /// All but the program, which only `load` starts.
     pub fn overrides(&self) -> Overrides {
-        Overrides { seed: self.seed, max_events: self.max_events.map(u64::from) }
+        Overrides { seed: self.seed, max_events: self.max_events.map(u64::from), program: None }
     }
 }

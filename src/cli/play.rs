@@ -14,6 +14,7 @@ Examples:
   jeton play ricart-agrawala-race
   jeton play le-lann --processes 6
   jeton play mine.toml                   reloads each time you save the file
+  jeton play lamport --program mine.py   runs your code, and reloads it too
 
 Press ? on screen for the keys.";
 
@@ -28,7 +29,8 @@ impl Play {
     pub(super) fn execute(self, glyphs: Glyphs) -> Result<Status, Diagnostic> {
         let lesson = self.lesson.load()?;
         lesson.rehearse()?;
-        show(Some(lesson), self.lesson.overrides(), glyphs)
+        let overrides = Overrides { program: lesson.runner().cloned(), ..self.lesson.overrides() };
+        show(Some(lesson), overrides, glyphs)
     }
 }
 

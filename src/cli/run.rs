@@ -17,7 +17,8 @@ const EXAMPLES: &str = "\
 Examples:
   jeton run ricart-agrawala-race
   jeton run mine.toml --quiet --seed 7 --save seven.toml
-  jeton run lamport --processes 5 --json";
+  jeton run lamport --processes 5 --json
+  jeton run lamport --program mine.py";
 
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]

@@ -13,7 +13,11 @@ pub const MOST_ENTRIES: usize = 16;
 pub fn heading(lesson: &Lesson) -> String {
     let setup = &lesson.setup;
     let processes = words::count(setup.roster.len(), "process");
-    format!("{}\n{}, {processes}, {} order, seed {}", lesson.title, setup.spec.id, setup.network.order, setup.seed)
+    let code = match lesson.runner() {
+        Some(runner) => words::clean_line(&format!("{} in place of {}", runner.path().display(), setup.spec.id)),
+        None => setup.spec.id.to_string(),
+    };
+    format!("{}\n{code}, {processes}, {} order, seed {}", lesson.title, setup.network.order, setup.seed)
 }
 
 pub fn of(run: &Run) -> String {
@@ -32,6 +36,9 @@ pub fn of(run: &Run) -> String {
     ];
     lines.extend(engine.rounds_spoken().map(|rounds| format!("rounds    {rounds}")));
     lines.extend(results(run));
+    if engine.failure().is_some() {
+        return lines.join("\n");
+    }
     lines.extend(engine.setup().spec.problem.properties().iter().map(|&property| standing(run, property)));
     if engine.motion() == Motion::Stuck {
         lines.extend(
@@ -115,6 +122,8 @@ pub fn surprise(run: &Run, property: Property) -> Mistake {
     let is_held_up = run.lesson.setup.workload.hold == Hold::Manual && run.engine.judge().anyone_inside();
     if run.is_violated(property) && property == Property::Progress && is_held_up {
         Mistake::new("the run ends with a process inside and another waiting", "add a `release` to the last step")
+    } else if run.is_violated(property) && run.lesson.runner().is_some() {
+        Mistake::new(format!("{property} is violated"), "`jeton play` with the same --program steps through the run")
     } else if run.is_violated(property) {
         let remedy = format!("if the lesson means to show that, add \"{property}\" to its `breaks`");
         Mistake::new(format!("{property} is violated"), remedy)

@@ -2,9 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use serde_json::Value;
+
 use super::Strategy;
 use crate::algorithms::{AnyAlgorithm, Visitor};
-use crate::model::{Datum, Input, Pid, PidSet, Problem, Profile, Roster, Spec, Stamp, Surroundings, Ticks, Topology};
+use crate::model::{
+    Datum, Input, Options, Pid, PidSet, Problem, Profile, Roster, Spec, Stamp, Surroundings, Ticks, Topology,
+};
+use crate::program::Program;
 
 /// The most events in a run, and the most messages in flight, unless the user asks for more.
 pub const DEFAULT_MAX_EVENTS: u64 = 1_000_000;
@@ -17,6 +22,11 @@ pub const MAX_NUMBER: u64 = 1_000_000_000_000;
 pub struct Setup {
     pub spec: &'static Spec,
     pub algorithm: AnyAlgorithm,
+    /// Runs in place of the algorithm.
+    pub program: Option<Program>,
+    pub options: Options,
+    /// As the lesson gives them, by slot.
+    pub inputs: Vec<Option<Value>>,
     pub profile: Profile,
     pub roster: Roster,
     pub topology: Topology,
@@ -31,7 +41,10 @@ pub struct Setup {
 impl Setup {
     /// Calls the visitor with the code that the processes run.
     pub fn accept<V: Visitor>(&self, visitor: V) -> V::Output {
-        self.algorithm.accept(visitor)
+        match &self.program {
+            Some(program) => visitor.visit(program),
+            None => self.algorithm.accept(visitor),
+        }
     }
 
     pub fn around(&self, me: Pid) -> Surroundings<'_> {

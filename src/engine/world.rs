@@ -213,7 +213,14 @@ impl Engine {
             _ => None,
         };
         let mut reason = Reason::default();
-        let Some(lamport) = self.run_handler(process, stimulus, Some(&mut reason)) else { return };
+        let Some(lamport) = self.run_handler(process, stimulus, Some(&mut reason)) else {
+            // A start-up that sends nothing is no event, but what a program printed in it must be seen.
+            if self.setup.program.is_some() && !reason.sentence.is_empty() {
+                let what = format!("{process} starts");
+                self.log(|_| Happening::Fault { what, effect: reason.sentence, touches: vec![process] });
+            }
+            return;
+        };
         if let Some((rule, sum)) = sum {
             let vector = self.vector(process).iter().join(",");
             reason = Reason {

@@ -28,6 +28,16 @@ impl Path {
         Report::HISTORY.contains(&self.section)
     }
 
+    pub fn is_property(&self) -> bool {
+        self.section == "properties"
+    }
+
+    /// Whether it leads into what a process keeps.
+    pub fn is_variable(&self) -> bool {
+        let is_kept = |key: &String| words::same(key, "state") || words::same(key, "queue");
+        self.section == "processes" && self.keys.get(1).is_some_and(is_kept)
+    }
+
     /// Whether what it leads to is a process or a list of them.
     pub fn names_processes(&self) -> bool {
         const KEYS: [&str; 8] =

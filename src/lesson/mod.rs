@@ -5,6 +5,7 @@ mod challenge;
 mod expect;
 mod file;
 mod options;
+mod program;
 mod run;
 pub mod save;
 mod scope;
@@ -28,6 +29,7 @@ pub use step::{Question, Step};
 
 use crate::engine::{Command, Cue, Setup, Timeline};
 use crate::model::{Property, words};
+use crate::program::Runner;
 use file::{LessonFile, Text};
 use source::{At, Flaw};
 
@@ -47,10 +49,11 @@ pub struct Lesson {
 }
 
 /// What the command line may set in place of the lesson.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Overrides {
     pub seed: Option<u64>,
     pub max_events: Option<u64>,
+    pub program: Option<Runner>,
 }
 
 /// A saved run has other steps than its lesson, so it must know whether they decide the workload.
@@ -115,6 +118,9 @@ impl Lesson {
         let setup = Arc::make_mut(&mut self.setup);
         setup.seed = overrides.seed.unwrap_or(setup.seed);
         setup.max_events = overrides.max_events.unwrap_or(setup.max_events);
+        if let Some(runner) = overrides.program {
+            self.use_program(runner);
+        }
     }
 
     /// The lesson at its start. A question has a beat of its own, so that it comes before its answer.

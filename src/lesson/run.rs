@@ -112,6 +112,10 @@ impl<'a> Run<'a> {
         for (command, span) in &step.commands {
             match self.perform(command) {
                 Ok(()) => {}
+                Err(Halt::Refused(Mistake { cause, remedy })) if self.lesson.runner().is_some() => {
+                    let remedy = format!("{remedy}. The lesson's steps may not suit this program's messages or timing");
+                    return Err(Flaw { span: span.clone(), mistake: Mistake::new(cause, remedy) });
+                }
                 Err(Halt::Refused(mistake)) => return Err(Flaw { span: span.clone(), mistake }),
                 Err(Halt::Failed(_)) => return Ok(()),
                 Err(Halt::Limit(limit)) => {
@@ -124,14 +128,18 @@ impl<'a> Run<'a> {
             self.answer(question)?;
         }
         let room = MOST_FAILURES - self.failed_expectations.len();
-        let flaws = step.expectations.iter().filter_map(|expectation| expectation.check(self.report()).err());
+        let binding =
+            step.expectations.iter().filter(|expectation| !self.lesson.excuses(&expectation.path, self.report()));
+        let flaws = binding.filter_map(|expectation| expectation.check(self.report()).err());
         let failures: Vec<_> = flaws.take(room).map(|flaw| self.lesson.source.diagnose(&flaw)).collect();
         self.failed_expectations.extend(failures);
         Ok(())
     }
 
     fn answer(&mut self, question: &Question) -> Result<(), Flaw> {
-        if let Answer::At(path, span) = &question.answer {
+        if let Answer::At(path, span) = &question.answer
+            && self.lesson.runner().is_none()
+        {
             let nowhere = |why| Flaw { span: span.clone(), mistake: Mistake::new("this path leads to no answer", why) };
             path.follow(self.report()).map_err(nowhere)?;
         }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use toml::Spanned;
 
-use super::file::{LessonFile, NetworkFile, ProcessFile, Text, WorkloadFile};
+use super::file::{Any, LessonFile, NetworkFile, ProcessFile, Text, WorkloadFile};
 use super::source::{At, Flaw};
 use super::values::{self, optional};
 use super::{options, wiring};
@@ -24,7 +24,12 @@ pub fn read(file: &LessonFile) -> Result<Setup, Flaw> {
     let mut roster = roster.unwrap_or_else(|| Roster::numbered(entry.spec.problem.usual_size()));
     let described = wiring::identify(&file.process, &mut roster)?;
     let network = conditions(&file.network, &roster)?;
-    let algorithm = build(entry, name, file, &described, &roster, &network)?;
+    let options = options::read(&file.options, entry.spec, &roster)?;
+    let inputs = roster.iter().map(|process| optional(input_of(&described, process), values::input));
+    let inputs = inputs.collect::<Result<Vec<_>, _>>()?;
+    let setting =
+        Setting { options: &options, roster: &roster, longest_delay: network.longest_delay(), inputs: &inputs };
+    let algorithm = build(entry, name, file, &described, &setting)?;
     let profile = algorithm.profile();
     check_timing(&file.network, &network, &profile)?;
     let beginning =
@@ -37,10 +42,17 @@ pub fn read(file: &LessonFile) -> Result<Setup, Flaw> {
         seed: optional(&file.seed, |seed| values::whole(seed, 0..=i64::MAX as u64))?.unwrap_or(1),
         max_events: DEFAULT_MAX_EVENTS,
         algorithm,
+        program: None,
+        options,
+        inputs,
         profile,
         roster,
         network,
     })
+}
+
+fn input_of<'a>(described: &Described<'a>, process: Pid) -> &'a Option<Any> {
+    described.get(&process).map_or(&None, |file| &file.input)
 }
 
 fn build(
@@ -48,24 +60,15 @@ fn build(
     name: &Text,
     file: &LessonFile,
     described: &Described,
-    roster: &Roster,
-    network: &Conditions,
+    setting: &Setting,
 ) -> Result<AnyAlgorithm, Flaw> {
-    let input_of = |process| described.get(&process).map_or(&None, |file| &file.input);
-    let inputs = roster.iter().map(|process| optional(input_of(process), values::input));
-    let setting = Setting {
-        options: &options::read(&file.options, entry.spec, roster)?,
-        roster,
-        longest_delay: network.longest_delay(),
-        inputs: &inputs.collect::<Result<Vec<_>, _>>()?,
-    };
-    (entry.build)(&setting).map_err(|bad| {
+    (entry.build)(setting).map_err(|bad| {
         let (place, mistake) = match bad {
             BadOption::Named(option, mistake) => {
                 let given = file.options.iter().find(|(name, _)| words::same(name.get_ref(), option));
                 (given.map(|(_, value)| value), mistake)
             }
-            BadOption::Input(process, mistake) => (input_of(process).as_ref(), mistake),
+            BadOption::Input(process, mistake) => (input_of(described, process).as_ref(), mistake),
         };
         Flaw { span: place.map_or(name.span(), Spanned::span), mistake }
     })

@@ -135,6 +135,10 @@ impl Options {
         self.0.insert(spec.name, value);
     }
 
+    pub fn get(&self, name: &str) -> Option<&OptionValue> {
+        self.0.get(name)
+    }
+
     pub fn flag(&self, name: &str) -> bool {
         match self.0.get(name) {
             Some(OptionValue::Flag(flag)) => *flag,

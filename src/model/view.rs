@@ -81,12 +81,15 @@ pub enum Variable {
     Processes(PidSet),
     Datum(Datum),
     Data(Vec<Datum>),
+    /// Whatever a user's program keeps.
+    Json(Value),
 }
 
 impl Variable {
     pub fn to_json(&self) -> Value {
         match self {
             Variable::Unset => Value::Null,
+            Variable::Json(value) => value.clone(),
             Variable::Flag(flag) => (*flag).into(),
             Variable::Number(number) => (*number).into(),
             Variable::Numbers(numbers) => numbers.clone().into(),

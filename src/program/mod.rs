@@ -1,1 +1,24 @@
-//! A user's program, run as a child process behind the same trait as a built-in algorithm.
+//! A user's program, run as a child process, behind the trait that algorithms implement.
+//!
+//! A [`Runner`] is one program file, and answers requests. A [`Program`] is a runner placed in one lesson.
+
+mod audit;
+mod child;
+mod confine;
+mod handler;
+mod java;
+mod launch;
+mod limits;
+mod memo;
+mod message;
+mod names;
+mod python;
+mod reply;
+mod request;
+mod runner;
+
+pub use confine::{Confinement, Enforcement};
+pub use handler::Program;
+pub use limits::Limits;
+pub use request::Briefing;
+pub use runner::{Runner, Usage};

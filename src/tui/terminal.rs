@@ -67,9 +67,10 @@ fn run(mut app: App) -> io::Result<()> {
     // Never dropped: its destructor would panic on a terminal that has gone.
     let terminal =
         Box::leak(Box::new(Terminal::new(CrosstermBackend::new(BufWriter::with_capacity(FRAME_BYTES, io::stdout())))?));
-    let mut watch = Watch::default();
+    let (mut watch, mut program_watch) = (Watch::default(), Watch::default());
     loop {
         watch.follow(app.file(), &sender);
+        program_watch.follow(app.program_file(), &sender);
         terminal.draw(|frame| app.draw(frame, Instant::now()))?;
         terminal.backend_mut().flush()?;
         if await_change(&mut app, &news)? == Reaction::Quit {

@@ -7,6 +7,7 @@ mod judges;
 mod maekawa;
 mod monkey;
 mod mutex;
+mod programs;
 mod rewind;
 mod ring_remedies;
 mod screen;

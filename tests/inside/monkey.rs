@@ -43,7 +43,7 @@ impl Monkey {
     pub fn lesson(&mut self, spec: &Spec) -> Lesson {
         let accepted = (0..100).find_map(|_| Lesson::parse(Source::new("monkey", &self.lesson_text(spec))).ok());
         let mut lesson = accepted.unwrap_or_else(|| panic!("{} accepts no random lesson", spec.id));
-        lesson.apply(Overrides { seed: None, max_events: Some(MOST_EVENTS) });
+        lesson.apply(Overrides { max_events: Some(MOST_EVENTS), ..Overrides::default() });
         lesson
     }
 

@@ -4,8 +4,9 @@ use std::path::Path;
 
 use super::{App, Overlay};
 use crate::lesson::save::IfExists;
-use crate::lesson::{Diagnostic, Overrides};
+use crate::lesson::{Diagnostic, Lesson, Overrides};
 use crate::model::words::{self, Mistake};
+use crate::program::Runner;
 use crate::tui::files::{self, NotSaved};
 use crate::tui::menu::{Choice, Item, Menu};
 use crate::tui::player::Player;
@@ -16,9 +17,30 @@ impl App {
         self.player.as_ref()?.lesson.source.path.as_deref()
     }
 
+    /// The file of the user's program, if one is running.
+    pub fn program_file(&self) -> Option<&Path> {
+        Some(self.player.as_ref()?.lesson.runner()?.path())
+    }
+
+    fn reload_program(&mut self) {
+        let Some(player) = &mut self.player else { return };
+        match player.lesson.runner().and_then(Runner::reopen_if_changed) {
+            Some(Ok(runner)) => {
+                self.overrides.program = Some(runner);
+                let mut lesson = Lesson::clone(&player.lesson);
+                lesson.apply(self.overrides.clone());
+                *player = player.reloaded(lesson);
+                (self.overlay, self.notice) = (None, Some("The program has changed, and was reloaded.".into()));
+            }
+            Some(Err(mistake)) => self.show_mistake(&mistake.into()),
+            None => {}
+        }
+    }
+
     /// If the file has a mistake, its last good version stays on screen.
     pub fn reload(&mut self) {
-        let Some(opened) = self.file().map(|path| files::open(path, self.overrides)) else { return };
+        self.reload_program();
+        let Some(opened) = self.file().map(|path| files::open(path, self.overrides.clone())) else { return };
         let Some(player) = &mut self.player else { return };
         player.is_outdated = opened.is_err();
         match opened {

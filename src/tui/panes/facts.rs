@@ -129,6 +129,7 @@ fn variable(value: &Variable) -> String {
         Variable::Number(number) => number.to_string(),
         Variable::Numbers(numbers) => format!("[{}]", numbers.iter().join(",")),
         Variable::Text(text) => text.clone(),
+        Variable::Json(value) => words::clean_line(&value.as_str().map_or_else(|| value.to_string(), str::to_string)),
         Variable::Process(process) => process.to_string(),
         Variable::Processes(set) => set.iter().join(" "),
         Variable::Datum(datum) => datum.to_string(),

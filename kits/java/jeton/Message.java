@@ -1,0 +1,44 @@
+package jeton;
+
+import java.util.Map;
+
+/** A message that has arrived. */
+public final class Message {
+    private final String kind;
+    private final Map<String, Object> fields;
+
+    Message(String kind, Map<String, Object> fields) {
+        this.kind = kind;
+        this.fields = fields;
+    }
+
+    public String kind() {
+        return kind;
+    }
+
+    /** A field, as in {@code List<Integer> path = message.get("path")}. */
+    @SuppressWarnings("unchecked")
+    public <T> T get(String name) {
+        if (!fields.containsKey(name)) {
+            throw new Misuse("this " + kind + " message has no field \"" + name + "\"");
+        }
+        return (T) State.unpack(fields.get(name), null);
+    }
+
+    public int getInt(String name) {
+        return Math.toIntExact(getLong(name));
+    }
+
+    public long getLong(String name) {
+        return this.<Number>get(name).longValue();
+    }
+
+    public double getDouble(String name) {
+        return this.<Number>get(name).doubleValue();
+    }
+
+    @Override
+    public String toString() {
+        return kind + " " + fields;
+    }
+}

@@ -1,0 +1,180 @@
+package jeton;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeSet;
+
+/**
+ * One process of a distributed algorithm. Extend it, and override the handlers that you need.
+ * Its fields are the process's state, which Jeton keeps between events. Static and transient fields are not kept.
+ */
+@SuppressWarnings("unchecked")
+public abstract class Node {
+    /** The request being handled, and the reply so far. */
+    static Map<String, Object> request, reply;
+
+    /** The run begins. */
+    protected void onInit() {}
+
+    /** The process restarts after a crash, with fresh fields and {@link #stored}. */
+    protected void onRecover() {}
+
+    /** The application wants the critical section. */
+    protected void onRequest() {}
+
+    /** The application has left the critical section. */
+    protected void onRelease() {}
+
+    /** The process is to call an election. */
+    protected void onElect() {}
+
+    /** The process is to start a consensus or a commit. */
+    protected void onStart() {}
+
+    /** The application submits a value. */
+    protected void onBroadcast(Object value) {}
+
+    protected void onMessage(int sender, Message message) {}
+
+    protected void onTimeout(String timer) {}
+
+    /** A round begins, counted from 1. What was sent in the one before has arrived. */
+    protected void onRound(int round) {}
+
+    public final int id() {
+        return (Integer) request.get("id");
+    }
+
+    /** Every id, in ring order. */
+    public final List<Integer> processes() {
+        return ids("processes");
+    }
+
+    /** Every id but its own, lowest first. */
+    public final List<Integer> others() {
+        List<Integer> others = processes();
+        others.remove((Integer) id());
+        others.sort(null);
+        return others;
+    }
+
+    public final List<Integer> neighbours() {
+        return ids("neighbours");
+    }
+
+    /** Those that it believes dead. */
+    public final List<Integer> suspects() {
+        return ids("suspects");
+    }
+
+    /** Its successor on a ring, or null. */
+    public final Integer next() {
+        return (Integer) request.get("next");
+    }
+
+    /** Its neighbour toward the first holder of the token in a tree, or null. */
+    public final Integer parent() {
+        return (Integer) request.get("parent");
+    }
+
+    /** Its proposal, order or vote: an Integer, a Double, a String or null. */
+    public final <T> T input() {
+        return (T) request.get("input");
+    }
+
+    /** An option of the lesson, as in {@code int timeout = option("timeout")}. */
+    public final <T> T option(String name) {
+        Map<String, Object> options = (Map<String, Object>) request.get("options");
+        if (!options.containsKey(name)) {
+            throw new Misuse("there is no option \"" + name + "\" among " + options.keySet());
+        }
+        return (T) options.get(name);
+    }
+
+    /** A field of the event, or null. A request may carry a "stamp" and a "resource". */
+    public final <T> T event(String name) {
+        return (T) ((Map<String, Object>) request.get("event")).get(name);
+    }
+
+    /** What {@link #store} last kept, or null. */
+    public final <T> T stored() {
+        return (T) State.unpack(reply.getOrDefault("store", request.get("stored")), null);
+    }
+
+    /** Sends a message to a neighbour or to itself, as in {@code send(2, "REQUEST", "stamp", 7)}. */
+    public final void send(int to, String kind, Object... namesAndValues) {
+        Map<String, Object> body = new LinkedHashMap<>();
+        for (int place = 0; place < namesAndValues.length; place += 2) {
+            if (place + 1 == namesAndValues.length || !(namesAndValues[place] instanceof String name)) {
+                throw new Misuse("after the kind, send takes a name and a value for each field");
+            }
+            Object value = namesAndValues[place + 1];
+            body.put(name, value instanceof Long ? value : State.pack(value));
+        }
+        append(reply, "send", Map.of("to", to, "kind", kind, "body", body));
+    }
+
+    /** Sends the same message to each of them, lowest id first. */
+    public final void sendEach(Collection<Integer> recipients, String kind, Object... namesAndValues) {
+        for (int to : new TreeSet<>(recipients)) {
+            send(to, kind, namesAndValues);
+        }
+    }
+
+    /** Starts the timer, or starts it afresh. */
+    public final void setTimer(String name, long ticks) {
+        part("timers").put(name, ticks);
+    }
+
+    public final void cancelTimer(String name) {
+        part("timers").put(name, null);
+    }
+
+    /** Enters the critical section. */
+    public final void enter() {
+        part("output").put("enter", true);
+    }
+
+    public final void nameLeader(Integer leader) {
+        part("output").put("leader", leader);
+    }
+
+    /** Decides a number, a text or null. */
+    public final void decide(Object value) {
+        part("output").put("decide", value instanceof Long ? value : State.pack(value));
+    }
+
+    /** Hands a broadcast value to the application. */
+    public final void deliver(Object value) {
+        append(part("output"), "deliver", value instanceof Long ? value : State.pack(value));
+    }
+
+    /** Keeps a value that survives a crash, in place of the last. Null changes nothing. */
+    public final void store(Object value) {
+        if (value != null) {
+            reply.put("store", State.pack(value));
+        }
+    }
+
+    /** Says why, beside this event in the log. */
+    public final void note(String text) {
+        reply.put("note", reply.containsKey("note") ? reply.get("note") + " " + text : text);
+    }
+
+    private static List<Integer> ids(String name) {
+        return new ArrayList<>((List<Integer>) request.get(name));
+    }
+
+    private static Map<String, Object> part(String name) {
+        reply.putIfAbsent(name, new LinkedHashMap<>());
+        return (Map<String, Object>) reply.get(name);
+    }
+
+    private static void append(Map<String, Object> owner, String name, Object item) {
+        owner.putIfAbsent(name, new ArrayList<>());
+        ((List<Object>) owner.get(name)).add(item);
+    }
+}

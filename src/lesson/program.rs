@@ -1,0 +1,66 @@
+//! Puts a user's program in place of a lesson's algorithm.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::Lesson;
+use super::expect::Path;
+use super::step::Answer;
+use crate::algorithms::Visitor;
+use crate::engine::{Report, Setup};
+use crate::model::{Algorithm, OptionKind, OptionSpec, OptionValue, Pid, PidSet};
+use crate::program::{Briefing, Program, Runner};
+
+impl Lesson {
+    pub fn runner(&self) -> Option<&Runner> {
+        self.setup.program.as_ref().map(Program::runner)
+    }
+
+    pub(super) fn use_program(&mut self, runner: Runner) {
+        let setup = Arc::make_mut(&mut self.setup);
+        let options = setup.spec.options.iter().map(|option| (option.name, value(option, setup))).collect();
+        let Setup { spec, profile, roster, topology, inputs, .. } = &*setup;
+        let program = Program::new(runner, &Briefing { spec, profile, roster, topology, options, inputs });
+        (setup.profile, setup.program) = (program.profile(), Some(program));
+        if self.source.path.is_none() {
+            self.keep_to_properties();
+        }
+    }
+
+    /// The figures in a lesson of the course are those of the built-in code. A right program may have others.
+    fn keep_to_properties(&mut self) {
+        for step in &mut self.steps {
+            step.expectations.retain(|expectation| expectation.path.is_property());
+            if let Some(question) = step.question.as_mut().filter(|question| matches!(question.answer, Answer::At(..)))
+            {
+                question.explain = None;
+            }
+        }
+    }
+
+    /// Whether the path leads to a variable that the user's program does not have, and need not have.
+    pub(super) fn excuses(&self, path: &Path, report: Report) -> bool {
+        self.runner().is_some() && path.is_variable() && path.follow(report).is_err()
+    }
+}
+
+/// With the defaults that the algorithm works out for itself.
+fn value(option: &OptionSpec, setup: &Setup) -> Option<OptionValue> {
+    setup.options.get(option.name).cloned().or_else(|| match option.kind {
+        OptionKind::Ticks { .. } => Some(OptionValue::Ticks(2 * setup.network.longest_delay())),
+        OptionKind::Processes { .. } => Some(OptionValue::Processes(setup.profile.starters.clone())),
+        OptionKind::Groups { .. } => Some(OptionValue::Groups(setup.algorithm.accept(Groups(setup)))),
+        _ => None,
+    })
+}
+
+struct Groups<'a>(&'a Setup);
+
+impl Visitor for Groups<'_> {
+    type Output = BTreeMap<Pid, PidSet>;
+
+    fn visit<A: Algorithm>(self, algorithm: &A) -> Self::Output {
+        let group = |me| algorithm.view(&algorithm.initial(self.0.around(me)), self.0.around(me)).group;
+        self.0.roster.iter().filter_map(|me| Some((me, group(me)?))).collect()
+    }
+}

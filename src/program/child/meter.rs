@@ -1,0 +1,81 @@
+//! Measures a program that is slow to reply, together with all that it has started.
+
+use std::time::Duration;
+
+use super::TICK;
+use crate::model::words::Mistake;
+use crate::program::Limits;
+
+/// What one reply has cost so far. Most come before the first look, and so cost nothing to measure.
+#[derive(Default)]
+pub struct Meter {
+    /// The processor time at the last look.
+    before: Option<Duration>,
+    computed: Duration,
+    slept: Duration,
+}
+
+#[derive(Default)]
+struct Sample {
+    cpu: Duration,
+    memory_bytes: usize,
+    /// Running, or waiting for a processor or a disk.
+    is_awake: bool,
+}
+
+impl Meter {
+    /// To be called once a tick. Where nothing can be measured, all time counts as sleep.
+    pub fn check(&mut self, group: u32, limits: &Limits) -> Result<(), Mistake> {
+        let sample = sample(group);
+        let spent = sample.cpu.saturating_sub(self.before.replace(sample.cpu).unwrap_or(sample.cpu));
+        self.computed += spent;
+        if !sample.is_awake {
+            self.slept += TICK.saturating_sub(spent);
+        }
+        if sample.memory_bytes > limits.memory_bytes {
+            Err(limits.past_memory())
+        } else if self.computed > limits.cpu {
+            Err(limits.past_cpu())
+        } else if self.slept > limits.sleep {
+            Err(limits.past_sleep())
+        } else {
+            Ok(())
+        }
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+fn sample(_group: u32) -> Sample {
+    Sample::default()
+}
+
+#[cfg(target_os = "linux")]
+fn sample(group: u32) -> Sample {
+    use std::path::{Path, PathBuf};
+
+    use rustix::param::{clock_ticks_per_second, page_size};
+    use rustix::process::{Pid, getpgid};
+
+    // Places in `/proc/PID/stat`, counted from the field after the name.
+    const STATE: usize = 0;
+    const TIMES: std::ops::Range<usize> = 11..15;
+    const RESIDENT_PAGES: usize = 21;
+
+    let entries = |folder: &Path| folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+    let stat = |folder: &Path| -> Vec<String> {
+        let bytes = std::fs::read(folder.join("stat")).unwrap_or_default();
+        let text = String::from_utf8_lossy(&bytes);
+        text.rsplit(')').next().unwrap_or_default().split_whitespace().map(str::to_string).collect()
+    };
+    let group_of = |folder: &PathBuf| getpgid(Some(Pid::from_raw(folder.file_name()?.to_str()?.parse().ok()?)?)).ok();
+    let mut sample = Sample::default();
+    for process in entries(Path::new("/proc")).filter(|folder| group_of(folder) == Pid::from_raw(group as i32)) {
+        let fields = stat(&process);
+        let number = |place: usize| fields.get(place).and_then(|field| field.parse::<u64>().ok()).unwrap_or(0);
+        sample.cpu += Duration::from_millis(TIMES.map(number).sum::<u64>() * 1000 / clock_ticks_per_second());
+        sample.memory_bytes += number(RESIDENT_PAGES) as usize * page_size();
+        let is_awake = |thread: PathBuf| stat(&thread).get(STATE).is_some_and(|state| state == "R" || state == "D");
+        sample.is_awake |= entries(&process.join("task")).any(is_awake);
+    }
+    sample
+}

@@ -1,0 +1,84 @@
+//! A child where there is no `poll`: a thread serves each pipe. Only time and sizes are limited.
+
+use std::io::{self, Read, Write};
+use std::path::Path;
+use std::process::{Child, Command, ExitStatus};
+use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
+use std::thread;
+use std::time::Duration;
+
+use super::Heard;
+use crate::program::launch::Launch;
+
+const MOST_WAITING_CHUNKS: usize = 16;
+
+/// An empty chunk means that the pipe has closed.
+enum Chunk {
+    Out(Vec<u8>),
+    Printed(Vec<u8>),
+}
+
+pub struct Process {
+    child: Child,
+    requests: Sender<Vec<u8>>,
+    chunks: Receiver<Chunk>,
+    /// Keeps the channel open, so that waiting on it always takes time.
+    _sender: SyncSender<Chunk>,
+}
+
+impl Process {
+    pub fn spawn(mut command: Command, _: &Launch, _: Option<&Path>) -> io::Result<Process> {
+        let mut child = command.spawn()?;
+        let (requests, unwritten) = mpsc::channel::<Vec<u8>>();
+        let (sender, chunks) = mpsc::sync_channel(MOST_WAITING_CHUNKS);
+        if let Some(mut stdin) = child.stdin.take() {
+            thread::spawn(move || unwritten.iter().try_for_each(|request| stdin.write_all(&request)));
+        }
+        relay(child.stdout.take(), Chunk::Out, sender.clone());
+        relay(child.stderr.take(), Chunk::Printed, sender.clone());
+        Ok(Process { child, requests, chunks, _sender: sender })
+    }
+
+    pub fn group(&self) -> u32 {
+        self.child.id()
+    }
+
+    pub fn status(&mut self) -> Option<ExitStatus> {
+        self.child.try_wait().ok().flatten()
+    }
+
+    /// Hands over the request, waits at most that long for news, and reads it.
+    pub fn pump(&mut self, unsent: &mut &[u8], heard: &mut Heard, patience: Duration) {
+        if !unsent.is_empty() {
+            _ = self.requests.send(std::mem::take(unsent).to_vec());
+        }
+        let first = self.chunks.recv_timeout(patience).ok();
+        for chunk in first.into_iter().chain(self.chunks.try_iter().take(MOST_WAITING_CHUNKS)) {
+            match chunk {
+                Chunk::Out(bytes) if bytes.is_empty() => heard.is_over = true,
+                Chunk::Out(bytes) => heard.out.extend(bytes),
+                Chunk::Printed(bytes) => heard.print(&bytes),
+            }
+        }
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        _ = self.child.kill();
+        _ = self.child.wait();
+    }
+}
+
+fn relay(pipe: Option<impl Read + Send + 'static>, wrap: fn(Vec<u8>) -> Chunk, sender: SyncSender<Chunk>) {
+    let Some(mut pipe) = pipe else { return };
+    thread::spawn(move || {
+        let mut chunk = [0; 4096];
+        loop {
+            let count = pipe.read(&mut chunk).unwrap_or(0);
+            if sender.send(wrap(chunk[..count].to_vec())).is_err() || count == 0 {
+                return;
+            }
+        }
+    });
+}

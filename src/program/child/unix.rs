@@ -1,0 +1,153 @@
+//! A child on Unix: in a process group that dies with Jeton, behind pipes that never block.
+
+use std::io::{self, ErrorKind, PipeWriter, Read, Write};
+use std::os::fd::AsFd;
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
+use std::time::Duration;
+
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::fs::{OFlags, fcntl_setfl};
+use rustix::process::{Pid, Resource, Rlimit, Signal, kill_process_group, setrlimit};
+
+use super::Heard;
+use crate::program::launch::Launch;
+
+const MOST_FILE_BYTES: u64 = 16 << 20;
+/// A pipe holds no more than this many chunks, so a writer that never stops cannot hold up its reader.
+const CHUNKS_AT_ONCE: usize = 16;
+
+/// A shell that leads the group, and kills it when its input closes. The kernel closes that however Jeton ends.
+struct Warden {
+    shell: Child,
+    _lifeline: PipeWriter,
+}
+
+impl Warden {
+    fn start() -> io::Result<Warden> {
+        let (input, lifeline) = io::pipe()?;
+        let mut shell = Command::new("/bin/sh");
+        shell.args(["-c", "trap '' HUP INT TERM; read line; kill -s KILL 0"]).env_clear().process_group(0);
+        Ok(Warden {
+            shell: shell.stdin(input).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?,
+            _lifeline: lifeline,
+        })
+    }
+
+    fn kill_group(&self) {
+        _ = kill_process_group(Pid::from_child(&self.shell), Signal::KILL);
+    }
+}
+
+impl Drop for Warden {
+    fn drop(&mut self) {
+        self.kill_group();
+        _ = self.shell.wait();
+    }
+}
+
+pub struct Process {
+    child: Child,
+    warden: Warden,
+    stdin: Option<ChildStdin>,
+    stdout: Option<ChildStdout>,
+    stderr: Option<ChildStderr>,
+}
+
+impl Process {
+    pub fn spawn(mut command: Command, launch: &Launch, scratch: Option<&Path>) -> io::Result<Process> {
+        let warden = Warden::start()?;
+        command.process_group(warden.shell.id() as i32);
+        restrain(&mut command, launch, scratch)?;
+        let mut child = command.spawn()?;
+        let (stdin, stdout, stderr) = (child.stdin.take(), child.stdout.take(), child.stderr.take());
+        let process = Process { child, warden, stdin, stdout, stderr };
+        let pipes = [process.stdin.as_ref().map(AsFd::as_fd), process.stdout.as_ref().map(AsFd::as_fd)];
+        for pipe in pipes.into_iter().chain([process.stderr.as_ref().map(AsFd::as_fd)]).flatten() {
+            fcntl_setfl(pipe, OFlags::NONBLOCK)?;
+        }
+        Ok(process)
+    }
+
+    pub fn group(&self) -> u32 {
+        self.warden.shell.id()
+    }
+
+    pub fn status(&mut self) -> Option<ExitStatus> {
+        self.child.try_wait().ok().flatten()
+    }
+
+    /// Writes what it can, waits at most that long for news, and reads it.
+    pub fn pump(&mut self, unsent: &mut &[u8], heard: &mut Heard, patience: Duration) {
+        if !unsent.is_empty() {
+            match self.stdin.as_mut().map(|stdin| stdin.write(unsent)) {
+                Some(Ok(written)) => *unsent = &unsent[written..],
+                Some(Err(error)) if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) => {}
+                _ => *unsent = &[],
+            }
+        }
+        let pipes = [
+            self.stdout.as_ref().map(|stdout| PollFd::new(stdout, PollFlags::IN)),
+            self.stderr.as_ref().map(|stderr| PollFd::new(stderr, PollFlags::IN)),
+            self.stdin.as_ref().filter(|_| !unsent.is_empty()).map(|stdin| PollFd::new(stdin, PollFlags::OUT)),
+        ];
+        _ = poll(&mut Vec::from_iter(pipes.into_iter().flatten()), Timespec::try_from(patience).ok().as_ref());
+        // In this order, all that was printed before a reply is read with it.
+        drain(&mut self.stdout, |bytes| heard.out.extend(bytes));
+        drain(&mut self.stderr, |bytes| heard.print(bytes));
+        heard.is_over = self.stdout.is_none();
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        self.warden.kill_group();
+        _ = self.child.kill();
+        _ = self.child.wait();
+    }
+}
+
+/// Reads what is there, and forgets a pipe that has closed.
+fn drain(pipe: &mut Option<impl Read>, mut keep: impl FnMut(&[u8])) {
+    let mut chunk = [0; 4096];
+    for _ in 0..CHUNKS_AT_ONCE {
+        match pipe.as_mut().map(|pipe| pipe.read(&mut chunk)) {
+            Some(Ok(0)) => *pipe = None,
+            Some(Ok(count)) if count == chunk.len() => keep(&chunk),
+            Some(Ok(count)) => return keep(&chunk[..count]),
+            _ => return,
+        }
+    }
+}
+
+fn restrain(command: &mut Command, launch: &Launch, scratch: Option<&Path>) -> io::Result<()> {
+    let (memory, is_confined) = (launch.limits.memory_bytes as u64, scratch.is_some());
+    #[cfg(target_os = "linux")]
+    let (mut ruleset, filter) = {
+        let ruleset = scratch.map(|scratch| crate::program::confine::linux::ruleset(&launch.readable, scratch));
+        (ruleset.transpose().map_err(io::Error::other)?, super::filter::Filter::new(is_confined))
+    };
+    let before_exec = move || {
+        // These fail only where a lower limit already holds, or the system has no such limit.
+        let limit = |resource, most| _ = setrlimit(resource, Rlimit { current: Some(most), maximum: Some(most) });
+        limit(Resource::Data, memory);
+        limit(Resource::Core, 0);
+        if is_confined {
+            limit(Resource::Fsize, MOST_FILE_BYTES);
+        }
+        #[cfg(target_os = "linux")]
+        {
+            ruleset
+                .take()
+                .map(|ruleset| ruleset.restrict_self())
+                .transpose()
+                .map_err(|_| ErrorKind::PermissionDenied)?;
+            filter.install();
+        }
+        Ok(())
+    };
+    // SAFETY: between fork and exec the closure only makes system calls. It takes no lock and allocates nothing.
+    unsafe { command.pre_exec(before_exec) };
+    Ok(())
+}

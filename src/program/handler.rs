@@ -1,0 +1,201 @@
+//! A program as an [`Algorithm`].
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+use serde_json::Value;
+
+use super::message::{Parcel, plain};
+use super::reply::Reply;
+use super::{Briefing, Runner, request};
+use crate::model::words::{self, Mistake};
+use crate::model::{
+    Algorithm, BadOption, Event, Id, Node, Output, Pid, Problem, Profile, Setting, Spec, Surroundings, Timer, Variable,
+    View,
+};
+
+const MOST_VARIABLES: usize = 64;
+
+/// A runner placed in one lesson. Clones share its child.
+#[derive(Clone)]
+pub struct Program {
+    runner: Runner,
+    place: Arc<Place>,
+}
+
+struct Place {
+    spec: &'static Spec,
+    profile: Profile,
+    openings: Vec<String>,
+}
+
+/// Both parts are JSON in canonical form.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct State {
+    volatile: Arc<str>,
+    stored: Arc<str>,
+}
+
+impl Program {
+    pub fn new(runner: Runner, briefing: &Briefing) -> Program {
+        let profile = Profile { rules: Vec::new(), reads_clock: false, ..briefing.profile.clone() };
+        Program { runner, place: Arc::new(Place { spec: briefing.spec, profile, openings: briefing.openings() }) }
+    }
+
+    pub fn runner(&self) -> &Runner {
+        &self.runner
+    }
+
+    fn request(&self, state: &State, event: &Event<Parcel>, node: &Node<Parcel>) -> String {
+        let suspects = node.roster().by_id().iter().filter(|&other| node.suspects(other));
+        let suspects = suspects.map(|suspect| suspect.id().0).join(",");
+        let (opening, event) = (&self.place.openings[node.me.slot()], request::event(event));
+        let State { volatile, stored } = state;
+        format!("{opening},\"suspects\":[{suspects}],\"stored\":{stored},\"state\":{volatile},\"event\":{event}}}\n")
+    }
+
+    /// A reply takes effect whole or not at all.
+    fn obey(&self, reply: &Reply, state: &mut State, node: &mut Node<Parcel>) -> Result<(), Mistake> {
+        let recipients = reply.sends.iter().map(|(to, parcel)| recipient(*to, parcel, node.around()));
+        let recipients: Vec<Pid> = recipients.try_collect()?;
+        reply.outputs.iter().try_for_each(|output| check_output(output, self.place.spec.problem))?;
+        node.remark(|| narration(reply, state));
+        state.volatile = reply.state.clone();
+        if let Some(store) = &reply.store {
+            state.stored = store.clone();
+        }
+        for output in reply.outputs.iter().cloned() {
+            match output {
+                Output::Enter => node.enter(),
+                Output::Leader(leader) => node.name_leader(leader),
+                Output::Decide(value) => node.decide(value),
+                Output::Deliver(value) => node.deliver(value),
+            }
+        }
+        recipients.into_iter().zip(&reply.sends).for_each(|(to, (_, parcel))| node.send(to, parcel.clone()));
+        for &(name, after) in &reply.timers {
+            let declared = self.place.spec.timers.iter().find(|timer| timer.name == name);
+            let timer = declared.copied().unwrap_or(Timer::time_out(name));
+            match after {
+                Some(after) => node.set_timer(timer, after),
+                None => node.cancel_timer(timer),
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Algorithm for Program {
+    type State = State;
+    type Message = Parcel;
+
+    /// A program has no description of its own: that of the lesson's algorithm applies.
+    const SPEC: &'static Spec = &Spec {
+        id: "program",
+        name: "A program",
+        summary: "A user's program in place of an algorithm.",
+        problem: Problem::Clocks,
+        options: &[],
+        messages: &[],
+        timers: &[],
+    };
+
+    fn build(_: &Setting) -> Result<Program, BadOption> {
+        Err(BadOption::Named("program", Mistake::new("a lesson cannot name a program", "use --program FILE")))
+    }
+
+    fn profile(&self) -> Profile {
+        self.place.profile.clone()
+    }
+
+    fn initial(&self, _: Surroundings) -> State {
+        State { volatile: "null".into(), stored: "null".into() }
+    }
+
+    fn stored(&self, before: &State, around: Surroundings) -> State {
+        State { stored: before.stored.clone(), ..self.initial(around) }
+    }
+
+    fn handle(&self, state: &mut State, event: Event<Parcel>, node: &mut Node<Parcel>) {
+        let reply = self.runner.ask(&self.request(state, &event, node)).map_err(Arc::unwrap_or_clone);
+        if let Err(Mistake { cause, remedy }) = reply.and_then(|reply| self.obey(&reply, state, node)) {
+            let cause = format!("{cause} (as {} {})", node.me, request::in_words(&event));
+            if event != Event::Init {
+                node.remark(|| "cannot handle it".to_string());
+            }
+            node.fail(Arc::new(Mistake::new(cause, remedy)));
+        }
+    }
+
+    fn view(&self, state: &State, _: Surroundings) -> View {
+        let mut fields = variables(&state.volatile);
+        fields
+            .extend(Some(parsed(&state.stored)).filter(|store| !store.is_null()).map(|store| ("stored".into(), store)));
+        let named =
+            fields.into_iter().filter_map(|(name, value)| Some((self.runner.variable(&name)?, Variable::Json(value))));
+        View { variables: named.collect(), ..View::default() }
+    }
+
+    fn label(&self, message: &Parcel) -> String {
+        message.label()
+    }
+}
+
+fn parsed(json: &str) -> Value {
+    plain(serde_json::from_str(json).unwrap_or_default())
+}
+
+fn variables(state: &str) -> Vec<(String, Value)> {
+    match parsed(state) {
+        Value::Null => Vec::new(),
+        Value::Object(fields) => fields.into_iter().take(MOST_VARIABLES).collect(),
+        whole => vec![("value".to_string(), whole)],
+    }
+}
+
+/// The program's own words first, then what it did. A start-up that only sets variables says nothing.
+fn narration(reply: &Reply, before: &State) -> String {
+    const MOST_CHARS: usize = 160;
+    let kinds = reply.sends.chunk_by(|a, b| a.1.kind == b.1.kind);
+    let sends = kinds.map(|sends| {
+        format!("sends {} to {}", sends[0].1.kind, words::list(sends.iter().map(|(to, _)| format!("p{}", to.0))))
+    });
+    let outputs = reply.outputs.iter().map(|output| match output {
+        Output::Enter => "enters".to_string(),
+        Output::Leader(Some(leader)) => format!("names p{}", leader.0),
+        Output::Leader(None) => "names no leader".to_string(),
+        Output::Decide(value) => format!("decides {value}"),
+        Output::Deliver(value) => format!("delivers {value}"),
+    });
+    let timers = reply.timers.iter().filter_map(|(name, after)| Some(format!("sets timer {name} to {}", (*after)?)));
+    let old = variables(&before.volatile);
+    let changed = variables(&reply.state).into_iter().filter(|variable| !old.is_empty() && !old.contains(variable));
+    let changes = changed.map(|(name, value)| format!("{name}={value}")).join(" ");
+    let deeds = outputs.chain(sends).chain(timers).chain([changes]).filter(|deed| !deed.is_empty()).join("; ");
+    let deeds = words::clean_line(&words::shorten(&deeds, MOST_CHARS));
+    [&reply.remark, &deeds].into_iter().filter(|part| !part.is_empty()).join("  ·  ")
+}
+
+fn recipient(to: Id, parcel: &Parcel, around: Surroundings) -> Result<Pid, Mistake> {
+    let fault = match around.roster.find(to) {
+        Some(process) if around.topology.linked(around.me, process) => return Ok(process),
+        Some(_) => "is not a neighbour",
+        None => "does not exist",
+    };
+    let neighbours = words::processes(around.topology.neighbours(around.me).iter());
+    Err(Mistake::new(
+        format!("the program sent {} to p{}, which {fault}", parcel.kind, to.0),
+        format!("{} can send only to itself and to {neighbours}", around.me),
+    ))
+}
+
+fn check_output(output: &Output, problem: Problem) -> Result<(), Mistake> {
+    let (name, suits) = match output {
+        Output::Enter => ("enter", problem == Problem::MutualExclusion),
+        Output::Leader(_) => ("leader", matches!(problem, Problem::Election | Problem::MutualExclusion)),
+        Output::Decide(_) => ("decide", matches!(problem, Problem::Consensus | Problem::Generals | Problem::Commit)),
+        Output::Deliver(_) => ("deliver", problem == Problem::AtomicBroadcast),
+    };
+    let cause = || format!("the output `{name}` has no meaning in this lesson, whose problem is {problem}");
+    suits.then_some(()).ok_or_else(|| Mistake::new(cause(), "check that the program was written for this lesson"))
+}

@@ -1,0 +1,135 @@
+//! Finds the JDK, compiles a program with the kit, and keeps what it has compiled.
+
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::LazyLock;
+use std::{env, fs};
+
+use etcetera::BaseStrategy;
+use itertools::Itertools;
+
+use super::Limits;
+use super::child::Child;
+use super::launch::{KITS, Launch, NotReady, private_folder, unpack};
+use super::names::Names;
+use super::reply::Reader;
+use crate::model::words::{self, Mistake};
+
+const KIT: &str = "java/jeton";
+/// For a quick start, and no files left in the temporary folder.
+const QUICK: [&str; 4] = ["-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData", "-Xshare:auto"];
+/// Every identity hash is the same, so that a `HashSet` of enums has one order in every child.
+const REPEATABLE: [&str; 2] = ["-XX:+UnlockExperimentalVMOptions", "-XX:hashCode=2"];
+/// Java's own warnings go to standard output unless told otherwise.
+const QUIET: [&str; 3] = ["-Xlog:disable", "-XX:+DisplayVMOutputToStderr", "-Dfile.encoding=UTF-8"];
+
+static JDK: LazyLock<Option<Jdk>> = LazyLock::new(Jdk::find);
+
+struct Jdk {
+    home: PathBuf,
+    version: String,
+}
+
+impl Jdk {
+    fn find() -> Option<Jdk> {
+        let mut ask = Command::new("javac");
+        let output = ask.args(["-J-XshowSettings:properties", "-J-version"]).stdin(Stdio::null()).output().ok()?;
+        let said = String::from_utf8_lossy(&output.stderr);
+        let setting = |name| said.lines().find_map(|line| line.trim().strip_prefix(name)?.strip_prefix(" = "));
+        setting("java.specification.version")?.parse::<u32>().ok().filter(|&version| version >= 17)?;
+        Some(Jdk { home: setting("java.home")?.into(), version: setting("java.runtime.version")?.to_string() })
+    }
+
+    fn compile_kit(&self, classes: &Path) -> Result<(), NotReady> {
+        let sources = private_folder()?;
+        let mut javac = Command::new(self.home.join("bin/javac"));
+        javac.args(QUICK.map(|flag| format!("-J{flag}"))).args(["-proc:none", "-XDstringConcat=inline", "-d"]);
+        let output = javac.arg(classes).args(unpack(KIT, sources.path())?).stdin(Stdio::null()).output()?;
+        if output.status.success() {
+            return Ok(());
+        }
+        let cause =
+            format!("javac cannot compile the kit: {}", words::shorten(&String::from_utf8_lossy(&output.stderr), 300));
+        Err(NotReady::Missing(Mistake::new(cause, "install a whole JDK, version 17 or later")))
+    }
+}
+
+pub fn prepare(launch: &mut Launch, source: &[u8]) -> Result<(), NotReady> {
+    let missing = || Mistake::new("the JDK is missing, or older than 17", "install a JDK, and put `javac` on the PATH");
+    let jdk = JDK.as_ref().ok_or_else(|| NotReady::Missing(missing()))?;
+    let folder = launch.folder.path().to_owned();
+    let kit_files = KITS.get_dir(KIT).into_iter().flat_map(|kit| kit.files()).map(|file| file.contents()).collect_vec();
+    let kit = built(cache((&jdk.version, &kit_files)), folder.join("kit"), |classes| jdk.compile_kit(classes))?;
+    launch.executable = jdk.home.join("bin/java");
+    // What is being marked is not kept: it is not the user's own, and there may be much of it.
+    let kept = cache((&kit, &launch.name, source)).filter(|_| !launch.is_confined);
+    let classes = built(kept, folder.join("classes"), |classes| compile(launch, source, &kit, classes))?;
+    set_main(launch, &[&kit, &classes], "jeton.Launch")?;
+    launch.arguments.extend([classes.clone().into(), launch.name.clone().into()]);
+    launch.readable.extend([jdk.home.clone(), kit, classes]);
+    // Debian keeps the JDK's settings apart from it.
+    launch
+        .readable
+        .extend(jdk.home.join("lib/jvm.cfg").canonicalize().ok().and_then(|file| Some(file.parent()?.to_owned())));
+    Ok(())
+}
+
+fn set_main(launch: &mut Launch, class_path: &[&Path], class: &str) -> Result<(), NotReady> {
+    // The rest of the memory is for the machine itself.
+    let heap = format!("-Xmx{}", launch.limits.memory_bytes / 8 * 5);
+    let flags = QUICK.into_iter().chain(REPEATABLE).chain(QUIET).chain(["-Xms16m", &heap, "-cp"]);
+    launch.arguments = flags.map(Into::into).collect();
+    launch.arguments.extend([env::join_paths(class_path).map_err(std::io::Error::other)?, class.into()]);
+    Ok(())
+}
+
+/// The compiler is a child like any other, so a source that keeps it busy meets a limit too.
+fn compile(launch: &Launch, source: &[u8], kit: &Path, classes: &Path) -> Result<(), NotReady> {
+    let limits = Limits { cpu: 6 * Limits::default().cpu, ..Limits::default() };
+    let mut compiler = Launch {
+        name: "javac".to_string(),
+        executable: launch.executable.clone(),
+        arguments: Vec::new(),
+        environment: Vec::new(),
+        readable: Vec::new(),
+        limits,
+        is_confined: false,
+        folder: private_folder()?,
+    };
+    let copy = compiler.folder.path().join("source");
+    fs::write(&copy, source)?;
+    set_main(&mut compiler, &[kit], "jeton.Compile")?;
+    compiler.arguments.retain(|argument| REPEATABLE.iter().all(|flag| argument != flag));
+    compiler.arguments.extend([copy.into(), launch.name.clone().into(), kit.into(), classes.into()]);
+    let mut reader = Reader { limits, names: Names::default() };
+    let mut child = Child::start(&compiler, 0).map_err(NotReady::Missing)?;
+    child.ask("\n", &mut reader).map(drop).map_err(NotReady::Faulty)
+}
+
+/// Where the classes made from this content are kept.
+fn cache(content: impl Hash) -> Option<PathBuf> {
+    let folder = etcetera::choose_base_strategy().ok()?.cache_dir().join("jeton/java");
+    Some(folder.join(format!("{:016x}", BuildHasherDefault::<DefaultHasher>::default().hash_one(content))))
+}
+
+/// Returns a folder that `build` has filled: `kept` if it is there or can be made, and otherwise `spare`.
+fn built(
+    kept: Option<PathBuf>,
+    spare: PathBuf,
+    build: impl FnOnce(&Path) -> Result<(), NotReady>,
+) -> Result<PathBuf, NotReady> {
+    if let Some(kept) = kept.as_ref().filter(|kept| kept.is_dir()) {
+        return Ok(kept.clone());
+    }
+    let beside =
+        |kept: &Path| kept.parent().filter(|shelf| fs::create_dir_all(shelf).is_ok()).map(tempfile::tempdir_in)?.ok();
+    let Some((draft, kept)) = kept.and_then(|kept| Some((beside(&kept)?, kept))) else {
+        fs::create_dir(&spare)?;
+        return build(&spare).map(|()| spare);
+    };
+    build(draft.path())?;
+    // Another run may have got there first, with the same classes.
+    fs::rename(draft.path(), &kept).or_else(|error| if kept.is_dir() { Ok(()) } else { Err(error) })?;
+    Ok(kept)
+}

@@ -1,0 +1,89 @@
+//! A program's message, and its values as people read them.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use crate::model::words;
+
+/// What a body's own field `kind` is called beside the kind of its message.
+const INNER_KIND: &str = "body.kind";
+
+type Fields = Map<String, Value>;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(into = "Fields", from = "Fields")]
+pub struct Parcel {
+    pub kind: Arc<str>,
+    /// A JSON object in canonical form.
+    pub body: Arc<str>,
+}
+
+impl AsRef<str> for Parcel {
+    fn as_ref(&self) -> &str {
+        &self.kind
+    }
+}
+
+impl From<Parcel> for Fields {
+    fn from(parcel: Parcel) -> Fields {
+        let mut fields: Fields = serde_json::from_str(&parcel.body).unwrap_or_default();
+        let inner = fields.insert("kind".into(), parcel.as_ref().into());
+        fields.extend(inner.map(|inner| (INNER_KIND.to_string(), inner)));
+        fields
+    }
+}
+
+impl From<Fields> for Parcel {
+    fn from(mut fields: Fields) -> Parcel {
+        let kind = fields.remove("kind").unwrap_or_default();
+        let inner = fields.remove(INNER_KIND);
+        fields.extend(inner.map(|inner| ("kind".to_string(), inner)));
+        Parcel { kind: kind.as_str().unwrap_or_default().into(), body: canonical(fields.into()) }
+    }
+}
+
+impl Parcel {
+    /// The kind and then the fields, as in "REQUEST stamp=8".
+    pub fn label(&self) -> String {
+        const MOST_CHARS: usize = 60;
+        let body: Fields = serde_json::from_str(&self.body).unwrap_or_default();
+        let mut label = self.kind.to_string();
+        for (name, value) in body {
+            label += &match plain(value) {
+                Value::String(text) => format!(" {name}={text}"),
+                other => format!(" {name}={other}"),
+            };
+        }
+        words::shorten(&words::clean_line(&label), MOST_CHARS)
+    }
+}
+
+/// Equal values give equal text, whatever the order of their keys.
+pub fn canonical(mut value: Value) -> Arc<str> {
+    value.sort_all_objects();
+    serde_json::to_string(&value).unwrap_or_default().into()
+}
+
+/// Without the `$` tags by which the kits restore sets, tuples and objects.
+pub fn plain(value: Value) -> Value {
+    match value {
+        Value::Array(items) => items.into_iter().map(plain).collect(),
+        Value::Object(mut fields) => {
+            fields.shift_remove("$type");
+            match fields.iter_mut().next().filter(|(name, _)| name.starts_with('$')) {
+                Some((tag, Value::Array(pairs))) if tag == "$dict" => pairs.iter_mut().filter_map(entry).collect(),
+                Some((_, content)) => plain(content.take()),
+                None => fields.into_iter().map(|(name, value)| (name, plain(value))).collect(),
+            }
+        }
+        other => other,
+    }
+}
+
+fn entry(pair: &mut Value) -> Option<(String, Value)> {
+    let [key, value] = pair.as_array_mut()?.as_mut_slice() else { return None };
+    let key = plain(key.take());
+    Some((key.as_str().map_or_else(|| key.to_string(), str::to_string), plain(value.take())))
+}
