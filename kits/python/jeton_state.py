@@ -54,7 +54,7 @@ def pack(value: Any) -> Any:
 
 
 def _pack_rare(value: Any) -> Any:
-    cls = type(value)
+    cls: Any = type(value)
     if cls is deque:
         return {"$deque": [pack(item) for item in value], "$type": value.maxlen}
     if cls is Counter or cls is OrderedDict:

@@ -54,10 +54,10 @@ fn sample(group: u32) -> Sample {
     use std::path::{Path, PathBuf};
 
     use rustix::param::{clock_ticks_per_second, page_size};
-    use rustix::process::{Pid, getpgid};
 
     // Places in `/proc/PID/stat`, counted from the field after the name.
     const STATE: usize = 0;
+    const GROUP: usize = 2;
     const TIMES: std::ops::Range<usize> = 11..15;
     const RESIDENT_PAGES: usize = 21;
 
@@ -67,11 +67,14 @@ fn sample(group: u32) -> Sample {
         let text = String::from_utf8_lossy(&bytes);
         text.rsplit(')').next().unwrap_or_default().split_whitespace().map(str::to_string).collect()
     };
-    let group_of = |folder: &PathBuf| getpgid(Some(Pid::from_raw(folder.file_name()?.to_str()?.parse().ok()?)?)).ok();
+    let is_process = |folder: &PathBuf| folder.to_string_lossy().ends_with(|last: char| last.is_ascii_digit());
     let mut sample = Sample::default();
-    for process in entries(Path::new("/proc")).filter(|folder| group_of(folder) == Pid::from_raw(group as i32)) {
+    for process in entries(Path::new("/proc")).filter(is_process) {
         let fields = stat(&process);
         let number = |place: usize| fields.get(place).and_then(|field| field.parse::<u64>().ok()).unwrap_or(0);
+        if number(GROUP) != u64::from(group) {
+            continue;
+        }
         sample.cpu += Duration::from_millis(TIMES.map(number).sum::<u64>() * 1000 / clock_ticks_per_second());
         sample.memory_bytes += number(RESIDENT_PAGES) as usize * page_size();
         let is_awake = |thread: PathBuf| stat(&thread).get(STATE).is_some_and(|state| state == "R" || state == "D");
