@@ -108,6 +108,41 @@ fn a_field_of_a_programs_message_can_be_corrupted() {
 }
 
 #[test]
+fn rounds_go_on_until_everyone_has_decided() {
+    let lesson = "algorithm = 'flooding'\noptions.f = 2\ntopology.processes = 4\nprocess.p3.input = -5";
+    let methods = " def __init__(self): self.least = self.input\n \
+                   def on_message(self, _, m): self.least = min(self.least, m.value)\n \
+                   def on_round(self, n):\n  \
+                   if n <= self.options['f'] + 1: self.send_each(self.others, 'LEAST', value=self.least)\n  \
+                   else: self.decide(self.least)";
+    let report = python(lesson, methods, &["--json"]).json();
+    assert_eq!((&report["rounds"], &report["messages"]["sent"]), (&json!(2 + 1), &json!(3 * 4 * 3)));
+    assert_eq!(report["processes"]["p1"]["decision"], -5);
+}
+
+#[test]
+fn a_traitor_rewrites_the_value_in_a_programs_message() {
+    let lesson = "algorithm = 'oral-messages'\noptions.m = 0\nbreaks = ['agreement']\nprocess.p1.traitor = 'split'";
+    let methods = " def on_message(self, _, m): self.decide(m.value)\n \
+                   def on_round(self, n):\n  \
+                   if self.id == self.options['commander']: self.send_each(self.others, 'GO', value=self.input)";
+    let told = python(lesson, methods, &["--json"]).json()["processes"].take();
+    assert_eq!((&told["p3"]["decision"], &told["p2"]["decision"]), (&json!("attack"), &json!("retreat")));
+}
+
+#[test]
+fn a_search_finds_a_mistake_that_a_friendly_run_hides() {
+    let (folder, right) = (Folder::new(), fs::read_to_string(sample("ricart_agrawala.py")).unwrap());
+    folder.write("right.py", &right);
+    folder.write("wrong.py", right.replace("self.clock = max(self.clock, message.stamp)", "pass"));
+    folder.jeton(&["check", "ricart-agrawala", "--program", "right.py"]).exits(0);
+    folder.jeton(&["run", "ricart-agrawala", "--program", "wrong.py"]).exits(0);
+    folder.jeton(&["check", "ricart-agrawala", "--program", "wrong.py", "--save", "found.toml"]).exits(1);
+    let replay = folder.jeton(&["run", "found.toml", "--program", "wrong.py"]);
+    assert!(replay.stdout.contains("is violated"), "{replay:?}");
+}
+
+#[test]
 fn a_failure_ends_the_run_with_its_place_and_no_verdict() {
     let ended = python(ALONE, " def on_request(self):\n  self.x = 1 // 0", &[]).exits(1);
     let ended =

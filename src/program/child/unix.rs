@@ -131,7 +131,9 @@ fn restrain(command: &mut Command, launch: &Launch, scratch: Option<&Path>) -> i
     let before_exec = move || {
         // These fail only where a lower limit already holds, or the system has no such limit.
         let limit = |resource, most| _ = setrlimit(resource, Rlimit { current: Some(most), maximum: Some(most) });
-        limit(Resource::Data, memory);
+        if cfg!(target_os = "linux") {
+            limit(Resource::Data, memory);
+        }
         limit(Resource::Core, 0);
         if is_confined {
             limit(Resource::Fsize, MOST_FILE_BYTES);
