@@ -8,7 +8,7 @@ use itertools::Itertools;
 use toml::{Table, Value};
 
 use super::file::FORMAT;
-use super::{Diagnostic, Lesson, Overrides, Run, Source, WorkloadOrigin};
+use super::{Diagnostic, Lesson, Run, Source, WorkloadOrigin};
 use crate::engine::{Action, Command, Cue, Setup, Workload};
 use crate::model::words::Mistake;
 use crate::model::{Problem, Property};
@@ -57,7 +57,6 @@ fn exact_text(lesson: &Lesson, plan: &[Cue]) -> Result<String, Diagnostic> {
 /// Runs the document as `lesson` was run, and lists under `breaks` what it does break.
 pub(super) fn state_breaks(document: &mut Table, lesson: &Lesson) -> Result<Vec<Property>, Diagnostic> {
     let mut saved = Lesson::parse(Source::new("the saved run", &document.to_string()))?;
-    saved.apply(Overrides { program: lesson.runner().cloned(), ..Overrides::default() });
     saved.setup = Arc::new(Setup {
         workload: saved.setup.workload.clone(),
         network: saved.setup.network.clone(),
