@@ -1,13 +1,18 @@
 //! A run that can be walked both ways and branched. Going back is a checkpoint plus a replay.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 
-use super::{Action, Command, Engine, Halt, MAX_NUMBER, Motion, Outcome, Performance, Record, Report, Setup, Trail};
+use super::{
+    Action, Command, Engine, Envelope, Halt, MAX_NUMBER, Motion, Outcome, Performance, Record, Report, Setup, Trail,
+};
 use crate::model::Ticks;
 use crate::model::words::Mistake;
 
-/// Beats between checkpoints, at the least. A large state is copied less often, to bound memory.
+/// Beats between checkpoints, at the least.
 const LEAST_SPACING: usize = 512;
+/// A large state is copied less often, so that checkpoints take about this much memory for each beat.
+const BYTES_PER_BEAT: usize = 128;
 
 /// One line of a run's plan.
 #[derive(Clone, Debug, PartialEq)]
@@ -76,6 +81,8 @@ pub struct Timeline {
     records: Vec<Record>,
     outcomes: Vec<Outcome>,
     checkpoints: Vec<Cursor>,
+    /// The engine keeps room for the most messages that it has ever had in flight.
+    most_in_flight: usize,
     /// Why the branch cannot be explored further.
     halt: Option<Mistake>,
 }
@@ -91,6 +98,7 @@ impl Timeline {
             records: Vec::new(),
             outcomes: Vec::new(),
             checkpoints: Vec::new(),
+            most_in_flight: 0,
             halt: None,
         };
         timeline.keep_trail(None);
@@ -204,11 +212,23 @@ impl Timeline {
         self.records.extend(trail.records);
         self.outcomes.extend(trail.outcomes);
         self.marks.push(Mark { records: self.records.len(), outcomes: self.outcomes.len(), cue });
-        let engine = self.engine();
-        let spacing = LEAST_SPACING.max((engine.setup().roster.len().pow(2) + engine.in_flight_count()) / 4);
+        self.most_in_flight = self.most_in_flight.max(self.engine().in_flight_count());
+        let spacing = LEAST_SPACING.max(self.checkpoint_bytes() / BYTES_PER_BEAT);
         if self.checkpoints.last().is_none_or(|last| last.position + spacing <= self.position()) {
             self.checkpoints.push(self.cursor.clone());
         }
+    }
+
+    /// An estimate: a queue for each channel, and for each message its envelope and its vector clock.
+    fn checkpoint_bytes(&self) -> usize {
+        let processes = self.engine().setup().roster.len();
+        let message = size_of::<Envelope>() + processes * size_of::<u32>();
+        processes.pow(2) * size_of::<VecDeque<Envelope>>() + self.most_in_flight * message
+    }
+
+    /// The position just after the beat that wrote this record.
+    pub fn position_of(&self, record: usize) -> usize {
+        self.marks.partition_point(|mark| mark.records <= record)
     }
 
     /// Goes to that position, or as near as the run gets.
@@ -269,7 +289,7 @@ impl Timeline {
         self.forget_after(self.position());
         // A checkpoint within a command that was cut short would carry on with the whole of it.
         self.checkpoints.retain(|cursor| cursor.position <= first_of_cue);
-        self.cursor = Cursor { cue, performance: Performance::NotBegun, beats_in_cue: 0, ..self.cursor.clone() };
+        (self.cursor.cue, self.cursor.performance, self.cursor.beats_in_cue) = (cue, Performance::NotBegun, 0);
     }
 
     fn forget_after(&mut self, position: usize) {

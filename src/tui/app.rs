@@ -3,6 +3,7 @@
 mod disk;
 mod draw;
 mod mouse;
+mod traitor;
 
 use std::time::Instant;
 
@@ -14,6 +15,7 @@ use super::menu::{Choice, Menu};
 use super::panes::Stage;
 use super::player::Player;
 use super::prompt::{Prompt, Purpose};
+use super::seat::Seat;
 use super::selection::Selection;
 use super::surface::Imprint;
 use super::theme::Theme;
@@ -70,18 +72,31 @@ impl App {
     }
 
     pub fn handle(&mut self, event: Event, now: Instant) -> Reaction {
-        match event {
+        let reaction = match event {
             Event::Key(key) if key.kind != KeyEventKind::Release => self.on_key(key, now),
             Event::Mouse(mouse) => self.on_mouse(mouse, now),
             Event::Resize(..) => Reaction::Redraw,
             _ => Reaction::None,
-        }
+        };
+        self.ask_for_wording();
+        reaction
     }
 
     pub fn tick(&mut self, now: Instant) {
-        if let Some(player) = &mut self.player {
-            player.tick(now);
+        if let Some(notice) = self.player.as_mut().and_then(|player| player.tick(now)) {
+            self.notice = Some(notice.to_string());
         }
+        self.ask_for_wording();
+    }
+
+    /// Whether a long jump is under way.
+    pub fn is_travelling(&self) -> bool {
+        self.player.as_ref().is_some_and(|player| player.journey.is_some())
+    }
+
+    /// Returns whether there was a jump to stop.
+    fn stop_travelling(&mut self) -> bool {
+        self.player.as_mut().and_then(|player| player.journey.take()).is_some()
     }
 
     /// `None` while nothing moves.
@@ -94,6 +109,7 @@ impl App {
         if let Some(player) = &mut self.player {
             player.playback.pause();
         }
+        self.stop_travelling();
     }
 
     fn on_key(&mut self, key: KeyEvent, now: Instant) -> Reaction {
@@ -106,10 +122,14 @@ impl App {
             return Reaction::None;
         }
         self.notice = None;
+        if self.stop_travelling() && keys::intent(key.code) != Some(Intent::Quit) {
+            self.notice = Some("Stopped on the way.".to_string());
+            return Reaction::Redraw;
+        }
         match (self.overlay.take(), keys::intent(key.code)) {
             (Some(Overlay::Prompt(prompt)), _) => self.on_prompt_key(prompt, key),
             (_, Some(Intent::Quit)) => return Reaction::Quit,
-            (Some(Overlay::Menu(menu)), _) => self.on_menu_key(menu, key.code),
+            (Some(Overlay::Menu(menu)), _) => self.on_menu_key(menu, key.code, now),
             (Some(mut page), Some(Intent::Select(way))) => {
                 if let Overlay::Help { scroll } | Overlay::Mistake { scroll, .. } = &mut page {
                     *scroll = way.nudge(*scroll, self.imprint.most_scroll);
@@ -146,6 +166,14 @@ impl App {
             (Intent::Continue, Some(player)) if player.outlook.selection.is_some_and(Selection::has_menu) => {
                 self.open_menu()
             }
+            (Intent::Seat, Some(player)) => match (player.outlook.seat, player.outlook.selection) {
+                (seat, Some(Selection::Process(process))) if seat != Seat::Of(process) => player.sit(Seat::Of(process)),
+                (Seat::Of(_), _) => player.sit(Seat::Above),
+                (Seat::Above, _) => {
+                    let menu = offers::seats(&player.lesson.setup.roster);
+                    self.cover_with(Overlay::Menu(menu));
+                }
+            },
             (Intent::Menu, _) => self.open_menu(),
             (Intent::Prompt, _) => self.ask(Purpose::Act, String::new()),
             (Intent::Save, Some(player)) => {
@@ -171,11 +199,11 @@ impl App {
         self.cover_with(Overlay::Menu(offers::menu(&stage, player.outlook.selection)));
     }
 
-    fn on_menu_key(&mut self, mut menu: Menu, key: KeyCode) {
+    fn on_menu_key(&mut self, mut menu: Menu, key: KeyCode, now: Instant) {
         match (key, keys::intent(key)) {
-            (KeyCode::Esc | KeyCode::Left | KeyCode::Backspace, _) => return self.choose(Choice::Cancel),
+            (KeyCode::Esc | KeyCode::Left | KeyCode::Backspace, _) => return self.choose(Choice::Cancel, now),
             (KeyCode::Enter | KeyCode::Right | KeyCode::Char(' '), _) => {
-                return self.choose(menu.items.swap_remove(menu.cursor).choice);
+                return self.choose(menu.items.swap_remove(menu.cursor).choice, now);
             }
             (KeyCode::Char(letter), _) => menu.jump_to(letter),
             (_, Some(Intent::Select(way) | Intent::Focus(way))) => {
@@ -186,7 +214,7 @@ impl App {
         self.overlay = Some(Overlay::Menu(menu));
     }
 
-    fn choose(&mut self, choice: Choice) {
+    fn choose(&mut self, choice: Choice, now: Instant) {
         let Some(player) = &mut self.player else { return };
         player.outlook.selection.take_if(|selection| selection.has_menu() && !matches!(choice, Choice::Submenu(_)));
         match choice {
@@ -200,6 +228,8 @@ impl App {
             Choice::FilterLog(process) => {
                 player.outlook.filter = (player.outlook.filter != Some(process)).then_some(process)
             }
+            Choice::Sit(seat) => player.sit(seat),
+            Choice::Word(holdup, wording) => self.word(holdup, wording, now),
             Choice::Branch(branch) => player.switch_to(branch),
             Choice::Replace(path) => {
                 _ = self.save(&path, IfExists::Replace).map_err(|mistake| self.show_mistake(&mistake.into()))

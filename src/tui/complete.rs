@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use strum::VariantArray;
 
-use crate::engine::{Engine, Side, Verb};
+use crate::engine::{Engine, Side, Strategy, Verb};
 use crate::model::words;
 
 const MOST_MESSAGES: usize = 100;
@@ -38,10 +38,13 @@ pub fn candidates(before: &str, engine: &Engine) -> Vec<String> {
         return processes().collect();
     }
     match (verb, given.len() - 1) {
-        (Verb::Heal, _) => Vec::new(),
+        (Verb::Heal | Verb::Loop, _) => Vec::new(),
         _ if verb.only_passes_time() => Vec::new(),
         (_, 0) if verb.takes_message() => {
-            let tickets = || engine.in_flight().take(MOST_MESSAGES).map(|message| message.ticket);
+            let suits = |from| verb != Verb::Lie || engine.health().strategy(from).is_some();
+            let tickets = || {
+                engine.in_flight().map(|message| message.ticket).filter(|ticket| suits(ticket.from)).take(MOST_MESSAGES)
+            };
             let channels = tickets().map(|ticket| format!("{}->{}", ticket.from, ticket.to)).unique();
             tickets().map(|ticket| format!("m{}", ticket.number)).chain(channels).collect()
         }
@@ -55,7 +58,16 @@ pub fn candidates(before: &str, engine: &Engine) -> Vec<String> {
         (Verb::Crash, _) => processes().chain(["none".to_string()]).collect(),
         (Verb::Omit, 1) => Side::VARIANTS.iter().map(Side::to_string).collect(),
         (Verb::Timeout, 1) => setup.spec.timers.iter().map(|timer| timer.name.to_string()).collect(),
-        (Verb::Corrupt, _) => setup
+        (Verb::Traitor, 1) => {
+            let possible = Strategy::VARIANTS.iter().filter(|strategy| strategy.check(&setup.profile.values).is_ok());
+            possible.map(Strategy::to_string).collect()
+        }
+        (Verb::Lie, 1) if !setup.profile.values.is_empty() => {
+            let claims = engine.in_flight().take(MOST_MESSAGES).filter_map(|message| engine.claim(message.ticket));
+            let fields = claims.map(|(field, _)| field).unique();
+            fields.cartesian_product(&setup.profile.values).map(|(field, value)| format!("{field}={value}")).collect()
+        }
+        (Verb::Corrupt | Verb::Lie, _) => setup
             .spec
             .messages
             .iter()

@@ -9,13 +9,13 @@ pub enum Glyphs {
 }
 
 /// Each is one cell wide, as is its stand-in, so a finished screen can be converted cell by cell.
-const STAND_INS: [(&str, char); 21] = [
+const STAND_INS: [(&str, char); 22] = [
     ("─", '-'),
     ("│┃┆", '|'),
     ("┌┐└┘├┤┬┴┼╭╮╰╯┏┓┗┛", '+'),
     ("━", '='),
     ("←◀‹", '<'),
-    ("→▶›", '>'),
+    ("→▶›⇒", '>'),
     ("↑▲", '^'),
     ("↓▼", 'v'),
     ("↗↙╱", '/'),
@@ -26,7 +26,8 @@ const STAND_INS: [(&str, char); 21] = [
     ("●○", 'o'),
     ("◆↺", '@'),
     ("◉", 'O'),
-    ("█", '#'),
+    ("≠", '/'),
+    ("█■", '#'),
     ("·", '.'),
     ("★", '*'),
     ("⊥", '_'),

@@ -13,6 +13,7 @@ const COLUMN_WIDTH: usize = 38;
 
 const LEGEND: &str = "\
 (p1) idle   (p1?) wanting   [p1] inside   ★ leader   ◆ token   ✗ down, lost
+(p1!) traitor   ! lie   ⇒ ■ decision   ⊥ no value
 Click a process or a message, or select it and press enter, for its menu.
 Select an event to mark those before it ◀, after it ▶ and concurrent ○.";
 

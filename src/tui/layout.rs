@@ -14,6 +14,8 @@ pub enum Pane {
     Diagram,
     Rules,
     Properties,
+    Holdings,
+    Tree,
 }
 
 /// What the user has asked to see.
@@ -52,7 +54,8 @@ pub fn arrange(body: Rect, arrangement: Arrangement, needs: &Needs) -> Vec<(Pane
     let main = sidebar(body, front, &mut panes);
     let text_lines = (needs.lesson_lines)(main.width.saturating_sub(FRAME + 2)).clamp(3, 24) as u16;
     let (rest, lesson) = split_bottom(main, (text_lines + FRAME).min(main.height * 2 / 5));
-    let has_diagram = main.height >= DIAGRAM_FROM_HEIGHT && front != Some(Pane::Diagram);
+    let has_diagram =
+        main.height >= DIAGRAM_FROM_HEIGHT && !matches!(front, Some(Pane::Diagram | Pane::Holdings | Pane::Tree));
     let diagram_height = if has_diagram { diagram_height(rest.height, needs.processes) } else { 0 };
     let log_height = if has_diagram { ((rest.height - diagram_height) / 4).max(5) } else { rest.height * 5 / 16 };
     let (rest, log) = split_bottom(rest, log_height.max(4));

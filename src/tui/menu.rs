@@ -6,6 +6,8 @@ use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
+use super::player::Holdup;
+use super::seat::Seat;
 use super::selection::Selection;
 use super::surface::{Surface, Target, centred, first_visible, fitted, row_of, wrapped};
 use crate::engine::Command;
@@ -19,9 +21,19 @@ pub enum Choice {
     Submenu(Menu),
     MenuOf(Selection),
     FilterLog(Pid),
+    Sit(Seat),
+    Word(Holdup, Wording),
     Branch(usize),
     Replace(PathBuf),
     Cancel,
+}
+
+/// What a traitor that is played by hand makes of a message.
+#[derive(Clone, Debug)]
+pub enum Wording {
+    Truth,
+    AlwaysTruth,
+    Other(Command),
 }
 
 #[derive(Clone, Debug)]

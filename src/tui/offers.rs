@@ -1,12 +1,17 @@
 //! What the menus offer. Each item shows the action as it would be typed, and so teaches the prompt.
 
+mod agreement;
+
 use itertools::Itertools;
+
+pub use agreement::wordings;
 
 use super::menu::{Choice, Item, Menu};
 use super::panes::{Stage, facts};
+use super::seat::Seat;
 use super::selection::Selection;
 use crate::engine::{Action, Engine, Envelope, Selector, Side, Timeline};
-use crate::model::{Pid, PidSet, Resource};
+use crate::model::{Pid, PidSet, Resource, Roster};
 
 /// More messages than this are reached through their pane.
 const MOST_MESSAGES: usize = 200;
@@ -15,6 +20,10 @@ pub fn menu(stage: &Stage, selection: Option<Selection>) -> Menu {
     let engine = stage.engine;
     let message = |number| engine.in_flight().find(|message| message.ticket.number == number);
     match selection {
+        Some(Selection::Process(process)) if !stage.seat().sees_into(process) => {
+            let leave = Item::new("show everything", "leave this seat", Choice::Sit(Seat::Above));
+            Menu::new(facts::full_name(stage, process), vec![leave, seat(process)])
+        }
         Some(Selection::Process(process)) => Menu {
             facts: facts::all_about(stage, process),
             ..Menu::new(facts::full_name(stage, process), for_process(engine, process))
@@ -33,12 +42,24 @@ fn subjects(stage: &Stage) -> Menu {
             Choice::MenuOf(Selection::Process(process)),
         )
     });
-    let messages = engine.in_flight().take(MOST_MESSAGES).map(|message| {
+    let messages = stage.in_flight().take(MOST_MESSAGES).map(|message| {
         let letter = engine.letter(message);
         let about = format!("{} → {}  {}", letter.from, letter.to, letter.label);
         Item::new(format!("m{}", letter.number), about, Choice::MenuOf(Selection::Message(letter.number)))
     });
-    Menu::new("Act on what?", processes.chain(messages).chain(heal(engine)).collect())
+    Menu::new(
+        "Act on what?",
+        processes.chain(messages).chain(heal(engine).filter(|_| stage.seat().sees_all())).collect(),
+    )
+}
+
+fn seat(process: Pid) -> Item {
+    Item::new(format!("seat of {process}"), "hide all that it cannot know", Choice::Sit(Seat::Of(process)))
+}
+
+pub fn seats(roster: &Roster) -> Menu {
+    let items = roster.iter().map(|process| Item { label: process.to_string(), ..seat(process) });
+    Menu::new("Take whose seat?", items.collect())
 }
 
 /// `None` if the action is impossible now.
@@ -63,7 +84,13 @@ fn heal(engine: &Engine) -> Option<Item> {
 fn for_process(engine: &Engine, process: Pid) -> Vec<Item> {
     let filter =
         Item::new(format!("log of {process}"), "show only its events, or all again", Choice::FilterLog(process));
-    let groups = [inputs(engine, process), process_faults(engine, process), link_faults(engine, process)];
+    let groups = [
+        agreement::inputs(engine, process),
+        inputs(engine, process),
+        process_faults(engine, process),
+        link_faults(engine, process),
+        vec![agreement::treachery(engine, process)],
+    ];
     groups.into_iter().flatten().flatten().chain([filter]).collect()
 }
 
@@ -173,6 +200,7 @@ fn for_message(engine: &Engine, message: &Envelope) -> Menu {
     let held = if deliver.is_none() { " Its FIFO channel must deliver an older message first." } else { "" };
     let items = [
         deliver,
+        agreement::lies(engine, message),
         submenu(format!("delay {} ", this()), "it arrives later", delays),
         offer(engine, Action::Drop(this()), "it is lost"),
         offer(engine, Action::Duplicate(this()), "it arrives twice"),

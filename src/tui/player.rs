@@ -1,22 +1,29 @@
 //! A lesson on screen: its timeline, and how the user is looking at it.
 
+mod journey;
+
 use std::time::Instant;
 
 use itertools::Itertools;
 use ratatui::layout::Rect;
 use strum::VariantArray;
 
+pub use journey::Holdup;
+
+use super::hand::Hand;
 use super::keys::{Direction, Intent};
 use super::layout::{self, Arrangement, Needs, Pane};
 use super::panes::{self, Stage};
 use super::playback::Playback;
+use super::seat::Seat;
 use super::selection::Selection;
 use super::surface::{Imprint, Surface, Target};
 use super::travel::{self, Place};
-use crate::engine::{Command, Timeline};
+use crate::engine::{Action, Command, Record, Selector, Timeline};
 use crate::lesson::Lesson;
 use crate::model::Pid;
 use crate::model::words::Mistake;
+use journey::Journey;
 
 pub struct Player {
     pub lesson: Lesson,
@@ -25,6 +32,9 @@ pub struct Player {
     pub playback: Playback,
     /// Whether its file has since been saved with a mistake in it.
     pub is_outdated: bool,
+    pub hand: Hand,
+    pub holdup: Option<Holdup>,
+    pub journey: Option<Journey>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -34,27 +44,55 @@ pub struct Outlook {
     pub selection: Option<Selection>,
     /// The one process whose log is shown.
     pub filter: Option<Pid>,
+    pub seat: Seat,
+    /// The process whose tree is shown.
+    pub lieutenant: Option<Pid>,
     /// Of the text in the pane that has the focus. With none, the pane chooses.
     pub scroll: Option<usize>,
 }
 
 impl Outlook {
     pub fn on(focus: Pane) -> Outlook {
-        Outlook { arrangement: Arrangement::Usual, focus, selection: None, filter: None, scroll: None }
+        Outlook {
+            arrangement: Arrangement::Usual,
+            focus,
+            selection: None,
+            filter: None,
+            seat: Seat::Above,
+            lieutenant: None,
+            scroll: None,
+        }
+    }
+
+    pub fn logs(&self, record: &Record) -> bool {
+        self.seat.sees(record) && self.filter.is_none_or(|process| record.concerns(process))
     }
 }
 
 impl Player {
     pub fn new(lesson: Lesson) -> Player {
         let (outlook, playback) = (Outlook::on(Pane::Processes), Playback::default());
-        Player { timeline: lesson.timeline(), lesson, outlook, playback, is_outdated: false }
+        Player {
+            timeline: lesson.timeline(),
+            lesson,
+            outlook,
+            playback,
+            is_outdated: false,
+            hand: Hand::default(),
+            holdup: None,
+            journey: None,
+        }
     }
 
     /// A new version of the lesson, opened at the same moment and seen in the same way.
     pub fn reloaded(&self, lesson: Lesson) -> Player {
         let mut player = Player::new(lesson);
         player.timeline.seek(self.timeline.position_on(0));
-        player.outlook = Outlook { selection: None, filter: None, ..self.outlook };
+        player.outlook = Outlook {
+            arrangement: self.outlook.arrangement,
+            scroll: self.outlook.scroll,
+            ..Outlook::on(self.outlook.focus)
+        };
         player.playback = self.playback;
         player.playback.pause();
         player
@@ -64,48 +102,20 @@ impl Player {
     pub fn obey(&mut self, intent: Intent, imprint: &Imprint, now: Instant) -> Option<&'static str> {
         match intent {
             Intent::PlayOrPause if self.playback.is_playing() => self.playback.pause(),
-            Intent::PlayOrPause => return (!self.play_beat(now)).then(|| self.nothing_more()),
+            Intent::PlayOrPause => return (!self.play_beat(now) && self.holdup.is_none()).then(|| self.nothing_more()),
             Intent::Speed(way) => self.playback.change_speed(way),
             Intent::Select(way) => self.select(way, imprint),
             Intent::Focus(way) => self.move_focus(way, imprint),
             Intent::Zoom => self.rearrange(Arrangement::Zoomed(self.outlook.focus)),
+            Intent::Bring(pane) if !self.has(pane) => return Some("This algorithm does not run in rounds."),
+            Intent::Tree if !self.has(Pane::Tree) => return Some("This algorithm keeps no tree of reports."),
+            Intent::Tree => self.next_tree(),
             Intent::Bring(pane) => self.rearrange(Arrangement::InFront(pane)),
             Intent::FilterLog => self.next_filter(),
             Intent::Dismiss => self.dismiss(),
-            _ => return self.travel(intent).err(),
+            _ => return self.travel(intent),
         }
         None
-    }
-
-    fn travel(&mut self, intent: Intent) -> Result<(), &'static str> {
-        let nothing_more = self.nothing_more();
-        let timeline = &mut self.timeline;
-        let mut failure = None;
-        let mut unless = |moved: bool, why| failure = (!moved).then_some(why);
-        match intent {
-            Intent::Step(Direction::Forward) => unless(timeline.forward(), nothing_more),
-            Intent::Step(Direction::Back) => timeline.seek(timeline.position().saturating_sub(1)),
-            Intent::Continue | Intent::Scene(Direction::Forward) => {
-                unless(travel::next_scene(timeline, &self.lesson), nothing_more)
-            }
-            Intent::Scene(Direction::Back) => travel::previous_scene(timeline),
-            Intent::Extreme(Direction::Back) => timeline.seek(0),
-            Intent::Extreme(Direction::Forward) => travel::to_end(timeline),
-            Intent::NextOutput => {
-                unless(travel::to_next(timeline, travel::has_output), "No entry or new leader lies ahead.")
-            }
-            Intent::NextViolation => {
-                unless(travel::to_next(timeline, travel::is_violation), "No violation lies ahead.")
-            }
-            Intent::BackToScript if timeline.current_branch() == 0 => {
-                unless(false, "This is already the first branch.")
-            }
-            Intent::BackToScript => timeline.switch_to(0),
-            _ => {}
-        }
-        self.playback.pause();
-        self.after_moving();
-        failure.map_or(Ok(()), Err)
     }
 
     fn nothing_more(&self) -> &'static str {
@@ -116,7 +126,13 @@ impl Player {
     }
 
     pub fn act(&mut self, command: Command) -> Result<(), Mistake> {
+        let action = command.action.clone();
         self.timeline.act(command)?;
+        match action {
+            Action::Traitor(..) => self.hand = Hand::default(),
+            Action::Lie { message: Selector::Number(number), .. } => self.hand.note_lie(number),
+            _ => {}
+        }
         self.outlook.selection = None;
         self.after_moving();
         Ok(())
@@ -125,6 +141,42 @@ impl Player {
     pub fn switch_to(&mut self, branch: usize) {
         self.timeline.switch_to(branch);
         self.outlook.selection = None;
+        self.hand = Hand::default();
+        self.after_moving();
+    }
+
+    pub fn sit(&mut self, seat: Seat) {
+        self.outlook = Outlook { seat, selection: None, filter: None, ..self.outlook };
+    }
+
+    /// Whether the pane has anything to show for this algorithm.
+    fn has(&self, pane: Pane) -> bool {
+        match pane {
+            Pane::Holdings => self.timeline.engine().round().is_some(),
+            Pane::Tree => self.lieutenants().next().is_some(),
+            _ => true,
+        }
+    }
+
+    fn lieutenants(&self) -> impl Iterator<Item = Pid> {
+        self.lesson.setup.roster.iter().filter(|&process| self.timeline.engine().evidence(process).is_some())
+    }
+
+    /// The tree of the selected process; otherwise that of each lieutenant in turn.
+    fn next_tree(&mut self) {
+        let is_open =
+            matches!(self.outlook.arrangement, Arrangement::InFront(Pane::Tree) | Arrangement::Zoomed(Pane::Tree));
+        let shown = self.outlook.lieutenant;
+        let next = match self.outlook.selection.take() {
+            Some(Selection::Process(process)) => Some(process),
+            _ if is_open => self.lieutenants().find(|next| shown.is_some_and(|shown| next.slot() > shown.slot())),
+            _ => shown,
+        };
+        let lieutenant = next.or_else(|| self.lieutenants().next());
+        self.outlook = Outlook { lieutenant, scroll: None, ..self.outlook };
+        if !is_open {
+            self.rearrange(Arrangement::InFront(Pane::Tree));
+        }
     }
 
     fn after_moving(&mut self) {
@@ -132,24 +184,28 @@ impl Player {
         self.outlook.scroll = None;
     }
 
-    /// Plays the beats that are due.
-    pub fn tick(&mut self, now: Instant) {
+    /// Plays the beats that are due, and returns what to tell the user.
+    pub fn tick(&mut self, now: Instant) -> Option<&'static str> {
         while let Some(moment) = self.playback.due(now) {
             self.play_beat(moment);
         }
+        self.go_on()
     }
 
     /// Stops at a question, at a violation and at the end, and lingers on new text.
     fn play_beat(&mut self, now: Instant) -> bool {
         let before = Place::of(&self.timeline);
-        let moved = self.timeline.forward();
+        let moved = self.advance(Intent::PlayOrPause);
         self.after_moving();
         let (timeline, place) = (&self.timeline, Place::of(&self.timeline));
         let is_last = timeline.is_over() && timeline.engine().next_time().is_none();
         if !moved
             || is_last
             || travel::is_asking(timeline, &self.lesson)
-            || timeline.fresh_records().iter().any(travel::is_violation)
+            || timeline
+                .fresh_records()
+                .iter()
+                .any(|record| travel::is_violation(record) && self.outlook.seat.sees(record))
         {
             self.playback.pause();
         } else {
@@ -157,7 +213,7 @@ impl Player {
                 before.scene() != Some(scene) || (place != before && self.lesson.steps[scene].question.is_some())
             });
             let characters = if is_new {
-                panes::narration(&self.lesson, timeline).iter().map(|(_, text)| text.len()).sum()
+                panes::narration(&self.lesson, timeline, self.outlook.seat).iter().map(|(_, text)| text.len()).sum()
             } else {
                 0
             };
@@ -167,12 +223,13 @@ impl Player {
     }
 
     pub fn next_frame(&self, now: Instant) -> Option<Instant> {
-        self.playback.next_frame(now, self.timeline.next_time() > self.timeline.engine().now())
+        let is_moving = self.timeline.next_time() > self.timeline.engine().now();
+        self.journey.map(|_| now).or(self.playback.next_frame(now, is_moving))
     }
 
     fn select(&mut self, way: Direction, imprint: &Imprint) {
         let outlook = &mut self.outlook;
-        match Selection::moved(outlook.selection, way, outlook.focus, &self.timeline, outlook.filter) {
+        match Selection::moved(outlook, way, &self.timeline) {
             Some(selection) => outlook.selection = Some(selection),
             None => outlook.scroll = Some(way.nudge(imprint.scroll, imprint.most_scroll)),
         }
@@ -187,7 +244,8 @@ impl Player {
     /// When one pane fills the screen, the next takes its place.
     fn move_focus(&mut self, way: Direction, imprint: &Imprint) {
         let is_zoomed = matches!(self.outlook.arrangement, Arrangement::Zoomed(_));
-        let panes = if is_zoomed { Pane::VARIANTS.to_vec() } else { imprint.panes().sorted().dedup().collect() };
+        let mut panes = if is_zoomed { Pane::VARIANTS.to_vec() } else { imprint.panes().sorted().dedup().collect() };
+        panes.retain(|&pane| self.has(pane));
         let place = panes.iter().position(|&pane| pane == self.outlook.focus);
         if let Some(next) = way.cycle(place, panes.len()) {
             self.focus_on(panes[next]);

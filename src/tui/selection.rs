@@ -2,6 +2,7 @@
 
 use super::keys::Direction;
 use super::layout::Pane;
+use super::player::Outlook;
 use crate::engine::Timeline;
 use crate::model::Pid;
 
@@ -28,30 +29,28 @@ impl Selection {
     }
 
     /// The next thing in the pane. `None` if it has nothing to select.
-    pub fn moved(
-        from: Option<Selection>,
-        way: Direction,
-        pane: Pane,
-        timeline: &Timeline,
-        filter: Option<Pid>,
-    ) -> Option<Selection> {
+    pub fn moved(outlook: &Outlook, way: Direction, timeline: &Timeline) -> Option<Selection> {
         let engine = timeline.engine();
-        let things: Vec<Selection> = match pane {
+        let things: Vec<Selection> = match outlook.focus {
             Pane::Processes | Pane::Network => engine.setup().roster.iter().map(Selection::Process).collect(),
-            Pane::Flight => engine.in_flight().map(|message| Selection::Message(message.ticket.number)).collect(),
-            Pane::Log | Pane::Diagram => return next_record(from, way, timeline, filter),
+            Pane::Flight => engine
+                .in_flight()
+                .filter(|message| outlook.seat.sees_in_flight(message))
+                .map(|message| Selection::Message(message.ticket.number))
+                .collect(),
+            Pane::Log | Pane::Diagram => return next_record(outlook, way, timeline),
             _ => return None,
         };
-        let place = things.iter().position(|&thing| Some(thing) == from);
+        let place = things.iter().position(|&thing| Some(thing) == outlook.selection);
         way.cycle(place, things.len()).map(|place| things[place])
     }
 }
 
 /// Starts from the latest record, and stops at either end.
-fn next_record(from: Option<Selection>, way: Direction, timeline: &Timeline, filter: Option<Pid>) -> Option<Selection> {
+fn next_record(outlook: &Outlook, way: Direction, timeline: &Timeline) -> Option<Selection> {
     let records = timeline.records();
-    let is_shown = |&index: &usize| filter.is_none_or(|process| records[index].concerns(process));
-    let next = match (from, way) {
+    let is_shown = |&index: &usize| outlook.logs(&records[index]);
+    let next = match (outlook.selection, way) {
         (Some(Selection::Record(index)), Direction::Forward) => {
             (index + 1..records.len()).find(is_shown).or(Some(index))
         }

@@ -1,10 +1,9 @@
 //! The jumps that keys make along a timeline, and where a position stands in its lesson.
 
-use crate::engine::{Cue, Happening, Record, Timeline};
+use super::seat::Seat;
+use crate::engine::{Cue, Happening, Record, Timeline, Trigger};
 use crate::lesson::Lesson;
-
-/// How far a jump follows a token that only goes round and round.
-const MOST_ENDLESS_BEATS: usize = 200;
+use crate::model::Round;
 
 /// Where the run is, as the lesson's text sees it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,42 +44,47 @@ pub fn is_asking(timeline: &Timeline, lesson: &Lesson) -> bool {
     is_pause && matches!(Place::of(timeline), Place::During(scene) if lesson.steps[scene].question.is_some())
 }
 
-/// To the next question or the end of a step; with no script left, to the end of an action.
-pub fn next_scene(timeline: &mut Timeline, lesson: &Lesson) -> bool {
-    let moved = timeline.forward();
-    while moved && !is_asking(timeline, lesson) && is_mid_scene(timeline) && timeline.forward() {}
-    moved
-}
-
-fn is_mid_scene(timeline: &Timeline) -> bool {
+/// Whether a step has more to do; with no script left, whether an action has.
+pub fn is_mid_scene(timeline: &Timeline) -> bool {
     match timeline.last_cue().and_then(Cue::scene) {
         Some(scene) => timeline.next_cue().and_then(Cue::scene) == Some(scene),
         None => timeline.is_mid_command() && !timeline.is_endless(),
     }
 }
 
-/// To the end of the step before this one.
-pub fn previous_scene(timeline: &mut Timeline) {
+/// The end of the step before this one.
+pub fn previous_scene(timeline: &Timeline) -> usize {
     let scene = timeline.last_cue().map(Cue::scene);
-    timeline.seek(timeline.last_position_before(timeline.position(), |cue| Some(cue.scene()) != scene));
+    timeline.last_position_before(timeline.position(), |cue| Some(cue.scene()) != scene)
 }
 
-pub fn to_end(timeline: &mut Timeline) {
-    timeline.seek(timeline.explored());
-    while !timeline.is_over() && !timeline.is_endless() && timeline.forward() {}
-}
-
-/// Stays where it is if no later record passes the test.
-pub fn to_next(timeline: &mut Timeline, test: fn(&Record) -> bool) -> bool {
-    let (start, mut endless_beats) = (timeline.position(), 0);
-    while endless_beats < MOST_ENDLESS_BEATS && timeline.forward() {
-        if timeline.fresh_records().iter().any(test) {
-            return true;
-        }
-        endless_beats += usize::from(timeline.is_endless());
+/// From a seat, the beats in which that process notices nothing are passed over.
+pub fn previous_beat(timeline: &Timeline, seat: Seat) -> usize {
+    if seat.sees_all() {
+        return timeline.position().saturating_sub(1);
     }
-    timeline.seek(start);
-    false
+    let earlier = &timeline.records()[..timeline.records().len() - timeline.fresh_records().len()];
+    let noticed = earlier.iter().rposition(|record| seat.sees(record)).map_or(0, |index| timeline.position_of(index));
+    noticed.max(previous_scene(timeline))
+}
+
+/// Whether the latest beat was the last turn of a round, so that all its messages are now in flight.
+pub fn has_opened_round(timeline: &Timeline) -> bool {
+    timeline.engine().last_turn().is_none() && timeline.fresh_records().iter().any(|record| round_of(record).is_some())
+}
+
+/// The last position before this one at which a round had just been opened.
+pub fn previous_round(timeline: &Timeline) -> usize {
+    let engine = timeline.engine();
+    let is_opening = engine.last_turn().is_some() || has_opened_round(timeline);
+    let is_earlier = |round| !is_opening || Some(round) < engine.round();
+    let turn = timeline.records().iter().rposition(|record| round_of(record).is_some_and(is_earlier));
+    turn.map_or(0, |index| timeline.position_of(index))
+}
+
+/// The round in which this record is a process's turn.
+pub fn round_of(record: &Record) -> Option<Round> {
+    if let Trigger::Round(round) = record.call()?.trigger { Some(round) } else { None }
 }
 
 pub fn has_output(record: &Record) -> bool {

@@ -77,6 +77,7 @@ impl App {
                 let moves = [("↑↓", "choose"), ("←→", "chapter"), ("enter", "open")].into_iter().chain(back);
                 moves.chain([("o", "open a file"), ("q", "quit"), ("?", "help")]).collect()
             }
+            (None, Some(_)) if self.is_travelling() => vec![("any key", "stop here")],
             (None, Some(player)) => status::player_hints(player),
         }
     }

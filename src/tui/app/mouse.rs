@@ -31,16 +31,17 @@ impl App {
 
     fn on_click(&mut self, target: Option<Target>, now: Instant) {
         self.notice = None;
+        self.stop_travelling();
         match (self.overlay.take(), &mut self.player, target) {
             (Some(Overlay::Menu(mut menu)), _, Some(Target::Row(row))) => {
-                self.choose(menu.items.swap_remove(row).choice)
+                self.choose(menu.items.swap_remove(row).choice, now)
             }
-            (Some(Overlay::Menu(_)), ..) => self.choose(Choice::Cancel),
+            (Some(Overlay::Menu(_)), ..) => self.choose(Choice::Cancel, now),
             (Some(Overlay::Prompt(prompt)), ..) => self.overlay = Some(Overlay::Prompt(prompt)),
             (Some(_), ..) | (None, None, None | Some(Target::Pane(_) | Target::Thing(_))) => {}
             (None, None, Some(Target::Row(row))) if row == self.catalogue.cursor => self.obey(Intent::Continue, now),
             (None, None, Some(Target::Row(row))) => self.catalogue.cursor = row,
-            (None, Some(_), Some(Target::Thing(thing))) if thing.has_menu() => self.choose(Choice::MenuOf(thing)),
+            (None, Some(_), Some(Target::Thing(thing))) if thing.has_menu() => self.choose(Choice::MenuOf(thing), now),
             (None, Some(player), Some(Target::Thing(record))) => player.outlook.selection = Some(record),
             (None, Some(player), _) => player.outlook.selection = None,
         }

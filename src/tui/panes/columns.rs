@@ -2,8 +2,11 @@
 
 use std::ops::Range;
 
+use super::facts;
 use crate::engine::{Happening, Record};
 use crate::model::Pid;
+use crate::tui::seat::Seat;
+use crate::tui::travel;
 
 /// How far from the record in the spotlight the diagram can reach.
 const MOST_RECORDS: usize = 1500;
@@ -17,15 +20,22 @@ pub struct Columns {
 }
 
 impl Columns {
-    pub fn around(anchor: usize, records: &[Record]) -> Columns {
+    pub fn around(anchor: usize, records: &[Record], seat: Seat) -> Columns {
         let start = anchor.saturating_sub(MOST_RECORDS);
         let (mut numbers, mut number, mut opener) = (Vec::new(), 0, start);
+        // A lie is marked beside its sender's event, and a gap would betray what a seat hides.
+        let takes_room = |record: &Record| seat.sees(record) && facts::liar(record).is_none();
         for index in start..records.len().min(anchor + MOST_RECORDS) {
             let record = &records[index];
-            let clashes = |other: &Record| lane(other).zip(lane(record)).is_none_or(|(theirs, own)| theirs == own);
+            let clashes = |other: &Record| {
+                let opens_round = travel::round_of(record) != travel::round_of(other);
+                takes_room(other)
+                    && (opens_round || lane(other).zip(lane(record)).is_none_or(|(theirs, own)| theirs == own))
+            };
             let is_caused = record.letter().is_some_and(|letter| letter.origin >= opener);
             if index > start
-                && (record.time != records[opener].time || is_caused || records[opener..index].iter().any(clashes))
+                && (record.time != records[opener].time
+                    || takes_room(record) && (is_caused || records[opener..index].iter().any(clashes)))
             {
                 (number, opener) = (number + 1, index);
             }

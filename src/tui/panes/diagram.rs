@@ -9,13 +9,14 @@ use ratatui::text::Line;
 
 use super::columns::Columns;
 use super::sketch::{Point, Sketch};
-use super::{Stage, log};
+use super::{Stage, facts, log};
 use crate::engine::{Call, Happening, Letter, Record, Relation, Trigger};
-use crate::model::{Input, Output, Pid};
+use crate::model::{Input, Output, Pid, Problem, Round};
 use crate::tui::layout::{Pane, split_bottom, split_right};
 use crate::tui::selection::Selection;
 use crate::tui::surface::{Surface, first_visible};
 use crate::tui::theme::Theme;
+use crate::tui::travel;
 
 /// Columns kept free at the right for the messages in flight.
 const FUTURE_COLUMNS: usize = 1;
@@ -61,16 +62,21 @@ pub fn draw(stage: &Stage, area: Rect, surface: &mut Surface) {
     for process in roster.iter() {
         let row = diagram.y(process);
         if (0.0..diagram.height).contains(&row) {
-            surface.line(names, row as usize, Line::styled(process.to_string(), surface.theme.strong));
+            let (mark, style) =
+                if stage.is_traitor(process) { ("!", surface.theme.token) } else { ("", surface.theme.strong) };
+            surface.line(names, row as usize, Line::styled(format!("{process}{mark}"), style));
         }
     }
     diagram.times(&mut Sketch::new(axis, surface));
     let mut sketch = Sketch::new(lanes, surface);
     diagram.lanes(&mut sketch, |_| true);
+    diagram
+        .openings()
+        .for_each(|(index, _)| diagram.upright(diagram.x(index) - 2.0, '│', diagram.theme.faint, &mut sketch));
     diagram.messages(&mut sketch);
     diagram.lanes(&mut sketch, |lane| lane == Lane::Inside);
-    diagram.window.clone().for_each(|index| diagram.mark(index, &mut sketch));
-    diagram.window.clone().for_each(|index| diagram.annotate(index, &mut sketch));
+    diagram.in_sight().for_each(|index| diagram.mark(index, &mut sketch));
+    diagram.in_sight().for_each(|index| diagram.annotate(index, &mut sketch));
     match log::causal_note(stage) {
         Some(note) => surface.footnote(inside, &note, surface.theme.strong),
         None => surface.footnote(inside, &diagram.legend(), surface.theme.faint),
@@ -85,7 +91,7 @@ impl<'a> Diagram<'a> {
         let column_width = (width / 12).clamp(4, 3 + 2 * lane_height);
         let room = (width.saturating_sub(2) / column_width).saturating_sub(FUTURE_COLUMNS).max(1);
         let anchor = stage.selected_record().unwrap_or(records.len());
-        let columns = Columns::around(anchor, records);
+        let columns = Columns::around(anchor, records, stage.seat());
         let first = first_visible(columns.of(anchor), columns.count(), room);
         let shown = first..columns.count().min(first + room);
         Diagram {
@@ -104,9 +110,8 @@ impl<'a> Diagram<'a> {
     }
 
     fn legend(&self) -> String {
-        let has_phases = self.stage.engine.judge().phase(self.stage.lesson.setup.roster.first()).is_some();
-        let is_crowded = self.letters().count() > self.legible_letters().len()
-            || self.stage.engine.in_flight_count() > MOST_IN_FLIGHT;
+        let is_crowded =
+            self.letters().count() > self.legible_letters().len() || self.stage.in_flight_count() > MOST_IN_FLIGHT;
         let event = if is_crowded {
             "some lines left out  ● event"
         } else if self.lane_height > 1 {
@@ -114,7 +119,28 @@ impl<'a> Diagram<'a> {
         } else {
             "● event"
         };
-        format!("{event}  ✗ lost, crash{}", if has_phases { "  ╌ wanting  █ inside" } else { "" })
+        let marks = match self.stage.lesson.setup.spec.problem {
+            Problem::Clocks | Problem::Election => "",
+            Problem::MutualExclusion => "  ╌ wanting  █ inside",
+            Problem::AtomicBroadcast => "  ■ delivers",
+            Problem::Consensus | Problem::Generals | Problem::Commit => "  ! lie  ■ decides",
+        };
+        format!("{event}  ✗ lost, crash{marks}")
+    }
+
+    fn in_sight(&self) -> impl Iterator<Item = usize> {
+        self.window.clone().filter(|&index| self.stage.seat().sees(&self.records[index]))
+    }
+
+    /// The first turn in sight of each round.
+    fn openings(&self) -> impl Iterator<Item = (usize, Round)> {
+        let turns = self.in_sight().filter_map(|index| Some((index, travel::round_of(&self.records[index])?)));
+        turns.dedup_by(|a, b| a.1 == b.1)
+    }
+
+    /// A sender cannot tell whether its message arrived.
+    fn shows_loss(&self, record: usize) -> bool {
+        self.records[record].call().is_none() && self.stage.seat().sees_all()
     }
 
     /// A column far to the left is drawn nearer, so that a line from it still slants into view.
@@ -137,12 +163,20 @@ impl<'a> Diagram<'a> {
 
     /// A lost message stops short of the lane, where its cross would pass for a crash.
     fn end_of(&self, record: usize, letter: &Letter) -> Point {
-        let is_short = self.records[record].call().is_none() && self.lane_height > 1;
+        let is_short = self.shows_loss(record) && self.lane_height > 1;
         let toward_sender = if self.y(letter.from) > self.y(letter.to) { 1.0 } else { -1.0 };
         self.point(record, letter.to).shifted(0.0, if is_short { toward_sender } else { 0.0 })
     }
 
     fn times(&self, sketch: &mut Sketch) {
+        let engine = self.stage.engine;
+        for (index, round) in self.openings() {
+            let texts = match Some(round) == engine.round() && facts::is_past_last_round(engine) {
+                true => vec!["end".to_string()],
+                false => vec![format!("round {round}"), format!("r{round}")],
+            };
+            sketch.squeeze(&[Point::new(self.x(index), 0.0)], &texts, self.theme.accent.bold(), None);
+        }
         for index in self.window.clone() {
             let time = self.records[index].time;
             if index == self.window.start || self.records[index - 1].time != time {
@@ -156,12 +190,15 @@ impl<'a> Diagram<'a> {
         let setup = &self.stage.lesson.setup;
         let mut lanes: Vec<Lane> =
             setup.beginnings.iter().map(|start| if start.down { Lane::Down } else { Lane::Plain }).collect();
+        let known = |lanes: &[Lane], process: Pid| {
+            if self.stage.seat().sees_into(process) { lanes[process.slot()] } else { Lane::Plain }
+        };
         self.records[..self.window.start].iter().for_each(|record| follow(&mut lanes, record));
         let mut x = 0.0;
         for column in self.shown.start..=self.shown.end {
             while x < self.column_x(column) + if column == self.shown.end { self.column_width as f64 } else { 0.0 } {
-                for process in setup.roster.iter().filter(|process| is_wanted(lanes[process.slot()])) {
-                    let (glyph, style) = match lanes[process.slot()] {
+                for process in setup.roster.iter().filter(|process| is_wanted(known(&lanes, *process))) {
+                    let (glyph, style) = match known(&lanes, process) {
                         Lane::Plain => ('─', self.theme.faint),
                         Lane::Wanting => ('╌', self.theme.waiting),
                         Lane::Inside => ('█', self.theme.good),
@@ -181,8 +218,9 @@ impl<'a> Diagram<'a> {
         let ends = self.window.start..self.records.len().min(self.window.end + MOST_BEYOND);
         let letters = ends.filter_map(|index| Some((index, self.records[index].letter()?)));
         let is_in_sight = |process| (0.0..self.height).contains(&self.y(process));
-        letters.filter(move |(_, letter)| {
-            letter.origin < self.window.end && (is_in_sight(letter.from) || is_in_sight(letter.to))
+        letters.filter(move |&(index, letter)| {
+            let is_known = self.stage.seat().sees(&self.records[index]) || self.stage.seat().sees_into(letter.from);
+            is_known && letter.origin < self.window.end && (is_in_sight(letter.from) || is_in_sight(letter.to))
         })
     }
 
@@ -204,7 +242,7 @@ impl<'a> Diagram<'a> {
             sketch.line(from, bend, style);
             sketch.line(bend, to, style);
         };
-        let in_flight = self.stage.engine.in_flight().take(MOST_BEYOND);
+        let in_flight = self.stage.in_flight().take(MOST_BEYOND);
         let latest = in_flight.sorted_by_key(|message| message.origin).rev().take(MOST_IN_FLIGHT);
         for message in latest.filter(|message| message.origin < self.window.end) {
             let start = self.point(message.origin, message.ticket.from);
@@ -212,10 +250,10 @@ impl<'a> Diagram<'a> {
             trace(start, start.toward(end, 0.75), self.theme.faint);
         }
         for (index, letter) in self.legible_letters().into_iter().rev() {
-            let style = match self.records[index].call() {
-                Some(_) if self.is_aside(index, letter.origin) => self.theme.faint,
-                Some(_) => self.theme.accent,
-                None => self.theme.bad.not_bold(),
+            let style = match self.shows_loss(index) {
+                false if self.is_aside(index, letter.origin) => self.theme.faint,
+                false => self.theme.accent,
+                true => self.theme.bad.not_bold(),
             };
             trace(self.point(letter.origin, letter.from), self.end_of(index, letter), style);
         }
@@ -239,8 +277,11 @@ impl<'a> Diagram<'a> {
             }
             Happening::Lost(letter, _) => (self.end_of(index, letter), '✗', self.theme.bad),
             Happening::Crash(process) => (self.point(index, *process), '✗', self.theme.bad.reversed()),
-            Happening::Fault { .. } => return self.upright(index, '┆', self.theme.token.not_bold(), sketch),
-            Happening::Breach(..) => return self.upright(index, '┃', self.theme.bad, sketch),
+            _ if let Some(liar) = facts::liar(&self.records[index]) => {
+                (self.point(index, liar).shifted(1.0, 0.0), '!', self.theme.token)
+            }
+            Happening::Fault { .. } => return self.upright(self.x(index), '┆', self.theme.token.not_bold(), sketch),
+            Happening::Breach(..) => return self.upright(self.x(index), '┃', self.theme.bad, sketch),
         };
         let style = if self.stage.is_selected(this) { style.reversed() } else { style };
         sketch.label(point, &glyph.to_string(), style, Some(this));
@@ -249,13 +290,14 @@ impl<'a> Diagram<'a> {
     fn event_mark(&self, call: &Call) -> (char, Style) {
         match call.outputs.last() {
             Some(Output::Leader(Some(leader))) if *leader == call.process.id() => ('★', self.theme.good.bold()),
+            Some(Output::Decide(_) | Output::Deliver(_)) => ('■', self.theme.good.bold()),
             Some(_) => ('●', self.theme.good),
             None => ('●', Style::new()),
         }
     }
 
-    fn upright(&self, index: usize, glyph: char, style: Style, sketch: &mut Sketch) {
-        (0..self.height as u32).for_each(|y| sketch.put(Point::new(self.x(index), y.into()), glyph, style));
+    fn upright(&self, x: f64, glyph: char, style: Style, sketch: &mut Sketch) {
+        (0..self.height as u32).for_each(|y| sketch.put(Point::new(x, y.into()), glyph, style));
     }
 
     /// An event's name and Lamport time above it, where the lanes leave room; a fault's name at the top.
@@ -263,6 +305,17 @@ impl<'a> Diagram<'a> {
         let record = &self.records[index];
         let top = Point::new(self.x(index), 0.0);
         match &record.what {
+            Happening::Call(call) if let Some(Output::Decide(value) | Output::Deliver(value)) = call.outputs.last() => {
+                let (event, text) = (self.point(index, call.process), value.to_string());
+                let after = event.shifted(2.0 + (text.chars().count() / 2) as f64, 0.0);
+                let above = (self.lane_height > 1).then(|| event.shifted(0.0, -1.0));
+                sketch.squeeze(
+                    &Vec::from_iter(above.into_iter().chain([after])),
+                    &[text],
+                    self.theme.good.bold(),
+                    None,
+                );
+            }
             Happening::Call(call) if self.lane_height > 1 => {
                 let named = call.name.iter().map(|name| format!("{name}:{}", call.lamport));
                 let texts: Vec<String> = named.chain([call.lamport.to_string()]).collect();
@@ -274,7 +327,7 @@ impl<'a> Diagram<'a> {
                 self.theme.bad,
                 None,
             ),
-            Happening::Fault { what, .. } => {
+            Happening::Fault { what, .. } if facts::liar(record).is_none() => {
                 sketch.squeeze(&beside(top, what), std::slice::from_ref(what), self.theme.token.not_bold(), None)
             }
             _ => {}

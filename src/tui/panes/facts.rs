@@ -4,7 +4,8 @@ use itertools::Itertools;
 use ratatui::style::Style;
 
 use super::Stage;
-use crate::model::{Pid, Problem, Property, Variable, words};
+use crate::engine::{Engine, Happening, Record};
+use crate::model::{Datum, Pid, Problem, Property, Variable, words};
 use crate::properties::Phase;
 use crate::tui::surface::fitted;
 use crate::tui::theme::Theme;
@@ -37,18 +38,49 @@ pub fn full_name(stage: &Stage, process: Pid) -> String {
 }
 
 pub fn leads(stage: &Stage, process: Pid) -> bool {
-    stage.engine.health().is_up(process) && stage.engine.judge().leader(process) == Some(process.id())
+    stage.seat().sees_into(process)
+        && !stage.is_down(process)
+        && stage.engine.judge().leader(process) == Some(process.id())
 }
 
 pub fn has_token(stage: &Stage, process: Pid) -> bool {
     stage.engine.health().is_up(process) && stage.view(process).has_token
 }
 
+/// A traitor's is left out: nothing is asked of it.
+pub fn decision<'a>(stage: &Stage<'a>, process: Pid) -> Option<&'a Datum> {
+    stage.engine.judge().decision(process).filter(|_| stage.seat().sees_into(process) && !stage.is_traitor(process))
+}
+
+/// What it proposes, orders or votes.
+pub fn input(stage: &Stage, process: Pid) -> Option<Datum> {
+    Some(stage.lesson.setup.profile.input(process)).filter(|input| *input != Datum::Nothing)
+}
+
+/// The traitor whose message changes in this record.
+pub fn liar(record: &Record) -> Option<Pid> {
+    match &record.what {
+        Happening::Fault { effect, touches, .. } if effect.starts_with("is a lie") => touches.first().copied(),
+        _ => None,
+    }
+}
+
+/// Whether the present turns only decide. They come after the last round, and do not count as one.
+pub fn is_past_last_round(engine: &Engine) -> bool {
+    let has_decided = |process| engine.judge().decision(process).is_some();
+    engine.round() > engine.rounds_spoken().max(Some(1))
+        && engine.in_flight_count() == 0
+        && engine.setup().roster.iter().any(has_decided)
+}
+
 /// One or two words for where the process stands.
 pub fn state(stage: &Stage, process: Pid) -> String {
     let (judge, role) = (stage.engine.judge(), stage.view(process).role);
     match (judge.phase(process), judge.leader(process)) {
-        _ if !stage.engine.health().is_up(process) => "down".to_string(),
+        _ if !stage.seat().sees_into(process) => "?".to_string(),
+        _ if stage.is_down(process) => "down".to_string(),
+        (None | Some(Phase::Idle), _) if stage.is_traitor(process) => "traitor".to_string(),
+        _ if decision(stage, process).is_some() => "decided".to_string(),
         (Some(Phase::Idle), _) => role.unwrap_or("idle").to_string(),
         (Some(phase), _) => <&str>::from(phase).to_string(),
         _ if leads(stage, process) => "leader".to_string(),
@@ -59,7 +91,10 @@ pub fn state(stage: &Stage, process: Pid) -> String {
 
 pub fn style(stage: &Stage, process: Pid, theme: Theme) -> Style {
     match stage.engine.judge().phase(process) {
-        _ if !stage.engine.health().is_up(process) => theme.bad,
+        _ if !stage.seat().sees_into(process) => theme.faint,
+        _ if stage.is_down(process) => theme.bad,
+        _ if stage.is_traitor(process) => theme.token,
+        _ if decision(stage, process).is_some() => theme.good,
         Some(Phase::Inside) => theme.good.bold(),
         Some(Phase::Wanting) => theme.waiting,
         _ if leads(stage, process) => theme.good.bold(),
@@ -67,22 +102,31 @@ pub fn style(stage: &Stage, process: Pid, theme: Theme) -> Style {
     }
 }
 
-/// Of a process that is down, only the clocks: the rest died with it.
+/// Of a process that is down, only the clocks and its outcome: the rest died with it.
 pub fn of(stage: &Stage, process: Pid) -> Vec<Fact> {
     const MOST_SHORT_VECTOR: usize = 4;
     let (engine, view) = (stage.engine, stage.view(process));
     let fact = |heading, weight, text: String| Fact { heading, text, weight };
-    let vector = engine.vector(process);
+    if !stage.seat().sees_into(process) {
+        return vec![fact("state", Weight::Essential, state(stage, process))];
+    }
+    let (vector, outcome) = (engine.vector(process), outcome(stage, process));
+    let clock_weight = if outcome.is_empty() { Weight::Essential } else { Weight::Bulky };
     let vector_weight = match stage.lesson.setup.spec.problem {
         Problem::Clocks => Weight::Essential,
         _ if vector.len() <= MOST_SHORT_VECTOR && stage.lesson.judged.contains(&Property::CausalOrder) => Weight::Major,
         _ => Weight::Bulky,
     };
-    let mut facts = vec![
-        fact("state", Weight::Essential, state(stage, process) + if has_token(stage, process) { " ◆" } else { "" }),
-        fact("clock", Weight::Essential, engine.lamport(process).to_string()),
+    let mut facts = vec![fact(
+        "state",
+        Weight::Essential,
+        state(stage, process) + if has_token(stage, process) { " ◆" } else { "" },
+    )];
+    facts.extend(outcome);
+    facts.extend([
+        fact("clock", clock_weight, engine.lamport(process).to_string()),
         fact("vector", vector_weight, format!("[{}]", vector.iter().join(","))),
-    ];
+    ]);
     if !engine.health().is_up(process) {
         return facts;
     }
@@ -106,7 +150,7 @@ pub fn of(stage: &Stage, process: Pid) -> Vec<Fact> {
         .map(|(timer, due)| format!("{} in {}", timer.name, due - engine.now()))
         .join(", ");
     let roster = &stage.lesson.setup.roster;
-    let is_cut_off = |&other: &Pid| engine.health().is_cut(process, other);
+    let is_cut_off = |&other: &Pid| stage.is_cut(process, other);
     facts.extend(queue.map(|queue| fact("queue", Weight::Essential, queue)));
     facts.extend([
         fact("timers", Weight::Major, timers),
@@ -114,7 +158,7 @@ pub fn of(stage: &Stage, process: Pid) -> Vec<Fact> {
         fact("quorum", Weight::Major, view.group.iter().flat_map(|group| group.iter()).join(" ")),
         fact("suspects", Weight::Major, engine.suspects(process).iter().join(" ")),
         fact("can't reach", Weight::Major, roster.iter().filter(is_cut_off).join(" ")),
-        fact("faults", Weight::Major, if engine.health().omits(process) { "omits" } else { "" }.to_string()),
+        fact("faults", Weight::Major, if stage.omits(process) { "omits" } else { "" }.to_string()),
     ]);
     // A variable that holds a process says whom this one follows or serves.
     let weight = |value: &Variable| if matches!(value, Variable::Process(_)) { Weight::Major } else { Weight::Minor };
@@ -122,7 +166,26 @@ pub fn of(stage: &Stage, process: Pid) -> Vec<Fact> {
     facts
 }
 
-fn variable(value: &Variable) -> String {
+/// In an agreement, what the process came with and what it has come to.
+fn outcome(stage: &Stage, process: Pid) -> Vec<Fact> {
+    let fact = |heading, weight, text| Fact { heading, text, weight };
+    match stage.lesson.setup.spec.problem {
+        Problem::Clocks | Problem::MutualExclusion | Problem::Election => Vec::new(),
+        Problem::AtomicBroadcast => {
+            vec![fact("delivered", Weight::Essential, delivered(stage, process).iter().join(" "))]
+        }
+        Problem::Consensus | Problem::Generals | Problem::Commit => vec![
+            fact("input", Weight::Essential, input(stage, process).iter().join("")),
+            fact("decision", Weight::Essential, decision(stage, process).iter().join("")),
+        ],
+    }
+}
+
+pub fn delivered<'a>(stage: &Stage<'a>, process: Pid) -> &'a [Datum] {
+    stage.engine.judge().delivered(process).unwrap_or_default()
+}
+
+pub fn variable(value: &Variable) -> String {
     match value {
         Variable::Unset => String::new(),
         Variable::Flag(flag) => if *flag { "yes" } else { "no" }.to_string(),

@@ -11,21 +11,20 @@ use crate::tui::surface::{Surface, Target, first_visible, fitted, row_of};
 
 pub fn draw(stage: &Stage, area: Rect, surface: &mut Surface) {
     let (engine, theme) = (stage.engine, surface.theme);
-    let count = engine.in_flight_count();
+    let count = stage.in_flight_count();
     let inside = stage.frame(Pane::Flight, &format!("In flight: {count}"), area, surface);
     let wanted = match stage.outlook.selection {
-        Some(Selection::Message(number)) => engine.in_flight().position(|message| message.ticket.number == number),
+        Some(Selection::Message(number)) => stage.in_flight().position(|message| message.ticket.number == number),
         _ => None,
     };
     let room = usize::from(inside.height);
-    for (row, message) in
-        engine.in_flight().skip(first_visible(wanted.unwrap_or(0), count, room)).take(room).enumerate()
+    for (row, message) in stage.in_flight().skip(first_visible(wanted.unwrap_or(0), count, room)).take(room).enumerate()
     {
         let letter = engine.letter(message);
         let this = Selection::Message(letter.number);
         let pointer = if stage.is_selected(this) { '›' } else { ' ' };
         let route = format!("{pointer}m{:<3} {} → {}  ", letter.number, letter.from, letter.to);
-        let is_doomed = engine.health().loss_on_arrival(letter.from, letter.to).is_some();
+        let is_doomed = stage.seat().sees_all() && engine.health().loss_on_arrival(letter.from, letter.to).is_some();
         let due = Span::styled(
             format!(" {}due {} ", if is_doomed { "✗ " } else { "" }, message.due),
             if is_doomed { theme.bad } else { theme.faint },

@@ -1,15 +1,17 @@
 //! The lesson's text for this moment.
 
+use itertools::Itertools;
 use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::Line;
 
 use super::Stage;
-use crate::engine::{Engine, Motion, Standing, Timeline};
+use crate::engine::{Engine, Motion, Standing, Strategy, Timeline};
 use crate::lesson::{Lesson, Step};
 use crate::model::{Pid, words};
 use crate::properties::Phase;
 use crate::tui::layout::Pane;
+use crate::tui::seat::Seat;
 use crate::tui::surface::{Surface, wrapped};
 use crate::tui::theme::Theme;
 use crate::tui::travel::Place;
@@ -43,13 +45,21 @@ pub fn lines(stage: &Stage, width: u16, theme: Theme) -> Vec<Line<'static>> {
         Voice::Guide => theme.accent,
         Voice::Alarm => theme.bad,
     };
-    narration(stage.lesson, stage.timeline)
+    narration(stage.lesson, stage.timeline, stage.seat())
         .iter()
         .flat_map(|(voice, text)| wrapped(text, width, style(*voice)))
         .collect()
 }
 
-pub fn narration(lesson: &Lesson, timeline: &Timeline) -> Vec<(Voice, String)> {
+/// A warning about the options comes with the opening words.
+pub fn narration(lesson: &Lesson, timeline: &Timeline, seat: Seat) -> Vec<(Voice, String)> {
+    let warning = lesson.setup.profile.warning.iter().filter(|_| timeline.position() == 0);
+    let warning = warning.map(|warning| (Voice::Alarm, format!("Warning: {warning}.")));
+    commentary(lesson, timeline, seat).into_iter().chain(warning).collect()
+}
+
+fn commentary(lesson: &Lesson, timeline: &Timeline, seat: Seat) -> Vec<(Voice, String)> {
+    let news = |timeline| seat.sees_all().then(|| news(timeline)).flatten();
     let with_guide =
         |voice, text: &str, guide: &str| vec![(voice, text.to_string()), (Voice::Guide, guide.to_string())];
     if let Some(halt) = timeline.halt() {
@@ -82,6 +92,11 @@ pub fn narration(lesson: &Lesson, timeline: &Timeline) -> Vec<(Voice, String)> {
             Some((voice, news)) => {
                 with_guide(voice, &news, "Backspace returns to the script. p explains the properties.")
             }
+            None if lesson.setup.beginnings.iter().any(|start| start.traitor == Some(Strategy::Manual)) => with_guide(
+                Voice::Teacher,
+                "The run is now in your hands.",
+                "Enter or space shows what comes of it. Backspace returns to the script.",
+            ),
             None => with_guide(
                 Voice::Teacher,
                 "The run has left the script, so the lesson's text no longer applies.",
@@ -113,8 +128,21 @@ fn rest(engine: &Engine) -> String {
     match engine.setup().roster.iter().find(is_inside) {
         Some(process) => format!("The run is at rest: {process} stays inside until you release it."),
         None if engine.next_time().is_some() => "The work is done, but this algorithm never falls silent.".to_string(),
-        None => format!("The run is at rest, after {}.", words::count(engine.tally().sent(), "message")),
+        None => format!(
+            "The run is at rest, after {}.{}",
+            words::count(engine.tally().sent(), "message"),
+            decisions(engine)
+        ),
     }
+}
+
+/// A sentence on what the loyal have decided, if they all decided alike.
+fn decisions(engine: &Engine) -> String {
+    let loyal = engine.setup().roster.by_id().iter().filter(|&process| engine.health().strategy(process).is_none());
+    let (deciders, values): (Vec<Pid>, Vec<_>) =
+        loyal.filter_map(|process| Some((process, engine.judge().decision(process)?))).unzip();
+    let shared = values.into_iter().all_equal_value().ok();
+    shared.map(|value| format!(" {} decided {value}.", words::processes(deciders))).unwrap_or_default()
 }
 
 fn before_answer(step: &Step) -> Vec<(Voice, String)> {

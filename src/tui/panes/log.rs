@@ -16,19 +16,24 @@ use crate::tui::theme::Theme;
 const LEAST_HEADLINE_WIDTH: usize = 19;
 
 pub fn draw(stage: &Stage, area: Rect, surface: &mut Surface) {
-    let title = stage.outlook.filter.map_or("Log".to_string(), |process| format!("Log of {process} only"));
+    let title = stage
+        .outlook
+        .filter
+        .or(stage.seat().process())
+        .map_or("Log".to_string(), |process| format!("Log of {process} only"));
     let inside = stage.frame(Pane::Log, &title, area, surface);
     for (row, (index, line)) in visible(stage, inside, surface.theme).into_iter().enumerate() {
         let this = Selection::Record(index);
         surface.line(inside, row, if stage.is_selected(this) { line.style(surface.theme.selected) } else { line });
         surface.mark(row_of(inside, row), Target::Thing(this));
     }
-    if stage.timeline.records().is_empty() {
+    if !stage.timeline.records().iter().any(|record| stage.seat().sees(record)) {
         surface.line(inside, 0, Line::styled(" Nothing has happened yet.", surface.theme.faint));
     }
     match causal_note(stage) {
         Some(note) => surface.footnote(inside, &note, surface.theme.strong),
-        None => surface.footnote(inside, &tally(stage), Style::new()),
+        None if stage.seat().sees_all() => surface.footnote(inside, &tally(stage), Style::new()),
+        None => {}
     }
 }
 
@@ -52,12 +57,16 @@ pub fn causal_note(stage: &Stage) -> Option<String> {
 /// The lines round the selected record, or else the last ones, each with its record's index.
 fn visible(stage: &Stage, inside: Rect, theme: Theme) -> Vec<(usize, Line<'static>)> {
     let (records, room) = (stage.timeline.records(), usize::from(inside.height));
-    let is_shown = |&index: &usize| stage.outlook.filter.is_none_or(|process| records[index].concerns(process));
+    let is_shown = |&index: &usize| stage.outlook.logs(&records[index]);
     let Some(anchor) = stage.selected_record().or_else(|| (0..records.len()).rfind(is_shown)) else {
         return Vec::new();
     };
     let near = &records[anchor.saturating_sub(room.saturating_sub(1))..=anchor];
-    let widest = near.iter().filter(|record| record.call().is_some()).map(|record| record.headline().width()).max();
+    let widest = near
+        .iter()
+        .filter(|record| record.call().is_some() && stage.seat().sees(record))
+        .map(|record| record.headline().width())
+        .max();
     let column = widest.unwrap_or(0).min(usize::from(inside.width) / 3).max(LEAST_HEADLINE_WIDTH);
     let lines_of = |index| lines(stage, index, column, inside.width, theme).into_iter().map(move |line| (index, line));
     let own = lines_of(anchor).take(room).collect_vec();

@@ -4,6 +4,7 @@ mod columns;
 mod diagram;
 pub mod facts;
 mod flight;
+mod holdings;
 mod lesson;
 mod log;
 mod network;
@@ -14,6 +15,7 @@ mod properties;
 mod rules;
 mod sketch;
 pub mod status;
+mod tree;
 
 use ratatui::layout::Rect;
 use ratatui::style::Style;
@@ -24,10 +26,11 @@ pub use lesson::{lines as lesson_lines, narration};
 
 use super::layout::Pane;
 use super::player::Outlook;
+use super::seat::Seat;
 use super::selection::Selection;
 use super::surface::{Surface, padded};
 use super::theme::Theme;
-use crate::engine::{Call, Causality, Engine, Record, Relation, Timeline};
+use crate::engine::{Call, Causality, Engine, Envelope, Record, Relation, Timeline};
 use crate::lesson::Lesson;
 use crate::model::{Pid, View};
 
@@ -48,23 +51,52 @@ impl<'a> Stage<'a> {
     pub fn new(lesson: &'a Lesson, timeline: &'a Timeline, outlook: Outlook, progress: f64) -> Stage<'a> {
         let (engine, roster) = (timeline.engine(), &lesson.setup.roster);
         let causality = match outlook.selection {
-            Some(Selection::Record(index)) => Causality::of(index, timeline.records(), roster.len()),
+            Some(Selection::Record(index)) if outlook.seat.sees_all() => {
+                Causality::of(index, timeline.records(), roster.len())
+            }
             _ => None,
         };
         let time = engine.now() as f64 + progress * timeline.next_time().saturating_sub(engine.now()) as f64;
-        Stage {
-            lesson,
-            timeline,
-            engine,
-            outlook,
-            time,
-            views: roster.iter().map(|process| engine.view(process)).collect(),
-            causality,
-        }
+        let view = |process| if outlook.seat.sees_into(process) { engine.view(process) } else { View::default() };
+        Stage { lesson, timeline, engine, outlook, time, views: roster.iter().map(view).collect(), causality }
     }
 
     fn view(&self, process: Pid) -> &View {
         &self.views[process.slot()]
+    }
+
+    pub fn seat(&self) -> Seat {
+        self.outlook.seat
+    }
+
+    /// Those that are in sight, in the order in which they will arrive.
+    pub fn in_flight(&self) -> impl Iterator<Item = &'a Envelope> + use<'a> {
+        let seat = self.seat();
+        self.engine.in_flight().filter(move |message| seat.sees_in_flight(message))
+    }
+
+    fn in_flight_count(&self) -> usize {
+        if self.seat().sees_all() { self.engine.in_flight_count() } else { self.in_flight().count() }
+    }
+
+    fn is_down(&self, process: Pid) -> bool {
+        self.seat().sees_into(process) && !self.engine.health().is_up(process)
+    }
+
+    fn is_traitor(&self, process: Pid) -> bool {
+        self.seat().sees_into(process) && self.engine.health().strategy(process).is_some()
+    }
+
+    fn is_cut(&self, from: Pid, to: Pid) -> bool {
+        self.seat().sees_all() && self.engine.health().is_cut(from, to)
+    }
+
+    fn omits(&self, process: Pid) -> bool {
+        self.seat().sees_all() && self.engine.health().omits(process)
+    }
+
+    fn selected_process(&self) -> Option<Pid> {
+        if let Some(Selection::Process(process)) = self.outlook.selection { Some(process) } else { None }
     }
 
     fn is_selected(&self, thing: Selection) -> bool {
@@ -79,16 +111,19 @@ impl<'a> Stage<'a> {
     fn spotlit_call(&self) -> Option<&'a Call> {
         match self.selected_record() {
             Some(index) => self.timeline.records().get(index)?.call(),
-            None => self.timeline.fresh_records().iter().rev().find_map(Record::call),
+            None => self
+                .timeline
+                .fresh_records()
+                .iter()
+                .rev()
+                .filter(|record| self.seat().sees(record))
+                .find_map(Record::call),
         }
     }
 
     /// The selected process; otherwise that of the spotlit event.
     fn spotlit_process(&self) -> Option<Pid> {
-        match self.outlook.selection {
-            Some(Selection::Process(process)) => Some(process),
-            _ => self.spotlit_call().map(|call| call.process),
-        }
+        self.selected_process().or(self.seat().process()).or_else(|| self.spotlit_call().map(|call| call.process))
     }
 
     /// How a record stands to the selected event, as a mark and its style.
@@ -144,6 +179,8 @@ pub fn draw(pane: Pane, stage: &Stage, area: Rect, surface: &mut Surface) {
         Pane::Diagram => diagram::draw,
         Pane::Rules => rules::draw,
         Pane::Properties => properties::draw,
+        Pane::Holdings => holdings::draw,
+        Pane::Tree => tree::draw,
     };
     draw(stage, area, surface);
 }

@@ -66,7 +66,7 @@ fn links<'a>(stage: &Stage<'a>) -> impl Iterator<Item = Link> + 'a {
 }
 
 fn is_cut(stage: &Stage, (a, b): Link) -> bool {
-    stage.engine.health().is_cut(a, b) || stage.engine.health().is_cut(b, a)
+    stage.is_cut(a, b) || stage.is_cut(b, a)
 }
 
 impl Picture<'_> {
@@ -79,7 +79,7 @@ impl Picture<'_> {
 
     fn links(&self, sketch: &mut Sketch) {
         let (stage, is_dense) = (self.stage, self.is_dense());
-        let busy = stage.engine.in_flight().map(|message| (message.ticket.from, message.ticket.to));
+        let busy = stage.in_flight().map(|message| (message.ticket.from, message.ticket.to));
         let busy = busy.take(self.most_links).chain(self.losses().map(|(link, _)| link));
         for link in self.whole.iter().copied().filter(|_| !is_dense).chain(busy).chain(self.shown_cuts()) {
             self.link(link, self.theme.faint, sketch);
@@ -132,7 +132,7 @@ impl Picture<'_> {
 
     /// The messages that were lost just now, and their labels.
     fn losses(&self) -> impl Iterator<Item = (Link, &str)> {
-        let fresh = self.stage.timeline.fresh_records().iter();
+        let fresh = self.stage.timeline.fresh_records().iter().filter(|record| self.stage.seat().sees(record));
         let lost = fresh.filter_map(|record| match &record.what {
             Happening::Lost(letter, _) => Some(((letter.from, letter.to), letter.label.as_str())),
             _ => None,
@@ -143,7 +143,7 @@ impl Picture<'_> {
     /// The token and the selected message get the first choice of place.
     fn traffic(&self, sketch: &mut Sketch) {
         let (stage, engine) = (self.stage, self.stage.engine);
-        let (foremost, others): (Vec<_>, Vec<_>) = engine.in_flight().take(MOST_MESSAGES).partition(|message| {
+        let (foremost, others): (Vec<_>, Vec<_>) = stage.in_flight().take(MOST_MESSAGES).partition(|message| {
             engine.kind(message) == TOKEN || stage.is_selected(Selection::Message(message.ticket.number))
         });
         foremost.into_iter().for_each(|message| sketch.grant(&[self.message(message)]));
@@ -163,6 +163,11 @@ impl Picture<'_> {
         let others = self.stage.lesson.setup.spec.messages.iter().filter(|other| other.kind != kind);
         let shared = others.map(|other| other.kind.chars().zip(kind.chars()).take_while(|(a, b)| a == b).count());
         let short: String = kind.chars().take((shared.max().unwrap_or(0) + 1).max(3)).collect();
+        // Where there is only one kind, the values say it all.
+        if self.stage.lesson.setup.spec.messages.len() == 1 && !values.is_empty() {
+            let last = values.rsplit(':').next().unwrap_or(values);
+            return [label, values, last, ""].map(str::to_string);
+        }
         let least = if (1..=3).contains(&values.len()) { values } else { &short };
         [label, format!("{short} {values}").trim_end(), least, ""].map(str::to_string)
     }
@@ -205,7 +210,11 @@ impl Picture<'_> {
         let has_directions = self.stage.views.iter().any(|view| view.points_to.is_some());
         let (roster, judge) = (&self.stage.lesson.setup.roster, self.stage.engine.judge());
         let is_terse = self.nodes.size == Size::Bracketed && !self.nodes.is_roomy();
-        let named = roster.iter().find_map(|process| judge.leader(process)).filter(|_| is_terse);
+        let named = roster
+            .iter()
+            .filter(|&process| self.stage.seat().sees_into(process))
+            .find_map(|process| judge.leader(process))
+            .filter(|_| is_terse);
         match self.quorum() {
             _ if !self.cuts.is_empty() => {
                 Some((format!("✗ {} cut", words::count(self.cuts.len(), "link")), self.theme.bad))

@@ -7,7 +7,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::sketch::{Point, Sketch, Wish};
 use super::{Stage, facts, placement};
-use crate::model::Pid;
+use crate::model::{Pid, words};
 use crate::properties::Phase;
 use crate::tui::selection::Selection;
 use crate::tui::surface::fitted;
@@ -110,14 +110,16 @@ impl<'a> Nodes<'a> {
     fn matters(&self, process: Pid) -> bool {
         self.stage.spotlit_process() == Some(process)
             || self.stage.view(process).role.is_some()
-            || matches!(self.mark(process), Some('█' | '★'))
+            || matches!(self.mark(process), Some('█' | '★' | '!'))
     }
 
     fn mark(&self, process: Pid) -> Option<char> {
         match self.stage.engine.judge().phase(process) {
-            _ if !self.stage.engine.health().is_up(process) => Some('✗'),
+            _ if !self.stage.seat().sees_into(process) => None,
+            _ if self.stage.is_down(process) => Some('✗'),
             Some(Phase::Inside) => Some('█'),
             Some(Phase::Wanting) => Some('?'),
+            _ if self.stage.is_traitor(process) => Some('!'),
             _ => facts::leads(self.stage, process).then_some('★'),
         }
     }
@@ -185,8 +187,26 @@ impl<'a> Nodes<'a> {
         let (state, leader) = (facts::state(stage, process), engine.judge().leader(process));
         let is_roomy = self.is_roomy();
         match (self.mark(process), engine.timers(process).first(), leader) {
-            (Some('✗'), ..) => vec![state],
-            _ if engine.health().omits(process) => vec![format!("{state}, omits"), "omits".to_string()],
+            _ if !stage.seat().sees_into(process) => Vec::new(),
+            (Some('✗' | '!'), ..) => vec![state],
+            _ if let Some(decision) = facts::decision(stage, process) => {
+                let decision = words::shorten(&decision.to_string(), BOX_WIDTH - 2);
+                let omits = stage.omits(process).then(|| format!("⇒ {decision}, omits"));
+                omits.into_iter().chain([format!("⇒ {decision}"), format!("⇒{decision}")]).collect()
+            }
+            _ if stage.omits(process) => vec![format!("{state}, omits"), "omits".to_string()],
+            _ if let delivered @ [.., last] = facts::delivered(stage, process) => {
+                vec![
+                    format!("⇒ {}", delivered.iter().join(" ")),
+                    format!("⇒ …{last}"),
+                    format!("⇒ {} values", delivered.len()),
+                ]
+            }
+            _ if let Some(input) = facts::input(stage, process) => {
+                let role = stage.view(process).role;
+                let full = role.map_or(format!("input {input}"), |role| format!("{role}: {input}"));
+                [full].into_iter().chain(role.map(str::to_string)).chain([input.to_string()]).collect()
+            }
             (None, Some((timer, due)), None) if is_roomy && engine.judge().phase(process).is_none() => {
                 vec![format!("{} in {}", timer.name, due - engine.now()), format!("timer {}", due - engine.now())]
             }

@@ -24,10 +24,15 @@ pub fn draw(stage: &Stage, area: Rect, surface: &mut Surface) {
     stage.text_pane(Pane::Properties, "Properties", area, surface, |width| {
         let mut properties = stage.lesson.setup.spec.problem.properties().to_vec();
         properties.sort_by_key(|&property| !matches!(stage.engine.standing(property), Standing::Violated { .. }));
-        let lines = match properties.as_slice() {
+        let mut lines = match properties.as_slice() {
             [] => wrapped("There are none to judge here.", width, theme.faint),
+            _ if !stage.seat().sees_all() => {
+                wrapped("No process can see how the properties stand. Press h to show everything.", width, theme.faint)
+            }
             _ => properties.iter().flat_map(|&property| lines(stage, property, width, theme)).collect(),
         };
+        let warning = stage.lesson.setup.profile.warning.iter();
+        lines.extend(warning.flat_map(|warning| wrapped(&format!("Warning: {warning}."), width, theme.token)));
         (lines, 0)
     });
 }

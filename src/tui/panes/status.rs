@@ -4,9 +4,9 @@ use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
-use super::{Stage, properties};
+use super::{Stage, facts, properties};
 use crate::engine::{Motion, Standing};
-use crate::tui::layout::{Arrangement, split_right};
+use crate::tui::layout::{Arrangement, Pane, split_right};
 use crate::tui::player::Player;
 use crate::tui::selection::Selection;
 use crate::tui::surface::Surface;
@@ -16,7 +16,9 @@ pub fn header(player: &Player, area: Rect, surface: &mut Surface) {
     let (Player { timeline, playback, .. }, theme) = (player, surface.theme);
     let (state, style) = match timeline.engine().motion() {
         _ if playback.is_playing() => ("playing", theme.good),
+        _ if player.journey.is_some() => ("running", theme.good),
         _ if timeline.halt().is_some() => ("stopped", theme.bad),
+        _ if !player.outlook.seat.sees_all() => ("paused", theme.faint),
         Motion::Stuck => ("stuck", theme.bad),
         Motion::AtRest => ("at rest", theme.accent),
         Motion::Moving => ("paused", theme.faint),
@@ -31,6 +33,13 @@ pub fn header(player: &Player, area: Rect, surface: &mut Surface) {
             theme.token,
         ));
     }
+    if let Some(round) = timeline.engine().round() {
+        let text = match facts::is_past_last_round(timeline.engine()) {
+            true => format!("  after round {}", round - 1),
+            false => format!("  round {round}"),
+        };
+        right.push_span(Span::styled(text, theme.accent.bold()));
+    }
     right.push_span(Span::styled(format!("  t={}", timeline.engine().now()), theme.strong));
     right.push_span(Span::styled(format!("  {state:7} "), style));
     if playback.speed() != 1.0 {
@@ -43,6 +52,10 @@ pub fn header(player: &Player, area: Rect, surface: &mut Surface) {
 
 /// The judged properties, and any other that is violated. If they do not all fit, the violated come first.
 pub fn verdicts(stage: &Stage, area: Rect, surface: &mut Surface) {
+    if let Some(process) = stage.seat().process() {
+        let text = format!(" Only what {process} can know is shown. Press h to see everything.");
+        return surface.line(area, 0, Line::styled(text, surface.theme.token));
+    }
     let all = stage.lesson.setup.spec.problem.properties().iter();
     let mut spans: Vec<(bool, Span)> = Vec::new();
     for &property in all {
@@ -52,6 +65,9 @@ pub fn verdicts(stage: &Stage, area: Rect, surface: &mut Surface) {
         if stage.lesson.judged.contains(&property) || !when.is_empty() {
             spans.push((when.is_empty(), Span::styled(format!(" {mark} {}{when} ", property.in_words()), style)));
         }
+    }
+    if stage.lesson.setup.profile.warning.is_some() {
+        spans.push((true, Span::styled(" ! warning: see p ", surface.theme.token)));
     }
     if spans.iter().map(|(_, span)| span.width()).sum::<usize>() > area.width.into() {
         spans.sort_by_key(|&(is_intact, _)| is_intact);
@@ -93,6 +109,12 @@ pub fn player_hints(player: &Player) -> Vec<(&'static str, &'static str)> {
         hints.extend([("l", "next log"), ("esc", "whole log")]);
     } else if player.outlook.selection.is_none() && player.outlook.arrangement != Arrangement::Usual {
         hints.push(("esc", "back"));
+    }
+    if player.outlook.focus == Pane::Tree && player.outlook.seat.sees_all() {
+        hints.push(("t", "next lieutenant"));
+    } else if timeline.engine().round().is_some() && player.outlook.selection.is_none() {
+        let has_tree = player.lesson.setup.profile.commander.is_some();
+        hints.extend([("[]", "round"), if has_tree { ("t", "tree") } else { ("w", "values") }]);
     }
     hints.extend([("f", "fault"), (":", "command"), ("tab", "pane"), ("d", "diagram"), ("r", "rules"), ("z", "zoom")]);
     hints.extend([("c", "catalogue"), ("q", "quit"), ("?", "help")]);

@@ -1,0 +1,72 @@
+//! A traitor played by hand: which of its messages the user has still to word.
+
+use std::collections::BTreeSet;
+
+use super::seat::Seat;
+use crate::engine::{Cue, Engine, Strategy, Timeline, Verb};
+use crate::lesson::Lesson;
+
+#[derive(Clone, Debug, Default)]
+pub struct Hand {
+    /// Messages up to this number need no more choosing.
+    settled: u64,
+    /// Nor do those that the user has lied in, in whatever order.
+    lies: BTreeSet<u64>,
+}
+
+impl Hand {
+    pub fn settle(&mut self, message: u64) {
+        self.settled = self.settled.max(message);
+    }
+
+    pub fn note_lie(&mut self, message: u64) {
+        self.lies.insert(message);
+    }
+
+    /// Until the run is rewound, every message to come is true.
+    pub fn settle_for_good(&mut self) {
+        self.settle(u64::MAX);
+    }
+
+    pub fn settle_all_sent(&mut self, engine: &Engine) {
+        self.settle(last_number(engine));
+    }
+
+    /// The message that must be worded before the next beat, if there is one.
+    pub fn next_question(&mut self, timeline: &Timeline, lesson: &Lesson, seat: Seat) -> Option<u64> {
+        let engine = timeline.engine();
+        let only_speaks = timeline.next_cue().is_some_and(|cue| cue.command().is_none());
+        if only_speaks || self.settled >= last_number(engine) {
+            return None;
+        }
+        let is_played =
+            |process| engine.health().strategy(process) == Some(Strategy::Manual) && seat.sees_into(process);
+        if engine.setup().roster.iter().any(is_played) && !is_spoken_for(timeline, lesson) {
+            let tickets = engine.in_flight().map(|message| message.ticket);
+            let open = tickets.filter(|ticket| ticket.number > self.settled && is_played(ticket.from));
+            if let Some(first) = open.map(|ticket| ticket.number).filter(|number| !self.lies.contains(number)).min() {
+                return Some(first);
+            }
+        }
+        self.settle_all_sent(engine);
+        None
+    }
+}
+
+fn last_number(engine: &Engine) -> u64 {
+    engine.tally().sent() + engine.tally().copies
+}
+
+/// A script that words any message speaks for the traitors until it ends. So does a branch that is being replayed.
+fn is_spoken_for(timeline: &Timeline, lesson: &Lesson) -> bool {
+    if timeline.current_branch() > 0 || timeline.next_cue().and_then(Cue::scene).is_none() {
+        let has_acted = || timeline.branches()[timeline.current_branch()].plan.iter().any(is_given);
+        return timeline.is_in_past() && has_acted();
+    }
+    let mut commands = lesson.steps.iter().flat_map(|step| &step.commands);
+    commands.any(|(command, _)| matches!(command.action.verb(), Verb::Lie | Verb::Drop))
+}
+
+fn is_given(cue: &Cue) -> bool {
+    matches!(cue, Cue::Given(_))
+}

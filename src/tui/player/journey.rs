@@ -1,0 +1,122 @@
+//! Moving along the timeline. A long jump goes in slices, so that the screen stays alive and a key can stop it.
+
+use std::time::{Duration, Instant};
+
+use super::Player;
+use crate::engine::Record;
+use crate::tui::hand::Hand;
+use crate::tui::keys::{Direction, Intent};
+use crate::tui::travel::{self, Place};
+
+const SLICE: Duration = Duration::from_millis(100);
+/// How far a search follows a token that only goes round and round.
+const MOST_ENDLESS_BEATS: usize = 200;
+
+/// A jump forward that has not yet arrived.
+#[derive(Clone, Copy, Debug)]
+pub struct Journey {
+    intent: Intent,
+    start: usize,
+    place: Place,
+    endless_beats: usize,
+}
+
+/// A traitor's message that holds up the run, and what to go on with once it is worded.
+#[derive(Clone, Copy, Debug)]
+pub struct Holdup {
+    pub message: u64,
+    pub intent: Intent,
+}
+
+impl Player {
+    /// Returns what to tell the user, if the screen will not show it.
+    pub(super) fn travel(&mut self, intent: Intent) -> Option<&'static str> {
+        self.playback.pause();
+        let timeline = &self.timeline;
+        match intent {
+            Intent::Round(_) if timeline.engine().round().is_none() => {
+                return Some("This algorithm does not run in rounds.");
+            }
+            Intent::NextViolation if !self.outlook.seat.sees_all() => {
+                return Some("A process cannot see a violation: h shows everything again.");
+            }
+            Intent::BackToScript if timeline.current_branch() == 0 => return Some("This is already the first branch."),
+            Intent::BackToScript => self.switch_to(0),
+            Intent::Step(Direction::Back) => self.rewind(travel::previous_beat(timeline, self.outlook.seat)),
+            Intent::Scene(Direction::Back) => self.rewind(travel::previous_scene(timeline)),
+            Intent::Round(Direction::Back) => self.rewind(travel::previous_round(timeline)),
+            Intent::Extreme(Direction::Back) => self.rewind(0),
+            _ => return self.set_out(intent),
+        }
+        None
+    }
+
+    fn rewind(&mut self, position: usize) {
+        self.timeline.seek(position);
+        self.hand = Hand::default();
+        self.after_moving();
+    }
+
+    fn set_out(&mut self, intent: Intent) -> Option<&'static str> {
+        if intent == Intent::Extreme(Direction::Forward) && self.timeline.position() + 1 < self.timeline.explored() {
+            self.timeline.seek(self.timeline.explored() - 1);
+            self.hand.settle_all_sent(self.timeline.engine());
+        }
+        let (start, place) = (self.timeline.position(), Place::of(&self.timeline));
+        self.journey = Some(Journey { intent, start, place, endless_beats: 0 });
+        self.go_on()
+    }
+
+    /// One more slice of the journey, if there is one.
+    pub(super) fn go_on(&mut self) -> Option<&'static str> {
+        let (mut journey, began) = (self.journey.take()?, Instant::now());
+        let mut notice = None;
+        while !self.has_arrived(&journey) {
+            if began.elapsed() > SLICE {
+                self.journey = Some(journey);
+                break;
+            }
+            if journey.endless_beats == MOST_ENDLESS_BEATS || !self.advance(journey.intent) {
+                notice = self.holdup.is_none().then(|| self.give_up(&journey)).flatten();
+                break;
+            }
+            journey.endless_beats += usize::from(self.timeline.is_endless());
+        }
+        self.after_moving();
+        notice
+    }
+
+    /// Plays one beat, unless there is none or a traitor's message must be worded first.
+    pub(super) fn advance(&mut self, intent: Intent) -> bool {
+        let question = self.hand.next_question(&self.timeline, &self.lesson, self.outlook.seat);
+        self.holdup = question.map(|message| Holdup { message, intent });
+        self.holdup.is_none() && self.timeline.forward()
+    }
+
+    fn has_arrived(&self, journey: &Journey) -> bool {
+        let (timeline, seat) = (&self.timeline, self.outlook.seat);
+        let brought =
+            |test: fn(&Record) -> bool| timeline.fresh_records().iter().any(|new| seat.sees(new) && test(new));
+        match journey.intent {
+            Intent::Extreme(_) => !timeline.is_in_past() && (timeline.is_over() || timeline.is_endless()),
+            _ if timeline.position() == journey.start => false,
+            Intent::Step(_) => seat.sees_all() || brought(|_| true) || Place::of(timeline) != journey.place,
+            Intent::Round(_) => travel::has_opened_round(timeline),
+            Intent::NextOutput => brought(travel::has_output),
+            Intent::NextViolation => brought(travel::is_violation),
+            _ => travel::is_asking(timeline, &self.lesson) || !travel::is_mid_scene(timeline),
+        }
+    }
+
+    /// A search that finds nothing goes back to where it began.
+    fn give_up(&mut self, journey: &Journey) -> Option<&'static str> {
+        let notice = match journey.intent {
+            Intent::NextOutput => "No entry, new leader, decision or delivery lies ahead.",
+            Intent::NextViolation => "No violation lies ahead.",
+            Intent::Extreme(_) => return None,
+            _ => return (self.timeline.position() == journey.start).then(|| self.nothing_more()),
+        };
+        self.rewind(journey.start);
+        Some(notice)
+    }
+}
