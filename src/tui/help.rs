@@ -13,9 +13,8 @@ const COLUMN_WIDTH: usize = 38;
 
 const LEGEND: &str = "\
 (p1) idle   (p1?) wanting   [p1] inside   ★ leader   ◆ token   ✗ down, lost
-(p1!) traitor   ! lie   ⇒ ■ decision   ⊥ no value
-Click a process or a message, or select it and press enter, for its menu.
-Select an event to mark those before it ◀, after it ▶ and concurrent ○.";
+(p1!) traitor   ⇒ decision   ⊥ no value   ◀ ○ ▶ before, concurrent, after
+Click a process or a message, or select it and press enter, for its menu.";
 
 /// In two columns if there is room.
 pub fn lines(width: u16, theme: Theme) -> Vec<Line<'static>> {
@@ -30,6 +29,7 @@ pub fn lines(width: u16, theme: Theme) -> Vec<Line<'static>> {
     } else {
         left.into_iter().chain(right).map(Line::from).collect()
     };
+    lines.pop();
     lines.extend(wrapped(LEGEND, width, Style::new()));
     lines
 }

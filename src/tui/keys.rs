@@ -75,7 +75,7 @@ pub const GROUPS: [(&str, &[Binding]); 4] = [
                 "go to the start or the end",
                 &[(Home, Intent::Extreme(Back)), (End, Intent::Extreme(Forward))],
             ),
-            bind("e", "next entry, leader, decision", &[(Char('e'), Intent::NextOutput)]),
+            bind("e", "next entry, leader, result", &[(Char('e'), Intent::NextOutput)]),
             bind("v", "next violation", &[(Char('v'), Intent::NextViolation)]),
             bind(
                 "- +",

@@ -1,6 +1,7 @@
 //! The screen, driven by keys and read as text.
 
 mod acting;
+mod agreement;
 mod course;
 pub mod driver;
 mod files;

@@ -11,7 +11,7 @@ use super::columns::Columns;
 use super::sketch::{Point, Sketch};
 use super::{Stage, facts, log};
 use crate::engine::{Call, Happening, Letter, Record, Relation, Trigger};
-use crate::model::{Input, Output, Pid, Problem, Round};
+use crate::model::{Datum, Input, Output, Pid, Problem, Round};
 use crate::tui::layout::{Pane, split_bottom, split_right};
 use crate::tui::selection::Selection;
 use crate::tui::surface::{Surface, first_visible};
@@ -287,10 +287,18 @@ impl<'a> Diagram<'a> {
         sketch.label(point, &glyph.to_string(), style, Some(this));
     }
 
+    /// What the event decides or delivers. A traitor's does not count.
+    fn result<'c>(&self, call: &'c Call) -> Option<&'c Datum> {
+        match call.outputs.last()? {
+            Output::Decide(value) | Output::Deliver(value) if !self.stage.is_traitor(call.process) => Some(value),
+            _ => None,
+        }
+    }
+
     fn event_mark(&self, call: &Call) -> (char, Style) {
         match call.outputs.last() {
             Some(Output::Leader(Some(leader))) if *leader == call.process.id() => ('★', self.theme.good.bold()),
-            Some(Output::Decide(_) | Output::Deliver(_)) => ('■', self.theme.good.bold()),
+            _ if self.result(call).is_some() => ('■', self.theme.good.bold()),
             Some(_) => ('●', self.theme.good),
             None => ('●', Style::new()),
         }
@@ -305,7 +313,7 @@ impl<'a> Diagram<'a> {
         let record = &self.records[index];
         let top = Point::new(self.x(index), 0.0);
         match &record.what {
-            Happening::Call(call) if let Some(Output::Decide(value) | Output::Deliver(value)) = call.outputs.last() => {
+            Happening::Call(call) if let Some(value) = self.result(call) => {
                 let (event, text) = (self.point(index, call.process), value.to_string());
                 let after = event.shifted(2.0 + (text.chars().count() / 2) as f64, 0.0);
                 let above = (self.lane_height > 1).then(|| event.shifted(0.0, -1.0));

@@ -40,7 +40,9 @@ fn legend(root: &Evidence) -> String {
     let example = root.children.first().unwrap_or(root);
     let reading = format!("{}:u reads \"{} says u\".", example.path, example.path.split(':').join(" says "));
     match root.verdict {
-        Some(_) => format!("{reading} ⇒ is the majority. ? never came: it counts as the default."),
+        Some(_) => format!(
+            "{reading} ⇒ gives the majority. No majority, or a report that never came (?), counts as the default."
+        ),
         None => format!("{reading} ? has not come. The majorities fold after the last round."),
     }
 }

@@ -55,11 +55,11 @@ fn the_menus_offer_every_action_that_does_more_than_pass_time() {
         inside.press("f enter").text(),
         inside.press("esc f down enter").text(),
         race().click("m1 ").text(),
+        Screen::play("paxos").press("f enter").text(),
+        Screen::play("atomic-broadcast").press("f enter").text(),
+        Screen::play("oral-messages").act("traitor p1").click("m1 ").text(),
     ];
-    for verb in Verb::VARIANTS.iter().filter(|verb| {
-        !verb.only_passes_time()
-            && !matches!(verb, Verb::Start | Verb::Broadcast | Verb::Loop | Verb::Miss | Verb::Traitor | Verb::Lie)
-    }) {
+    for verb in Verb::VARIANTS.iter().filter(|&&verb| !verb.only_passes_time() && verb != Verb::Loop) {
         let items = [format!("│   {verb} "), format!("│ › {verb} ")];
         assert!(menus.iter().any(|menu| items.iter().any(|item| menu.contains(item))), "no menu offers {verb}");
     }

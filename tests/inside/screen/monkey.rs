@@ -15,14 +15,15 @@ use crate::tui::{Glyphs, Theme};
 const MOVES: usize = 150;
 /// Every key but those that save and open, which would scatter files.
 const KEYS: &str = "space enter enter enter right right right left left up down down down tab shift-tab pgup pgdn \
-                    home end e v + - f f f : backspace b z d r p l esc ? m 1 é λ ctrl-w";
+                    home end e v + - f f f : backspace b z d r p l [ ] ] w t h esc ? m 1 é λ ctrl-w";
 /// Each reaches a corner that single keys seldom do.
-const PHRASES: [&str; 5] = [
+const PHRASES: [&str; 6] = [
     "f down enter up up enter enter",
     "f up enter down enter enter",
     "f enter down down down enter enter",
     ": tab tab space tab space tab enter esc",
     "d up up up left",
+    "f enter t enter enter end down enter",
 ];
 
 struct Monkey(Xoshiro256PlusPlus);
