@@ -5,12 +5,14 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use clap::{Args, ValueHint};
+use itertools::Itertools;
 use unicode_width::UnicodeWidthStr;
 
 use super::{LessonArgs, Status, complain, printed, summary};
 use crate::engine::{Record, Report};
 use crate::lesson::save::{self, IfExists};
-use crate::lesson::{Audience, Diagnostic, Lesson, Question, Run, Step, Verdict};
+use crate::lesson::{Audience, Beside, Diagnostic, Lesson, Question, Run, Step, Verdict, Views};
+use crate::model::words::Mistake;
 use crate::tui::Glyphs;
 
 const EXAMPLES: &str = "\
@@ -42,19 +44,15 @@ pub struct RunArgs {
 impl RunArgs {
     pub(super) fn execute(self, glyphs: Glyphs) -> Result<Status, Diagnostic> {
         let lesson = self.lesson.load()?;
-        if let Some(warning) = &lesson.setup.profile.warning {
-            complain(&format!("warning: {warning}"));
-        }
+        let second = lesson.beside.as_ref().map(|beside| &beside.lesson);
+        let warnings = [&lesson].into_iter().chain(second).filter_map(|lesson| lesson.setup.profile.warning.as_ref());
+        warnings.dedup().for_each(|warning| complain(&format!("warning: {warning}")));
         let mut printer = Printer { out: BufWriter::new(io::stdout()), glyphs, result: Ok(()) };
-        let is_narrated = !self.json && !self.quiet;
-        if is_narrated {
-            _ = printer.print(&summary::heading(&lesson));
-        }
-        let most_outcomes = if self.json { usize::MAX } else { summary::MOST_ENTRIES };
-        let run = Run::of(&lesson, most_outcomes, is_narrated.then_some(&mut printer as &mut dyn Audience))?;
-        let (verdict, complaints) = (run.verdict(), complaints(&run));
-        let ending = if self.json { format!("{:#}", run.report().whole()) } else { summary::of(&run) };
-        _ = printer.print(&if is_narrated { format!("\n{ending}") } else { ending });
+        let Ending { verdict, complaints, report } = match &lesson.beside {
+            None => self.play(&lesson, None, &mut printer)?,
+            Some(beside) => self.play_both(&lesson, beside, &mut printer)?,
+        };
+        report.inspect(|report| _ = printer.print(&format!("{report:#}")));
         printed(printer.result.and_then(|()| printer.out.flush()))?;
         complaints.iter().for_each(complain);
         self.save(&lesson)?;
@@ -65,6 +63,47 @@ impl RunArgs {
         })
     }
 
+    fn is_narrated(&self) -> bool {
+        !self.json && !self.quiet
+    }
+
+    /// Prints the log and the summary, unless JSON is asked for.
+    fn play(&self, lesson: &Lesson, caption: Option<&str>, printer: &mut Printer) -> Result<Ending, Diagnostic> {
+        if let Some(caption) = caption.filter(|_| !self.json) {
+            _ = printer.print(&format!("== {caption} =="));
+        }
+        if self.is_narrated() {
+            _ = printer.print(&summary::heading(lesson));
+        }
+        let most_outcomes = if self.json { usize::MAX } else { summary::MOST_ENTRIES };
+        let run = Run::of(lesson, most_outcomes, self.is_narrated().then_some(&mut *printer as &mut dyn Audience))?;
+        let report = self.json.then(|| run.report().whole());
+        let ending = Ending { verdict: run.verdict(), complaints: complaints(&run, caption), report };
+        if let Some(summary) = (!self.json).then(|| summary::of(&run)) {
+            _ = printer.print(&if self.is_narrated() { format!("\n{summary}") } else { summary });
+        }
+        Ok(ending)
+    }
+
+    fn play_both(&self, lesson: &Lesson, beside: &Beside, printer: &mut Printer) -> Result<Ending, Diagnostic> {
+        let mut ending = self.play(lesson, Some(&beside.captions[0]), printer)?;
+        if !self.json {
+            _ = printer.print("");
+        }
+        let second = self.play(&beside.lesson, Some(&beside.captions[1]), printer)?;
+        if let Some(views) = self.is_narrated().then(|| Views::in_the_end(lesson, beside)).flatten() {
+            _ = printer.print_prose(&views.verdict());
+        }
+        if ending.verdict == Verdict::AsTheLessonSays || second.verdict == Verdict::NotAsTheLessonSays {
+            ending.verdict = second.verdict;
+        }
+        ending.complaints.extend(second.complaints);
+        if let (Some(report), Some(second)) = (&mut ending.report, second.report) {
+            report["beside"] = second;
+        }
+        Ok(ending)
+    }
+
     fn save(&self, lesson: &Lesson) -> Result<(), Diagnostic> {
         let Some(path) = &self.save else { return Ok(()) };
         let if_exists = if self.force { IfExists::Replace } else { IfExists::Refuse };
@@ -73,10 +112,20 @@ impl RunArgs {
     }
 }
 
-fn complaints(run: &Run) -> Vec<Diagnostic> {
+struct Ending {
+    verdict: Verdict,
+    complaints: Vec<Diagnostic>,
+    /// Only under `--json`.
+    report: Option<serde_json::Value>,
+}
+
+fn complaints(run: &Run, caption: Option<&str>) -> Vec<Diagnostic> {
     let surprises = run.surprises().filter(|_| !run.is_cut_short()).map(|property| summary::surprise(run, property));
     let halt = run.engine.failure().or(run.limit.as_ref()).cloned();
-    run.failed_expectations.iter().cloned().chain(surprises.chain(halt).map(Diagnostic::from)).collect()
+    let lead = caption.map(|caption| format!("{caption}: ")).unwrap_or_default();
+    let mistakes =
+        surprises.chain(halt).map(|mistake| Mistake { cause: format!("{lead}{}", mistake.cause), ..mistake });
+    run.failed_expectations.iter().cloned().chain(mistakes.map(Diagnostic::from)).collect()
 }
 
 /// Prints the log as the run goes, and stops at the first failure to write.

@@ -6,6 +6,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use toml::{Spanned, Value};
 
+use super::beside::{BesideFile, BesideStepFile};
 use super::source::Flaw;
 use crate::model::words::Mistake;
 
@@ -43,6 +44,7 @@ pub struct LessonFile {
     #[serde(default)]
     pub check: CheckFile,
     pub challenge: Option<Spanned<ChallengeFile>>,
+    pub beside: Option<BesideFile>,
     #[serde(default)]
     pub step: Vec<StepFile>,
 }
@@ -129,7 +131,7 @@ pub struct ChallengeFile {
     pub solution: Option<Spanned<Vec<Text>>>,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a table")]
 pub struct StepFile {
     pub say: Option<String>,
@@ -144,6 +146,7 @@ pub struct StepFile {
     pub correct: Option<Any>,
     pub hint: Option<Text>,
     pub explain: Option<Text>,
+    pub beside: Option<BesideStepFile>,
 }
 
 /// Read before the rest, so that a newer file is not blamed for its new keys.

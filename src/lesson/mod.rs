@@ -1,5 +1,6 @@
 //! Lessons: read from TOML and checked, run against what they expect, and written back.
 
+mod beside;
 pub mod catalogue;
 mod challenge;
 mod expect;
@@ -21,6 +22,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
+pub use beside::{Beside, Views};
 pub use challenge::{Attempt, Challenge};
 pub use run::{Audience, Run, Verdict};
 pub use scope::{Budget, Fault, Scope};
@@ -45,6 +47,7 @@ pub struct Lesson {
     pub steps: Vec<Step>,
     pub challenge: Option<Challenge>,
     pub scope: Scope,
+    pub beside: Option<Box<Beside>>,
     workload: WorkloadOrigin,
 }
 
@@ -78,7 +81,12 @@ impl Lesson {
 
     fn read(source: &Source) -> Result<Lesson, Flaw> {
         let file = LessonFile::parse(&source.text)?;
-        let mut setup = setup::read(&file)?;
+        let lesson = Lesson::of_file(&file, source)?;
+        Ok(Lesson { beside: Beside::read(file, &lesson, source)?, ..lesson })
+    }
+
+    fn of_file(file: &LessonFile, source: &Source) -> Result<Lesson, Flaw> {
+        let mut setup = setup::read(file)?;
         let steps: Vec<Step> = file.step.iter().map(|step| Step::read(step, &setup)).try_collect()?;
         let challenge = file.challenge.as_ref().map(|challenge| Challenge::read(challenge, &setup)).transpose()?;
         let workload = if [&file.workload.requests, &file.workload.initiators, &file.workload.broadcasts]
@@ -96,7 +104,7 @@ impl Lesson {
             Some(names) => properties(names, &setup)?,
             None => setup.profile.promises(setup.spec.problem),
         };
-        let scope = Scope::read(&file, &setup, &kept, &breaks)?;
+        let scope = Scope::read(file, &setup, &kept, &breaks)?;
         if workload == WorkloadOrigin::LeftToSteps {
             setup.workload = setup.workload.idle();
         }
@@ -110,11 +118,17 @@ impl Lesson {
             steps,
             challenge,
             scope,
+            beside: None,
             workload,
         })
     }
 
     pub fn apply(&mut self, overrides: Overrides) {
+        // A program stands in for one algorithm, and the second run may have another.
+        if let Some(beside) = &mut self.beside {
+            let is_same = beside.lesson.setup.spec.id == self.setup.spec.id;
+            beside.lesson.apply(Overrides { program: overrides.program.clone().filter(|_| is_same), ..overrides });
+        }
         let setup = Arc::make_mut(&mut self.setup);
         setup.seed = overrides.seed.unwrap_or(setup.seed);
         setup.max_events = overrides.max_events.unwrap_or(setup.max_events);

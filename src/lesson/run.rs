@@ -40,7 +40,11 @@ impl Lesson {
     /// Tries the steps, so that an impossible action is found before an audience gets to it.
     /// Returns the expectations that fail.
     pub fn rehearse(&self) -> Result<Vec<Diagnostic>, Diagnostic> {
-        Run::of_steps(self, 0, None).map(|run| run.failed_expectations)
+        let mut failures = Run::of_steps(self, 0, None)?.failed_expectations;
+        if let Some(beside) = &self.beside {
+            failures.extend(beside.lesson.rehearse()?);
+        }
+        Ok(failures)
     }
 }
 

@@ -45,8 +45,9 @@ fn exact_text(lesson: &Lesson, plan: &[Cue]) -> Result<String, Diagnostic> {
     // A challenge starts where the steps end, and these end elsewhere.
     document.remove("challenge");
     pin_workload(&mut document, lesson, plan);
-    let scenes = plan.chunk_by(|a, b| a.scene().is_some() && a.scene() == b.scene());
-    let steps: Vec<Table> = scenes.map(|cues| step(cues, lesson, &originals)).collect();
+    let scenes = plan.chunk_by(|a, b| a.scene().is_some() && a.scene() == b.scene()).collect_vec();
+    let mut steps: Vec<Table> = scenes.iter().map(|cues| step(cues, lesson, &originals)).collect();
+    lesson.beside.iter().for_each(|beside| beside.pin_steps(&mut steps, &scenes, &originals));
     if !steps.is_empty() {
         document.insert("step".into(), steps.into());
     }
@@ -73,6 +74,7 @@ pub(super) fn document(lesson: &Lesson) -> Table {
     let mut document = Table::from_iter([("format".to_string(), FORMAT.into())]);
     document.extend(lesson.source.text.parse::<Table>().expect("the lesson was read from this text"));
     document.insert("seed".into(), (lesson.setup.seed as i64).into());
+    lesson.beside.iter().for_each(|beside| beside.pin_settings(&mut document));
     document
 }
 

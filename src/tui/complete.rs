@@ -40,7 +40,7 @@ pub fn candidates(before: &str, engine: &Engine) -> Vec<String> {
     match (verb, given.len() - 1) {
         (Verb::Heal | Verb::Loop, _) => Vec::new(),
         _ if verb.only_passes_time() => Vec::new(),
-        (_, 0) if verb.takes_message() => {
+        (_, given) if (given == 0 && verb.takes_message()) || (verb, given) == (Verb::Miss, 1) => {
             let suits = |from| verb != Verb::Lie || engine.health().strategy(from).is_some();
             let tickets = || {
                 engine.in_flight().map(|message| message.ticket).filter(|ticket| suits(ticket.from)).take(MOST_MESSAGES)

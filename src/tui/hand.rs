@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::seat::Seat;
-use crate::engine::{Cue, Engine, Strategy, Timeline, Verb};
+use crate::engine::{Action, Cue, Engine, Strategy, Timeline, Verb};
 use crate::lesson::Lesson;
 
 #[derive(Clone, Debug, Default)]
@@ -64,7 +64,14 @@ fn is_spoken_for(timeline: &Timeline, lesson: &Lesson) -> bool {
         return timeline.is_in_past() && has_acted();
     }
     let mut commands = lesson.steps.iter().flat_map(|step| &step.commands);
-    commands.any(|(command, _)| matches!(command.action.verb(), Verb::Lie | Verb::Drop))
+    commands.any(|(command, _)| words_a_message(&command.action))
+}
+
+fn words_a_message(action: &Action) -> bool {
+    match action {
+        Action::Traitor(_, strategy) => *strategy != Strategy::Manual,
+        _ => matches!(action.verb(), Verb::Lie | Verb::Drop | Verb::Miss | Verb::Omit),
+    }
 }
 
 fn is_given(cue: &Cue) -> bool {

@@ -203,6 +203,8 @@ fn for_message(engine: &Engine, message: &Envelope) -> Menu {
         agreement::lies(engine, message),
         submenu(format!("delay {} ", this()), "it arrives later", delays),
         offer(engine, Action::Drop(this()), "it is lost"),
+        offer(engine, Action::Miss(letter.from, this()), "its sender omits it"),
+        offer(engine, Action::Miss(letter.to, this()), "its recipient omits it"),
         offer(engine, Action::Duplicate(this()), "it arrives twice"),
         submenu(format!("corrupt {} ", this()), "one of its fields changes", corruptions),
     ];

@@ -1,5 +1,6 @@
 //! A lesson on screen: its timeline, and how the user is looking at it.
 
+mod beside;
 mod journey;
 
 use std::time::Instant;
@@ -28,6 +29,8 @@ use journey::Journey;
 pub struct Player {
     pub lesson: Lesson,
     pub timeline: Timeline,
+    /// The run that the lesson sets beside this one. It follows, and takes no actions from the user.
+    second: Option<Timeline>,
     pub outlook: Outlook,
     pub playback: Playback,
     /// Whether its file has since been saved with a mistake in it.
@@ -69,11 +72,17 @@ impl Outlook {
     }
 }
 
+fn home_pane(lesson: &Lesson) -> Pane {
+    if lesson.beside.is_some() { Pane::Network } else { Pane::Processes }
+}
+
 impl Player {
     pub fn new(lesson: Lesson) -> Player {
-        let (outlook, playback) = (Outlook::on(Pane::Processes), Playback::default());
+        let second = lesson.beside.as_ref().map(|beside| beside.lesson.timeline());
+        let (outlook, playback) = (Outlook::on(home_pane(&lesson)), Playback::default());
         Player {
             timeline: lesson.timeline(),
+            second,
             lesson,
             outlook,
             playback,
@@ -95,6 +104,7 @@ impl Player {
         };
         player.playback = self.playback;
         player.playback.pause();
+        player.after_moving();
         player
     }
 
@@ -141,8 +151,7 @@ impl Player {
     pub fn switch_to(&mut self, branch: usize) {
         self.timeline.switch_to(branch);
         self.outlook.selection = None;
-        self.hand = Hand::default();
-        self.after_moving();
+        self.after_going_back();
     }
 
     pub fn sit(&mut self, seat: Seat) {
@@ -179,7 +188,14 @@ impl Player {
         }
     }
 
+    fn after_going_back(&mut self) {
+        self.hand = Hand::default();
+        self.second.iter_mut().for_each(|second| second.seek(0));
+        self.after_moving();
+    }
+
     fn after_moving(&mut self) {
+        while self.catch_up() {}
         self.outlook.selection.take_if(|selection| !selection.exists_in(&self.timeline));
         self.outlook.scroll = None;
     }
@@ -262,7 +278,7 @@ impl Player {
         self.outlook.arrangement = if self.outlook.arrangement == wanted { Arrangement::Usual } else { wanted };
         self.focus_on(match self.outlook.arrangement {
             Arrangement::InFront(pane) | Arrangement::Zoomed(pane) => pane,
-            Arrangement::Usual if self.outlook.focus > Pane::Network => Pane::Processes,
+            Arrangement::Usual if self.outlook.focus > Pane::Network => home_pane(&self.lesson),
             Arrangement::Usual => self.outlook.focus,
         });
     }
@@ -288,6 +304,9 @@ impl Player {
         let stage = Stage::new(&self.lesson, &self.timeline, self.outlook, self.playback.progress(now));
         let [header, body, verdicts] = layout::bands(area, 1);
         panes::status::header(self, header, surface);
+        if let (Some(beside), Some(second)) = (&self.lesson.beside, &self.second) {
+            return self.draw_both(&stage, beside, second, body.union(verdicts), surface);
+        }
         panes::status::verdicts(&stage, verdicts, surface);
         let theme = surface.theme;
         let lesson_lines = |width| panes::lesson_lines(&stage, width, theme).len();

@@ -1,6 +1,7 @@
 //! Tests of the built binary, as someone at a shell would use it.
 
 mod bad_input;
+mod beside;
 mod compare;
 mod course;
 mod export;

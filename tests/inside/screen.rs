@@ -2,6 +2,7 @@
 
 mod acting;
 mod agreement;
+mod beside;
 mod course;
 pub mod driver;
 mod files;

@@ -16,6 +16,7 @@ mod rules;
 mod sketch;
 pub mod status;
 mod tree;
+pub mod views;
 
 use ratatui::layout::Rect;
 use ratatui::style::Style;
@@ -95,7 +96,7 @@ impl<'a> Stage<'a> {
         self.seat().sees_all() && self.engine.health().omits(process)
     }
 
-    fn selected_process(&self) -> Option<Pid> {
+    pub fn selected_process(&self) -> Option<Pid> {
         if let Some(Selection::Process(process)) = self.outlook.selection { Some(process) } else { None }
     }
 

@@ -227,8 +227,16 @@ impl<'a> Nodes<'a> {
                 captions.insert(0, captions.first().map_or(name.to_string(), |first| format!("{name}, {first}")));
             }
             let style = Some(facts::style(self.stage, process, self.theme)).filter(|style| *style != Style::new());
+            let (node, mut places) = (self.at(process), Vec::new());
+            places.push(node.shifted(0.0, outward));
+            // With no row to spare, a caption goes beside its node.
+            if self.size.margins(self.area).1 == 0.0 {
+                let away = if 2.0 * node.x < f64::from(self.area.width) - 2.0 { -1.0 } else { 1.0 };
+                places.extend((5..15).map(|cells| node.shifted(away * f64::from(cells), 0.0)));
+                places.push(node.shifted(0.0, -outward));
+            }
             Wish {
-                places: vec![self.at(process).shifted(0.0, outward)],
+                places,
                 texts: captions,
                 style: style.unwrap_or(self.theme.faint),
                 thing: Some(Selection::Process(process)),

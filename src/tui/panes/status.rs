@@ -71,6 +71,7 @@ pub fn verdicts(stage: &Stage, area: Rect, surface: &mut Surface) {
     }
     if spans.iter().map(|(_, span)| span.width()).sum::<usize>() > area.width.into() {
         spans.sort_by_key(|&(is_intact, _)| is_intact);
+        spans.iter_mut().for_each(|(_, span)| _ = span.content.to_mut().pop());
     }
     surface.line(area, 0, Line::from_iter(spans.into_iter().map(|(_, span)| span)));
 }

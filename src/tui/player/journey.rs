@@ -4,7 +4,6 @@ use std::time::{Duration, Instant};
 
 use super::Player;
 use crate::engine::Record;
-use crate::tui::hand::Hand;
 use crate::tui::keys::{Direction, Intent};
 use crate::tui::travel::{self, Place};
 
@@ -53,8 +52,7 @@ impl Player {
 
     fn rewind(&mut self, position: usize) {
         self.timeline.seek(position);
-        self.hand = Hand::default();
-        self.after_moving();
+        self.after_going_back();
     }
 
     fn set_out(&mut self, intent: Intent) -> Option<&'static str> {

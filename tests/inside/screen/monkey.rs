@@ -84,6 +84,7 @@ fn scripted_lessons_and_the_catalogue_survive_a_monkey() {
         survives(Screen::new(listing.open().ok(), Theme::plain(Glyphs::Ascii)), seed);
     }
     survives(Screen::catalogue(), 1);
+    (0..4).for_each(|seed| survives(Screen::play("generals-two-worlds"), seed));
 }
 
 #[test]

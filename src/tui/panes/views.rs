@@ -1,0 +1,36 @@
+//! What the watched process has seen in one of two runs, marked where it is the same in the other.
+
+use ratatui::layout::Rect;
+use ratatui::style::Style;
+use ratatui::text::{Line, Span};
+use ratatui::widgets::{Block, Widget};
+
+use crate::lesson::Views;
+use crate::tui::surface::{Surface, first_visible, padded};
+
+/// It shows the latest lines or, once the views have parted, the place where they did.
+pub fn draw(views: &Views, side: usize, area: Rect, surface: &mut Surface) {
+    let (theme, lines) = (surface.theme, &views.lines[side]);
+    let title = Span::styled(format!(" What {} sees ", views.process), theme.strong.not_dim());
+    let block = Block::bordered().border_style(theme.faint).title(title);
+    let inside = padded(block.inner(area));
+    block.render(area, surface.buffer);
+    let longest = views.lines.iter().map(Vec::len).max().unwrap_or(0);
+    let first = first_visible(if views.have_parted { views.shared } else { longest }, longest, inside.height.into());
+    for (row, place) in (first..longest).take(inside.height.into()).enumerate() {
+        let (mark, style) = match place {
+            _ if place < views.shared => ('=', theme.good),
+            _ if place == views.shared && views.have_parted => ('≠', theme.bad),
+            _ => (' ', Style::new()),
+        };
+        surface.line(
+            inside,
+            row,
+            Line::styled(format!("{mark} {}", lines.get(place).map_or("", String::as_str)), style),
+        );
+    }
+    match views.have_parted {
+        true => surface.footnote(inside, "≠ the views part here", theme.bad),
+        false => surface.footnote(inside, "= the same in both runs", theme.good),
+    }
+}

@@ -1,0 +1,112 @@
+//! Two runs side by side: the second keeps pace with the first, and each gets half of the screen.
+
+use ratatui::layout::Rect;
+use ratatui::text::Line;
+
+use super::{Outlook, Player};
+use crate::engine::{Cue, Timeline};
+use crate::lesson::{Beside, Views};
+use crate::model::Pid;
+use crate::tui::layout::{self, Arrangement, Pane, split_bottom, split_right};
+use crate::tui::panes::{self, Stage};
+use crate::tui::seat::Seat;
+use crate::tui::surface::{Imprint, Surface, Target};
+use crate::tui::travel::Place;
+
+const LEAST_HEIGHT_FOR_VIEWS: u16 = 11;
+
+/// Whether the second run owes a beat. Steps end together, and within one the runs go event for event.
+fn lags(second: &Timeline, first: &Timeline) -> bool {
+    let events = |timeline: &Timeline| timeline.engine().tally().events;
+    let is_behind = || events(second) < events(first) && second.next_time() <= first.engine().now();
+    let next = second.next_cue().and_then(Cue::scene);
+    match Place::of(first) {
+        Place::Start => false,
+        _ if first.is_over() && !second.is_over() => true,
+        Place::After(scene) => next.is_some_and(|next| next <= scene),
+        Place::During(scene) => {
+            let has_begun = first.last_cue().is_some_and(|cue| cue.command().is_some());
+            next.is_some_and(|next| next < scene || (next == scene && has_begun && is_behind()))
+        }
+        Place::PastTheScript => next.is_some() || is_behind(),
+        Place::OffTheScript => is_behind(),
+    }
+}
+
+impl Player {
+    /// Plays one beat of the second run, if it owes one.
+    pub(super) fn catch_up(&mut self) -> bool {
+        self.second.as_mut().is_some_and(|second| lags(second, &self.timeline) && second.forward())
+    }
+
+    /// The pane that has the focus is shown for both runs, over the watched process's views.
+    pub(super) fn draw_both(
+        &self,
+        first: &Stage,
+        beside: &Beside,
+        second: &Timeline,
+        area: Rect,
+        surface: &mut Surface,
+    ) {
+        let roster = &beside.lesson.setup.roster;
+        let same = |process: Pid| roster.find(process.id());
+        let outlook = Outlook {
+            selection: None,
+            filter: self.outlook.filter.and_then(same),
+            seat: self.outlook.seat.process().and_then(same).map_or(Seat::Above, Seat::Of),
+            lieutenant: first.selected_process().or(self.outlook.lieutenant).and_then(same),
+            ..self.outlook
+        };
+        let stages = [first, &Stage::new(&beside.lesson, second, outlook, 0.0)];
+        let is_hidden = |[watched, _]: &[_; 2]| !self.outlook.seat.sees_into(*watched);
+        let watched = beside.watched.filter(|watched| !is_hidden(watched));
+        let views = watched.map(|watched| Views::of([&self.timeline, second], watched));
+        let runs = self.draw_lesson_under(first, area, surface);
+        let (left, right) = split_right(runs, runs.width / 2);
+        // Clicks act on the first run alone, so the second leaves no imprint.
+        let mut aside = Surface { buffer: surface.buffer, theme: surface.theme, imprint: Imprint::default() };
+        self.draw_side(stages[1], &beside.captions[1], views.as_ref().map(|views| (views, 1)), right, &mut aside);
+        self.draw_side(stages[0], &beside.captions[0], views.as_ref().map(|views| (views, 0)), left, surface);
+    }
+
+    /// Returns the room that is left.
+    fn draw_lesson_under(&self, stage: &Stage, area: Rect, surface: &mut Surface) -> Rect {
+        if matches!(self.outlook.arrangement, Arrangement::Zoomed(pane) if pane != Pane::Lesson) {
+            return area;
+        }
+        let lines = panes::lesson_lines(stage, area.width.saturating_sub(4), surface.theme).len().clamp(3, 24) as u16;
+        let (runs, lesson) = split_bottom(area, (lines + 2).min(area.height * 2 / 5));
+        for pane in [Pane::Processes, Pane::Flight, Pane::Log, Pane::Network] {
+            surface.mark(Rect::ZERO, Target::Pane(pane));
+        }
+        surface.mark(lesson, Target::Pane(Pane::Lesson));
+        if layout::has_room(lesson) {
+            panes::draw(Pane::Lesson, stage, lesson, surface);
+        }
+        runs
+    }
+
+    fn draw_side(
+        &self,
+        stage: &Stage,
+        caption: &str,
+        views: Option<(&Views, usize)>,
+        area: Rect,
+        surface: &mut Surface,
+    ) {
+        let [heading, body, verdicts] = layout::bands(area, 1);
+        if stage.seat().sees_all() {
+            surface.line(heading, 0, Line::styled(format!(" {caption}"), surface.theme.accent.bold()));
+        }
+        panes::status::verdicts(stage, verdicts, surface);
+        let has_views = self.outlook.arrangement == Arrangement::Usual && body.height >= LEAST_HEIGHT_FOR_VIEWS;
+        let views = views.filter(|_| has_views);
+        let (top, bottom) = split_bottom(body, if views.is_some() { (body.height / 2).min(14) } else { 0 });
+        let pane = if self.outlook.focus == Pane::Lesson { Pane::Network } else { self.outlook.focus };
+        surface.mark(top, Target::Pane(pane));
+        if layout::has_room(top) {
+            panes::draw(pane, stage, top, surface);
+        }
+        views.into_iter().for_each(|(views, side)| panes::views::draw(views, side, bottom, surface));
+    }
+}
