@@ -26,6 +26,7 @@ pub struct LessonFile {
     pub summary: Option<String>,
     pub algorithm: Option<Text>,
     pub seed: Option<Any>,
+    pub seat: Option<Any>,
     pub properties: Option<Vec<Text>>,
     #[serde(default)]
     pub breaks: Vec<Text>,

@@ -30,7 +30,7 @@ pub use source::{Diagnostic, Source};
 pub use step::{Question, Step};
 
 use crate::engine::{Command, Cue, Setup, Timeline};
-use crate::model::{Property, words};
+use crate::model::{Pid, Property, words};
 use crate::program::Runner;
 use file::{LessonFile, Text};
 use source::{At, Flaw};
@@ -47,6 +47,8 @@ pub struct Lesson {
     pub steps: Vec<Step>,
     pub challenge: Option<Challenge>,
     pub scope: Scope,
+    /// The process from whose seat the screen opens.
+    pub seat: Option<Pid>,
     pub beside: Option<Box<Beside>>,
     workload: WorkloadOrigin,
 }
@@ -108,6 +110,7 @@ impl Lesson {
         if workload == WorkloadOrigin::LeftToSteps {
             setup.workload = setup.workload.idle();
         }
+        let seat = values::optional(&file.seat, |seat| values::process(seat, &setup.roster))?;
         Ok(Lesson {
             source: source.clone(),
             title: words::clean_line(file.title.as_deref().unwrap_or(setup.spec.name)),
@@ -118,6 +121,7 @@ impl Lesson {
             steps,
             challenge,
             scope,
+            seat,
             beside: None,
             workload,
         })

@@ -79,7 +79,8 @@ fn home_pane(lesson: &Lesson) -> Pane {
 impl Player {
     pub fn new(lesson: Lesson) -> Player {
         let second = lesson.beside.as_ref().map(|beside| beside.lesson.timeline());
-        let (outlook, playback) = (Outlook::on(home_pane(&lesson)), Playback::default());
+        let outlook = Outlook { seat: lesson.seat.into(), ..Outlook::on(home_pane(&lesson)) };
+        let playback = Playback::default();
         Player {
             timeline: lesson.timeline(),
             second,
@@ -100,6 +101,7 @@ impl Player {
         player.outlook = Outlook {
             arrangement: self.outlook.arrangement,
             scroll: self.outlook.scroll,
+            seat: self.outlook.seat.process().and_then(|own| player.lesson.setup.roster.find(own.id())).into(),
             ..Outlook::on(self.outlook.focus)
         };
         player.playback = self.playback;

@@ -10,6 +10,12 @@ pub enum Seat {
     Of(Pid),
 }
 
+impl From<Option<Pid>> for Seat {
+    fn from(process: Option<Pid>) -> Seat {
+        process.map_or(Seat::Above, Seat::Of)
+    }
+}
+
 impl Seat {
     pub fn process(self) -> Option<Pid> {
         match self {

@@ -77,6 +77,9 @@ fn commentary(lesson: &Lesson, timeline: &Timeline, seat: Seat) -> Vec<(Voice, S
         Place::Start => {
             with_guide(Voice::Teacher, &lesson.summary, "Press enter to go on, or → to go one event at a time.")
         }
+        Place::During(scene) | Place::After(scene) if !seat.sees_all() && is_wordless(&lesson.steps[scene]) => {
+            Vec::new()
+        }
         Place::During(scene) => before_answer(&lesson.steps[scene]),
         Place::After(scene) => match &lesson.steps[scene].question {
             Some(question) => {
@@ -145,13 +148,18 @@ fn decisions(engine: &Engine) -> String {
     shared.map(|value| format!(" {} decided {value}.", words::processes(deciders))).unwrap_or_default()
 }
 
+/// Such a step shows its actions instead, which would give away what a seat hides.
+fn is_wordless(step: &Step) -> bool {
+    step.say.is_none() && step.question.is_none()
+}
+
 fn before_answer(step: &Step) -> Vec<(Voice, String)> {
     let said = step.say.iter().map(|say| (Voice::Teacher, say.clone()));
     let asked = step.question.iter().flat_map(|question| {
         let hint = question.hint.iter().map(|hint| (Voice::Guide, format!("Hint: {hint}")));
         [(Voice::Question, question.with_choices())].into_iter().chain(hint)
     });
-    let unsaid = (step.say.is_none() && step.question.is_none()).then(|| {
+    let unsaid = is_wordless(step).then(|| {
         let actions: Vec<String> = step.commands.iter().take(40).map(|(command, _)| command.to_string()).collect();
         (Voice::Guide, actions.join("; "))
     });

@@ -66,10 +66,11 @@ pub fn verdicts(stage: &Stage, area: Rect, surface: &mut Surface) {
             spans.push((when.is_empty(), Span::styled(format!(" {mark} {}{when} ", property.in_words()), style)));
         }
     }
-    if stage.lesson.setup.profile.warning.is_some() {
-        spans.push((true, Span::styled(" ! warning: see p ", surface.theme.token)));
-    }
-    if spans.iter().map(|(_, span)| span.width()).sum::<usize>() > area.width.into() {
+    let width: usize = spans.iter().map(|(_, span)| span.width()).sum();
+    let warning = Span::styled(" ! warning: see p ", surface.theme.token);
+    if stage.lesson.setup.profile.warning.is_some() && width + warning.width() <= area.width.into() {
+        spans.push((true, warning));
+    } else if width > area.width.into() {
         spans.sort_by_key(|&(is_intact, _)| is_intact);
         spans.iter_mut().for_each(|(_, span)| _ = span.content.to_mut().pop());
     }

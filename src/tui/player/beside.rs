@@ -9,7 +9,6 @@ use crate::lesson::{Beside, Views};
 use crate::model::Pid;
 use crate::tui::layout::{self, Arrangement, Pane, split_bottom, split_right};
 use crate::tui::panes::{self, Stage};
-use crate::tui::seat::Seat;
 use crate::tui::surface::{Imprint, Surface, Target};
 use crate::tui::travel::Place;
 
@@ -53,7 +52,7 @@ impl Player {
         let outlook = Outlook {
             selection: None,
             filter: self.outlook.filter.and_then(same),
-            seat: self.outlook.seat.process().and_then(same).map_or(Seat::Above, Seat::Of),
+            seat: self.outlook.seat.process().and_then(same).into(),
             lieutenant: first.selected_process().or(self.outlook.lieutenant).and_then(same),
             ..self.outlook
         };

@@ -134,3 +134,11 @@ fn a_key_stops_a_long_jump() {
     screen.draw().shows("running").shows("any key stop here").press("x").shows("Stopped on the way").shows("paused");
     assert!(screen.is_idle());
 }
+
+#[test]
+fn a_lesson_can_open_in_a_seat() {
+    let mut screen = Screen::play("generals-spot-the-traitor");
+    screen.lacks("(p1!)").press("end").lacks("(p1!)").shows("⇒ retreat").press("h").shows("(p1!)");
+    let wordless = format!("seat = 2\n{BY_HAND}\n[[step]]\ndo = ['round', 'lie p3->p2 value=retreat']");
+    Screen::of_text(&wordless).press("enter").lacks("lie").press("h").shows("lie p3->p2");
+}
