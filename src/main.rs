@@ -16,6 +16,7 @@ mod lesson;
 mod check;
 mod compare;
 mod export;
+mod grade;
 
 #[allow(clippy::unnecessary_to_owned)]
 mod tui;

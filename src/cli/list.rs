@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use super::{Status, printed};
 use crate::algorithms;
+use crate::grade::Lab;
 use crate::lesson::catalogue::{self, Listing};
 use crate::lesson::{Diagnostic, Lesson};
 use crate::model::{OptionKind, OptionSpec};
@@ -28,11 +29,14 @@ impl List {
         let lessons: Lessons = catalogue::listings().into_iter().map(open).try_collect()?;
         let sandboxes: Vec<Lesson> =
             algorithms::ALL.iter().map(|entry| catalogue::sandbox(entry.spec, None)).try_collect()?;
+        let labs: Vec<Lab> = Lab::ids().map(|id| Lab::find(id.as_ref())).try_collect()?;
         let mut out = io::BufWriter::new(io::stdout());
         let written = if self.json {
-            writeln!(out, "{:#}", as_json(&lessons, &sandboxes))
+            writeln!(out, "{:#}", as_json(&lessons, &labs, &sandboxes))
         } else {
-            write_lessons(&mut out, &lessons).and_then(|()| write_algorithms(&mut out, &sandboxes))
+            write_lessons(&mut out, &lessons)
+                .and_then(|()| write_labs(&mut out, &labs))
+                .and_then(|()| write_algorithms(&mut out, &sandboxes))
         };
         printed(written.and_then(|()| out.flush())).map(|()| Status::Fine)
     }
@@ -45,6 +49,7 @@ pub(super) fn with_ids(command: clap::Command) -> clap::Command {
     let lessons = || catalogue::listings().into_iter().map(|listing| listing.id).chain(algorithms());
     let with_values = command.mut_args(|argument| match argument.get_id().as_str() {
         "lesson" => argument.value_parser(PossibleValuesParser::new(lessons())),
+        "lab" => argument.value_parser(PossibleValuesParser::new(Lab::ids())),
         "algorithm" => argument.value_parser(PossibleValuesParser::new(algorithms())),
         _ => argument,
     });
@@ -61,6 +66,12 @@ fn write_lessons(out: &mut impl Write, lessons: &Lessons) -> io::Result<()> {
         }
     }
     Ok(())
+}
+
+fn write_labs(out: &mut impl Write, labs: &[Lab]) -> io::Result<()> {
+    let width = labs.iter().map(|lab| lab.source.name.len()).max().unwrap_or(0);
+    writeln!(out, "\nLABS: start one with `jeton new lab ID DIR`\n")?;
+    labs.iter().try_for_each(|lab| writeln!(out, "  {:width$}  {}", lab.source.name, lab.title))
 }
 
 fn write_algorithms(out: &mut impl Write, sandboxes: &[Lesson]) -> io::Result<()> {
@@ -90,7 +101,7 @@ fn write_algorithms(out: &mut impl Write, sandboxes: &[Lesson]) -> io::Result<()
     Ok(())
 }
 
-fn as_json(lessons: &Lessons, sandboxes: &[Lesson]) -> Value {
+fn as_json(lessons: &Lessons, labs: &[Lab], sandboxes: &[Lesson]) -> Value {
     let lessons = lessons.iter().map(|(listing, lesson)| {
         json!({
             "id": listing.id,
@@ -100,7 +111,11 @@ fn as_json(lessons: &Lessons, sandboxes: &[Lesson]) -> Value {
             "algorithm": lesson.setup.spec.id,
         })
     });
-    json!({ "lessons": lessons.collect_vec(), "labs": [], "algorithms": sandboxes.iter().map(algorithm).collect_vec() })
+    json!({ "lessons": lessons.collect_vec(), "labs": labs.iter().map(lab).collect_vec(), "algorithms": sandboxes.iter().map(algorithm).collect_vec() })
+}
+
+fn lab(lab: &Lab) -> Value {
+    json!({ "id": lab.source.name, "title": lab.title, "summary": lab.summary, "max_score": lab.points() })
 }
 
 fn algorithm(sandbox: &Lesson) -> Value {

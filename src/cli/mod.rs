@@ -3,6 +3,7 @@
 mod check;
 mod compare;
 mod export;
+mod grade;
 mod lesson_args;
 mod list;
 mod new;
@@ -30,6 +31,8 @@ Examples:
   jeton export bully-eight -o bully.svg  draw a run for a slide
   jeton check lamport                    search every schedule for a violation
   jeton new lesson lamport mine.toml     write your own; `jeton play mine.toml` reloads it
+  jeton new lab bully mine               a handout and a starter program
+  jeton grade bully class.zip            mark a whole class
 
 Exit status:
   0  all went as the lesson says         2  bad usage or input
@@ -50,7 +53,7 @@ struct Cli {
 enum Command {
     /// Open a lesson, a saved run or an algorithm's sandbox on screen
     Play(play::Play),
-    /// List the lessons, and the algorithms with their options
+    /// List the lessons, the labs, and the algorithms with their options
     List(list::List),
     /// Play a lesson with no screen, and print its log and a summary
     Run(run::RunArgs),
@@ -60,6 +63,8 @@ enum Command {
     Export(export::Export),
     /// Search every schedule for the shortest one that breaks a property
     Check(check::Check),
+    /// Mark programs against a lab, or answer files against a lesson
+    Grade(grade::Grade),
     /// Write a commented starter file
     #[command(subcommand)]
     New(new::New),
@@ -87,6 +92,7 @@ pub fn main() -> ExitCode {
         Some(Command::Compare(compare)) => compare.execute(glyphs),
         Some(Command::Export(export)) => export.execute(),
         Some(Command::Check(check)) => check.execute(glyphs),
+        Some(Command::Grade(grade)) => grade.execute(glyphs),
         Some(Command::New(new)) => new.execute(),
         Some(Command::Completions { shell }) => completions(shell),
     };

@@ -13,6 +13,8 @@ use crate::model::words;
 
 #[derive(Subcommand)]
 pub enum New {
+    #[command(flatten)]
+    ForLab(super::grade::New),
     /// A lesson for an algorithm, with its options as comments
     #[command(after_help = "Example:\n  jeton new lesson ricart-agrawala mine.toml")]
     Lesson {
@@ -26,7 +28,10 @@ pub enum New {
 
 impl New {
     pub(super) fn execute(self) -> Result<Status, Diagnostic> {
-        let New::Lesson { algorithm, file } = self;
+        let (algorithm, file) = match self {
+            New::ForLab(new) => return new.execute(),
+            New::Lesson { algorithm, file } => (algorithm, file),
+        };
         let text = starter::text(algorithms::find(&algorithm)?.spec);
         save::write(&file, &text, IfExists::Refuse)
             .map_err(|error| save::explain_failure(&file, &error, "choose another name: `new` never overwrites"))?;

@@ -26,14 +26,14 @@ pub use beside::{Beside, Views};
 pub use challenge::{Attempt, Challenge};
 pub use run::{Audience, Run, Verdict};
 pub use scope::{Budget, Fault, Scope};
-pub use source::{Diagnostic, Source};
+pub use source::{Diagnostic, Flaw, Source};
 pub use step::{Question, Step};
 
 use crate::engine::{Command, Cue, Setup, Timeline};
 use crate::model::{Pid, Property, words};
 use crate::program::Runner;
 use file::{LessonFile, Text};
-use source::{At, Flaw};
+use source::At;
 
 #[derive(Clone)]
 pub struct Lesson {

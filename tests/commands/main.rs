@@ -6,6 +6,8 @@ mod compare;
 mod course;
 mod export;
 mod files;
+mod grading;
+mod labs;
 mod outcomes;
 mod programs;
 mod spelling;

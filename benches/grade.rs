@@ -1,0 +1,3 @@
+//! How long marking takes.
+
+fn main() {}

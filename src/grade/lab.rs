@@ -1,0 +1,191 @@
+//! A lab: weighted tests, each of which is a lesson and a way to judge a program in it.
+
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
+use std::path::Path;
+
+use include_dir::{Dir, include_dir};
+use itertools::Itertools;
+use toml::{Table, Value};
+
+use super::file::{self, CaseFile, LabFile, TestFile, Visibility};
+use crate::lesson::{Diagnostic, Lesson, Source};
+use crate::model::words::{self, Mistake};
+use crate::model::{Pid, PidSet};
+
+/// Laid out as `NN-id.toml`: the numbers give the order.
+static LABS: Dir = include_dir!("$CARGO_MANIFEST_DIR/labs");
+
+const DEFAULT_EVENTS: u32 = 5_000;
+const DEFAULT_STATES: u32 = 100_000;
+const DEFAULT_REPLIES: u32 = 5_000;
+
+pub struct Lab {
+    pub source: Source,
+    pub title: String,
+    pub summary: String,
+    pub handout: String,
+    /// There is at least one.
+    pub tests: Vec<Test>,
+}
+
+pub struct Test {
+    pub name: String,
+    pub points: u32,
+    pub visibility: Visibility,
+    /// Said after what went wrong.
+    pub hint: Option<String>,
+    /// There is at least one, and all must pass.
+    pub cases: Vec<Case>,
+    /// How many runs each case has, with seeds that count up from its own.
+    pub seeds: u32,
+    pub most_events: u32,
+    pub search: Option<Search>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Search {
+    /// With none, it tries every schedule.
+    pub random_runs: Option<u32>,
+    pub most_states: u32,
+    pub most_replies: u32,
+}
+
+pub struct Case {
+    pub lesson: Lesson,
+    /// How many messages a run sends, not counting those to oneself.
+    pub messages: Option<RangeInclusive<u64>>,
+    /// Whom each of these processes sends to, besides itself.
+    pub contacts: BTreeMap<Pid, PidSet>,
+}
+
+/// The id and text of each built-in lab.
+fn built_in() -> impl Iterator<Item = (&'static str, &'static str)> + Clone {
+    let files = LABS.files().sorted_by_key(|file| file.path());
+    files.filter_map(|file| Some((file.path().file_stem()?.to_str()?.split_once('-')?.1, file.contents_utf8()?)))
+}
+
+impl Lab {
+    pub fn ids() -> impl Iterator<Item = &'static str> {
+        built_in().map(|(id, _)| id)
+    }
+
+    /// A built-in lab, or else a file.
+    pub fn find(name: &Path) -> Result<Lab, Diagnostic> {
+        let text = name.to_string_lossy();
+        match words::pick("lab", &text, built_in(), |(id, _)| *id) {
+            Ok((id, text)) => Lab::parse(Source::new(id, text)),
+            Err(unknown) if !name.is_file() && name.extension().is_none() => Err(unknown.into()),
+            Err(_) => Lab::parse(Source::read(name)?),
+        }
+    }
+
+    /// Whether it is a built-in lab's id, or a file with tests in it.
+    pub fn is_called(name: &Path) -> bool {
+        let has_tests =
+            |source: Source| toml::de::DeTable::parse_recoverable(&source.text).0.get_ref().contains_key("test");
+        Lab::ids().any(|id| words::same(id, &name.to_string_lossy())) || Source::read(name).is_ok_and(has_tests)
+    }
+
+    fn parse(source: Source) -> Result<Lab, Diagnostic> {
+        let file = LabFile::parse(&source)?;
+        let tests: Vec<Test> = file.test.iter().map(|test| Test::read(test, &file, &source)).try_collect()?;
+        let Some(first) = tests.first() else {
+            let cause = format!("{} has no test", source.name);
+            return Err(Mistake::new(cause, "add a [[test]] with a `name` and a `lesson`").into());
+        };
+        if let Some(twice) = file.test.iter().duplicates_by(|test| test.name.get_ref()).next() {
+            let mistake = Mistake::new("two tests have this name", "give each its own");
+            return Err(file::flaw(&source, twice.name.span(), mistake));
+        }
+        let spec = first.cases[0].lesson.setup.spec;
+        Ok(Lab {
+            title: words::clean_line(file.title.as_deref().unwrap_or(spec.name)),
+            summary: words::clean_line(file.summary.as_deref().unwrap_or(spec.summary)),
+            handout: words::clean(file.handout.as_deref().unwrap_or_default()),
+            source,
+            tests,
+        })
+    }
+
+    /// A lesson that shows which problem the lab is about.
+    pub fn sample(&self) -> &Lesson {
+        &self.tests[0].cases[0].lesson
+    }
+
+    pub fn points(&self) -> u32 {
+        self.tests.iter().map(|test| test.points).sum()
+    }
+
+    /// The lab without its hidden tests or its comments. `None` if that leaves no test.
+    pub fn public_text(&self) -> Option<String> {
+        let mut document: Table = self.source.text.parse().ok()?;
+        let tests = document.get_mut("test")?.as_array_mut()?;
+        tests.retain(|test| test.get("hidden") != Some(&true.into()));
+        (!tests.is_empty()).then(|| document.to_string())
+    }
+}
+
+impl Test {
+    fn read(file: &TestFile, lab: &LabFile, source: &Source) -> Result<Test, Diagnostic> {
+        let only = [CaseFile::default()];
+        let cases = if file.case.is_empty() { &only } else { file.case.as_slice() };
+        let random_runs = file.random.map(u32::from);
+        Ok(Test {
+            name: words::clean_line(file.name.get_ref()),
+            points: file.points.map_or(1, |points| points.get().into()),
+            visibility: if file.hidden { lab.hidden_visibility } else { Visibility::Visible },
+            hint: file.hint.as_deref().map(words::clean_line),
+            cases: cases.iter().map(|case| Case::read(case, file, lab, source)).try_collect()?,
+            seeds: file.seeds.map_or(1, u32::from),
+            most_events: file.max_events.map_or(DEFAULT_EVENTS, u32::from),
+            search: (file.search || random_runs.is_some()).then(|| Search {
+                random_runs,
+                most_states: file.max_states.map_or(DEFAULT_STATES, u32::from),
+                most_replies: file.max_replies.map_or(DEFAULT_REPLIES, u32::from),
+            }),
+        })
+    }
+}
+
+impl Case {
+    fn read(file: &CaseFile, test: &TestFile, lab: &LabFile, source: &Source) -> Result<Case, Diagnostic> {
+        let mut table = lab.lesson.clone();
+        overlay(&mut table, &test.lesson);
+        overlay(&mut table, &file.lesson);
+        let name = format!("{}, in the whole lesson of the test `{}`", source.name, test.name.get_ref());
+        // With a path, a lesson holds a program to all that it expects.
+        let lesson =
+            Lesson::parse(Source { path: Some(source.name.clone().into()), ..Source::new(&name, &table.to_string()) })?;
+        let messages = file.messages.as_ref().or(test.messages.as_ref()).map(|messages| {
+            let mistake = || Mistake::new("this is no number of messages", "write 6, or [6, 8] for a range");
+            range(messages.get_ref()).ok_or_else(|| file::flaw(source, messages.span(), mistake()))
+        });
+        let contacts = test.contacts.iter().chain(&file.contacts).map(|(sender, recipients)| {
+            let resolve =
+                |name: &str| lesson.setup.roster.resolve(name).map_err(|why| file::flaw(source, sender.span(), why));
+            let recipients: Result<PidSet, _> = recipients.iter().map(|id| resolve(&format!("p{id}"))).collect();
+            Ok::<_, Diagnostic>((resolve(sender.get_ref())?, recipients?))
+        });
+        Ok(Case { messages: messages.transpose()?, contacts: contacts.try_collect()?, lesson })
+    }
+}
+
+/// Tables merge, and any other value replaces the one beneath it.
+fn overlay(beneath: &mut Table, above: &Table) {
+    for (key, value) in above {
+        match (beneath.get_mut(key), value) {
+            (Some(Value::Table(beneath)), Value::Table(above)) => overlay(beneath, above),
+            _ => _ = beneath.insert(key.clone(), value.clone()),
+        }
+    }
+}
+
+fn range(value: &Value) -> Option<RangeInclusive<u64>> {
+    let whole = |value: &Value| u64::try_from(value.as_integer()?).ok();
+    let (least, most) = match value.as_array().map(Vec::as_slice) {
+        Some([least, most]) => (least, most),
+        _ => (value, value),
+    };
+    Some(whole(least)?..=whole(most)?).filter(|range| !range.is_empty())
+}

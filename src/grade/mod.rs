@@ -1,0 +1,6 @@
+//! Labs, and the marking of programs and answer files.
+
+mod file;
+mod lab;
+
+pub use lab::Lab;

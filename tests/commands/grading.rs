@@ -1,0 +1,1 @@
+//! `jeton grade` on what students hand in, and `jeton new lab`.

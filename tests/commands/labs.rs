@@ -1,0 +1,1 @@
+//! The built-in labs, against right and wrong solutions.
