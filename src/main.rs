@@ -18,6 +18,8 @@ mod compare;
 mod export;
 mod grade;
 
+mod course;
+
 #[allow(clippy::unnecessary_to_owned)]
 mod tui;
 

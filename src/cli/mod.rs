@@ -16,7 +16,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::lesson::Diagnostic;
+use crate::lesson::{Diagnostic, schema};
 use crate::model::words::Mistake;
 use crate::tui::Glyphs;
 use lesson_args::LessonArgs;
@@ -68,6 +68,9 @@ enum Command {
     /// Write a commented starter file
     #[command(subcommand)]
     New(new::New),
+    /// Print the JSON Schema of lesson files, by which editors complete them
+    #[command(after_help = "Example:\n  jeton schema > lesson.schema.json")]
+    Schema,
     /// Print a completion script for your shell
     #[command(after_help = "Example:\n  jeton completions bash > ~/.local/share/bash-completion/completions/jeton")]
     Completions { shell: clap_complete::Shell },
@@ -94,6 +97,7 @@ pub fn main() -> ExitCode {
         Some(Command::Check(check)) => check.execute(glyphs),
         Some(Command::Grade(grade)) => grade.execute(glyphs),
         Some(Command::New(new)) => new.execute(),
+        Some(Command::Schema) => printed(io::stdout().write_all(schema::text().as_bytes())).map(|()| Status::Fine),
         Some(Command::Completions { shell }) => completions(shell),
     };
     ExitCode::from(outcome.unwrap_or_else(|diagnostic| {

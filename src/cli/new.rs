@@ -1,15 +1,22 @@
 //! `jeton new`
 
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{Subcommand, ValueHint};
 
 use super::{Status, printed};
 use crate::algorithms;
+use crate::course::{Answers, Assignment, Quiz};
+use crate::lesson::practice::{self, Kind};
 use crate::lesson::save::{self, IfExists};
 use crate::lesson::{Diagnostic, starter};
 use crate::model::words;
+
+const ANSWERS_EXAMPLES: &str = "\
+Examples:
+  jeton new answers lamport-clocks answers.toml
+  jeton new answers practice:clocks answers.toml --student \"Ada Lovelace\"";
 
 #[derive(Subcommand)]
 pub enum New {
@@ -24,19 +31,57 @@ pub enum New {
         #[arg(value_hint = ValueHint::FilePath)]
         file: PathBuf,
     },
+    /// A practice sheet, as a lesson file
+    #[command(after_help = "Example:\n  jeton new sheet clocks sheet.toml --seed \"Ada Lovelace\"")]
+    Sheet {
+        /// clocks, concurrency, entry-order, messages or majorities
+        #[arg(value_parser = Kind::named)]
+        kind: Kind,
+        /// Where to write it; an existing file is never replaced
+        #[arg(value_hint = ValueHint::FilePath)]
+        file: PathBuf,
+        /// Any text, such as a student's name
+        #[arg(long, default_value = practice::FIRST_SEED)]
+        seed: String,
+    },
+    /// An answer file to fill in, with the questions as comments
+    #[command(after_help = ANSWERS_EXAMPLES)]
+    Answers {
+        /// A lesson's id, a lesson file, or a practice sheet's id
+        #[arg(value_hint = ValueHint::FilePath)]
+        lesson: PathBuf,
+        /// Where to write it; an existing file is never replaced
+        #[arg(value_hint = ValueHint::FilePath)]
+        file: PathBuf,
+        /// Your name. It is also the seed of a sheet whose id has none
+        #[arg(long, value_name = "NAME", default_value = "", hide_default_value = true)]
+        student: String,
+    },
 }
 
 impl New {
     pub(super) fn execute(self) -> Result<Status, Diagnostic> {
-        let (algorithm, file) = match self {
-            New::ForLab(new) => return new.execute(),
-            New::Lesson { algorithm, file } => (algorithm, file),
-        };
-        let text = starter::text(algorithms::find(&algorithm)?.spec);
-        save::write(&file, &text, IfExists::Refuse)
-            .map_err(|error| save::explain_failure(&file, &error, "choose another name: `new` never overwrites"))?;
-        let name = words::clean_line(&file.display().to_string());
-        printed(writeln!(io::stdout(), "Wrote {name}. Open it with `jeton play`, and edit it while it plays."))?;
-        Ok(Status::Fine)
+        match self {
+            New::ForLab(new) => new.execute(),
+            New::Lesson { algorithm, file } => {
+                let text = starter::text(algorithms::find(&algorithm)?.spec);
+                create(&file, &text, "Open it with `jeton play`, and edit it while it plays.")
+            }
+            New::Sheet { kind, file, seed } => {
+                create(&file, &kind.text(&seed), "Open it with `jeton play`. `jeton run` prints it with its answers.")
+            }
+            New::Answers { lesson, file, student } => {
+                let lesson = Assignment::find(&lesson)?.lesson_for(&student)?;
+                let text = Answers::blank(&lesson, &student).text(&lesson, &Quiz::of(&lesson));
+                create(&file, &text, "Fill it in with any editor, and hand it in.")
+            }
+        }
     }
+}
+
+fn create(file: &Path, text: &str, advice: &str) -> Result<Status, Diagnostic> {
+    save::write(file, text, IfExists::Refuse)
+        .map_err(|error| save::explain_failure(file, &error, "choose another name: `new` never overwrites"))?;
+    let name = words::clean_line(&file.display().to_string());
+    printed(writeln!(io::stdout(), "Wrote {name}. {advice}")).map(|()| Status::Fine)
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use include_dir::{Dir, include_dir};
 use itertools::Itertools;
 
-use super::{Diagnostic, Lesson, Source};
+use super::{Diagnostic, Lesson, Source, practice};
 use crate::algorithms;
 use crate::model::Spec;
 use crate::model::words::{self, Mistake};
@@ -52,7 +52,7 @@ pub fn sandbox(spec: &Spec, processes: Option<u16>) -> Result<Lesson, Diagnostic
     Lesson::parse(Source::new(spec.id, &text))
 }
 
-/// A file if there is one by that name; otherwise a built-in lesson, or an algorithm's sandbox.
+/// A file if there is one by that name; otherwise a built-in lesson, a practice sheet, or an algorithm's sandbox.
 pub fn find(name: &Path, processes: Option<u16>) -> Result<Lesson, Diagnostic> {
     let (text, listings) = (name.to_string_lossy(), listings());
     let is_path = name.is_file() || name.extension().is_some() || text.contains(std::path::is_separator);
@@ -60,6 +60,9 @@ pub fn find(name: &Path, processes: Option<u16>) -> Result<Lesson, Diagnostic> {
         return sandbox(entry.spec, processes);
     }
     let lesson = match listings.iter().find(|listing| words::same(listing.id, &text)) {
+        _ if let Some((kind, seed)) = practice::parse_id(&text).filter(|_| !name.is_file()).transpose()? => {
+            kind.sheet(seed.unwrap_or(practice::FIRST_SEED))?
+        }
         _ if is_path => Lesson::parse(Source::read(name)?)?,
         Some(listing) => listing.open()?,
         None => return Err(unknown(&text, &listings).into()),

@@ -72,6 +72,12 @@ impl Challenge {
         self.allow.iter().any(|verb| matches!(verb, Verb::Request | Verb::Elect | Verb::Start | Verb::Broadcast))
     }
 
+    /// The goal, the allowed actions and the par, in a few words.
+    pub fn terms(&self) -> String {
+        let goal = words::list(self.goal.iter().map(Expectation::in_words));
+        format!("Goal: {goal}. Allowed: {}. Par: {}.", self.allow.iter().join(", "), self.par)
+    }
+
     pub fn allows(&self, verb: Verb) -> bool {
         verb.only_passes_time() || self.allow.contains(&verb)
     }

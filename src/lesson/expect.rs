@@ -7,8 +7,17 @@ use super::file::{Any, Text};
 use super::source::{At, Flaw, Span};
 use super::values;
 use crate::engine::Report;
-use crate::model::Id;
 use crate::model::words::{self, Mistake};
+use crate::model::{Id, Variable};
+
+/// The report writes a process as a bare number, like any other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sort {
+    Plain,
+    /// One process, or several in an order that matters.
+    Processes,
+    SetOfProcesses,
+}
 
 #[derive(Clone, Debug)]
 pub struct Path {
@@ -38,13 +47,24 @@ impl Path {
         self.section == "processes" && self.keys.get(1).is_some_and(is_kept)
     }
 
-    /// Whether what it leads to is a process or a list of them.
-    pub fn names_processes(&self) -> bool {
-        const KEYS: [&str; 8] =
-            ["entries", "queue", "leader", "process", "parent", "granted", "coordinator", "monitor"];
-        let last_name =
-            self.keys.iter().rfind(|key| key.parse::<usize>().is_err()).map_or(self.section, String::as_str);
-        KEYS.iter().any(|key| words::same(key, last_name))
+    /// What the numbers that it leads to stand for.
+    pub fn sort(&self, report: Report) -> Sort {
+        let is = |place: usize, name| self.keys.get(place).is_some_and(|key| words::same(key, name));
+        match self.section {
+            "entries" => Sort::Processes,
+            "outputs" if is(1, "process") || is(1, "leader") => Sort::Processes,
+            "processes" if is(1, "queue") || is(1, "leader") => Sort::Processes,
+            "processes" if is(1, "state") => {
+                let process = report.engine.setup().roster.resolve(&self.keys[0]);
+                let variables = process.map(|process| report.engine.view(process).variables).unwrap_or_default();
+                match variables.into_iter().find(|(name, _)| is(2, name)) {
+                    Some((_, Variable::Process(_))) => Sort::Processes,
+                    Some((_, Variable::Processes(_))) => Sort::SetOfProcesses,
+                    _ => Sort::Plain,
+                }
+            }
+            _ => Sort::Plain,
+        }
     }
 
     /// The value there, or a sentence on where the path gave out.
@@ -119,6 +139,11 @@ impl Expectation {
             }
         }
         Ok(expectations)
+    }
+
+    /// As in "properties.progress = violated".
+    pub fn in_words(&self) -> String {
+        format!("{} = {}", self.path, words::clean_line(&self.value.to_string().replace('"', "")))
     }
 
     pub fn check(&self, report: Report) -> Result<(), Flaw> {

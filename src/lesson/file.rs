@@ -1,12 +1,15 @@
 //! A lesson file as it is written. Nothing here is checked beyond its keys and their types.
+//! The comments on the fields are also the descriptions in the JSON Schema.
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use toml::{Spanned, Value};
 
 use super::beside::{BesideFile, BesideStepFile};
+use super::schema;
 use super::source::Flaw;
 use crate::model::words::Mistake;
 
@@ -17,136 +20,249 @@ pub type Text = Spanned<String>;
 /// A value that may take several forms, and so is read by hand.
 pub type Any = Spanned<Value>;
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(title = "Jeton lesson", extend("required" = ["algorithm"]))]
 pub struct LessonFile {
+    /// The version of this file format.
     #[serde(rename = "format")]
+    #[schemars(schema_with = "schema::version")]
     _format: Option<IgnoredAny>,
+    /// Shown at the top of the screen.
+    #[schemars(schema_with = "schema::string")]
     pub title: Option<String>,
+    /// One line, shown in the catalogue.
+    #[schemars(schema_with = "schema::string")]
     pub summary: Option<String>,
+    /// An id from `jeton list`.
+    #[schemars(schema_with = "schema::algorithm")]
     pub algorithm: Option<Text>,
+    /// The same seed always gives the same run.
+    #[schemars(schema_with = "schema::count")]
     pub seed: Option<Any>,
+    /// The process from whose seat the screen opens.
+    #[schemars(schema_with = "schema::process")]
     pub seat: Option<Any>,
+    /// What is judged. By default, all that the algorithm promises.
+    #[schemars(schema_with = "schema::properties")]
     pub properties: Option<Vec<Text>>,
+    /// The properties that this lesson means to break.
     #[serde(default)]
+    #[schemars(schema_with = "schema::properties")]
     pub breaks: Vec<Text>,
+    /// The algorithm's options.
     #[serde(default)]
+    #[schemars(schema_with = "schema::table")]
     pub options: BTreeMap<Text, Any>,
     #[serde(default)]
     pub topology: TopologyFile,
+    /// How each process begins, as in [process.p1].
     #[serde(default)]
+    #[schemars(with = "BTreeMap<String, ProcessFile>")]
     pub process: BTreeMap<Text, ProcessFile>,
     #[serde(default)]
     pub network: NetworkFile,
+    /// What happens unprompted.
     #[serde(default)]
     pub workload: WorkloadFile,
+    /// Budgets for `jeton check`.
     #[serde(default)]
     pub faults: FaultsFile,
     #[serde(default)]
     pub check: CheckFile,
+    /// A goal for the student to reach after the steps.
+    #[schemars(with = "ChallengeFile")]
     pub challenge: Option<Spanned<ChallengeFile>>,
+    /// A second run, shown beside this one.
+    #[schemars(schema_with = "schema::table")]
     pub beside: Option<BesideFile>,
     #[serde(default)]
     pub step: Vec<StepFile>,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a table")]
+#[schemars(extend("required" = []))]
 pub struct TopologyFile {
+    /// By default, the algorithm's own.
+    #[schemars(schema_with = "schema::shape")]
     pub shape: Option<Text>,
+    /// A count, or ids in ring order.
+    #[schemars(schema_with = "schema::roster")]
     pub processes: Option<Any>,
+    /// For a tree or a custom shape.
+    #[schemars(schema_with = "schema::pairs")]
     pub edges: Option<Spanned<Vec<Any>>>,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a table")]
+#[schemars(extend("required" = []))]
 pub struct ProcessFile {
+    /// Shown on screen, and accepted in actions and answers.
+    #[schemars(schema_with = "schema::string")]
     pub name: Option<Text>,
+    /// Its Lamport clock at the start.
+    #[schemars(schema_with = "schema::count")]
     pub clock: Option<Any>,
+    /// A proposal, an order or a vote.
+    #[schemars(schema_with = "schema::input")]
     pub input: Option<Any>,
+    /// Crashed from the start.
     #[serde(default)]
     pub down: bool,
+    /// Believed dead from the start.
+    #[schemars(schema_with = "schema::processes")]
     pub suspects: Option<Any>,
+    /// Byzantine from the start.
+    #[schemars(schema_with = "schema::strategy")]
     pub traitor: Option<Text>,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a table")]
+#[schemars(extend("required" = []))]
 pub struct NetworkFile {
+    /// With "any", one message may overtake another.
+    #[schemars(schema_with = "schema::order")]
     pub order: Option<Text>,
+    /// Ticks, or [least, most].
+    #[schemars(schema_with = "schema::interval")]
     pub delay: Option<Any>,
+    #[schemars(schema_with = "schema::probability")]
     pub loss: Option<Any>,
+    #[schemars(schema_with = "schema::probability")]
     pub duplication: Option<Any>,
+    #[schemars(schema_with = "schema::probability")]
     pub corruption: Option<Any>,
+    /// Delays of single links.
     #[serde(default)]
     pub links: Vec<LinkFile>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a table")]
+#[schemars(extend("required" = ["between", "delay"]))]
 pub struct LinkFile {
+    #[schemars(schema_with = "schema::pair")]
     pub between: Any,
+    #[schemars(schema_with = "schema::interval")]
     pub delay: Any,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a table")]
+#[schemars(extend("required" = []))]
 pub struct WorkloadFile {
+    /// Entries for each requester.
+    #[schemars(schema_with = "schema::count")]
     pub requests: Option<Any>,
+    #[schemars(schema_with = "schema::processes")]
     pub requesters: Option<Any>,
+    /// Ticks inside, [least, most], or "manual".
+    #[schemars(schema_with = "schema::hold")]
     pub hold: Option<Any>,
+    /// Ticks before each request.
+    #[schemars(schema_with = "schema::interval")]
     pub think: Option<Any>,
+    /// Who calls an election, or starts.
+    #[schemars(schema_with = "schema::processes")]
     pub initiators: Option<Any>,
+    /// Values that each process submits.
+    #[schemars(schema_with = "schema::count")]
     pub broadcasts: Option<Any>,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case", expecting = "a table")]
+#[schemars(extend("required" = []))]
 pub struct FaultsFile {
+    #[schemars(schema_with = "schema::count")]
     pub crashes: Option<Any>,
+    #[schemars(schema_with = "schema::count")]
     pub recoveries: Option<Any>,
+    #[schemars(schema_with = "schema::count")]
     pub drops: Option<Any>,
+    #[schemars(schema_with = "schema::count")]
     pub duplicates: Option<Any>,
+    #[schemars(schema_with = "schema::count")]
     pub omitters: Option<Any>,
+    #[schemars(schema_with = "schema::count")]
     pub traitors: Option<Any>,
+    #[schemars(schema_with = "schema::count")]
     pub early_timeouts: Option<Any>,
+    #[schemars(schema_with = "schema::count")]
     pub tells: Option<Any>,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a table")]
+#[schemars(extend("required" = []))]
 pub struct CheckFile {
+    /// Replaces the lesson's `breaks` for `jeton check`.
+    #[schemars(schema_with = "schema::properties")]
     pub breaks: Option<Vec<Text>>,
+    /// Why this lesson is not searched.
+    #[schemars(schema_with = "schema::string")]
     pub skip: Option<String>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a table")]
+#[schemars(extend("required" = ["goal", "allow", "par"]))]
 pub struct ChallengeFile {
+    /// Paths into the report, and the values to bring about.
     #[serde(default)]
+    #[schemars(schema_with = "schema::table")]
     pub goal: BTreeMap<Text, Any>,
+    /// The actions that the student may use. Passing time is free.
     #[serde(default)]
+    #[schemars(schema_with = "schema::verbs")]
     pub allow: Vec<Text>,
+    /// How many actions a good attempt takes.
+    #[schemars(schema_with = "schema::positive")]
     pub par: Option<Any>,
+    #[schemars(schema_with = "schema::string")]
     pub hint: Option<String>,
+    /// Actions that meet the goal at par. Never shown.
+    #[schemars(schema_with = "schema::strings")]
     pub solution: Option<Spanned<Vec<Text>>>,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a table")]
+#[schemars(extend("required" = []))]
 pub struct StepFile {
+    #[schemars(schema_with = "schema::string")]
     pub say: Option<String>,
+    /// Actions, such as "request p1".
     #[serde(default, rename = "do")]
+    #[schemars(schema_with = "schema::strings")]
     pub actions: Vec<Text>,
+    /// Paths into the report, and their values after the actions.
     #[serde(default)]
+    #[schemars(schema_with = "schema::table")]
     pub expect: BTreeMap<Text, Any>,
+    /// Asked before the actions run.
+    #[schemars(schema_with = "schema::string")]
     pub ask: Option<Text>,
+    /// The path into the report that gives the right answer.
+    #[schemars(schema_with = "schema::string")]
     pub answer: Option<Text>,
     #[serde(default)]
+    #[schemars(schema_with = "schema::strings")]
     pub choices: Vec<Text>,
+    /// The right choice, counted from 1.
+    #[schemars(schema_with = "schema::positive")]
     pub correct: Option<Any>,
+    /// Shown after a wrong answer.
+    #[schemars(schema_with = "schema::string")]
     pub hint: Option<Text>,
+    /// Shown with the right answer.
+    #[schemars(schema_with = "schema::string")]
     pub explain: Option<Text>,
+    /// What the second run does and expects in this step.
+    #[schemars(schema_with = "schema::table")]
     pub beside: Option<BesideStepFile>,
 }
 

@@ -6,9 +6,11 @@ mod challenge;
 mod expect;
 mod file;
 mod options;
+pub mod practice;
 mod program;
 mod run;
 pub mod save;
+pub mod schema;
 mod scope;
 mod search;
 mod setup;
@@ -24,10 +26,11 @@ use itertools::Itertools;
 
 pub use beside::{Beside, Views};
 pub use challenge::{Attempt, Challenge};
+pub use expect::Sort;
 pub use run::{Audience, Run, Verdict};
 pub use scope::{Budget, Fault, Scope};
 pub use source::{Diagnostic, Flaw, Source};
-pub use step::{Question, Step};
+pub use step::{Key, Question, Step};
 
 use crate::engine::{Command, Cue, Setup, Timeline};
 use crate::model::{Pid, Property, words};
@@ -125,6 +128,12 @@ impl Lesson {
             beside: None,
             workload,
         })
+    }
+
+    /// What an answer file calls it: its id, or its file's name without the folder and the extension.
+    pub fn id(&self) -> String {
+        let stem = self.source.path.as_deref().and_then(std::path::Path::file_stem);
+        stem.map_or_else(|| self.source.name.clone(), |stem| words::clean_line(&stem.to_string_lossy()))
     }
 
     pub fn apply(&mut self, overrides: Overrides) {

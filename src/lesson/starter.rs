@@ -23,7 +23,9 @@ pub fn text(spec: &Spec) -> String {
     };
     let (workload, steps) = script(spec.problem);
     format!(
-        r#"# Watch it with `jeton play FILE`, which reloads each time you save. Test it with `jeton run FILE`.
+        r#"#:schema lesson.schema.json
+# For an editor to complete the keys, run `jeton schema > lesson.schema.json` in this folder.
+# Watch it with `jeton play FILE`, which reloads each time you save. Test it with `jeton run FILE`.
 format = {FORMAT}
 title = "{name}: my lesson"
 summary = "One line on what it shows."

@@ -3,11 +3,12 @@
 use itertools::Itertools;
 use serde_json::Value;
 
-use super::expect::{Expectation, Path};
+use super::expect::{Expectation, Path, Sort};
 use super::file::{StepFile, Text};
 use super::source::{At, Flaw, Span};
 use super::values;
 use crate::engine::{Command, Report, Setup};
+use crate::model::Datum;
 use crate::model::words::{self, Mistake};
 
 #[derive(Clone, Debug)]
@@ -36,6 +37,14 @@ pub enum Answer {
     Choice(usize),
     /// Left to the reader.
     Open,
+}
+
+/// A question's right answer.
+#[derive(Clone, Debug)]
+pub enum Key {
+    Value(Value, Sort),
+    /// Counted from 0.
+    Choice(usize),
 }
 
 impl Step {
@@ -87,30 +96,53 @@ impl Question {
         }))
     }
 
+    /// A number, or a letter where a number could be taken for one of the choices.
+    pub fn label(&self, choice: usize) -> String {
+        let has_figures = self.choices.iter().any(|text| text.starts_with(|c: char| c.is_ascii_digit()));
+        match ('a'..='z').nth(choice) {
+            Some(letter) if has_figures => letter.to_string(),
+            _ => (choice + 1).to_string(),
+        }
+    }
+
     /// The question, and a line for each choice.
     pub fn with_choices(&self) -> String {
-        let choices = self.choices.iter().zip(1..).map(|(choice, number)| format!("\n  {number}. {choice}"));
+        let choices = self.choices.iter().enumerate().map(|(place, text)| format!("\n  {}. {text}", self.label(place)));
         self.ask.clone() + &choices.collect::<String>()
+    }
+
+    /// The right answer, given the report after the step's actions.
+    pub fn key(&self, report: Report) -> Option<Key> {
+        match &self.answer {
+            Answer::At(path, _) => Some(Key::Value(path.follow(report).ok()?, path.sort(report))),
+            Answer::Choice(choice) => Some(Key::Choice(*choice)),
+            Answer::Open => None,
+        }
+    }
+
+    pub fn in_words(&self, key: &Key) -> String {
+        match key {
+            Key::Value(value, sort) => in_words(value, *sort != Sort::Plain),
+            Key::Choice(choice) => self.choices[*choice].trim_end_matches('.').to_string(),
+        }
     }
 
     /// The answer and its explanation, given the report after the step's actions.
     pub fn reveal(&self, report: Report) -> String {
-        let answer = match &self.answer {
-            Answer::At(path, _) => path.follow(report).ok().map(|value| in_words(&value, path.names_processes())),
-            Answer::Choice(choice) => Some(self.choices[*choice].trim_end_matches('.').to_string()),
-            Answer::Open => None,
-        };
-        answer.map(|answer| format!("Answer: {answer}.")).iter().chain(&self.explain).join(" ")
+        self.key(report).map(|key| format!("Answer: {}.", self.in_words(&key))).iter().chain(&self.explain).join(" ")
     }
 }
 
 fn in_words(value: &Value, are_processes: bool) -> String {
     match value {
         Value::Null => "none".to_string(),
-        Value::String(text) => text.clone(),
+        Value::Bool(flag) => if *flag { "yes" } else { "no" }.to_string(),
+        Value::String(text) => words::clean_line(text),
         Value::Number(id) if are_processes => format!("p{id}"),
+        Value::Number(number) if number.is_f64() => Datum::number(number.as_f64().unwrap_or_default()).to_string(),
         Value::Array(ids) if are_processes && ids.is_empty() => "nobody".to_string(),
         Value::Array(ids) if are_processes => ids.iter().map(|id| in_words(id, true)).join(", "),
+        Value::Array(items) => format!("[{}]", items.iter().map(|item| in_words(item, false)).join(",")),
         other => other.to_string(),
     }
 }

@@ -1,6 +1,7 @@
 //! Tests that run inside the binary, where thousands of runs take a moment.
 
 mod agreement;
+mod course;
 mod elections;
 mod failover;
 mod judges;

@@ -1,0 +1,124 @@
+//! Marks an answer file by replaying the lesson that the teacher names.
+
+use std::path::Path;
+
+use super::{Answers, Item, Judgement, Quiz};
+use crate::engine::Command;
+use crate::lesson::practice::{self, Kind};
+use crate::lesson::{Attempt, Challenge, Diagnostic, Lesson, Source, catalogue};
+use crate::model::words::{self, Mistake};
+
+/// A challenge that is met over par earns half.
+const CHALLENGE_POINTS: u32 = 2;
+
+/// What the students were asked to do.
+pub enum Assignment {
+    /// The same for everyone.
+    Lesson(Box<Lesson>),
+    /// A practice sheet whose seed is each student's name.
+    OwnSheet(Kind),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Marks {
+    /// As the file gives it. It may be empty, except for an own sheet.
+    pub student: String,
+    pub marks: Vec<Mark>,
+    /// What a teacher should know, though it changes no score.
+    pub remarks: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Mark {
+    /// "question 3", or "challenge".
+    pub name: String,
+    pub score: u32,
+    pub max_score: u32,
+    pub message: String,
+}
+
+impl Assignment {
+    /// A lesson's id or path, `practice:KIND:SEED` for one sheet, or `practice:KIND` for a sheet each.
+    pub fn find(name: &Path) -> Result<Assignment, Diagnostic> {
+        if let Some((kind, None)) = practice::parse_id(&name.to_string_lossy()).transpose()? {
+            return Ok(Assignment::OwnSheet(kind));
+        }
+        let lesson = catalogue::find(name, None)?;
+        lesson.rehearse()?;
+        if lesson.challenge.is_none() && Quiz::of(&lesson).items.is_empty() {
+            let cause = format!("{} has no question and no challenge", lesson.source.name);
+            return Err(Mistake::new(cause, "name a lesson that has one, or a sheet such as `practice:clocks`").into());
+        }
+        Ok(Assignment::Lesson(Box::new(lesson)))
+    }
+
+    /// Marks the text of one answer file. An error means that the file cannot be read as one.
+    ///
+    /// Only the answers, the actions and the student's name are taken from the file. An own sheet is made afresh from
+    /// that name, whatever seed the file's `lesson` gives, so a friend's answers earn nothing under one's own name.
+    /// Show [`Marks::student`] beside the submitter's name: a file copied whole still bears the friend's.
+    pub fn mark(&self, file: &Source) -> Result<Marks, Diagnostic> {
+        let answers = Answers::read(file)?;
+        Ok(Marks::of(&self.lesson_for(&answers.student)?, &answers))
+    }
+
+    /// The marks of a student who hands in nothing: every name and maximum, and no score.
+    pub fn blank(&self) -> Result<Marks, Diagnostic> {
+        Ok(Marks::of(&self.lesson_for(practice::FIRST_SEED)?, &Answers::default()))
+    }
+
+    pub fn lesson_for(&self, student: &str) -> Result<Lesson, Diagnostic> {
+        match self {
+            Assignment::Lesson(lesson) => Ok(Lesson::clone(lesson)),
+            Assignment::OwnSheet(_) if student.trim().is_empty() => {
+                let cause = "no student is named, and the name is the sheet's seed";
+                Err(Mistake::new(cause, "give `student` in the answer file, or --student to `jeton new answers`")
+                    .into())
+            }
+            Assignment::OwnSheet(kind) => kind.sheet(student),
+        }
+    }
+}
+
+impl Marks {
+    fn of(lesson: &Lesson, file: &Answers) -> Marks {
+        let quiz = Quiz::of(lesson);
+        let questions = quiz.items.iter().map(|item| question(item, file.answers.get(&item.number)));
+        let challenge = lesson.challenge.iter().map(|challenge| attempt(challenge, lesson, &file.actions));
+        let is_astray = !file.lesson.is_empty() && !words::same(&file.lesson, &lesson.id());
+        let astray =
+            is_astray.then(|| format!("The file answers `{}`, but was marked as `{}`.", file.lesson, lesson.id()));
+        let unasked = file.answers.keys().filter(|number| !(1..=quiz.items.len()).contains(number));
+        let remarks = astray.into_iter().chain(unasked.map(|number| format!("There is no question {number}.")));
+        Marks { student: file.student.clone(), marks: questions.chain(challenge).collect(), remarks: remarks.collect() }
+    }
+}
+
+fn question(item: &Item, typed: Option<&String>) -> Mark {
+    let (right, shown) = (item.right_answer(), typed.map(|typed| words::shorten(typed, 60)).unwrap_or_default());
+    let (score, message) = match typed.map(|typed| item.judge(typed)) {
+        Some(Judgement::Right) => (1, format!("Right: {right}.")),
+        Some(Judgement::Wrong) => (0, format!("`{shown}` is wrong. The answer is: {right}.")),
+        Some(Judgement::Unreadable(mistake)) => (0, format!("Not read: {}. The answer is: {right}.", mistake.cause)),
+        None => (0, "Not answered.".to_string()),
+    };
+    Mark { name: format!("question {}", item.number), score, max_score: 1, message }
+}
+
+fn attempt(challenge: &Challenge, lesson: &Lesson, actions: &[String]) -> Mark {
+    let parse = |(place, action): (usize, &String)| {
+        Command::parse(action, &lesson.setup).map_err(|mistake| Attempt::Refused(place, mistake))
+    };
+    let commands: Result<Vec<_>, _> = actions.iter().enumerate().map(parse).collect();
+    let met = |cost| format!("The goal is met in {}. Par is {}.", words::count(cost, "action"), challenge.par);
+    let (score, message) = match commands.map(|commands| challenge.attempt_to_rest(lesson, &commands)) {
+        _ if actions.is_empty() => (0, "Not attempted.".to_string()),
+        Ok(Attempt::Met(cost)) if cost <= challenge.par => (CHALLENGE_POINTS, met(cost)),
+        Ok(Attempt::Met(cost)) => (CHALLENGE_POINTS / 2, met(cost)),
+        Ok(Attempt::Refused(place, why)) | Err(Attempt::Refused(place, why)) => {
+            (0, format!("Action {} is refused: {why}.", place + 1))
+        }
+        _ => (0, "The run comes to its end, and the goal is not met.".to_string()),
+    };
+    Mark { name: "challenge".to_string(), score, max_score: CHALLENGE_POINTS, message }
+}

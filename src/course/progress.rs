@@ -1,0 +1,151 @@
+//! What a student has finished, and the file that remembers it.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io::{self, ErrorKind};
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+use std::{env, thread};
+
+use etcetera::BaseStrategy;
+use serde::{Deserialize, Serialize};
+
+use crate::lesson::save::{self, IfExists};
+use crate::model::words::Mistake;
+
+const FORMAT: i64 = 1;
+const FOLDER_VARIABLE: &str = "JETON_DATA";
+/// Another copy holds the lock for a moment, unless it has been stopped there.
+const PATIENCE: Duration = Duration::from_secs(2);
+
+/// How well a lesson went. The better of two is the greater.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Achievement {
+    /// A point for each question answered rightly at the first try, and one for a challenge met at par.
+    pub points: usize,
+    pub out_of: usize,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Progress {
+    #[serde(default)]
+    finished: BTreeMap<String, Achievement>,
+}
+
+impl Progress {
+    pub fn of(&self, lesson: &str) -> Option<Achievement> {
+        self.finished.get(lesson).copied()
+    }
+
+    /// Keeps the best. Returns whether that is news.
+    pub fn note(&mut self, lesson: &str, achievement: Achievement) -> bool {
+        let is_news = self.of(lesson) < Some(achievement);
+        if is_news {
+            self.finished.insert(lesson.to_string(), achievement);
+        }
+        is_news
+    }
+}
+
+pub struct ProgressFile {
+    folder: PathBuf,
+}
+
+enum Found {
+    Sound(Progress),
+    Damaged,
+    Newer,
+}
+
+impl ProgressFile {
+    pub fn in_folder(folder: PathBuf) -> ProgressFile {
+        ProgressFile { folder }
+    }
+
+    /// In the folder that `JETON_DATA` names, or else the platform's own. `None` if there is no home.
+    pub fn usual() -> Option<ProgressFile> {
+        let named = env::var_os(FOLDER_VARIABLE).filter(|folder| !folder.is_empty()).map(PathBuf::from);
+        let platform = || Some(etcetera::base_strategy::choose_native_strategy().ok()?.data_dir().join("jeton"));
+        named.or_else(platform).map(ProgressFile::in_folder)
+    }
+
+    fn path(&self) -> PathBuf {
+        self.folder.join("progress.toml")
+    }
+
+    /// Adds the file's news to `progress`, and its news to the file. Writes only if there is some.
+    /// After an error `progress` is still whole, and so is the file.
+    pub fn sync(&self, progress: &mut Progress) -> Result<(), Mistake> {
+        let failed = |error: io::Error| {
+            let cause = format!("progress is not saved in {}: {error}", self.folder.display());
+            Mistake::new(
+                cause,
+                format!("it lasts until you quit; set {FOLDER_VARIABLE} to a folder that you may write in"),
+            )
+        };
+        let remark = self.merge(progress).map_err(failed)?;
+        remark.map_or(Ok(()), Err)
+    }
+
+    fn merge(&self, progress: &mut Progress) -> io::Result<Option<Mistake>> {
+        if let Found::Sound(saved) = self.read_into(progress)?
+            && saved == *progress
+        {
+            return Ok(None);
+        }
+        let _lock = self.lock()?;
+        let remark = match self.read_into(progress)? {
+            Found::Sound(_) => None,
+            Found::Damaged => Some(self.set_aside()?),
+            Found::Newer => {
+                let cause = format!("{} is from a newer jeton, and is left as it is", self.path().display());
+                return Ok(Some(Mistake::new(
+                    cause,
+                    "progress lasts until you quit; install the newer jeton to keep it",
+                )));
+            }
+        };
+        let text = format!("format = {FORMAT}\n\n{}", toml::to_string(progress).map_err(io::Error::other)?);
+        save::write(&self.path(), &text, IfExists::Replace).map(|()| remark)
+    }
+
+    fn read_into(&self, progress: &mut Progress) -> io::Result<Found> {
+        let table = match fs::read_to_string(self.path()) {
+            Ok(text) => text.parse::<toml::Table>().unwrap_or_default(),
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Found::Sound(Progress::default())),
+            Err(error) if error.kind() == ErrorKind::InvalidData => return Ok(Found::Damaged),
+            Err(error) => return Err(error),
+        };
+        Ok(match (table.get("format").and_then(toml::Value::as_integer), table.try_into::<Progress>()) {
+            (Some(format), _) if format > FORMAT => Found::Newer,
+            (Some(FORMAT), Ok(saved)) => {
+                saved.finished.iter().for_each(|(lesson, &achievement)| _ = progress.note(lesson, achievement));
+                Found::Sound(saved)
+            }
+            _ => Found::Damaged,
+        })
+    }
+
+    /// The lock has a file of its own, because the other is replaced at each write.
+    fn lock(&self) -> io::Result<File> {
+        fs::create_dir_all(&self.folder)?;
+        let file = File::options().create(true).truncate(false).write(true).open(self.folder.join("progress.lock"))?;
+        let began = Instant::now();
+        loop {
+            match file.try_lock() {
+                Err(fs::TryLockError::WouldBlock) if began.elapsed() < PATIENCE => thread::sleep(PATIENCE / 1000),
+                outcome => return Ok(outcome.map(|()| file)?),
+            }
+        }
+    }
+
+    fn set_aside(&self) -> io::Result<Mistake> {
+        let mut names = (1..).map(|number| self.folder.join(format!("progress-damaged-{number}.toml")));
+        let kept = names.find(|name| !name.exists()).unwrap_or_default();
+        fs::rename(self.path(), &kept)?;
+        Ok(Mistake::new(
+            format!("the progress file was damaged, and is kept as {}", kept.display()),
+            "a new one has begun",
+        ))
+    }
+}

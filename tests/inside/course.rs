@@ -1,0 +1,7 @@
+//! Judging answers and attempts, practice sheets, answer files and progress.
+
+mod answers;
+mod challenges;
+mod files;
+mod practice;
+mod progress;
