@@ -266,6 +266,23 @@ fn a_trailing_probe_lets_two_in_only_under_the_literal_rule() {
 }
 
 #[test]
+fn a_probe_that_is_sent_twice_does_not_answer_for_the_next() {
+    let mut trial = scripted(MONITOR, 3);
+    let deliver =
+        |trial: &mut Trial, hops: &str| hops.split(' ').for_each(|hop| _ = trial.act(&format!("deliver {hop}")));
+    play(&mut trial, &["request p1", "request p2"]);
+    // p3 is elected, and its first probe goes round. Only p2's ALIVE to p1 is left in flight.
+    deliver(&mut trial, "1->2 1->2 2->1 2->3 3->2 3->1 1->2 1->3 2->1 2->3 3->2 3->1 1->2 1->3 2->3 3->2");
+    play(&mut trial, &["release p2", "timeout p3 probe"]);
+    // The second probe waits at p1, unmarked, and the token catches up with it there.
+    deliver(&mut trial, "2->3 3->1 1->3 3->1");
+    play(&mut trial, &["crash p2 reaching none", "timeout p1 alive"]);
+    deliver(&mut trial, "1->3");
+    assert!(trial.attempt("timeout p3 probe").is_err(), "the second probe is still out in\n{trial}");
+    advance(&mut trial, 50);
+}
+
+#[test]
 fn a_holder_may_stay_inside_through_many_probes_and_a_change_of_monitor() {
     for options in [MONITOR, BOTH] {
         let mut trial = Trial::new(&format!(

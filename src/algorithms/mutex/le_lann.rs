@@ -41,7 +41,7 @@ pub struct State {
 pub enum Message {
     Token,
     Ack,
-    Probe { by: Id, marked: bool },
+    Probe { by: Id, even: bool, marked: bool },
     Election { candidate: Id },
     Alive,
 }
@@ -64,7 +64,7 @@ impl Algorithm for LeLann {
         messages: &[
             MessageSpec::new(TOKEN, &[]),
             MessageSpec::new("ACK", &[]),
-            MessageSpec::new("PROBE", &["by", "marked"]),
+            MessageSpec::new("PROBE", &["by", "even", "marked"]),
             MessageSpec::new("ELECTION", &["candidate"]),
             MessageSpec::new("ALIVE", &[]),
         ],

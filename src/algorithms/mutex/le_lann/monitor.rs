@@ -4,6 +4,9 @@
 //! On FIFO channels a probe cannot overtake the token without meeting its holder. So a token that
 //! exists either marks the probe or gets to the monitor before the probe does. Where a message
 //! leaves the usual route that argument fails, and the probe is marked to be safe.
+//!
+//! A process that crashes between passing a probe on and answering ALIVE has that probe sent twice.
+//! Probes are odd and even in turn, so that the copy is not taken for the next one.
 
 use super::Message;
 use super::election::{self, SILENCE};
@@ -12,7 +15,8 @@ use crate::model::*;
 
 pub const PERIOD: Timer = Timer::period("probe");
 
-const PROBE: Rule = Rule::new("As the monitor, now and then", "send PROBE round the ring, one at a time.");
+const PROBE: Rule =
+    Rule::new("As the monitor, now and then", "send PROBE round the ring, one at a time, odd and even in turn.");
 const FORWARD: Rule = Rule::new(
     "On another's PROBE",
     "that process is the monitor. Mark the probe if you have the token or await its ACK, and pass it on.",
@@ -81,12 +85,14 @@ pub struct Watch {
     pub(super) relay: Relay,
     /// It may have sent the token past someone since the last probe.
     made_detour: bool,
+    /// Whether its own latest probe was an even one.
+    even: bool,
 }
 
 impl Watch {
     pub fn new(monitoring: Monitoring, around: Surroundings) -> Watch {
         let relay = Relay::new(monitoring.round_trip, around.roster.after(around.me));
-        Watch { monitoring, role: Role::Follower(None), relay, made_detour: false }
+        Watch { monitoring, role: Role::Follower(None), relay, made_detour: false, even: true }
     }
 
     /// `has_custody`: the process holds the token, or will send it again if no ACK comes.
@@ -105,12 +111,13 @@ impl Watch {
                 let candidate = accept(from, candidate, node)?;
                 self.on_election(candidate, has_custody, node);
             }
-            Event::Message { from, message: Message::Probe { by, marked } } => match accept(from, by, node)? {
+            Event::Message { from, message: Message::Probe { by, even, marked } } => match accept(from, by, node)? {
+                monitor if monitor == node.me && even != self.even => node.ignore("it is a copy of an earlier probe"),
                 monitor if monitor == node.me => return self.on_return(marked, has_custody, node),
                 monitor => {
                     node.because(FORWARD, || format!("passes on {monitor}'s probe"));
                     let marked = self.must_mark(has_custody, node) || marked;
-                    self.send_round(Role::Follower(Some(monitor)), Message::Probe { by, marked }, node);
+                    self.send_round(Role::Follower(Some(monitor)), Message::Probe { by, even, marked }, node);
                 }
             },
             _ => {}
@@ -120,7 +127,8 @@ impl Watch {
 
     pub(super) fn probe(&mut self, has_custody: bool, node: &mut Node<Message>) {
         node.because(PROBE, || "sends a probe to find the token".into());
-        let probe = Message::Probe { by: node.me.id(), marked: self.must_mark(has_custody, node) };
+        self.even = !self.even;
+        let probe = Message::Probe { by: node.me.id(), even: self.even, marked: self.must_mark(has_custody, node) };
         self.send_round(Role::Probing { saw_token: false }, probe, node);
     }
 
