@@ -123,6 +123,7 @@ impl Session {
         let mut command = CommandBuilder::new(JETON);
         command.args(arguments);
         command.cwd(SCRATCH);
+        command.env("JETON_DATA", env!("CARGO_TARGET_TMPDIR"));
         command.env("TERM", "xterm-256color");
         command.env_remove("NO_COLOR");
 

@@ -1,12 +1,13 @@
 //! The arguments that choose a lesson, which several commands share.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueHint};
 
 use super::complain;
 use crate::lesson::{Diagnostic, Lesson, Overrides, catalogue};
 use crate::model::MAX_PROCESSES;
+use crate::model::words::Mistake;
 use crate::program::{Confinement, Enforcement, Limits, Runner};
 
 #[derive(Args)]
@@ -36,6 +37,17 @@ impl LessonArgs {
         let mut lesson = catalogue::find(&self.lesson, self.processes)?;
         lesson.apply(Overrides { program: self.open_program()?, ..self.overrides() });
         Ok(lesson)
+    }
+
+    /// The folder that is named, unless a built-in lesson or algorithm has its name: `lamport/` then names the folder.
+    pub fn folder(&self) -> Result<Option<&Path>, Mistake> {
+        if !self.lesson.is_dir() || catalogue::find(&self.lesson, None).is_ok() {
+            return Ok(None);
+        }
+        if self.processes.is_some() || self.seed.is_some() || self.max_events.is_some() || self.program.is_some() {
+            return Err(Mistake::new("these options are for one lesson, not a folder", "name one of its files"));
+        }
+        Ok(Some(&self.lesson))
     }
 
     fn open_program(&self) -> Result<Option<Runner>, Diagnostic> {

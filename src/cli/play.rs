@@ -5,9 +5,10 @@ use std::io::{self, IsTerminal};
 use clap::Args;
 
 use super::{LessonArgs, Status};
-use crate::lesson::{Diagnostic, Lesson, Overrides};
+use crate::course::ProgressFile;
+use crate::lesson::{Diagnostic, Overrides, folder};
 use crate::model::words::Mistake;
-use crate::tui::{self, Glyphs};
+use crate::tui::{self, Disk, Glyphs, Opening};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -15,6 +16,8 @@ Examples:
   jeton play le-lann --processes 6
   jeton play mine.toml                   reloads each time you save the file
   jeton play lamport --program mine.py   runs your code, and reloads it too
+  jeton play practice:clocks:7           a practice sheet, made from a seed
+  jeton play my-course/                  a folder of lessons, as a catalogue
 
 Press ? on screen for the keys.";
 
@@ -27,26 +30,31 @@ pub struct Play {
 
 impl Play {
     pub(super) fn execute(self, glyphs: Glyphs) -> Result<Status, Diagnostic> {
+        if let Some(path) = self.lesson.folder()? {
+            return show(Opening::Folder(folder::read(path)?), Overrides::default(), glyphs);
+        }
         let lesson = self.lesson.load()?;
         lesson.rehearse()?;
         let overrides = Overrides { program: lesson.runner().cloned(), ..self.lesson.overrides() };
-        show(Some(lesson), overrides, glyphs)
+        show(Opening::Lesson(Box::new(lesson)), overrides, glyphs)
     }
 }
 
 pub(super) fn browse(glyphs: Glyphs) -> Result<Status, Diagnostic> {
-    show(None, Overrides::default(), glyphs)
+    show(Opening::Course, Overrides::default(), glyphs)
 }
 
-fn show(lesson: Option<Lesson>, overrides: Overrides, glyphs: Glyphs) -> Result<Status, Diagnostic> {
-    let remedy = match &lesson {
-        Some(lesson) => format!("`jeton run {}` prints the log instead; over SSH, use `ssh -t`", lesson.source.name),
-        None => "`jeton list` shows the lessons, and `jeton run LESSON` prints one's log".to_string(),
+fn show(opening: Opening, overrides: Overrides, glyphs: Glyphs) -> Result<Status, Diagnostic> {
+    let remedy = match &opening {
+        Opening::Lesson(lesson) => {
+            format!("`jeton run {}` prints the log instead; over SSH, use `ssh -t`", lesson.source.name)
+        }
+        _ => "`jeton list` shows the lessons, and `jeton run LESSON` prints one's log".to_string(),
     };
     if !io::stdin().is_terminal() || !io::stdout().is_terminal() {
         return Err(Mistake::new("the screen needs a terminal, and there is none here", remedy).into());
     }
-    tui::show(lesson, overrides, glyphs)
+    tui::show(opening, Disk::new(overrides, ProgressFile::usual()), glyphs)
         .map_err(|error| Mistake::new(format!("the terminal failed: {error}"), remedy))?;
     Ok(Status::Fine)
 }

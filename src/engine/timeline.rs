@@ -301,7 +301,7 @@ impl Timeline {
     }
 
     /// A plan that leads exactly here. Each beat of an unfinished command was one due event.
-    fn plan_so_far(&self) -> Vec<Cue> {
+    pub fn plan_so_far(&self) -> Vec<Cue> {
         let mut plan = self.plan()[..self.cursor.cue].to_vec();
         if self.cursor.beats_in_cue > 0 {
             let steps = Action::Step(self.cursor.beats_in_cue).into();

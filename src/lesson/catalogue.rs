@@ -5,7 +5,7 @@ use std::path::Path;
 use include_dir::{Dir, include_dir};
 use itertools::Itertools;
 
-use super::{Diagnostic, Lesson, Source, practice};
+use super::{Diagnostic, Lesson, Source, folder, practice};
 use crate::algorithms;
 use crate::model::Spec;
 use crate::model::words::{self, Mistake};
@@ -30,13 +30,8 @@ pub fn listings() -> Vec<Listing> {
     let files = LESSONS.dirs().flat_map(Dir::files).sorted_by_key(|file| file.path());
     let lessons = files.filter(|file| file.path().extension().is_some_and(|extension| extension == "toml"));
     let listing = |file: &'static include_dir::File| {
-        let chapter = unnumbered(file.path().parent()?)?.replace('-', " ");
-        let (initial, rest) = chapter.split_at_checked(1)?;
-        Some(Listing {
-            id: unnumbered(file.path())?,
-            chapter: initial.to_uppercase() + rest,
-            text: file.contents_utf8()?,
-        })
+        let chapter = folder::chapter_title(file.path().parent()?);
+        Some(Listing { id: unnumbered(file.path())?, chapter, text: file.contents_utf8()? })
     };
     lessons.filter_map(listing).collect()
 }

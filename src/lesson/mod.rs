@@ -5,6 +5,7 @@ pub mod catalogue;
 mod challenge;
 mod expect;
 mod file;
+pub mod folder;
 mod options;
 pub mod practice;
 mod program;

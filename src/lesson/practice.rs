@@ -34,6 +34,15 @@ pub fn parse_id(id: &str) -> Option<Result<(Kind, Option<&str>), Mistake>> {
     Some(Kind::named(kind).map(|kind| (kind, seed)))
 }
 
+/// `7` is followed by `8`, `ada` by `ada-2`, and that by `ada-3`.
+pub fn seed_after(seed: &str) -> String {
+    let stem = seed.trim_end_matches(|c: char| c.is_ascii_digit());
+    match seed[stem.len()..].parse::<u32>() {
+        Ok(number) => format!("{stem}{}", u64::from(number) + 1),
+        Err(_) => format!("{seed}-2"),
+    }
+}
+
 impl Kind {
     pub fn named(name: &str) -> Result<Kind, Mistake> {
         words::pick("kind of practice", name, Kind::VARIANTS.iter().copied(), Kind::to_string)

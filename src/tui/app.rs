@@ -1,8 +1,10 @@
 //! The whole screen as a state machine: input goes in, frames come out.
 
+mod course;
 mod disk;
 mod draw;
 mod mouse;
+mod questions;
 mod traitor;
 
 use std::time::Instant;
@@ -10,20 +12,24 @@ use std::time::Instant;
 use crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
 
 use super::catalogue::Catalogue;
-use super::keys::{self, Direction, Intent};
+use super::keys::{self, Intent};
 use super::menu::{Choice, Menu};
 use super::panes::Stage;
 use super::player::Player;
-use super::prompt::{Prompt, Purpose};
+use super::prompt::{Output, Prompt, Purpose, Sources};
 use super::seat::Seat;
 use super::selection::Selection;
 use super::surface::Imprint;
 use super::theme::Theme;
-use super::{files, offers};
+use super::{Disk, files, offers};
+use crate::course::Progress;
 use crate::engine::Command;
+use crate::lesson::Lesson;
+use crate::lesson::folder::Shelved;
 use crate::lesson::save::IfExists;
-use crate::lesson::{Lesson, Overrides};
 use crate::model::words::Mistake;
+
+const PAGE_LINES: usize = 16;
 
 /// What lies over the screen and takes the keys.
 enum Overlay {
@@ -31,6 +37,14 @@ enum Overlay {
     Prompt(Prompt),
     Help { scroll: usize },
     Mistake { text: String, scroll: usize },
+    Page { title: &'static str, lines: Vec<String>, scroll: usize },
+}
+
+/// What the screen shows first.
+pub enum Opening {
+    Course,
+    Lesson(Box<Lesson>),
+    Folder(Vec<Shelved>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -42,7 +56,11 @@ pub enum Reaction {
 
 pub struct App {
     theme: Theme,
-    overrides: Overrides,
+    /// Without it, the keys that touch files do not exist, and progress lasts as long as the app.
+    disk: Option<Disk>,
+    progress: Progress,
+    /// The name last given for an answer file.
+    student: String,
     catalogue: Catalogue,
     /// With none, the catalogue is on screen.
     player: Option<Player>,
@@ -56,11 +74,17 @@ pub struct App {
 }
 
 impl App {
-    pub fn new(lesson: Option<Lesson>, overrides: Overrides, theme: Theme) -> App {
-        let (catalogue, player) = (Catalogue::new(), lesson.map(Player::new));
-        App {
+    pub fn new(opening: Opening, disk: Option<Disk>, theme: Theme) -> App {
+        let (catalogue, player) = match opening {
+            Opening::Course => (Catalogue::built_in(), None),
+            Opening::Lesson(lesson) => (Catalogue::built_in(), Some(Player::new(*lesson))),
+            Opening::Folder(shelf) => (Catalogue::of_folder(shelf), None),
+        };
+        let mut app = App {
             theme,
-            overrides,
+            disk,
+            progress: Progress::default(),
+            student: String::new(),
             catalogue,
             player,
             parked: None,
@@ -68,7 +92,10 @@ impl App {
             notice: None,
             history: Vec::new(),
             imprint: Imprint::default(),
-        }
+        };
+        app.sync_progress();
+        app.catalogue.cursor = app.catalogue.upcoming(&app.progress).unwrap_or(0);
+        app
     }
 
     pub fn handle(&mut self, event: Event, now: Instant) -> Reaction {
@@ -79,6 +106,7 @@ impl App {
             _ => Reaction::None,
         };
         self.ask_for_wording();
+        self.note_progress();
         reaction
     }
 
@@ -87,6 +115,7 @@ impl App {
             self.notice = Some(notice.to_string());
         }
         self.ask_for_wording();
+        self.note_progress();
     }
 
     /// Whether a long jump is under way.
@@ -104,7 +133,15 @@ impl App {
         self.player.as_ref()?.next_frame(now)
     }
 
-    fn cover_with(&mut self, overlay: Overlay) {
+    fn cover_with(&mut self, mut overlay: Overlay) {
+        let challenge = self.player.as_ref().and_then(|player| player.lesson.challenge.as_ref());
+        if let (Overlay::Menu(menu), Some(challenge)) = (&mut overlay, challenge) {
+            menu.keep_allowed(challenge);
+            if menu.items.is_empty() {
+                self.notice = Some("This challenge allows nothing there.".to_string());
+                return;
+            }
+        }
         self.overlay = Some(overlay);
         if let Some(player) = &mut self.player {
             player.playback.pause();
@@ -126,13 +163,24 @@ impl App {
             self.notice = Some("Stopped on the way.".to_string());
             return Reaction::Redraw;
         }
-        match (self.overlay.take(), keys::intent(key.code)) {
+        if self.overlay.is_none() && self.is_taken_as_text(key, now) {
+            return Reaction::Redraw;
+        }
+        let intent = keys::intent(key.code).filter(|intent| self.disk.is_some() || !intent.needs_disk());
+        match (self.overlay.take(), intent) {
             (Some(Overlay::Prompt(prompt)), _) => self.on_prompt_key(prompt, key),
             (_, Some(Intent::Quit)) => return Reaction::Quit,
             (Some(Overlay::Menu(menu)), _) => self.on_menu_key(menu, key.code, now),
-            (Some(mut page), Some(Intent::Select(way))) => {
-                if let Overlay::Help { scroll } | Overlay::Mistake { scroll, .. } = &mut page {
-                    *scroll = way.nudge(*scroll, self.imprint.most_scroll);
+            (Some(mut page), Some(intent @ (Intent::Select(way) | Intent::Scene(way) | Intent::Extreme(way)))) => {
+                if let Overlay::Help { scroll } | Overlay::Mistake { scroll, .. } | Overlay::Page { scroll, .. } =
+                    &mut page
+                {
+                    let lines = match intent {
+                        Intent::Select(_) => 1,
+                        Intent::Scene(_) => PAGE_LINES,
+                        _ => self.imprint.most_scroll,
+                    };
+                    (0..lines).for_each(|_| *scroll = way.nudge(*scroll, self.imprint.most_scroll));
                 }
                 self.overlay = Some(page);
             }
@@ -142,27 +190,22 @@ impl App {
         Reaction::Redraw
     }
 
+    fn is_taken_as_text(&mut self, key: KeyEvent, now: Instant) -> bool {
+        if self.player.is_some() { self.on_question_key(key, now) } else { self.catalogue.on_search_key(key) }
+    }
+
     fn obey(&mut self, intent: Intent, now: Instant) {
         match (intent, &mut self.player) {
             (Intent::Help, _) => self.cover_with(Overlay::Help { scroll: 0 }),
             (Intent::Open, _) => self.ask(Purpose::Open, String::new()),
-            (Intent::Continue | Intent::PlayOrPause, None) => {
-                self.player = Some(Player::new(self.catalogue.chosen().clone()))
-            }
+            (Intent::Continue | Intent::PlayOrPause, None) => self.open_chosen(),
             (Intent::Dismiss, None) => {
                 self.player = self.parked.take();
                 self.reload();
             }
             (_, None) => self.catalogue.obey(intent),
-            (Intent::Catalogue | Intent::NextLesson, Some(player)) => {
-                let is_built_in = self.catalogue.point_at(&player.lesson);
-                player.playback.pause();
-                self.parked = self.player.take();
-                if is_built_in && intent == Intent::NextLesson {
-                    self.catalogue.obey(Intent::Select(Direction::Forward));
-                    self.obey(Intent::Continue, now);
-                }
-            }
+            (Intent::Catalogue, _) => self.leave_for_catalogue(),
+            (Intent::NextLesson, _) => self.open_next(),
             (Intent::Continue, Some(player)) if player.outlook.selection.is_some_and(Selection::has_menu) => {
                 self.open_menu()
             }
@@ -176,10 +219,12 @@ impl App {
             },
             (Intent::Menu, _) => self.open_menu(),
             (Intent::Prompt, _) => self.ask(Purpose::Act, String::new()),
-            (Intent::Save, Some(player)) => {
-                let name = files::free_name(&player.lesson);
-                self.ask(Purpose::Save, name);
+            (Intent::Save, _) => self.ask_where_to_save(Output::Run),
+            (Intent::Export, _) => self.ask_where_to_save(Output::Export),
+            (Intent::SaveAnswers, Some(player)) if player.study.has_tasks(&player.lesson) => {
+                self.ask(Purpose::Name, self.student.clone())
             }
+            (Intent::SaveAnswers, _) => self.notice = Some("There is no question or challenge here.".to_string()),
             (Intent::Branches, Some(player)) => {
                 let menu = offers::branches(&player.timeline);
                 self.cover_with(Overlay::Menu(menu));
@@ -189,8 +234,11 @@ impl App {
     }
 
     fn ask(&mut self, purpose: Purpose, text: String) {
-        let engine = self.player.as_ref().map(|player| player.timeline.engine());
-        self.cover_with(Overlay::Prompt(Prompt::new(purpose, text, engine)));
+        self.cover_with(Overlay::Prompt(Prompt::new(purpose, text, self.sources())));
+    }
+
+    fn sources(&self) -> Sources<'_> {
+        Sources { engine: self.player.as_ref().map(|player| player.timeline.engine()), disk: self.disk.as_ref() }
     }
 
     fn open_menu(&mut self) {
@@ -231,8 +279,8 @@ impl App {
             Choice::Sit(seat) => player.sit(seat),
             Choice::Word(holdup, wording) => self.word(holdup, wording, now),
             Choice::Branch(branch) => player.switch_to(branch),
-            Choice::Replace(path) => {
-                _ = self.save(&path, IfExists::Replace).map_err(|mistake| self.show_mistake(&mistake.into()))
+            Choice::Replace(parcel) => {
+                _ = self.write(parcel, IfExists::Replace).map_err(|mistake| self.show_mistake(&mistake.into()))
             }
             Choice::Cancel => {}
         }
@@ -246,7 +294,7 @@ impl App {
                 Ok(()) => return,
                 Err(mistake) => prompt.error = Some(mistake),
             },
-            _ => prompt.edit(key, &self.history, self.player.as_ref().map(|player| player.timeline.engine())),
+            _ => prompt.edit(key, &self.history, self.sources()),
         }
         self.overlay = Some(Overlay::Prompt(prompt));
     }
@@ -258,7 +306,11 @@ impl App {
                 self.history.push(text.to_string());
                 player.act(Command::parse(text, &player.lesson.setup)?)?;
             }
-            (Purpose::Save, _) => self.save(&files::path(text), IfExists::Refuse)?,
+            (Purpose::Save(output), _) => self.save(output, text)?,
+            (Purpose::Name, _) => {
+                self.student = text.to_string();
+                self.ask_where_to_save(Output::Answers);
+            }
             _ => self.open(&files::path(text)),
         }
         Ok(())

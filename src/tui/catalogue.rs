@@ -1,131 +1,196 @@
-//! The first screen: the lessons by chapter, then a sandbox for each algorithm.
+//! The first screen: lessons by chapter, then practice, comparisons and sandboxes; or a teacher's folder.
 
-use ratatui::layout::Rect;
-use ratatui::style::Style;
-use ratatui::text::{Line, Span};
+mod draw;
+
+use std::path::PathBuf;
+
+use crossterm::event::{Event, KeyCode, KeyEvent};
+use itertools::Itertools;
+use strum::VariantArray;
+use tui_input::Input;
+use tui_input::backend::crossterm::EventHandler;
 
 use super::keys::{Direction, Intent};
-use super::layout::{Pane, bands, has_room, split_bottom, split_right};
-use super::panes::{self, Stage};
-use super::player::Outlook;
-use super::surface::{Surface, Target, first_visible, fitted, row_of, wrapped};
 use crate::algorithms;
-use crate::lesson::{Lesson, catalogue};
-use crate::model::words;
+use crate::course::{Achievement, Progress};
+use crate::lesson::folder::{self, Shelved};
+use crate::lesson::practice::{self, Kind};
+use crate::lesson::{Diagnostic, Lesson, catalogue};
+use crate::model::Spec;
 
-const LEAST_PICTURE_HEIGHT: u16 = 8;
+#[derive(Clone)]
+pub enum Content {
+    Lesson(Box<Lesson>),
+    /// With what it held when last read.
+    File(PathBuf, Result<Box<Lesson>, Diagnostic>),
+    Practice(Kind),
+    Comparison(Vec<&'static Spec>),
+}
 
 struct Entry {
     chapter: String,
-    lesson: Lesson,
+    content: Content,
 }
 
 pub struct Catalogue {
     entries: Vec<Entry>,
     pub cursor: usize,
+    /// `None` unless the user is searching.
+    search: Option<Input>,
+}
+
+/// A file goes by its whole path, since two teachers may give theirs the same name.
+pub fn progress_key(lesson: &Lesson) -> String {
+    let path = lesson.source.path.as_ref().and_then(|path| std::path::absolute(path).ok());
+    path.map_or_else(|| lesson.source.name.clone(), |path| path.display().to_string())
+}
+
+/// The first numbered sheet that is not done.
+pub fn next_seed(kind: Kind, progress: &Progress) -> String {
+    (1u32..).map(|seed| seed.to_string()).find(|seed| progress.of(&kind.id(seed)).is_none()).unwrap_or_default()
+}
+
+impl Entry {
+    fn lesson(&self) -> Option<&Lesson> {
+        match &self.content {
+            Content::Lesson(lesson) | Content::File(_, Ok(lesson)) => Some(lesson),
+            _ => None,
+        }
+    }
+
+    /// A sandbox has no end to reach.
+    fn can_be_finished(&self) -> bool {
+        self.lesson().is_some_and(|lesson| !lesson.steps.is_empty() || lesson.challenge.is_some())
+    }
+
+    fn achievement(&self, progress: &Progress) -> Option<Achievement> {
+        progress.of(&progress_key(self.lesson()?))
+    }
+
+    fn title(&self) -> String {
+        match &self.content {
+            Content::Lesson(lesson) | Content::File(_, Ok(lesson)) => lesson.title.clone(),
+            Content::File(path, Err(_)) => folder::name(path),
+            Content::Practice(kind) => kind.about().0.to_string(),
+            Content::Comparison(specs) => format!("Costs of {}", specs[0].problem),
+        }
+    }
+
+    fn has_words(&self, search: &str) -> bool {
+        let about = self.lesson().map(|lesson| {
+            let kind = if lesson.challenge.is_some() { "challenge" } else { "" };
+            format!("{} {} {} {kind}", lesson.id(), lesson.summary, lesson.setup.spec.name)
+        });
+        let text = format!("{} {} {}", self.chapter, self.title(), about.unwrap_or_default()).to_lowercase();
+        search.to_lowercase().split_whitespace().all(|word| text.contains(word))
+    }
 }
 
 impl Catalogue {
-    pub fn new() -> Catalogue {
-        let lessons = catalogue::listings().into_iter().map(|listing| (listing.open(), listing.chapter));
-        let sandboxes =
-            algorithms::ALL.iter().map(|entry| (catalogue::sandbox(entry.spec, None), "Sandboxes".to_string()));
-        let entry = |(lesson, chapter): (Result<_, _>, _)| Entry {
-            chapter,
-            lesson: lesson.expect("built-in lessons are tested"),
-        };
-        Catalogue { entries: lessons.chain(sandboxes).map(entry).collect(), cursor: 0 }
+    pub fn built_in() -> Catalogue {
+        let entry = |chapter: &str, content| Entry { chapter: chapter.to_string(), content };
+        let tested =
+            |lesson: Result<Lesson, _>| Content::Lesson(Box::new(lesson.expect("built-in lessons are tested")));
+        let specs = || algorithms::ALL.iter().map(|entry| entry.spec);
+        let lessons = catalogue::listings().into_iter().map(|listing| entry(&listing.chapter, tested(listing.open())));
+        let practice = Kind::VARIANTS.iter().map(|&kind| entry("Endless practice", Content::Practice(kind)));
+        let problems = specs().map(|spec| spec.problem).dedup();
+        let rivals = problems.map(|problem| specs().filter(|spec| spec.problem == problem).collect_vec());
+        let comparisons =
+            rivals.filter(|specs| specs.len() > 1).map(|specs| entry("Compare", Content::Comparison(specs)));
+        let sandboxes = specs().map(|spec| entry("Sandboxes", tested(catalogue::sandbox(spec, None))));
+        Catalogue {
+            entries: lessons.chain(practice).chain(comparisons).chain(sandboxes).collect(),
+            cursor: 0,
+            search: None,
+        }
     }
 
-    pub fn chosen(&self) -> &Lesson {
-        &self.entries[self.cursor].lesson
+    pub fn of_folder(shelf: Vec<Shelved>) -> Catalogue {
+        let entry =
+            |Shelved { chapter, path, lesson }| Entry { chapter, content: Content::File(path, lesson.map(Box::new)) };
+        Catalogue { entries: shelf.into_iter().map(entry).collect(), cursor: 0, search: None }
     }
 
-    /// Puts the cursor on that lesson, and returns whether it is built in.
-    pub fn point_at(&mut self, lesson: &Lesson) -> bool {
-        let is_it = |entry: &Entry| lesson.source.path.is_none() && entry.lesson.source.name == lesson.source.name;
-        self.entries.iter().position(is_it).map(|place| self.cursor = place).is_some()
+    /// `None` if the search finds nothing.
+    pub fn chosen(&self) -> Option<&Content> {
+        self.shown().contains(&self.cursor).then(|| &self.entries[self.cursor].content)
+    }
+
+    /// The chosen file has been read again.
+    pub fn renew(&mut self, lesson: Lesson) {
+        if let Content::File(_, known) = &mut self.entries[self.cursor].content {
+            *known = Ok(Box::new(lesson));
+        }
+    }
+
+    pub fn title(&self, place: usize) -> String {
+        self.entries[place].title()
+    }
+
+    fn place_of(&self, lesson: &Lesson) -> Option<usize> {
+        let kind = practice::parse_id(&lesson.source.name).and_then(Result::ok).map(|(kind, _)| kind);
+        self.entries.iter().position(|entry| match &entry.content {
+            Content::Lesson(own) => lesson.source.path.is_none() && own.source.name == lesson.source.name,
+            Content::File(path, _) => lesson.source.path.as_ref() == Some(path),
+            Content::Practice(own) => kind == Some(*own),
+            Content::Comparison(_) => false,
+        })
+    }
+
+    pub fn point_at(&mut self, lesson: &Lesson) {
+        (self.cursor, self.search) = (self.place_of(lesson).unwrap_or(self.cursor), None);
+    }
+
+    pub fn after(&self, lesson: &Lesson) -> Option<usize> {
+        Some(self.place_of(lesson)? + 1).filter(|&next| next < self.entries.len())
+    }
+
+    /// The first lesson that is not done.
+    pub fn upcoming(&self, progress: &Progress) -> Option<usize> {
+        self.entries.iter().position(|entry| entry.can_be_finished() && entry.achievement(progress).is_none())
+    }
+
+    fn shown(&self) -> Vec<usize> {
+        self.entries
+            .iter()
+            .positions(|entry| self.search.as_ref().is_none_or(|search| entry.has_words(search.value())))
+            .collect()
+    }
+
+    pub fn is_searching(&self) -> bool {
+        self.search.is_some()
+    }
+
+    /// Returns whether the key was for the search.
+    pub fn on_search_key(&mut self, key: KeyEvent) -> bool {
+        match (&mut self.search, key.code) {
+            (None, KeyCode::Char('/')) => self.search = Some(Input::default()),
+            (Some(_), KeyCode::Esc) => self.search = None,
+            (Some(_), KeyCode::Char(c)) if c.is_control() => {}
+            (Some(search), KeyCode::Char(_) | KeyCode::Backspace) => {
+                search.handle_event(&Event::Key(key));
+                self.cursor = self.shown().first().copied().unwrap_or(self.cursor);
+            }
+            _ => return false,
+        }
+        true
     }
 
     pub fn obey(&mut self, intent: Intent) {
-        let last = self.entries.len() - 1;
-        self.cursor = match intent {
-            Intent::Select(way) => way.nudge(self.cursor, last),
-            Intent::Scene(way) | Intent::Step(way) | Intent::Focus(way) => self.next_chapter(way),
-            Intent::Extreme(Direction::Back) => 0,
-            Intent::Extreme(Direction::Forward) => last,
-            _ => self.cursor,
+        let shown = self.shown();
+        let openers = shown.iter().copied().dedup_by(|&a, &b| self.entries[a].chapter == self.entries[b].chapter);
+        let beyond = |places: &[usize], way| match way {
+            Direction::Forward => places.iter().copied().find(|&place| place > self.cursor),
+            Direction::Back => places.iter().copied().rfind(|&place| place < self.cursor),
         };
-    }
-
-    fn opens_chapter(&self, place: usize) -> bool {
-        place == 0 || self.entries[place - 1].chapter != self.entries[place].chapter
-    }
-
-    fn next_chapter(&self, way: Direction) -> usize {
-        let found = match way {
-            Direction::Forward => (self.cursor + 1..self.entries.len()).find(|&place| self.opens_chapter(place)),
-            Direction::Back => (0..self.cursor).rfind(|&place| self.opens_chapter(place)),
+        let found = match intent {
+            Intent::Select(way) => beyond(&shown, way),
+            Intent::Scene(way) | Intent::Step(way) | Intent::Focus(way) => beyond(&openers.collect_vec(), way),
+            Intent::Extreme(Direction::Back) => shown.first().copied(),
+            Intent::Extreme(Direction::Forward) => shown.last().copied(),
+            _ => None,
         };
-        found.unwrap_or(self.cursor)
-    }
-
-    pub fn draw(&self, area: Rect, surface: &mut Surface) {
-        let [header, body, _] = bands(area, 0);
-        let name = Span::styled(" ◆ Jeton", surface.theme.token);
-        surface.line(header, 0, vec![name, "  watch, step through and break distributed algorithms".into()]);
-        let (list, preview) =
-            split_right(body, if body.width >= 70 { (body.width - 52).min(body.width / 2) } else { 0 });
-        let inside = surface.popup(list, "Lessons");
-        self.draw_list(inside, surface);
-        let lines = self.preview(preview.width.saturating_sub(4), surface);
-        let spare = preview.height.saturating_sub(lines.len() as u16 + 2);
-        let (about, picture) = split_bottom(preview, if spare >= LEAST_PICTURE_HEIGHT { spare } else { 0 });
-        let inside = surface.popup(about, "About");
-        surface.page(inside, lines, 0, "open it");
-        if has_room(picture) {
-            let timeline = self.chosen().timeline();
-            let stage = Stage::new(self.chosen(), &timeline, Outlook::on(Pane::Lesson), 0.0);
-            panes::draw(Pane::Network, &stage, picture, surface);
-        }
-    }
-
-    fn draw_list(&self, inside: Rect, surface: &mut Surface) {
-        let theme = surface.theme;
-        let mut rows: Vec<(Option<usize>, Line)> = Vec::new();
-        for (place, entry) in self.entries.iter().enumerate() {
-            if self.opens_chapter(place) {
-                rows.extend((place > 0).then(|| (None, Line::default())));
-                rows.push((None, Line::styled(&entry.chapter, theme.accent.bold())));
-            }
-            let (pointer, style) = if place == self.cursor { ('›', theme.selected) } else { (' ', Style::new()) };
-            rows.push((
-                Some(place),
-                Line::styled(fitted(&format!("{pointer} {}", entry.lesson.title), inside.width.into()), style),
-            ));
-        }
-        let wanted = rows.iter().position(|(place, _)| *place == Some(self.cursor)).unwrap_or(0);
-        let first = first_visible(wanted, rows.len(), inside.height.into());
-        for (row, (place, _)) in rows.iter().skip(first).enumerate() {
-            place.inspect(|&place| surface.mark(row_of(inside, row), Target::Row(place)));
-        }
-        surface.page(inside, rows.into_iter().map(|(_, line)| line).collect(), first, "↓");
-    }
-
-    fn preview(&self, width: u16, surface: &Surface) -> Vec<Line<'static>> {
-        let (lesson, theme) = (self.chosen(), surface.theme);
-        let length = match lesson.steps.len() {
-            0 => "no script".to_string(),
-            steps => words::count(steps, "step"),
-        };
-        let size =
-            format!("{}, {}, {length}", lesson.setup.spec.name, words::count(lesson.setup.roster.len(), "process"));
-        let paragraphs = [
-            (lesson.title.as_str(), theme.strong),
-            (&lesson.summary, Style::new()),
-            (&size, theme.accent),
-            (&format!("jeton play {}", lesson.source.name), theme.faint),
-        ];
-        paragraphs.map(|(text, style)| wrapped(text, width, style)).join(&Line::default())
+        self.cursor = found.unwrap_or(self.cursor);
     }
 }

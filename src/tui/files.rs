@@ -1,20 +1,31 @@
-//! All that the screen does with the file system.
+//! All that the screen does with the file system. An app that is given no [`Disk`] can do none of it.
 
 use std::io;
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 
-use super::player::Player;
+use crate::course::{Progress, ProgressFile};
 use crate::lesson::save::{self, IfExists};
 use crate::lesson::{Diagnostic, Lesson, Overrides, Source};
 use crate::model::words::{self, Mistake};
+use crate::program::Runner;
 
-/// A lesson that will play to its end, and those of its expectations that fail.
-pub fn open(path: &Path, overrides: Overrides) -> Result<(Lesson, Vec<Diagnostic>), Diagnostic> {
-    let mut lesson = Lesson::parse(Source::read(path)?)?;
-    lesson.apply(overrides);
-    lesson.rehearse().map(|failures| (lesson, failures))
+pub struct Disk {
+    /// What the command line set, for the lesson when it is read again.
+    pub(super) overrides: Overrides,
+    progress: Option<ProgressFile>,
+    /// What the user has been told about the progress file.
+    last_trouble: Option<Mistake>,
+}
+
+/// A file that is ready to be written.
+#[derive(Clone, Debug)]
+pub struct Parcel {
+    pub path: PathBuf,
+    pub text: String,
+    /// What the user may do with it.
+    pub advice: &'static str,
 }
 
 pub enum NotSaved {
@@ -22,19 +33,60 @@ pub enum NotSaved {
     Failed(Mistake),
 }
 
-pub fn save(player: &Player, path: &Path, if_exists: IfExists) -> Result<(), NotSaved> {
-    let text = save::run_text(&player.lesson, &player.timeline.plan_to_save());
-    let text = text.map_err(|error| NotSaved::Failed(Mistake::new("this run would not replay", error.to_string())))?;
-    save::write(path, &text, if_exists).map_err(|error| match error.kind() {
-        io::ErrorKind::AlreadyExists => NotSaved::Exists,
-        _ => NotSaved::Failed(save::explain_failure(path, &error, "")),
-    })
-}
+impl Disk {
+    pub fn new(overrides: Overrides, progress: Option<ProgressFile>) -> Disk {
+        Disk { overrides, progress, last_trouble: None }
+    }
 
-/// A name in the present folder that no file has.
-pub fn free_name(lesson: &Lesson) -> String {
-    let mut names = (1..).map(|number| format!("{}-run-{number}.toml", lesson.setup.spec.id));
-    names.find(|name| !Path::new(name).exists()).unwrap_or_default()
+    /// A lesson that will play to its end, and those of its expectations that fail.
+    pub(super) fn open(&self, path: &Path, overrides: Overrides) -> Result<(Lesson, Vec<Diagnostic>), Diagnostic> {
+        let mut lesson = Lesson::parse(Source::read(path)?)?;
+        lesson.apply(overrides);
+        lesson.rehearse().map(|failures| (lesson, failures))
+    }
+
+    /// The lesson with the new version of its program, if there is one.
+    pub(super) fn reopen_program(&mut self, lesson: &Lesson) -> Option<Result<Lesson, Mistake>> {
+        Some(lesson.runner().and_then(Runner::reopen_if_changed)?.map(|runner| {
+            self.overrides.program = Some(runner);
+            let mut lesson = lesson.clone();
+            lesson.apply(self.overrides.clone());
+            lesson
+        }))
+    }
+
+    pub(super) fn write(&self, parcel: &Parcel, if_exists: IfExists) -> Result<(), NotSaved> {
+        save::write(&parcel.path, &parcel.text, if_exists).map_err(|error| match error.kind() {
+            io::ErrorKind::AlreadyExists => NotSaved::Exists,
+            _ => NotSaved::Failed(save::explain_failure(&parcel.path, &error, "")),
+        })
+    }
+
+    /// Returns what went wrong, unless the user has just been told so.
+    pub(super) fn sync(&mut self, progress: &mut Progress) -> Option<Mistake> {
+        let trouble = self.progress.as_ref()?.sync(progress).err();
+        let told = std::mem::replace(&mut self.last_trouble, trouble.clone());
+        trouble.filter(|trouble| told.as_ref() != Some(trouble))
+    }
+
+    /// A name in the present folder that no file has.
+    pub(super) fn free_name(&self, stem: &str, extension: &str) -> String {
+        let stem = stem.replace(|c: char| !c.is_alphanumeric(), "-");
+        let mut names = (1..).map(|number| format!("{stem}-{number}.{extension}"));
+        names.find(|name| !Path::new(name).exists()).unwrap_or_default()
+    }
+
+    /// The lesson files and the folders in a folder.
+    pub(super) fn names_in(&self, folder: &str) -> Vec<String> {
+        const MOST_ENTRIES: usize = 2000;
+        let entries = Path::new(".").join(path(folder)).read_dir().into_iter().flatten().flatten().take(MOST_ENTRIES);
+        let names = entries.filter_map(|entry| match words::clean_line(entry.file_name().to_str()?) {
+            name if name.starts_with('.') => None,
+            name if entry.path().is_dir() => Some(name + "/"),
+            name => name.ends_with(".toml").then_some(name),
+        });
+        names.sorted().collect()
+    }
 }
 
 /// The path as a shell would read it: `~` is the home folder.
@@ -43,16 +95,4 @@ pub fn path(typed: &str) -> PathBuf {
         (Some(rest), Some(home)) => home.join(rest),
         _ => PathBuf::from(typed),
     }
-}
-
-/// The lesson files and the folders in a folder.
-pub fn names_in(folder: &str) -> Vec<String> {
-    const MOST_ENTRIES: usize = 2000;
-    let entries = Path::new(".").join(path(folder)).read_dir().into_iter().flatten().flatten().take(MOST_ENTRIES);
-    let names = entries.filter_map(|entry| match words::clean_line(entry.file_name().to_str()?) {
-        name if name.starts_with('.') => None,
-        name if entry.path().is_dir() => Some(name + "/"),
-        name => name.ends_with(".toml").then_some(name),
-    });
-    names.sorted().collect()
 }

@@ -4,6 +4,7 @@ use itertools::{EitherOrBoth, Itertools};
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
+use super::Disk;
 use super::keys::{Binding, GROUPS};
 use super::surface::{fitted, wrapped};
 use super::theme::Theme;
@@ -17,8 +18,8 @@ const LEGEND: &str = "\
 Click a process or a message, or select it and press enter, for its menu.";
 
 /// In two columns if there is room.
-pub fn lines(width: u16, theme: Theme) -> Vec<Line<'static>> {
-    let column = |groups: &[(&str, &[Binding])]| groups.iter().flat_map(|group| rows(group, theme)).collect_vec();
+pub fn lines(width: u16, disk: Option<&Disk>, theme: Theme) -> Vec<Line<'static>> {
+    let column = |groups: &[(&str, &[Binding])]| groups.iter().flat_map(|group| rows(group, disk, theme)).collect_vec();
     let (left, right) = (column(&GROUPS[..2]), column(&GROUPS[2..]));
     let mut lines: Vec<Line> = if usize::from(width) >= 2 * COLUMN_WIDTH {
         let beside = |pair: EitherOrBoth<Vec<Span<'static>>>| {
@@ -34,11 +35,12 @@ pub fn lines(width: u16, theme: Theme) -> Vec<Line<'static>> {
     lines
 }
 
-fn rows((title, bindings): &(&str, &[Binding]), theme: Theme) -> Vec<Vec<Span<'static>>> {
+fn rows((title, bindings): &(&str, &[Binding]), disk: Option<&Disk>, theme: Theme) -> Vec<Vec<Span<'static>>> {
     let row = |binding: &Binding| {
         let label = Span::styled(fitted(binding.label, LABEL_WIDTH), theme.accent);
         vec![label, fitted(binding.help, COLUMN_WIDTH - LABEL_WIDTH).into()]
     };
     let heading = vec![Span::styled(fitted(title, COLUMN_WIDTH), theme.strong)];
-    [heading].into_iter().chain(bindings.iter().map(row)).chain([vec![fitted("", COLUMN_WIDTH).into()]]).collect()
+    let usable = bindings.iter().filter(|binding| disk.is_some() || !binding.needs_disk());
+    [heading].into_iter().chain(usable.map(row)).chain([vec![fitted("", COLUMN_WIDTH).into()]]).collect()
 }

@@ -33,7 +33,10 @@ pub enum Intent {
     Prompt,
     Branches,
     BackToScript,
+    Hint,
     Save,
+    SaveAnswers,
+    Export,
     Open,
     NextLesson,
     Catalogue,
@@ -49,6 +52,18 @@ pub struct Binding {
 
 const fn bind(label: &'static str, help: &'static str, keys: &'static [(KeyCode, Intent)]) -> Binding {
     Binding { label, help, keys }
+}
+
+impl Intent {
+    pub fn needs_disk(self) -> bool {
+        matches!(self, Intent::Save | Intent::SaveAnswers | Intent::Export | Intent::Open)
+    }
+}
+
+impl Binding {
+    pub fn needs_disk(&self) -> bool {
+        self.keys.iter().any(|(_, intent)| intent.needs_disk())
+    }
 }
 
 use Direction::{Back, Forward};
@@ -96,6 +111,7 @@ pub const GROUPS: [(&str, &[Binding]); 4] = [
             bind("backspace", "back to the script", &[(Backspace, Intent::BackToScript)]),
             bind("b", "choose a branch", &[(Char('b'), Intent::Branches)]),
             bind("s o", "save the run, open a file", &[(Char('s'), Intent::Save), (Char('o'), Intent::Open)]),
+            bind("a x", "save answers, export run", &[(Char('a'), Intent::SaveAnswers), (Char('x'), Intent::Export)]),
         ],
     ),
     (
@@ -111,14 +127,14 @@ pub const GROUPS: [(&str, &[Binding]); 4] = [
             bind("t", "a lieutenant's tree", &[(Char('t'), Intent::Tree)]),
             bind("h", "hide what one cannot know", &[(Char('h'), Intent::Seat)]),
             bind("l", "log of one process", &[(Char('l'), Intent::FilterLog)]),
+            bind("i", "a challenge's hint", &[(Char('i'), Intent::Hint)]),
             bind("esc", "deselect or close", &[(Esc, Intent::Dismiss)]),
         ],
     ),
     (
         "Leave",
         &[
-            bind("n", "next lesson", &[(Char('n'), Intent::NextLesson)]),
-            bind("c", "catalogue", &[(Char('c'), Intent::Catalogue)]),
+            bind("n c", "next lesson, catalogue", &[(Char('n'), Intent::NextLesson), (Char('c'), Intent::Catalogue)]),
             bind("?", "this help", &[(Char('?'), Intent::Help), (F(1), Intent::Help)]),
             bind("q ctrl-c", "quit", &[(Char('q'), Intent::Quit)]),
         ],

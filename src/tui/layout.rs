@@ -53,7 +53,7 @@ pub fn arrange(body: Rect, arrangement: Arrangement, needs: &Needs) -> Vec<(Pane
     let mut panes = Vec::new();
     let main = sidebar(body, front, &mut panes);
     let text_lines = (needs.lesson_lines)(main.width.saturating_sub(FRAME + 2)).clamp(3, 24) as u16;
-    let (rest, lesson) = split_bottom(main, (text_lines + FRAME).min(main.height * 2 / 5));
+    let (rest, lesson) = split_bottom(main, (text_lines + FRAME).min(main.height / 2));
     let has_diagram =
         main.height >= DIAGRAM_FROM_HEIGHT && !matches!(front, Some(Pane::Diagram | Pane::Holdings | Pane::Tree));
     let diagram_height = if has_diagram { diagram_height(rest.height, needs.processes) } else { 0 };

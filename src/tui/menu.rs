@@ -1,16 +1,17 @@
 //! A pop-up list of things to do.
 
-use std::path::PathBuf;
-
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
+use super::complete;
+use super::files::Parcel;
 use super::player::Holdup;
 use super::seat::Seat;
 use super::selection::Selection;
 use super::surface::{Surface, Target, centred, first_visible, fitted, row_of, wrapped};
 use crate::engine::Command;
+use crate::lesson::Challenge;
 use crate::model::Pid;
 
 #[derive(Clone, Debug)]
@@ -24,7 +25,7 @@ pub enum Choice {
     Sit(Seat),
     Word(Holdup, Wording),
     Branch(usize),
-    Replace(PathBuf),
+    Replace(Parcel),
     Cancel,
 }
 
@@ -61,6 +62,20 @@ pub struct Menu {
 impl Menu {
     pub fn new(title: impl Into<String>, items: Vec<Item>) -> Menu {
         Menu { title: title.into(), facts: String::new(), items, cursor: 0 }
+    }
+
+    /// Leaves out what the challenge would refuse.
+    pub fn keep_allowed(&mut self, challenge: &Challenge) {
+        self.items.retain_mut(|item| match &mut item.choice {
+            Choice::Act(command) | Choice::Word(_, Wording::Other(command)) => challenge.permit(command).is_ok(),
+            Choice::Type(text) => complete::verb_of(text).is_none_or(|verb| challenge.allows(verb)),
+            Choice::Submenu(menu) => {
+                menu.keep_allowed(challenge);
+                !menu.items.is_empty()
+            }
+            _ => true,
+        });
+        self.cursor = self.cursor.min(self.items.len().saturating_sub(1));
     }
 
     /// Moves to the next item that starts with the letter.

@@ -17,11 +17,14 @@ mod player;
 mod prompt;
 mod seat;
 mod selection;
+mod study;
 mod surface;
 mod terminal;
 mod theme;
 mod travel;
 
+pub use app::Opening;
+pub use files::Disk;
 pub use glyphs::Glyphs;
 pub use terminal::show;
 #[cfg(test)]

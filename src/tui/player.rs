@@ -18,8 +18,10 @@ use super::panes::{self, Stage};
 use super::playback::Playback;
 use super::seat::Seat;
 use super::selection::Selection;
+use super::study::Study;
 use super::surface::{Imprint, Surface, Target};
 use super::travel::{self, Place};
+use crate::course::{Achievement, Item};
 use crate::engine::{Action, Command, Record, Selector, Timeline};
 use crate::lesson::Lesson;
 use crate::model::Pid;
@@ -35,6 +37,7 @@ pub struct Player {
     pub playback: Playback,
     /// Whether its file has since been saved with a mistake in it.
     pub is_outdated: bool,
+    pub study: Study,
     pub hand: Hand,
     pub holdup: Option<Holdup>,
     pub journey: Option<Journey>,
@@ -81,8 +84,11 @@ impl Player {
         let second = lesson.beside.as_ref().map(|beside| beside.lesson.timeline());
         let outlook = Outlook { seat: lesson.seat.into(), ..Outlook::on(home_pane(&lesson)) };
         let playback = Playback::default();
+        let (timeline, mut study) = (lesson.timeline(), Study::of(&lesson));
+        study.follow(&timeline, &lesson);
         Player {
-            timeline: lesson.timeline(),
+            timeline,
+            study,
             second,
             lesson,
             outlook,
@@ -110,6 +116,18 @@ impl Player {
         player
     }
 
+    pub fn open_question(&self) -> Option<&Item> {
+        self.study.open_question(&self.timeline, &self.lesson)
+    }
+
+    pub fn achievement(&self) -> Option<Achievement> {
+        self.study.achievement(&self.timeline, &self.lesson)
+    }
+
+    fn stage(&self, progress: f64) -> Stage<'_> {
+        Stage::new(&self.lesson, &self.timeline, self.outlook, progress).with(&self.study)
+    }
+
     /// Returns what to tell the user, if the screen will not show it.
     pub fn obey(&mut self, intent: Intent, imprint: &Imprint, now: Instant) -> Option<&'static str> {
         match intent {
@@ -123,6 +141,8 @@ impl Player {
             Intent::Tree if !self.has(Pane::Tree) => return Some("This algorithm keeps no tree of reports."),
             Intent::Tree => self.next_tree(),
             Intent::Bring(pane) => self.rearrange(Arrangement::InFront(pane)),
+            Intent::Hint if self.study.attempt.is_some() => self.study.wants_hint ^= true,
+            Intent::Hint => return Some("i is for a challenge. A question gives its hint after a wrong answer."),
             Intent::FilterLog => self.next_filter(),
             Intent::Dismiss => self.dismiss(),
             _ => return self.travel(intent),
@@ -132,12 +152,17 @@ impl Player {
 
     fn nothing_more(&self) -> &'static str {
         match self.timeline.current_branch() {
+            _ if self.lesson.challenge.is_some() => "Nothing more will happen unless you act. Backspace starts again.",
             0 if !self.lesson.steps.is_empty() => "That is the end: n opens the next lesson, ← goes back, f acts.",
             _ => "Nothing more will happen unless you act: f for the menu, ← to go back.",
         }
     }
 
     pub fn act(&mut self, command: Command) -> Result<(), Mistake> {
+        if let Some(challenge) = &self.lesson.challenge {
+            let early = || Mistake::new("the challenge has not begun", "press enter until it does");
+            self.study.attempt.as_ref().ok_or_else(early).and_then(|_| challenge.permit(&command))?;
+        }
         let action = command.action.clone();
         self.timeline.act(command)?;
         match action {
@@ -197,6 +222,7 @@ impl Player {
     }
 
     fn after_moving(&mut self) {
+        self.study.follow(&self.timeline, &self.lesson);
         while self.catch_up() {}
         self.outlook.selection.take_if(|selection| !selection.exists_in(&self.timeline));
         self.outlook.scroll = None;
@@ -230,11 +256,8 @@ impl Player {
             let is_new = place.scene().is_some_and(|scene| {
                 before.scene() != Some(scene) || (place != before && self.lesson.steps[scene].question.is_some())
             });
-            let characters = if is_new {
-                panes::narration(&self.lesson, timeline, self.outlook.seat).iter().map(|(_, text)| text.len()).sum()
-            } else {
-                0
-            };
+            let characters =
+                if is_new { panes::narration(&self.stage(0.0)).iter().map(|(_, text)| text.len()).sum() } else { 0 };
             self.playback.wait_from(now, characters);
         }
         moved
@@ -303,13 +326,16 @@ impl Player {
 
     /// Draws all but the last row, which is the caller's.
     pub fn draw(&self, area: Rect, surface: &mut Surface, now: Instant) {
-        let stage = Stage::new(&self.lesson, &self.timeline, self.outlook, self.playback.progress(now));
+        let stage = self.stage(self.playback.progress(now));
         let [header, body, verdicts] = layout::bands(area, 1);
         panes::status::header(self, header, surface);
+        let has_task = panes::task::draw(self, verdicts, surface);
         if let (Some(beside), Some(second)) = (&self.lesson.beside, &self.second) {
-            return self.draw_both(&stage, beside, second, body.union(verdicts), surface);
+            return self.draw_both(&stage, beside, second, if has_task { body } else { body.union(verdicts) }, surface);
         }
-        panes::status::verdicts(&stage, verdicts, surface);
+        if !has_task {
+            panes::status::verdicts(&stage, verdicts, surface);
+        }
         let theme = surface.theme;
         let lesson_lines = |width| panes::lesson_lines(&stage, width, theme).len();
         let needs = Needs {

@@ -9,22 +9,41 @@ use tui_input::backend::crossterm::EventHandler;
 use super::keys::Direction;
 use super::layout::split_bottom;
 use super::surface::{Surface, wrapped};
-use super::{complete, files};
+use super::{Disk, complete};
 use crate::engine::Engine;
 use crate::model::words::Mistake;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Purpose {
     Act,
-    Save,
+    Save(Output),
     Open,
+    /// The student's, for an answer file.
+    Name,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Output {
+    Run,
+    Answers,
+    Export,
+}
+
+/// Where completions come from.
+#[derive(Clone, Copy)]
+pub struct Sources<'a> {
+    pub engine: Option<&'a Engine>,
+    pub disk: Option<&'a Disk>,
 }
 
 impl Purpose {
     fn advice(self) -> Option<&'static str> {
         match self {
             Purpose::Act => None,
-            Purpose::Save => Some("The file will replay this run exactly. Ctrl-U clears the name."),
+            Purpose::Name => Some("For a sheet of your own, write it as you did in the seed."),
+            Purpose::Save(Output::Answers) => Some("It holds your first try at each question, and your best attempt."),
+            Purpose::Save(Output::Export) => Some("End the name with .svg, .mmd for Mermaid, or .log for ShiViz."),
+            Purpose::Save(Output::Run) => Some("The file will replay this run exactly. Ctrl-U clears the name."),
             Purpose::Open => Some("Type the path of a lesson or a saved run."),
         }
     }
@@ -44,7 +63,7 @@ pub struct Prompt {
 }
 
 impl Prompt {
-    pub fn new(purpose: Purpose, text: String, engine: Option<&Engine>) -> Prompt {
+    pub fn new(purpose: Purpose, text: String, sources: Sources) -> Prompt {
         let input = Input::new(text);
         let mut prompt = Prompt {
             purpose,
@@ -55,7 +74,7 @@ impl Prompt {
             shared_start: 0,
             recalled: 0,
         };
-        prompt.refresh(engine);
+        prompt.refresh(sources);
         prompt
     }
 
@@ -63,17 +82,17 @@ impl Prompt {
         self.input.value().trim()
     }
 
-    pub fn edit(&mut self, key: KeyEvent, history: &[String], engine: Option<&Engine>) {
+    pub fn edit(&mut self, key: KeyEvent, history: &[String], sources: Sources) {
         self.error = None;
         match key.code {
-            KeyCode::Tab => return self.complete(Direction::Forward, engine),
-            KeyCode::BackTab => return self.complete(Direction::Back, engine),
+            KeyCode::Tab => return self.complete(Direction::Forward, sources),
+            KeyCode::BackTab => return self.complete(Direction::Back, sources),
             KeyCode::Up if self.purpose == Purpose::Act => self.recall(Direction::Forward, history),
             KeyCode::Down if self.purpose == Purpose::Act => self.recall(Direction::Back, history),
             KeyCode::Char(c) if c.is_control() => {}
             _ => _ = self.input.handle_event(&Event::Key(key)),
         }
-        self.refresh(engine);
+        self.refresh(sources);
     }
 
     fn recall(&mut self, further: Direction, history: &[String]) {
@@ -81,7 +100,7 @@ impl Prompt {
         self.input = Input::new(history.get(history.len() - self.recalled).cloned().unwrap_or_default());
     }
 
-    fn refresh(&mut self, engine: Option<&Engine>) {
+    fn refresh(&mut self, sources: Sources) {
         let line = self.input.value();
         let start = if self.purpose == Purpose::Act {
             complete::word_start(line)
@@ -89,31 +108,35 @@ impl Prompt {
             line.trim_end_matches(|c| !std::path::is_separator(c)).len()
         };
         let (before, stem) = line.split_at(start);
-        let words = match (self.purpose, engine) {
-            (Purpose::Act, Some(engine)) => complete::candidates(before, engine),
-            _ => files::names_in(before),
+        let words = match self.purpose {
+            Purpose::Act => sources.engine.map(|engine| complete::candidates(before, engine)),
+            Purpose::Save(_) | Purpose::Open => sources.disk.map(|disk| disk.names_in(before)),
+            Purpose::Name => None,
         };
-        let fitting = words.into_iter().filter(|word| word.to_lowercase().starts_with(&stem.to_lowercase()));
+        let fitting = words.into_iter().flatten().filter(|word| word.to_lowercase().starts_with(&stem.to_lowercase()));
         self.completions = fitting.map(|word| format!("{before}{word}")).collect();
         (self.completion, self.shared_start) = (None, start);
     }
 
     /// Goes round the completions. The only one is taken for good.
-    fn complete(&mut self, way: Direction, engine: Option<&Engine>) {
+    fn complete(&mut self, way: Direction, sources: Sources) {
         self.completion = way.cycle(self.completion, self.completions.len());
         let Some(line) = self.completion.map(|place| &self.completions[place]) else { return };
         let is_only = self.completions.len() == 1;
         let ends_word = is_only && self.purpose == Purpose::Act && line.ends_with(char::is_alphanumeric);
         self.input = Input::new(if ends_word { format!("{line} ") } else { line.clone() });
         if is_only {
-            self.refresh(engine);
+            self.refresh(sources);
         }
     }
 
     pub fn draw(&self, screen: Rect, surface: &mut Surface) {
         let (title, lead) = match self.purpose {
             Purpose::Act => ("Action", ": "),
-            Purpose::Save => ("Save this branch as a lesson file", "> "),
+            Purpose::Name => ("Your name", "> "),
+            Purpose::Save(Output::Answers) => ("Save your answers", "> "),
+            Purpose::Save(Output::Export) => ("Export the run so far", "> "),
+            Purpose::Save(Output::Run) => ("Save this branch as a lesson file", "> "),
             Purpose::Open => ("Open a lesson file", "> "),
         };
         let advice = self.advice(screen.width.saturating_sub(4), surface);

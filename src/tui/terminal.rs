@@ -14,10 +14,9 @@ use notify::{RecommendedWatcher, RecursiveMode, Watcher};
 use ratatui::Terminal;
 use ratatui::backend::CrosstermBackend;
 
-use super::Glyphs;
-use super::app::{App, Reaction};
+use super::app::{App, Opening, Reaction};
 use super::theme::Theme;
-use crate::lesson::{Lesson, Overrides};
+use super::{Disk, Glyphs};
 
 /// An editor saves in several steps. The file is read once they have had time to finish.
 const SAVE_TIME: Duration = Duration::from_millis(40);
@@ -31,9 +30,9 @@ enum News {
     FileChanged,
 }
 
-pub fn show(lesson: Option<Lesson>, overrides: Overrides, glyphs: Glyphs) -> io::Result<()> {
+pub fn show(opening: Opening, disk: Disk, glyphs: Glyphs) -> io::Result<()> {
     let is_plain = env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
-    let app = App::new(lesson, overrides, if is_plain { Theme::plain(glyphs) } else { Theme::coloured(glyphs) });
+    let app = App::new(opening, Some(disk), if is_plain { Theme::plain(glyphs) } else { Theme::coloured(glyphs) });
     let report_panic = panic::take_hook();
     panic::set_hook(Box::new(move |panic| {
         restore();

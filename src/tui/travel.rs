@@ -1,7 +1,7 @@
 //! The jumps that keys make along a timeline, and where a position stands in its lesson.
 
 use super::seat::Seat;
-use crate::engine::{Cue, Happening, Record, Timeline, Trigger};
+use crate::engine::{Command, Cue, Happening, Record, Timeline, Trigger};
 use crate::lesson::Lesson;
 use crate::model::Round;
 
@@ -42,6 +42,16 @@ impl Place {
 pub fn is_asking(timeline: &Timeline, lesson: &Lesson) -> bool {
     let is_pause = timeline.last_cue().is_some_and(|cue| cue.command().is_none());
     is_pause && matches!(Place::of(timeline), Place::During(scene) if lesson.steps[scene].question.is_some())
+}
+
+/// Whether no step of the lesson is still to come.
+pub fn is_past_script(timeline: &Timeline) -> bool {
+    timeline.next_cue().and_then(Cue::scene).is_none()
+}
+
+/// What has led here besides the lesson's steps: the user's actions, and the time that has passed.
+pub fn own_commands(timeline: &Timeline) -> Vec<Command> {
+    timeline.plan_so_far().iter().filter(|cue| cue.scene().is_none()).filter_map(Cue::command).cloned().collect()
 }
 
 /// Whether a step has more to do; with no script left, whether an action has.

@@ -57,6 +57,7 @@ struct Terminal {
 
 fn command(arguments: &[&str]) -> CommandBuilder {
     let mut command = CommandBuilder::new(JETON);
+    command.env("JETON_DATA", format!("{}/data-{}", env!("CARGO_TARGET_TMPDIR"), std::process::id()));
     command.args(arguments);
     command.env_remove("NO_COLOR");
     command

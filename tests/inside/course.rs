@@ -1,7 +1,7 @@
 //! Judging answers and attempts, practice sheets, answer files and progress.
 
 mod answers;
-mod challenges;
+pub mod challenges;
 mod files;
 mod practice;
 mod progress;

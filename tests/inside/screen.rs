@@ -10,3 +10,4 @@ mod looking;
 mod monkey;
 mod moving;
 mod pictures;
+mod studying;

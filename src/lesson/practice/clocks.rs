@@ -96,7 +96,7 @@ pub(super) fn relations(draw: &mut Draw) -> Table {
     let mut history = History::default();
     (0..3).for_each(|_| _ = history.scene(draw));
     let events = &history.events;
-    let say = format!("{} Press d for the diagram.", told(events));
+    let say = "Three processes have nine events, from A to I.";
     let mut steps = vec![toml! { say = say do = (actions(events)) }];
     let pairs =
         (0..events.len()).flat_map(|later| events[..later].iter().map(move |earlier| (earlier, &events[later])));
@@ -106,7 +106,9 @@ pub(super) fn relations(draw: &mut Draw) -> Table {
     let chosen = [draw.some_of(linked, ordered), draw.some_of(5 - linked, concurrent)].concat();
     let chosen = [draw.some_of(5 - chosen.len(), together), chosen].concat();
     for (a, b) in draw.some_of(5, chosen) {
-        steps.push(if draw.between(0, 1) == 0 { relation(a, b) } else { relation(b, a) });
+        let mut step = toml! { say = (told(events)) };
+        step.extend(if draw.between(0, 1) == 0 { relation(a, b) } else { relation(b, a) });
+        steps.push(step);
     }
     with_steps(toml! { algorithm = "clocks" }, steps)
 }

@@ -1,34 +1,32 @@
-//! Opening, saving and reloading the lesson on screen.
+//! Opening, saving, exporting and reloading. Each does nothing in an app that has no disk.
 
 use std::path::Path;
 
 use super::{App, Overlay};
-use crate::lesson::save::IfExists;
-use crate::lesson::{Diagnostic, Lesson, Overrides};
+use crate::export::{Format, Story};
+use crate::lesson::save::{self, IfExists};
+use crate::lesson::{Diagnostic, Overrides};
 use crate::model::words::{self, Mistake};
-use crate::program::Runner;
-use crate::tui::files::{self, NotSaved};
+use crate::tui::files::{self, NotSaved, Parcel};
 use crate::tui::menu::{Choice, Item, Menu};
 use crate::tui::player::Player;
+use crate::tui::prompt::{Output, Purpose};
 
 impl App {
     /// The file of the lesson on screen.
     pub fn file(&self) -> Option<&Path> {
-        self.player.as_ref()?.lesson.source.path.as_deref()
+        self.disk.as_ref().and(self.player.as_ref())?.lesson.source.path.as_deref()
     }
 
     /// The file of the user's program, if one is running.
     pub fn program_file(&self) -> Option<&Path> {
-        Some(self.player.as_ref()?.lesson.runner()?.path())
+        Some(self.disk.as_ref().and(self.player.as_ref())?.lesson.runner()?.path())
     }
 
     fn reload_program(&mut self) {
-        let Some(player) = &mut self.player else { return };
-        match player.lesson.runner().and_then(Runner::reopen_if_changed) {
-            Some(Ok(runner)) => {
-                self.overrides.program = Some(runner);
-                let mut lesson = Lesson::clone(&player.lesson);
-                lesson.apply(self.overrides.clone());
+        let (Some(disk), Some(player)) = (&mut self.disk, &mut self.player) else { return };
+        match disk.reopen_program(&player.lesson) {
+            Some(Ok(lesson)) => {
                 *player = player.reloaded(lesson);
                 (self.overlay, self.notice) = (None, Some("The program has changed, and was reloaded.".into()));
             }
@@ -40,8 +38,9 @@ impl App {
     /// If the file has a mistake, its last good version stays on screen.
     pub fn reload(&mut self) {
         self.reload_program();
-        let Some(opened) = self.file().map(|path| files::open(path, self.overrides.clone())) else { return };
-        let Some(player) = &mut self.player else { return };
+        let (Some(disk), Some(player)) = (&self.disk, &mut self.player) else { return };
+        let Some(path) = &player.lesson.source.path else { return };
+        let opened = disk.open(path, disk.overrides.clone());
         player.is_outdated = opened.is_err();
         match opened {
             Ok((lesson, failures)) => {
@@ -60,15 +59,44 @@ impl App {
         self.cover_with(Overlay::Mistake { text: mistake.to_string(), scroll: 0 });
     }
 
-    pub(super) fn save(&mut self, path: &Path, if_exists: IfExists) -> Result<(), Mistake> {
-        let Some(player) = &self.player else { return Ok(()) };
-        let name = words::clean_line(&path.display().to_string());
-        match files::save(player, path, if_exists) {
-            Ok(()) => self.notice = Some(format!("Saved {name}: open it with o, or `jeton play`.")),
+    pub(super) fn ask_where_to_save(&mut self, output: Output) {
+        let (Some(disk), Some(player)) = (&self.disk, &self.player) else { return };
+        let name = match output {
+            Output::Run => disk.free_name(&format!("{}-run", player.lesson.setup.spec.id), "toml"),
+            Output::Answers => disk.free_name(&format!("{}-answers", player.lesson.id()), "toml"),
+            Output::Export => disk.free_name(&player.lesson.id(), Format::Svg.extension()),
+        };
+        self.ask(Purpose::Save(output), name);
+    }
+
+    pub(super) fn save(&mut self, output: Output, typed: &str) -> Result<(), Mistake> {
+        let Some(Player { lesson, timeline, study, .. }) = &self.player else { return Ok(()) };
+        let path = files::path(typed);
+        let (text, advice) = match output {
+            Output::Run => {
+                let text = save::run_text(lesson, &timeline.plan_to_save());
+                let text = text.map_err(|error| Mistake::new("this run would not replay", error.to_string()))?;
+                (text, "open it with o, or `jeton play`")
+            }
+            Output::Answers => (study.answer_file(timeline, lesson, &self.student), "hand it in"),
+            Output::Export => {
+                let unknown = || Mistake::new("this ending names no format", "end the name with .svg, .mmd or .log");
+                let story = Story::new(&lesson.title, timeline.engine(), timeline.records());
+                (Format::of_file(&path).ok_or_else(unknown)?.write(&story)?, "it holds the run so far")
+            }
+        };
+        self.write(Parcel { path, text, advice }, IfExists::Refuse)
+    }
+
+    pub(super) fn write(&mut self, parcel: Parcel, if_exists: IfExists) -> Result<(), Mistake> {
+        let Some(disk) = &self.disk else { return Ok(()) };
+        let name = words::clean_line(&parcel.path.display().to_string());
+        match disk.write(&parcel, if_exists) {
+            Ok(()) => self.notice = Some(format!("Saved {name}: {}.", parcel.advice)),
             Err(NotSaved::Failed(mistake)) => return Err(mistake),
             Err(NotSaved::Exists) => {
                 let keep = Item::new("keep it", "save nothing", Choice::Cancel);
-                let replace = Item::new("replace it", "what it holds now is lost", Choice::Replace(path.to_owned()));
+                let replace = Item::new("replace it", "what it holds now is lost", Choice::Replace(parcel));
                 self.cover_with(Overlay::Menu(Menu::new(format!("{name} already exists"), vec![keep, replace])));
             }
         }
@@ -76,8 +104,9 @@ impl App {
     }
 
     pub(super) fn open(&mut self, path: &Path) {
-        match files::open(path, Overrides::default()) {
-            Ok((lesson, _)) => (self.player, self.overrides) = (Some(Player::new(lesson)), Overrides::default()),
+        let Some(disk) = &mut self.disk else { return };
+        match disk.open(path, Overrides::default()) {
+            Ok((lesson, _)) => (self.player, disk.overrides) = (Some(Player::new(lesson)), Overrides::default()),
             Err(mistake) => self.show_mistake(&mistake),
         }
     }

@@ -33,7 +33,7 @@ impl App {
             self.draw_screen(screen, &mut surface, now);
             match &self.notice {
                 Some(notice) => surface.line(last_row, 0, Line::styled(format!(" {notice}"), self.theme.accent.bold())),
-                None => status::hints(&self.hints(), last_row, &mut surface),
+                None => status::hints(&self.hints(self.sequel().as_deref()), last_row, &mut surface),
             }
         }
         self.imprint = surface.imprint;
@@ -48,14 +48,20 @@ impl App {
     fn draw_screen(&self, screen: Rect, surface: &mut Surface, now: Instant) {
         match &self.player {
             Some(player) => player.draw(screen, surface, now),
-            None => self.catalogue.draw(screen, surface),
+            None => self.catalogue.draw(&self.progress, screen, surface),
+        }
+        if self.overlay.is_some() {
+            surface.imprint.cursor = None;
         }
         let width = screen.width.min(MOST_PAGE_WIDTH);
         let (title, lines, scroll) = match &self.overlay {
             None => return,
             Some(Overlay::Menu(menu)) => return menu.draw(screen, surface),
             Some(Overlay::Prompt(prompt)) => return prompt.draw(screen, surface),
-            Some(Overlay::Help { scroll }) => ("Keys", help::lines(width - 4, self.theme), scroll),
+            Some(Overlay::Help { scroll }) => ("Keys", help::lines(width - 4, self.disk.as_ref(), self.theme), scroll),
+            Some(Overlay::Page { title, lines, scroll }) => {
+                (*title, lines.iter().cloned().map(Line::from).collect(), scroll)
+            }
             Some(Overlay::Mistake { text, scroll }) => {
                 ("A mistake in the file", mistake_lines(text, width - 4, self.theme), scroll)
             }
@@ -64,21 +70,36 @@ impl App {
         surface.imprint.most_scroll = surface.page(inside, lines, *scroll, "↓");
     }
 
-    fn hints(&self) -> Vec<(&'static str, &'static str)> {
+    fn hints<'a>(&self, sequel: Option<&'a str>) -> Vec<(&'static str, &'a str)> {
         match (&self.overlay, &self.player) {
             (Some(Overlay::Menu(_)), _) => vec![("↑↓", "choose"), ("enter", "do it"), ("esc", "close")],
             (Some(Overlay::Prompt(prompt)), _) if prompt.purpose == Purpose::Act => {
                 vec![("enter", "do it"), ("tab", "complete"), ("↑↓", "history"), ("esc", "close")]
             }
             (Some(Overlay::Prompt(_)), _) => vec![("enter", "confirm"), ("tab", "complete"), ("esc", "close")],
+            (Some(Overlay::Page { .. }), _) => {
+                vec![("↑↓ pgup pgdn home end", "scroll"), ("esc", "close"), ("q", "quit")]
+            }
             (Some(_), _) => vec![("esc", "close"), ("q", "quit")],
+            (None, None) if self.catalogue.is_searching() => {
+                vec![("↑↓", "choose"), ("enter", "open"), ("esc", "show all")]
+            }
             (None, None) => {
                 let back = self.parked.as_ref().map(|_| ("esc", "back"));
                 let moves = [("↑↓", "choose"), ("←→", "chapter"), ("enter", "open")].into_iter().chain(back);
-                moves.chain([("o", "open a file"), ("q", "quit"), ("?", "help")]).collect()
+                let open = self.disk.as_ref().map(|_| ("o", "open a file"));
+                moves.chain([("/", "search")]).chain(open).chain([("q", "quit"), ("?", "help")]).collect()
             }
             (None, Some(_)) if self.is_travelling() => vec![("any key", "stop here")],
-            (None, Some(player)) => status::player_hints(player),
+            (None, Some(player)) => {
+                let mut hints: Vec<(_, &str)> = status::player_hints(player);
+                if let Some(("n", next)) = hints.first_mut() {
+                    *next = sequel.unwrap_or(next);
+                    let can_hand_in = self.disk.is_some() && player.study.has_tasks(&player.lesson);
+                    hints.splice(1..1, can_hand_in.then_some(("a", "save answers")));
+                }
+                hints
+            }
         }
     }
 }

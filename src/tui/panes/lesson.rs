@@ -7,11 +7,11 @@ use ratatui::text::Line;
 
 use super::Stage;
 use crate::engine::{Engine, Motion, Standing, Strategy, Timeline};
-use crate::lesson::{Lesson, Step};
+use crate::lesson::{Challenge, Question, Step};
 use crate::model::{Pid, words};
 use crate::properties::Phase;
 use crate::tui::layout::Pane;
-use crate::tui::seat::Seat;
+use crate::tui::study::{Reply, Study};
 use crate::tui::surface::{Surface, wrapped};
 use crate::tui::theme::Theme;
 use crate::tui::travel::Place;
@@ -28,12 +28,18 @@ pub enum Voice {
 pub fn draw(stage: &Stage, area: Rect, surface: &mut Surface) {
     let (theme, steps) = (surface.theme, stage.lesson.steps.len());
     let place = Place::of(stage.timeline);
+    let achievement = stage.study.and_then(|study| study.achievement(stage.timeline, stage.lesson));
+    let score = achievement
+        .filter(|done| done.out_of > 0)
+        .map(|done| format!(", {} of {}", done.points, words::count(done.out_of, "point")));
     let title = match place.scene() {
+        _ if stage.study.is_some_and(|study| study.attempt.is_some()) => "Challenge".to_string(),
         Some(scene) => format!("Lesson: step {} of {steps}", scene + 1),
         None if steps == 0 => "Sandbox".to_string(),
         None if place == Place::OffTheScript => "Off the script".to_string(),
         None => "Lesson".to_string(),
     };
+    let title = title + &score.unwrap_or_default();
     stage.text_pane(Pane::Lesson, &title, area, surface, |width| (lines(stage, width, theme), 0));
 }
 
@@ -45,25 +51,28 @@ pub fn lines(stage: &Stage, width: u16, theme: Theme) -> Vec<Line<'static>> {
         Voice::Guide => theme.accent,
         Voice::Alarm => theme.bad,
     };
-    narration(stage.lesson, stage.timeline, stage.seat())
-        .iter()
-        .flat_map(|(voice, text)| wrapped(text, width, style(*voice)))
-        .collect()
+    narration(stage).iter().flat_map(|(voice, text)| wrapped(text, width, style(*voice))).collect()
 }
 
 /// A warning about the options comes with the opening words.
-pub fn narration(lesson: &Lesson, timeline: &Timeline, seat: Seat) -> Vec<(Voice, String)> {
+pub fn narration(stage: &Stage) -> Vec<(Voice, String)> {
+    let Stage { lesson, timeline, .. } = stage;
     let warning = lesson.setup.profile.warning.iter().filter(|_| timeline.position() == 0);
     let warning = warning.map(|warning| (Voice::Alarm, format!("Warning: {warning}.")));
-    commentary(lesson, timeline, seat).into_iter().chain(warning).collect()
+    commentary(stage).into_iter().chain(warning).collect()
 }
 
-fn commentary(lesson: &Lesson, timeline: &Timeline, seat: Seat) -> Vec<(Voice, String)> {
+fn commentary(stage: &Stage) -> Vec<(Voice, String)> {
+    let (lesson, timeline, seat) = (stage.lesson, stage.timeline, stage.seat());
+    let reply = |scene| stage.study.and_then(|study| study.reply(scene));
     let news = |timeline| seat.sees_all().then(|| news(timeline)).flatten();
     let with_guide =
         |voice, text: &str, guide: &str| vec![(voice, text.to_string()), (Voice::Guide, guide.to_string())];
     if let Some(halt) = timeline.halt() {
         return with_guide(Voice::Alarm, &format!("Stopped: {}.", halt.cause), &halt.remedy);
+    }
+    if let (Some(challenge), Some(study @ Study { attempt: Some(_), .. })) = (&lesson.challenge, stage.study) {
+        return brief(stage, challenge, study);
     }
     match Place::of(timeline) {
         _ if lesson.steps.is_empty() => match news(timeline) {
@@ -80,12 +89,13 @@ fn commentary(lesson: &Lesson, timeline: &Timeline, seat: Seat) -> Vec<(Voice, S
         Place::During(scene) | Place::After(scene) if !seat.sees_all() && is_wordless(&lesson.steps[scene]) => {
             Vec::new()
         }
-        Place::During(scene) => before_answer(&lesson.steps[scene]),
+        Place::During(scene) => {
+            let is_marked = stage.study.is_some_and(|study| study.is_marked(scene));
+            before_answer(&lesson.steps[scene], !is_marked || reply(scene).is_some_and(|reply| !reply.is_final()))
+        }
         Place::After(scene) => match &lesson.steps[scene].question {
-            Some(question) => {
-                vec![(Voice::Question, question.ask.clone()), (Voice::Answer, question.reveal(timeline.report()))]
-            }
-            None => before_answer(&lesson.steps[scene]),
+            Some(question) => after_answer(question, reply(scene), timeline),
+            None => before_answer(&lesson.steps[scene], false),
         },
         Place::PastTheScript => {
             let (voice, news) = news(timeline).unwrap_or((Voice::Teacher, "The run goes on by itself.".into()));
@@ -153,10 +163,34 @@ fn is_wordless(step: &Step) -> bool {
     step.say.is_none() && step.question.is_none()
 }
 
-fn before_answer(step: &Step) -> Vec<(Voice, String)> {
+/// The last step sets the task. If it asks a question, its answer stays until the run moves on.
+fn brief(stage: &Stage, challenge: &Challenge, study: &Study) -> Vec<(Voice, String)> {
+    let (steps, scene) = (&stage.lesson.steps, Place::of(stage.timeline).scene());
+    let task = steps.last().and_then(|step| step.say.clone()).unwrap_or_else(|| stage.lesson.summary.clone());
+    let mut lines = match scene.and_then(|scene| Some((steps[scene].question.as_ref()?, study.reply(scene)))) {
+        Some((question, reply)) => after_answer(question, reply, stage.timeline),
+        None => vec![(Voice::Teacher, task)],
+    };
+    lines.push((Voice::Question, challenge.terms()));
+    let hint = challenge.hint.as_deref().unwrap_or("there is none for this challenge.");
+    lines.extend(study.wants_hint.then(|| (Voice::Guide, format!("Hint: {hint}"))));
+    lines
+}
+
+fn after_answer(question: &Question, reply: Option<&Reply>, timeline: &Timeline) -> Vec<(Voice, String)> {
+    let answer = question.reveal(timeline.report());
+    let verdict = match reply {
+        Some(reply) if reply.is_right => (Voice::Answer, format!("✓ Right. {answer}")),
+        Some(_) => (Voice::Guide, format!("✗ Not so. {answer}")),
+        None => (Voice::Answer, answer),
+    };
+    vec![(Voice::Question, question.ask.clone()), verdict]
+}
+
+fn before_answer(step: &Step, shows_hint: bool) -> Vec<(Voice, String)> {
     let said = step.say.iter().map(|say| (Voice::Teacher, say.clone()));
     let asked = step.question.iter().flat_map(|question| {
-        let hint = question.hint.iter().map(|hint| (Voice::Guide, format!("Hint: {hint}")));
+        let hint = question.hint.iter().filter(|_| shows_hint).map(|hint| (Voice::Guide, format!("Hint: {hint}")));
         [(Voice::Question, question.with_choices())].into_iter().chain(hint)
     });
     let unsaid = is_wordless(step).then(|| {

@@ -15,6 +15,7 @@ mod properties;
 mod rules;
 mod sketch;
 pub mod status;
+pub mod task;
 mod tree;
 pub mod views;
 
@@ -29,6 +30,7 @@ use super::layout::Pane;
 use super::player::Outlook;
 use super::seat::Seat;
 use super::selection::Selection;
+use super::study::Study;
 use super::surface::{Surface, padded};
 use super::theme::Theme;
 use crate::engine::{Call, Causality, Engine, Envelope, Record, Relation, Timeline};
@@ -45,6 +47,7 @@ pub struct Stage<'a> {
     time: f64,
     views: Vec<View>,
     causality: Option<Causality>,
+    study: Option<&'a Study>,
 }
 
 impl<'a> Stage<'a> {
@@ -59,7 +62,20 @@ impl<'a> Stage<'a> {
         };
         let time = engine.now() as f64 + progress * timeline.next_time().saturating_sub(engine.now()) as f64;
         let view = |process| if outlook.seat.sees_into(process) { engine.view(process) } else { View::default() };
-        Stage { lesson, timeline, engine, outlook, time, views: roster.iter().map(view).collect(), causality }
+        Stage {
+            lesson,
+            timeline,
+            engine,
+            outlook,
+            time,
+            views: roster.iter().map(view).collect(),
+            causality,
+            study: None,
+        }
+    }
+
+    pub fn with(self, study: &'a Study) -> Stage<'a> {
+        Stage { study: Some(study), ..self }
     }
 
     fn view(&self, process: Pid) -> &View {

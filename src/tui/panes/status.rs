@@ -1,10 +1,11 @@
 //! The single lines at the top and bottom of the screen.
 
+use itertools::Itertools;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
-use super::{Stage, facts, properties};
+use super::{Stage, facts, properties, task};
 use crate::engine::{Motion, Standing};
 use crate::tui::layout::{Arrangement, Pane, split_right};
 use crate::tui::player::Player;
@@ -92,6 +93,10 @@ pub fn hints(hints: &[(&str, &str)], area: Rect, surface: &mut Surface) {
 }
 
 pub fn player_hints(player: &Player) -> Vec<(&'static str, &'static str)> {
+    let task = task::hints(player);
+    if let Some(hints) = task.clone().filter(|_| player.open_question().is_some() && !player.study.is_looking_around) {
+        return hints;
+    }
     let is_off_script = Place::of(&player.timeline) == Place::OffTheScript && !player.lesson.steps.is_empty();
     let timeline = &player.timeline;
     let has_script_left = timeline.next_cue().is_some_and(|cue| cue.scene().is_some());
@@ -100,6 +105,7 @@ pub fn player_hints(player: &Player) -> Vec<(&'static str, &'static str)> {
         Some(Selection::Record(_)) => vec![("↑↓", "select"), ("esc", "deselect"), ("←→", "step")],
         Some(_) => vec![("enter", "act on it"), ("↑↓", "select"), ("esc", "deselect"), ("←→", "step")],
         None if player.playback.is_playing() => vec![("space", "pause"), ("-+", "speed"), ("←→", "step")],
+        None if let Some(hints) = task => hints,
         None if travel::is_asking(&player.timeline, &player.lesson) => {
             vec![("enter", "see the answer"), ("←→", "step")]
         }
@@ -120,5 +126,5 @@ pub fn player_hints(player: &Player) -> Vec<(&'static str, &'static str)> {
     }
     hints.extend([("f", "fault"), (":", "command"), ("tab", "pane"), ("d", "diagram"), ("r", "rules"), ("z", "zoom")]);
     hints.extend([("c", "catalogue"), ("q", "quit"), ("?", "help")]);
-    hints
+    hints.into_iter().unique_by(|&(key, _)| key).collect()
 }

@@ -74,7 +74,7 @@ impl Player {
             return area;
         }
         let lines = panes::lesson_lines(stage, area.width.saturating_sub(4), surface.theme).len().clamp(3, 24) as u16;
-        let (runs, lesson) = split_bottom(area, (lines + 2).min(area.height * 2 / 5));
+        let (runs, lesson) = split_bottom(area, (lines + 2).min(area.height / 2));
         for pane in [Pane::Processes, Pane::Flight, Pane::Log, Pane::Network] {
             surface.mark(Rect::ZERO, Target::Pane(pane));
         }

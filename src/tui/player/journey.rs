@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::Player;
-use crate::engine::Record;
+use crate::engine::{Record, Verb};
 use crate::tui::keys::{Direction, Intent};
 use crate::tui::travel::{self, Place};
 
@@ -38,6 +38,11 @@ impl Player {
             }
             Intent::NextViolation if !self.outlook.seat.sees_all() => {
                 return Some("A process cannot see a violation: h shows everything again.");
+            }
+            Intent::BackToScript if self.study.attempt.is_some() => {
+                self.switch_to(0);
+                let end = self.timeline.explored() + 1;
+                self.rewind(self.timeline.last_position_before(end, |cue| cue.scene().is_some()));
             }
             Intent::BackToScript if timeline.current_branch() == 0 => return Some("This is already the first branch."),
             Intent::BackToScript => self.switch_to(0),
@@ -86,7 +91,10 @@ impl Player {
 
     /// Plays one beat, unless there is none or a traitor's message must be worded first.
     pub(super) fn advance(&mut self, intent: Intent) -> bool {
-        let question = self.hand.next_question(&self.timeline, &self.lesson, self.outlook.seat);
+        let has_begun = travel::is_past_script(&self.timeline);
+        let may_lie = self.lesson.challenge.as_ref().is_none_or(|challenge| has_begun && challenge.allows(Verb::Lie));
+        let question =
+            may_lie.then(|| self.hand.next_question(&self.timeline, &self.lesson, self.outlook.seat)).flatten();
         self.holdup = question.map(|message| Holdup { message, intent });
         self.holdup.is_none() && self.timeline.forward()
     }
@@ -98,6 +106,7 @@ impl Player {
         match journey.intent {
             Intent::Extreme(_) => !timeline.is_in_past() && (timeline.is_over() || timeline.is_endless()),
             _ if timeline.position() == journey.start => false,
+            Intent::Step(_) | Intent::Round(_) if self.open_question().is_some() => true,
             Intent::Step(_) => seat.sees_all() || brought(|_| true) || Place::of(timeline) != journey.place,
             Intent::Round(_) => travel::has_opened_round(timeline),
             Intent::NextOutput => brought(travel::has_output),

@@ -48,7 +48,7 @@ fn a_name_gives_one_sheet_however_it_is_written() {
 fn the_questions_of_a_seed_stay_the_same() {
     let questions = Kind::VARIANTS.iter().map(|kind| {
         let sheet = kind.sheet("ada").unwrap();
-        let said = sheet.steps.iter().filter_map(|step| step.say.clone());
+        let said = sheet.steps.iter().filter_map(|step| step.say.clone()).dedup();
         let quiz = Quiz::of(&sheet).items.into_iter();
         said.chain(quiz.map(|item| format!("{} => {}", item.question.ask, item.right_answer()))).join("\n")
     });

@@ -92,7 +92,7 @@ fn a_mistake_at_the_prompt_keeps_the_line_and_changes_nothing() {
 #[test]
 fn the_first_lesson_can_be_followed_to_the_letter() {
     let mut screen = Screen::play("first-steps");
-    screen.press("enter right right left enter*5").shows("step 5 of");
+    screen.press("enter right right left enter*3 3 enter*2").shows("step 5 of");
     screen.press("tab tab up up").shows("◀ 2 before  ○ 1 concurrent").press("esc enter").shows("step 6 of");
     screen.press("f m enter").click("drop m2").shows("Off the script").press("backspace").shows("step 6 of");
     screen.press("enter").act("crash p3").press("backspace enter").shows("step 8 of");

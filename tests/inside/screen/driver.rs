@@ -11,7 +11,7 @@ use ratatui::buffer::{Buffer, Cell};
 
 use crate::inside::support;
 use crate::lesson::{Lesson, Overrides, catalogue};
-use crate::tui::{App, Glyphs, Reaction, Theme};
+use crate::tui::{App, Disk, Glyphs, Opening, Reaction, Theme};
 
 /// The app on a terminal of 80×24, with a clock that moves only when told to.
 pub struct Screen {
@@ -23,7 +23,12 @@ pub struct Screen {
 
 impl Screen {
     pub fn new(lesson: Option<Lesson>, theme: Theme) -> Screen {
-        let (app, terminal) = (App::new(lesson, Overrides::default(), theme), Terminal::new(TestBackend::new(80, 24)));
+        let opening = lesson.map_or(Opening::Course, |lesson| Opening::Lesson(Box::new(lesson)));
+        Screen::of_app(App::new(opening, Some(Disk::new(Overrides::default(), None)), theme))
+    }
+
+    pub fn of_app(app: App) -> Screen {
+        let terminal = Terminal::new(TestBackend::new(80, 24));
         let mut screen = Screen { app, has_quit: false, terminal: terminal.unwrap(), now: Instant::now() };
         screen.draw();
         screen

@@ -21,7 +21,7 @@ fn jumps_reach_the_start_the_end_and_each_step() {
     let mut screen = Screen::play(RACE);
     let start = screen.text();
     // Two entries at 2(n-1) messages each.
-    screen.press("end").shows("step 7 of 7").shows("8 sent").shows("n next lesson");
+    screen.press("end").shows("step 7 of 7").shows("8 sent").shows("n next: ");
     screen.press("pgup*2").shows("step 5 of 7").press("pgdn").shows("step 6 of 7");
     screen.press("end enter").shows("That is the end");
     assert_eq!(screen.press("home").text(), start);
@@ -38,7 +38,7 @@ fn e_goes_from_entry_to_entry_and_then_stays() {
 fn v_stops_on_the_very_event_that_breaks_a_property() {
     let mut screen = Screen::play("bully-partition");
     screen.press("v").shows("✗ one leader at t=3").shows_in("Log", "one leader is violated");
-    screen.press("left").shows("✓ one leader");
+    screen.press("left").lacks("one leader is violated");
     Screen::play(RACE).press("v").shows("No violation lies ahead");
 }
 

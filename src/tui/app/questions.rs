@@ -1,0 +1,60 @@
+//! Taking the answer to the question that is open.
+
+use std::time::Instant;
+
+use crossterm::event::{Event, KeyCode, KeyEvent};
+use tui_input::Input;
+use tui_input::backend::crossterm::EventHandler;
+
+use super::App;
+use crate::course::{Item, Judgement};
+use crate::tui::keys::{self, Intent};
+use crate::tui::layout::Pane;
+
+const MOST_TYPED: usize = 400;
+
+impl App {
+    pub fn open_question(&self) -> Option<&Item> {
+        self.player.as_ref()?.open_question()
+    }
+
+    /// Answers the open question, if there is one. After a right answer or the last try, the run goes on.
+    pub fn give_answer(&mut self, typed: &str, now: Instant) -> Option<Judgement> {
+        let (item, player) = (self.open_question()?.clone(), self.player.as_mut()?);
+        let judgement = player.study.answer(&item, typed);
+        if let Judgement::Unreadable(mistake) = &judgement {
+            self.notice = Some(mistake.to_string());
+        } else if player.open_question().is_none() {
+            self.notice = player.obey(Intent::Continue, &self.imprint, now).map(str::to_string);
+        }
+        Some(judgement)
+    }
+
+    /// Returns whether the key was for the question. On an empty line, keys that start no answer keep their meaning.
+    pub(super) fn on_question_key(&mut self, key: KeyEvent, now: Instant) -> bool {
+        let (Some(item), Some(player)) = (self.open_question().cloned(), &mut self.player) else { return false };
+        let (study, choices) = (&mut player.study, item.question.choices.len());
+        let typed = study.entry.value().trim().to_string();
+        let is_selecting = player.outlook.selection.is_some_and(|selection| selection.has_menu());
+        match (key.code, keys::intent(key.code)) {
+            (KeyCode::Enter, _) if is_selecting && typed.is_empty() => return false,
+            (KeyCode::Enter, _) if study.is_looking_around => study.is_looking_around = false,
+            (KeyCode::Enter, _) if !typed.is_empty() => _ = self.give_answer(&typed, now),
+            (KeyCode::Enter | KeyCode::Char(' '), _) if typed.is_empty() || study.is_looking_around => {
+                study.is_looking_around = false;
+                self.notice = Some("Type your answer and press enter, or press → to skip the question.".to_string());
+            }
+            _ if study.is_looking_around => return false,
+            (KeyCode::Esc, _) => study.is_looking_around = true,
+            (_, Some(Intent::Select(way))) if choices > 0 && player.outlook.focus != Pane::Lesson => {
+                let choice = way.cycle(item.choice(&typed), choices).unwrap_or(0);
+                study.entry = Input::new(item.question.label(choice));
+            }
+            (KeyCode::Char('?' | ':'), _) if typed.is_empty() => return false,
+            (KeyCode::Char(c), _) if c.is_control() || study.entry.value().len() > MOST_TYPED => {}
+            (KeyCode::Char(_) | KeyCode::Backspace, _) => _ = study.entry.handle_event(&Event::Key(key)),
+            _ => return !typed.is_empty() && study.entry.handle_event(&Event::Key(key)).is_some(),
+        }
+        true
+    }
+}

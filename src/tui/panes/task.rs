@@ -1,0 +1,77 @@
+//! The line under the lesson while it sets a task: the answer being typed, or the count of a challenge.
+
+use ratatui::layout::{Position, Rect};
+use ratatui::text::{Line, Span};
+
+use crate::course::Item;
+use crate::lesson::Attempt;
+use crate::model::words;
+use crate::tui::player::Player;
+use crate::tui::study::Study;
+use crate::tui::surface::Surface;
+
+/// Returns whether there was a task to draw.
+pub fn draw(player: &Player, area: Rect, surface: &mut Surface) -> bool {
+    if let Some(item) = player.open_question() {
+        answer_line(item, &player.study, area, surface);
+        return true;
+    }
+    let (Some(challenge), Some(attempt)) = (&player.lesson.challenge, &player.study.attempt) else { return false };
+    let (theme, par, actions) = (surface.theme, challenge.par, |cost| words::count(cost, "action"));
+    let (text, style) = match attempt {
+        Attempt::Met(cost) if *cost <= par => (format!("✓ Goal met in {}. Par is {par}.", actions(cost)), theme.good),
+        Attempt::Met(cost) => {
+            (format!("✓ Goal met in {}, over the par of {par}. Backspace tries again.", actions(cost)), theme.good)
+        }
+        Attempt::Unmet(_) if player.timeline.is_over() => {
+            ("… Goal not met, and the run is at rest. Act, or start again with Backspace.".to_string(), theme.waiting)
+        }
+        Attempt::Unmet(cost) => (format!("… Goal not met yet. {} so far. Par is {par}.", actions(cost)), theme.waiting),
+        Attempt::Refused(_, why) => (format!("✗ {why}"), theme.bad),
+    };
+    surface.line(area, 0, Line::styled(format!(" {text}"), style.bold()));
+    true
+}
+
+fn answer_line(item: &Item, study: &Study, area: Rect, surface: &mut Surface) {
+    let (theme, entry) = (surface.theme, &study.entry);
+    let mut line = Line::default();
+    match study.reply(item.scene).and_then(|reply| reply.tries.last()) {
+        Some(wrong) => {
+            line.push_span(Span::styled(format!(" ✗ Not \"{}\".", words::shorten(wrong, 24)), theme.bad));
+            line.push_span(Span::styled(" Try again: ", theme.accent.bold()));
+        }
+        None => line.push_span(Span::styled(" Your answer: ", theme.accent.bold())),
+    }
+    let lead = line.width();
+    let skipped = entry.visual_scroll(usize::from(area.width).saturating_sub(lead + 1));
+    line.push_span(Span::styled(String::from_iter(entry.value().chars().skip(skipped)), theme.strong));
+    if let Some(choice) = item.choice(entry.value()) {
+        line.push_span(Span::styled(format!("  {}", item.question.choices[choice]), theme.faint));
+    }
+    surface.line(area, 0, line);
+    if !study.is_looking_around {
+        let column = (lead + entry.visual_cursor().saturating_sub(skipped)).min(area.width.into());
+        surface.imprint.cursor = Some(Position::new(area.x + column as u16, area.y));
+    }
+}
+
+/// The keys that matter most while there is a task.
+pub fn hints(player: &Player) -> Option<Vec<(&'static str, &'static str)>> {
+    if let Some(item) = player.open_question() {
+        if player.study.is_looking_around {
+            return Some(vec![("enter", "answer"), ("→", "skip")]);
+        }
+        let choose = (!item.question.choices.is_empty()).then_some(("↑↓", "choose"));
+        let rest = [("enter", "answer"), ("→", "skip"), ("esc", "use the other keys"), ("?", "help")];
+        return Some(choose.into_iter().chain(rest).collect());
+    }
+    let hint = player.lesson.challenge.as_ref()?.hint.as_ref().map(|_| ("i", "hint"));
+    match player.study.attempt.as_ref()? {
+        Attempt::Met(_) => Some(vec![("n", "next lesson"), ("backspace", "try again")]),
+        _ => {
+            let moves = [("f", "act"), (":", "command"), ("←→", "step"), ("backspace", "start again")];
+            Some(moves.into_iter().chain(hint).collect())
+        }
+    }
+}
