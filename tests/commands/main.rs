@@ -11,5 +11,6 @@ mod labs;
 mod outcomes;
 mod programs;
 mod spelling;
+mod study;
 mod support;
 mod terminal;

@@ -93,7 +93,7 @@ fn a_script_that_lies_speaks_for_the_traitor() {
 #[test]
 fn the_lesson_of_the_traitor_can_be_followed_to_the_letter() {
     let mut screen = Screen::play("generals-you-are-the-traitor");
-    screen.press("enter*5").shows("step 4 of 4").press("enter enter down enter down down enter");
+    screen.press("enter*3 3 enter*2").shows("step 4 of 4").press("enter enter down enter down down enter");
     screen.shows("p2, p3 and p4 decided ⊥").press("backspace enter").shows("You are p1: what do you tell p2?");
 }
 
