@@ -13,6 +13,10 @@ use crate::model::words::Mistake;
 /// The tables start afresh once they are this large.
 const MOST_BYTES: usize = 512 << 20;
 
+/// Each run gives its links and processes paces of their own, drawn from this many. Races come from
+/// one link being slow throughout, which a fair draw at each step hardly ever brings about.
+const PACES: usize = 251;
+
 struct Walk {
     choices: Vec<Choice>,
     end: Standing,
@@ -62,6 +66,7 @@ fn walk(
 ) -> Option<Walk> {
     // Some runs have their faults early, and others late.
     let fault_odds = 2 << dice.below(8);
+    let paces: Vec<u64> = (0..PACES).map(|_| 1 << (2 * dice.below(5))).collect();
     let (mut taken, mut choices) = (Vec::new(), Vec::new());
     loop {
         let end = scene.survey(&mut choices);
@@ -73,9 +78,21 @@ fn walk(
         if end != Standing::Sound || pool.is_empty() || taken.len() >= longest {
             return Some(Walk { choices: taken, end });
         }
-        let choice = pool[dice.below(pool.len() as u64) as usize];
+        let choice = pick(pool, &paces, dice);
         scene.take(choice);
         scene.store.written.clear();
         taken.push(choice);
     }
+}
+
+fn pick(choices: &[Choice], paces: &[u64], dice: &mut Dice) -> Choice {
+    let pace = |choice: &Choice| match *choice {
+        Choice::Deliver(spot) => paces[spot.link.field as usize % PACES],
+        Choice::Input(process) => paces[2 * process.slot() % PACES],
+        Choice::Release(process) => paces[(2 * process.slot() + 1) % PACES],
+        Choice::Timeout(_) | Choice::Round | Choice::Fault(_) => 16,
+    };
+    let mut left = dice.below(choices.iter().map(pace).sum());
+    let drawn = choices.iter().find(|choice| left.checked_sub(pace(choice)).map(|rest| left = rest).is_none());
+    *drawn.expect("the draw is below the sum of the paces")
 }

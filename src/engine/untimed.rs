@@ -49,6 +49,12 @@ pub struct Flight {
 }
 
 impl Engine {
+    /// Moves the clock without running what falls due, for a naive search to test the real one against.
+    #[cfg(test)]
+    pub fn jump_to(&mut self, time: crate::model::Ticks) {
+        self.now = time;
+    }
+
     pub fn untimed(&self) -> Moment {
         let roster = &self.setup.roster;
         let envelopes: Vec<&Envelope> =

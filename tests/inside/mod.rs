@@ -12,4 +12,5 @@ mod programs;
 mod rewind;
 mod ring_remedies;
 mod screen;
+mod search;
 mod support;
