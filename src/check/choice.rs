@@ -62,7 +62,7 @@ impl<S: Store> Scene<S> {
         let optional = if self.start_is_owed() { 0 } else { choices.len() };
         self.add_duties(choices);
         let is_at_rest = choices.len() == optional;
-        if !self.ledger().is_calm {
+        if !self.store.tables().is_calm {
             self.add_blows(choices);
         }
         if is_at_rest { self.standing_at_rest() } else { Standing::Sound }
@@ -105,9 +105,7 @@ impl<S: Store> Scene<S> {
         if setup.profile.timing == Timing::Rounds {
             return choices.extend((!self.is_quiet() || self.has_another_round()).then_some(Choice::Round));
         }
-        for link in self.busy_links() {
-            self.for_each_deliverable(link, |spot| choices.push(Choice::Deliver(spot)));
-        }
+        self.add_deliveries(choices);
         if judge.anyone_inside() {
             let inside = setup.roster.iter().filter(|&process| judge.phase(process) == Some(Phase::Inside));
             choices.extend(inside.map(Choice::Release));
@@ -115,18 +113,31 @@ impl<S: Store> Scene<S> {
         choices.extend((0..self.timers().len()).filter(|&timer| self.is_due(timer)).map(Choice::Timeout));
     }
 
-    /// Equal messages that follow each other are one choice.
+    /// Which channels are busy is too hard for the processor to guess, so it is first found without a branch.
+    #[inline(always)]
+    fn add_deliveries(&self, choices: &mut Vec<Choice>) {
+        for first in (0..self.store.links().len()).step_by(u64::BITS as usize) {
+            let (links, mut busy) = (&self.store.links()[first..], self.store.busy(first));
+            while busy != 0 {
+                self.for_each_deliverable(links[busy.trailing_zeros() as usize], |spot| {
+                    choices.push(Choice::Deliver(spot))
+                });
+                busy &= busy - 1;
+            }
+        }
+    }
+
+    /// The link must be busy. Equal messages that follow each other are one choice.
     #[inline(always)]
     fn for_each_deliverable(&self, link: Link, mut visit: impl FnMut(Spot)) {
         let tables = self.store.tables();
-        let reach =
-            if tables.allows_overtaking || tables.setup.profile.timing == Timing::Rounds { usize::MAX } else { 1 };
-        let mut previous = None;
-        for spot in self.spots(link).take(reach) {
-            if previous.replace(spot.item) != Some(spot.item) {
-                visit(spot);
-            }
+        if !tables.allows_overtaking && tables.setup.profile.timing == Timing::Asynchronous {
+            return visit(Spot { link, place: 0 });
         }
+        let items = self.items(link);
+        self.spots(link)
+            .filter(|spot| spot.place == 0 || items[spot.place as usize - 1] != self.item(*spot))
+            .for_each(visit);
     }
 
     fn has_another_round(&self) -> bool {
@@ -148,7 +159,7 @@ impl<S: Store> Scene<S> {
         }
         for link in self.busy_links() {
             self.for_each_deliverable(link, |spot| self.add_blows_to_message(spot, &mut add));
-            let was_chosen_at_crash = self.spots(link).len() == 1 && self.store.tables().processes <= MOST_REACHED;
+            let was_chosen_at_crash = self.items(link).len() == 1 && self.store.tables().processes <= MOST_REACHED;
             if !self.health().is_up(link.from) && !was_chosen_at_crash {
                 self.spots(link).for_each(|spot| add(Blow::Withhold(spot)));
             }
@@ -185,8 +196,11 @@ impl<S: Store> Scene<S> {
     fn add_blows_to_message(&self, spot: Spot, add: &mut impl FnMut(Blow)) {
         let (ledger, tables, Link { from, to, .. }) = (self.ledger(), self.store.tables(), spot.link);
         if ledger.health.strategy(from).is_some() {
-            let values =
-                if tables.repertoire.claim(spot.item.body).is_some() { tables.setup.profile.values.len() } else { 0 };
+            let values = if tables.repertoire.claim(self.item(spot).body).is_some() {
+                tables.setup.profile.values.len()
+            } else {
+                0
+            };
             (0..values).for_each(|value| add(Blow::Lie(spot, value)));
             add(Blow::Withhold(spot));
         }
@@ -221,15 +235,8 @@ impl<S: Store> Scene<S> {
 
     #[inline(always)]
     pub fn take(&mut self, choice: Choice) {
-        match choice {
-            Choice::Deliver(spot) => step(self, Move::Deliver(spot)),
-            rarer => self.take_rarer(rarer),
-        }
-    }
-
-    fn take_rarer(&mut self, choice: Choice) {
         let next = match choice {
-            Choice::Deliver(spot) => Move::Deliver(spot),
+            Choice::Deliver(spot) => return step(self, Move::Deliver(spot)),
             Choice::Release(process) => Move::Input(process, Input::Release),
             Choice::Input(process) => {
                 let input = self.input_of(process);
@@ -292,8 +299,9 @@ impl<S: Store> Scene<S> {
     }
 
     fn lie(&mut self, spot: Spot, value: usize) {
-        let body = self.store.forgery(spot.item.body, value);
-        self.change_channel(spot.link, ChannelChange::Replace(spot.place, Item { body, ..spot.item }));
+        let item = self.item(spot);
+        let body = self.store.forgery(item.body, value);
+        self.change_channel(spot.link, ChannelChange::Replace(spot.place, Item { body, ..item }));
     }
 
     /// A crash cancels a start or an election still to come. If it is for good, the state no longer matters.

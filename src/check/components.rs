@@ -78,6 +78,6 @@ impl Space {
 
     fn fault_free(&self, batch: &Batch) -> impl Iterator<Item = usize> {
         let successors = batch.tags.iter().zip(batch.words.chunks_exact(self.layout.words));
-        successors.filter(|(tag, _)| *tag & 1 == 0).filter_map(|(&tag, state)| self.visited.find(state, tag).ok())
+        successors.filter(|(tag, _)| *tag & 1 == 0).filter_map(|(&tag, state)| self.visited.find(state, tag))
     }
 }

@@ -3,12 +3,14 @@
 
 use std::ops::{ControlFlow, Range};
 
+use std::sync::Mutex;
+
 use rayon::prelude::*;
 
 use super::choice::Standing;
-use super::layout::Layout;
-use super::space::{Expander, Space};
-use super::tables::Tables;
+use super::expander::Expander;
+use super::shortcuts::Shortcuts;
+use super::space::Space;
 use super::visited::Batch;
 use super::{Cutoff, Progress, Watcher};
 
@@ -50,11 +52,21 @@ pub struct Explorer<'a> {
     /// Successors not yet stored.
     waiting: Vec<Batch>,
     level_end: usize,
+    /// Each thread borrows one while it expands a chunk.
+    shortcuts: Mutex<Vec<Shortcuts>>,
 }
 
 impl<'a> Explorer<'a> {
     pub fn new(space: &'a mut Space, most_bytes: usize, watcher: Watcher<'a>) -> Explorer<'a> {
-        Explorer { space, finds: Finds::default(), most_bytes, watcher, waiting: Vec::new(), level_end: 0 }
+        Explorer {
+            space,
+            finds: Finds::default(),
+            most_bytes,
+            watcher,
+            waiting: Vec::new(),
+            level_end: 0,
+            shortcuts: Mutex::default(),
+        }
     }
 
     /// Goes on to the end, or to the first broken state. Being stuck ranks below that.
@@ -93,9 +105,20 @@ impl<'a> Explorer<'a> {
         let states = visited.states(block.clone()).to_vec();
         let chunks = states.par_chunks(CHUNK * layout.words).enumerate().with_max_len(1);
         let (waiting, level_end) = (std::mem::take(&mut self.waiting), self.level_end);
+        let spare = || self.shortcuts.lock().expect("no thread has panicked");
+        let expand_chunk = |(chunk, states): (usize, &[u64])| {
+            let borrowed = spare().pop();
+            let mut shortcuts =
+                borrowed.or_else(|| (states.len() == CHUNK * layout.words).then(|| Shortcuts::new(tables, layout))?);
+            let mut expander = Expander::new(tables, layout);
+            expander.shortcuts = shortcuts.as_mut();
+            let expansion = expand_all(expander, block.start + chunk * CHUNK, states.chunks_exact(layout.words));
+            spare().extend(shortcuts);
+            expansion
+        };
         let ((), expansions): ((), Vec<Expansion>) = rayon::join(
             || waiting.iter().for_each(|batch| visited.absorb(batch, level_end)),
-            || chunks.map(|(chunk, states)| expand_all(tables, layout, block.start + chunk * CHUNK, states)).collect(),
+            || chunks.map(expand_chunk).collect(),
         );
         let mut novel = Vec::new();
         for expansion in expansions {
@@ -128,6 +151,7 @@ impl<'a> Explorer<'a> {
                 self.waiting.push(std::mem::take(&mut batch));
                 self.store_waiting();
                 self.space.widen();
+                self.shortcuts = Mutex::default();
             }
             self.check_limits()?;
         }
@@ -140,10 +164,10 @@ impl<'a> Explorer<'a> {
     }
 }
 
-fn expand_all(tables: &Tables, layout: &Layout, first: usize, states: &[u64]) -> Expansion {
-    let (mut expander, mut expansion) = (Expander::new(tables, layout), Expansion::default());
-    expansion.batch = Batch { words: Vec::with_capacity(6 * states.len()), tags: Vec::with_capacity(6 * CHUNK) };
-    for (index, state) in (first..).zip(states.chunks_exact(layout.words)) {
+fn expand_all<'a>(mut expander: Expander, first: usize, states: impl Iterator<Item = &'a [u64]>) -> Expansion {
+    let batch = Batch { words: Vec::with_capacity(16 * CHUNK), tags: Vec::with_capacity(8 * CHUNK) };
+    let mut expansion = Expansion { batch, ..Expansion::default() };
+    for (index, state) in (first..).zip(states) {
         match expander.expand(state, &mut expansion.batch) {
             Some(Standing::Sound) => {}
             Some(standing) => expansion.unsound.push((index, standing)),

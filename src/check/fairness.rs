@@ -58,8 +58,7 @@ impl Space {
             scene.take(choice);
             let restarted = scene.store.timers_set.iter().map(|&(process, timer)| Duty::Fire(process, timer));
             let words = self.layout.pack(&scene.store.state);
-            let target =
-                self.visited.find(&words, tag(&words)).ok().filter(|target| members.binary_search(target).is_ok());
+            let target = self.visited.find(&words, tag(&words)).filter(|target| members.binary_search(target).is_ok());
             Some((target?, restarted.chain(duty).collect()))
         };
         Node { duties, edges: choices.into_iter().filter_map(edge).collect() }
@@ -69,7 +68,7 @@ impl Space {
 fn duty_of(scene: &Scene<Learning>, choice: Choice) -> Option<Duty> {
     match choice {
         Choice::Deliver(spot) => {
-            Some(Duty::Deliver(spot.link, scene.store.tables.allows_overtaking.then_some(spot.item.body)))
+            Some(Duty::Deliver(spot.link, scene.store.tables.allows_overtaking.then_some(scene.item(spot).body)))
         }
         Choice::Timeout(timer) => scene.timers().get(timer).map(|&(process, timer, _)| Duty::Fire(process, timer)),
         Choice::Release(process) => Some(Duty::Act(process)),

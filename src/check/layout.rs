@@ -12,12 +12,21 @@ struct Span {
     most: u32,
 }
 
+impl Span {
+    #[inline(always)]
+    fn bits(self) -> (usize, u64) {
+        (self.word as usize, u64::from(self.most) << self.shift)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Layout {
     spans: Vec<Span>,
     pub words: usize,
     /// The channels that have room for a message.
     pub links: Vec<Link>,
+    /// For each of them, its word and its bits there.
+    link_bits: Vec<(usize, u64)>,
 }
 
 impl Layout {
@@ -42,8 +51,9 @@ impl Layout {
                 shift += bits;
             }
         }
-        let links = links.iter().copied().filter(|link| spans[link.field as usize].most > 0).collect();
-        Layout { words: spans.iter().map(|span| span.word as usize + 1).max().unwrap_or(1), spans, links }
+        let links: Vec<Link> = links.iter().copied().filter(|link| spans[link.field as usize].most > 0).collect();
+        let link_bits = links.iter().map(|link| spans[link.field as usize].bits()).collect();
+        Layout { link_bits, words: spans.iter().map(|span| span.word as usize + 1).max().unwrap_or(1), spans, links }
     }
 
     pub fn fits(&self, largest: &[u32]) -> bool {
@@ -66,6 +76,25 @@ impl Layout {
             *word = *word & !(u64::from(span.most) << span.shift) | u64::from(value) << span.shift;
         }
         fits
+    }
+
+    /// A bit for each of the 64 links from `first` on that holds a message.
+    #[inline(always)]
+    pub fn busy(&self, words: &[u64], first: usize) -> u64 {
+        let links = &self.link_bits[first..self.link_bits.len().min(first + WORD as usize)];
+        links.iter().rfold(0, |busy, &(word, bits)| busy << 1 | u64::from(words[word] & bits != 0))
+    }
+
+    /// Adds the field's bits to a mask.
+    pub fn cover(&self, mask: &mut [u64], field: Field) {
+        let (word, bits) = self.spans[field].bits();
+        mask[word] |= bits;
+    }
+
+    #[inline(always)]
+    pub fn is_covered(&self, mask: &[u64], field: Field) -> bool {
+        let (word, bits) = self.spans[field].bits();
+        bits & !mask[word] == 0
     }
 
     pub fn pack(&self, state: &[u32]) -> Vec<u64> {

@@ -6,12 +6,14 @@
 
 mod choice;
 mod components;
+mod expander;
 mod explore;
 mod fairness;
 mod layout;
 mod parts;
 mod random;
 mod replay;
+mod shortcuts;
 mod space;
 mod store;
 mod table;

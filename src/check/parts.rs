@@ -1,7 +1,5 @@
 //! The parts of a state that the algorithm does not own, and the ways in which each changes.
 
-use std::hash::{Hash, Hasher};
-
 use super::table::{Part, Table};
 use super::tables::Tables;
 use crate::engine::untimed::{Health, HealthChange};
@@ -23,7 +21,7 @@ macro_rules! kept_in {
 }
 
 /// A message in flight: the numbers of its contents, and of the requests that it carries news of.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Item {
     pub body: u32,
     pub news: u32,
@@ -32,7 +30,7 @@ pub struct Item {
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub struct Channel(pub Vec<Item>);
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum ChannelChange {
     Append(Item),
     Remove(u32),
@@ -42,23 +40,19 @@ pub enum ChannelChange {
     Sort,
 }
 
-/// One word, as this is hashed at nearly every step.
-impl Hash for ChannelChange {
-    #[inline(always)]
-    fn hash<H: Hasher>(&self, hasher: &mut H) {
-        let word = |item: Item| u64::from(item.news) << 32 | u64::from(item.body);
-        hasher.write_u64(match *self {
-            ChannelChange::Append(item) => word(item),
-            ChannelChange::Remove(place) => !u64::from(place),
-            ChannelChange::Duplicate(place) => !u64::from(place) << 16,
-            ChannelChange::Replace(place, item) => word(item) ^ !u64::from(place) << 48,
-            ChannelChange::Sort => 1 << 63,
-        });
-    }
-}
-
 impl Part for Channel {
     type Change = ChannelChange;
+    const COMMON: usize = 32;
+
+    #[inline(always)]
+    fn column(change: &ChannelChange) -> usize {
+        match *change {
+            ChannelChange::Remove(0) => 0,
+            ChannelChange::Sort => 1,
+            ChannelChange::Append(Item { body, news: 0 }) => 2 + body as usize,
+            _ => usize::MAX,
+        }
+    }
 
     fn apply(&mut self, change: ChannelChange) {
         let items = &mut self.0;
@@ -139,8 +133,6 @@ pub struct Ledger {
     /// By slot.
     pub inputs_left: Vec<u64>,
     pub round: Round,
-    /// Whether no fault has happened and none can, which spares looking for any.
-    pub is_calm: bool,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]

@@ -166,7 +166,7 @@ impl Replay {
             Choice::Fault(Blow::Tell(from, to)) => Action::Tell(from, PidSet::from_iter([to])),
             Choice::Fault(Blow::Lie(spot, value)) => Action::Lie {
                 message: self.selector(spot)?,
-                field: scene.store.tables.repertoire.claim(spot.item.body)?.to_string(),
+                field: scene.store.tables.repertoire.claim(scene.item(spot).body)?.to_string(),
                 value: self.engine.setup().profile.values[value].to_string(),
             },
         })

@@ -2,11 +2,10 @@
 
 use std::ops::Range;
 
-use super::choice::{Choice, Standing};
+use super::expander::Expander;
 use super::layout::Layout;
-use super::store::Packed;
 use super::tables::Tables;
-use super::visited::{Batch, Visited, tag};
+use super::visited::{Batch, Visited};
 use super::world::{Channels, Scene};
 
 pub struct Space {
@@ -17,46 +16,6 @@ pub struct Space {
     pub levels: Vec<Range<usize>>,
     /// By field, the largest value met.
     largest: Vec<u32>,
-}
-
-/// Finds successors from the tables alone.
-pub struct Expander<'a> {
-    tables: &'a Tables,
-    layout: &'a Layout,
-    scratch: Vec<u64>,
-    choices: Vec<Choice>,
-}
-
-impl<'a> Expander<'a> {
-    pub fn new(tables: &'a Tables, layout: &'a Layout) -> Expander<'a> {
-        Expander { tables, layout, scratch: vec![0; layout.words], choices: Vec::new() }
-    }
-
-    #[inline(always)]
-    fn scene<'b>(tables: &'b Tables, layout: &'b Layout, words: &'b mut [u64]) -> Scene<Packed<'b>> {
-        Scene::new(Packed { tables, layout, words, is_void: false }, Channels::Canonical)
-    }
-
-    /// Adds the state's successors to the batch, or adds none and returns `None` if the tables fall short.
-    #[inline]
-    pub fn expand(&mut self, state: &[u64], batch: &mut Batch) -> Option<Standing> {
-        self.scratch.copy_from_slice(state);
-        let mut scene = Expander::scene(self.tables, self.layout, &mut self.scratch);
-        let standing = scene.survey(&mut self.choices);
-        let (mut is_void, first, width) = (scene.store.is_void, batch.tags.len(), state.len());
-        batch.words.extend(state.iter().cycle().take(width * self.choices.len()));
-        for (&choice, words) in self.choices.iter().zip(batch.words[first * width..].chunks_exact_mut(width)) {
-            let mut scene = Expander::scene(self.tables, self.layout, words);
-            scene.take(choice);
-            is_void |= scene.store.is_void;
-            batch.tags.push(tag(words) | u32::from(matches!(choice, Choice::Fault(_))));
-        }
-        if is_void {
-            batch.tags.truncate(first);
-            batch.words.truncate(first * width);
-        }
-        (!is_void).then_some(standing)
-    }
 }
 
 impl Space {

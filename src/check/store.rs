@@ -1,5 +1,7 @@
 //! The two ways to hold a state while a move is made on it: quickly from memory, or slowly while learning.
 
+use std::cell::Cell;
+
 use super::layout::Layout;
 use super::table::Part;
 use super::tables::{Field, Link, Reaction, Tables, receipt_key};
@@ -19,6 +21,12 @@ pub trait Store {
     fn forgery(&mut self, body: u32, value: usize) -> u32;
     fn note_timer_set(&mut self, _process: Pid, _timer: Timer) {}
 
+    /// A bit for each of the 64 links from `first` on that holds a message.
+    fn busy(&self, first: usize) -> u64 {
+        let links = self.links()[first..].iter().take(u64::BITS as usize);
+        links.rfold(0, |busy, link| busy << 1 | u64::from(self.get(link.field as usize) != 0))
+    }
+
     #[inline(always)]
     fn part<P: Part>(&self, field: Field) -> &P {
         P::table(self.tables()).value(self.get(field))
@@ -37,9 +45,19 @@ pub struct Packed<'a> {
     pub layout: &'a Layout,
     pub words: &'a mut [u64],
     pub is_void: bool,
+    /// The bits to which the move is expected to keep.
+    pub fence: Option<&'a [u64]>,
+    pub has_strayed: Cell<bool>,
 }
 
 impl Packed<'_> {
+    #[inline(always)]
+    fn touch(&self, field: Field) {
+        if self.fence.is_some_and(|fence| !self.layout.is_covered(fence, field)) {
+            self.has_strayed.set(true);
+        }
+    }
+
     #[inline(always)]
     fn or_void<T>(&mut self, recalled: Option<T>, harmless: T) -> T {
         self.is_void |= recalled.is_none();
@@ -60,11 +78,19 @@ impl Store for Packed<'_> {
 
     #[inline(always)]
     fn get(&self, field: Field) -> u32 {
+        self.touch(field);
         self.layout.get(self.words, field)
     }
 
     #[inline(always)]
+    fn busy(&self, first: usize) -> u64 {
+        self.has_strayed.set(true);
+        self.layout.busy(self.words, first)
+    }
+
+    #[inline(always)]
     fn set(&mut self, field: Field, value: u32) {
+        self.touch(field);
         self.is_void |= !self.layout.set(self.words, field, value);
     }
 

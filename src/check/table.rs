@@ -11,24 +11,39 @@ use super::tables::Tables;
 pub trait Part: Clone + Eq + Hash + Sized {
     type Change: Clone + Eq + Hash;
 
+    /// How many of each value's changes are kept in a plain array, which is quicker than a hash table.
+    const COMMON: usize = 0;
+
+    /// The change's column in that array.
+    #[inline(always)]
+    fn column(_change: &Self::Change) -> usize {
+        usize::MAX
+    }
+
     fn apply(&mut self, change: Self::Change);
     fn table(tables: &Tables) -> &Table<Self>;
     fn table_mut(tables: &mut Tables) -> &mut Table<Self>;
 }
 
+const UNKNOWN: u32 = u32::MAX;
+
 pub struct Table<P: Part> {
     values: IndexSet<P, FxBuildHasher>,
+    /// A row for each value.
+    common: Vec<u32>,
     changes: FxHashMap<(u32, P::Change), u32>,
 }
 
 impl<P: Part> Table<P> {
     /// `first` gets the number 0.
     pub fn new(first: P) -> Table<P> {
-        Table { values: IndexSet::from_iter([first]), changes: FxHashMap::default() }
+        Table { values: IndexSet::from_iter([first]), common: vec![UNKNOWN; P::COMMON], changes: FxHashMap::default() }
     }
 
     pub fn number(&mut self, value: P) -> u32 {
-        self.values.insert_full(value).0 as u32
+        let number = self.values.insert_full(value).0;
+        self.common.resize(self.values.len() * P::COMMON, UNKNOWN);
+        number as u32
     }
 
     #[inline(always)]
@@ -38,6 +53,16 @@ impl<P: Part> Table<P> {
 
     #[inline(always)]
     pub fn recall(&self, number: u32, change: P::Change) -> Option<u32> {
+        match P::column(&change) {
+            column if column < P::COMMON => {
+                Some(self.common[number as usize * P::COMMON + column]).filter(|&next| next != UNKNOWN)
+            }
+            _ => self.recall_rare(number, change),
+        }
+    }
+
+    #[inline(never)]
+    fn recall_rare(&self, number: u32, change: P::Change) -> Option<u32> {
         self.changes.get(&(number, change)).copied()
     }
 
@@ -46,7 +71,10 @@ impl<P: Part> Table<P> {
             let mut value = self.value(number).clone();
             value.apply(change.clone());
             let next = self.number(value);
-            self.changes.insert((number, change), next);
+            match P::column(&change) {
+                column if column < P::COMMON => self.common[number as usize * P::COMMON + column] = next,
+                _ => _ = self.changes.insert((number, change), next),
+            }
             next
         })
     }
@@ -54,6 +82,6 @@ impl<P: Part> Table<P> {
     /// Its size, given how much a value keeps on the heap. A hash table may be half empty.
     pub fn bytes(&self, heap_per_value: usize) -> usize {
         let changes = self.changes.len() * 2 * size_of::<((u32, P::Change), u32)>();
-        self.values.len() * (2 * size_of::<P>() + heap_per_value) + changes
+        self.values.len() * (2 * size_of::<P>() + 8 * P::COMMON + heap_per_value) + changes
     }
 }

@@ -8,10 +8,10 @@ use rustc_hash::FxHashMap;
 
 use super::parts::{Channel, ChannelChange, Court, Item, Ledger, News, TimerChange, Timers};
 use super::table::{Part, Table};
-use crate::engine::untimed::{Repertoire, Stimulus};
+use crate::engine::untimed::{Health, Repertoire, Stimulus};
 use crate::engine::{Engine, Order, Setup};
 use crate::lesson::{Budget, Scope};
-use crate::model::{Effect, Pid, Property, Timing};
+use crate::model::{Effect, Mask, Pid, Property, Timing};
 
 /// A place in a state.
 pub type Field = usize;
@@ -47,6 +47,8 @@ pub struct Tables {
     pub links: Vec<Link>,
     pub allows_overtaking: bool,
     pub tracks_news: bool,
+    /// Whether no fault has happened and none can, which spares looking for any.
+    pub is_calm: bool,
     pub courts: Table<Court>,
     pub ledgers: Table<Ledger>,
     pub timers: Table<Timers>,
@@ -71,6 +73,7 @@ impl Tables {
             links: Vec::new(),
             allows_overtaking: setup.network.order == Order::Any && setup.profile.timing == Timing::Asynchronous,
             tracks_news: scope.judged.contains(&Property::CausalOrder),
+            is_calm: scope.budget == Budget::default() && *engine.health() == Health::new(processes, Mask::default()),
             courts: Table::new(Court::new(engine.judge().clone(), scope.judged.clone())),
             ledgers: Table::new(ledger(engine, &setup, scope.budget)),
             timers: Table::new(Timers::default()),
@@ -157,7 +160,6 @@ fn ledger(engine: &Engine, setup: &Setup, budget: Budget) -> Ledger {
         true => workload.requests,
         false => u64::from(workload.initiators.contains(process) && health.is_up(process)),
     };
-    let is_sound = |process| health.is_up(process) && health.strategy(process).is_none();
     Ledger {
         health: health.clone(),
         omitters: Default::default(),
@@ -168,6 +170,5 @@ fn ledger(engine: &Engine, setup: &Setup, budget: Budget) -> Ledger {
             .map(|process| quota(process).saturating_sub(engine.inputs_made(process)))
             .collect(),
         round: engine.round().unwrap_or(0),
-        is_calm: budget == Budget::default() && setup.roster.iter().all(is_sound),
     }
 }

@@ -1,10 +1,53 @@
 //! The states met so far, in the order met, with a flat hash table to find them by.
 
-use std::hint::black_box;
-use std::ops::Range;
+use std::hint::select_unpredictable;
+use std::ops::{Deref, DerefMut, Range};
+
+use memmap2::MmapMut;
 
 /// Look-ups are made this many at a time, so that their waits for memory overlap.
-const STRIDE: usize = 32;
+const STRIDE: usize = 64;
+
+/// Compiles the body once more for each narrow width, where its loops over words unroll.
+macro_rules! with_width {
+    ($words:expr, |$width:ident| $body:expr) => {
+        match $words {
+            $width @ 1 => $body,
+            $width @ 2 => $body,
+            $width @ 3 => $body,
+            $width => $body,
+        }
+    };
+}
+pub(super) use with_width;
+
+/// Zeroed words on huge pages, where the system has them: a look-up then seldom misses the cache of addresses.
+struct Slots(MmapMut);
+
+impl Slots {
+    fn new(len: usize) -> Slots {
+        let memory = MmapMut::map_anon(len * size_of::<u64>()).expect("memory for the table of states");
+        #[cfg(target_os = "linux")]
+        let _only_a_hint = memory.advise(memmap2::Advice::HugePage);
+        Slots(memory)
+    }
+}
+
+impl Deref for Slots {
+    type Target = [u64];
+
+    #[inline(always)]
+    fn deref(&self) -> &[u64] {
+        bytemuck::cast_slice(&self.0)
+    }
+}
+
+impl DerefMut for Slots {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [u64] {
+        bytemuck::cast_slice_mut(&mut self.0)
+    }
+}
 
 /// Successors on their way into the set.
 #[derive(Default)]
@@ -36,7 +79,7 @@ pub struct Visited {
     words: Vec<u64>,
     len: usize,
     /// A tag above an index plus 1, or 0 if empty. A tag's top bits are its first slot.
-    slots: Vec<u64>,
+    slots: Slots,
     most: usize,
     /// Whether a new state was turned away.
     pub is_overfull: bool,
@@ -53,7 +96,7 @@ impl Visited {
             width: 0,
             words: vec![],
             len: 1,
-            slots: vec![0; 1 << 10],
+            slots: Slots::new(1 << 10),
             most,
             is_overfull: false,
             has_gone_back: false,
@@ -85,53 +128,39 @@ impl Visited {
         (self.width, self.words) = (width, words);
         self.slots.fill(0);
         for index in 0..self.len {
-            self.place(u64::from(tag(self.state(index))) << 32 | (index as u64 + 1));
+            let entry = u64::from(tag(self.state(index))) << 32 | (index as u64 + 1);
+            place(&mut self.slots, entry);
         }
     }
 
-    #[inline(always)]
-    fn home(&self, tag: u32) -> usize {
-        ((u64::from(tag) * self.slots.len() as u64) >> 32) as usize
-    }
-
-    #[inline(always)]
-    fn place(&mut self, entry: u64) {
-        let mut slot = self.home((entry >> 32) as u32);
-        while self.slots[slot] != 0 {
-            slot = (slot + 1) & (self.slots.len() - 1);
-        }
-        self.slots[slot] = entry;
-    }
-
-    /// The state's index, or else the slot where it belongs.
-    #[inline(always)]
-    pub fn find(&self, state: &[u64], tag: u32) -> Result<usize, usize> {
-        let mut slot = self.home(tag);
-        loop {
-            let entry = self.slots[slot];
-            let index = (entry as u32 as usize).checked_sub(1).ok_or(slot)?;
-            // Comparing slices would call `memcmp`, which costs more than these few words.
-            if (entry >> 32) as u32 == tag && self.state(index).iter().zip(state).all(|(a, b)| a == b) {
-                return Ok(index);
-            }
-            slot = (slot + 1) & (self.slots.len() - 1);
-        }
+    /// `tag` is the state's.
+    pub fn find(&self, state: &[u64], tag: u32) -> Option<usize> {
+        probe(&self.slots, &self.words, state, tag).ok()
     }
 
     /// Adds the new ones in order. The states that they come from lie before `level_end`.
     pub fn absorb(&mut self, batch: &Batch, level_end: usize) {
-        for (tags, words) in batch.tags.chunks(STRIDE).zip(batch.words.chunks(STRIDE * self.width)) {
+        with_width!(self.width, |width| self.absorb_at_width(batch, level_end, width));
+    }
+
+    #[inline(always)]
+    fn absorb_at_width(&mut self, batch: &Batch, level_end: usize, width: usize) {
+        for (tags, words) in batch.tags.chunks(STRIDE).zip(batch.words.chunks(STRIDE * width)) {
             if 4 * (self.len + STRIDE) > 3 * self.slots.len() {
                 self.grow();
             }
-            black_box(tags.iter().fold(0, |sum, &tag| sum ^ self.slots[self.home(tag & !1)]));
-            for (&tag, state) in tags.iter().zip(words.chunks_exact(self.width)) {
-                match self.find(state, tag & !1) {
+            let mut doubtful = self.sift(tags, words, level_end, width);
+            let slots = &mut *self.slots;
+            while doubtful != 0 {
+                let place = doubtful.trailing_zeros() as usize;
+                doubtful &= doubtful - 1;
+                let (tag, state) = (tags[place], &words[place * width..][..width]);
+                match probe(slots, &self.words, state, tag & !1) {
                     Ok(index) => self.has_gone_back |= index < level_end && tag & 1 == 0,
                     Err(_) if self.len == self.most => self.is_overfull = true,
                     Err(slot) => {
                         self.len += 1;
-                        self.slots[slot] = u64::from(tag & !1) << 32 | self.len as u64;
+                        slots[slot] = u64::from(tag & !1) << 32 | self.len as u64;
                         self.words.extend_from_slice(state);
                     }
                 }
@@ -139,10 +168,57 @@ impl Visited {
         }
     }
 
+    /// Most states were met before on their own level, and are in their first slot. This finds them without a branch, so
+    /// that the waits for memory overlap, and returns a bit for each of the others.
+    #[inline(always)]
+    fn sift(&self, tags: &[u32], words: &[u64], level_end: usize, width: usize) -> u64 {
+        let (slots, mut suspects, mut doubtful) = (&*self.slots, [0; STRIDE], 0);
+        for (suspect, &tag) in suspects.iter_mut().zip(tags) {
+            let entry = slots[home(slots, tag & !1)];
+            *suspect =
+                select_unpredictable((entry >> 32) as u32 == tag & !1, (entry as u32).saturating_sub(1), 0) as usize;
+        }
+        for (place, (state, &suspect)) in words.chunks_exact(width).zip(&suspects).enumerate() {
+            let difference =
+                self.words[suspect * width..][..width].iter().zip(state).fold(0, |bits, (a, b)| bits | a ^ b);
+            doubtful |= u64::from((difference != 0) | (suspect < level_end)) << place;
+        }
+        doubtful
+    }
+
     /// Slots are nearly in the order of their tags, so this reads and writes memory in order.
     fn grow(&mut self) {
-        let doubled = vec![0; 2 * self.slots.len()];
+        let doubled = Slots::new(2 * self.slots.len());
         let old = std::mem::replace(&mut self.slots, doubled);
-        old.into_iter().filter(|&entry| entry != 0).for_each(|entry| self.place(entry));
+        let slots = &mut *self.slots;
+        old.iter().copied().filter(|&entry| entry != 0).for_each(|entry| place(slots, entry));
+    }
+}
+
+#[inline(always)]
+fn home(slots: &[u64], tag: u32) -> usize {
+    ((u64::from(tag) * slots.len() as u64) >> 32) as usize
+}
+
+#[inline(always)]
+fn place(slots: &mut [u64], entry: u64) {
+    let mut slot = home(slots, (entry >> 32) as u32);
+    while slots[slot] != 0 {
+        slot = (slot + 1) & (slots.len() - 1);
+    }
+    slots[slot] = entry;
+}
+
+/// The state's index, or else the slot where it belongs.
+#[inline(always)]
+fn probe(slots: &[u64], words: &[u64], state: &[u64], tag: u32) -> Result<usize, usize> {
+    let mut slot = home(slots, tag);
+    loop {
+        let entry = slots[slot];
+        let index = (entry as u32 as usize).checked_sub(1).ok_or(slot)?;
+        if (entry >> 32) as u32 == tag && words[index * state.len()..][..state.len()] == *state {
+            return Ok(index);
+        }
+        slot = (slot + 1) & (slots.len() - 1);
     }
 }

@@ -18,7 +18,6 @@ pub struct Spot {
     pub link: Link,
     /// Counted from the oldest on its channel.
     pub place: u32,
-    pub item: Item,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -66,9 +65,18 @@ impl<S: Store> Scene<S> {
 
     /// Oldest first.
     #[inline(always)]
-    pub fn spots(&self, link: Link) -> impl DoubleEndedIterator<Item = Spot> + ExactSizeIterator + '_ {
-        let items = self.store.part::<Channel>(link.field as usize).0.iter().enumerate();
-        items.map(move |(place, &item)| Spot { link, place: place as u32, item })
+    pub fn items(&self, link: Link) -> &[Item] {
+        &self.store.part::<Channel>(link.field as usize).0
+    }
+
+    /// A void move may ask for one that is not there.
+    #[inline(always)]
+    pub fn item(&self, spot: Spot) -> Item {
+        self.items(spot.link).get(spot.place as usize).copied().unwrap_or_default()
+    }
+
+    pub fn spots(&self, link: Link) -> impl DoubleEndedIterator<Item = Spot> + use<S> {
+        (0..self.items(link).len() as u32).map(move |place| Spot { link, place })
     }
 
     #[inline(always)]
@@ -110,8 +118,8 @@ impl<S: Store> Scene<S> {
             self.store.change::<News>(field, NewsChange::Forget(requester));
         }
         for link in self.busy_links().collect::<Vec<_>>() {
-            let (mut channel, spots) = (self.store.get(link.field as usize), self.spots(link).collect::<Vec<_>>());
-            for Spot { place, item, .. } in spots {
+            let mut channel = self.store.get(link.field as usize);
+            for (place, item) in (0..).zip(self.items(link).to_vec()) {
                 let news = self.store.after::<News>(item.news, NewsChange::Forget(requester));
                 channel = self.store.after::<Channel>(channel, ChannelChange::Replace(place, Item { news, ..item }));
             }
@@ -128,6 +136,11 @@ impl<S: Store> World for Scene<S> {
     #[inline(always)]
     fn health(&self) -> &Health {
         &self.ledger().health
+    }
+
+    #[inline(always)]
+    fn is_known_healthy(&self) -> bool {
+        self.store.tables().is_calm
     }
 
     fn change_health(&mut self, change: HealthChange) {
@@ -177,7 +190,8 @@ impl<S: Store> World for Scene<S> {
     }
 
     #[inline(always)]
-    fn receive(&mut self, Spot { link, place, item }: Spot) {
+    fn receive(&mut self, spot @ Spot { link, place }: Spot) {
+        let item = self.item(spot);
         self.change_channel(link, ChannelChange::Remove(place));
         if item.news != 0 {
             self.hear(link.to, self.store.tables().news.value(item.news).0);
@@ -220,6 +234,7 @@ impl<S: Store> World for Scene<S> {
         earlier
     }
 
+    #[inline(never)]
     fn observe(&mut self, fact: Fact) {
         if let (Fact::Entered(process) | Fact::Crashed(process), true) = (&fact, self.store.tables().tracks_news) {
             self.forget_request(*process);

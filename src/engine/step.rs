@@ -39,6 +39,11 @@ pub trait World {
     type Body;
 
     fn health(&self) -> &Health;
+    /// May be true only if no message can be lost to a fault of [`World::health`].
+    #[inline(always)]
+    fn is_known_healthy(&self) -> bool {
+        false
+    }
     fn change_health(&mut self, change: HealthChange);
 
     /// Sender and recipient.
@@ -120,7 +125,8 @@ pub fn step<W: World>(world: &mut W, next: Move<W::Handle>) {
 #[inline(always)]
 fn deliver<W: World>(world: &mut W, message: W::Handle) {
     let (from, to) = world.ends(message);
-    match world.health().loss_on_arrival(from, to) {
+    let loss = if world.is_known_healthy() { None } else { world.health().loss_on_arrival(from, to) };
+    match loss {
         Some(loss) => lose(world, message, loss),
         None => {
             world.receive(message);
@@ -179,7 +185,7 @@ fn apply_effects<W: World>(world: &mut W, process: Pid) {
 
 #[inline(always)]
 fn send<W: World>(world: &mut W, from: Pid, to: Pid, body: W::Body) {
-    let loss = world.health().loss_on_sending(from, to);
+    let loss = if world.is_known_healthy() { None } else { world.health().loss_on_sending(from, to) };
     world.post(from, to, body, loss);
 }
 
