@@ -3,9 +3,7 @@
 
 mod support;
 
-use std::path::Path;
-use std::process::{Command, Stdio};
-use std::thread;
+use std::process::Command;
 use std::time::{Duration, Instant};
 
 use support::*;
@@ -39,7 +37,7 @@ fn scaling() -> Result<()> {
     race([&mut short, &mut long], ROUNDS_OF_SCALING)?;
     println!("Ten times the deliveries (median of {ROUNDS_OF_SCALING})");
     for simulator in [&mut short, &mut long] {
-        let peak = megabytes(simulator.peak_kibibytes()?);
+        let peak = megabytes(peak_of(&mut simulator.command)?);
         println!("  {:8}{}  peak memory {peak}", "jeton", simulator.summary());
     }
     println!("  long / short: {:.1}", long.time().div_duration_f64(short.time()));
@@ -73,13 +71,7 @@ impl Simulator {
     }
 
     fn peer(deliveries: u64) -> Result<Simulator> {
-        let manifest = Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/peers/simcore/Cargo.toml");
-        let target = Path::new(SCRATCH).join("peers");
-        let mut build = Command::new(env!("CARGO"));
-        build.args(["build", "--release", "--locked", "--examples", "--manifest-path"]).arg(manifest);
-        output_of(build.arg("--target-dir").arg(&target))?;
-
-        let mut command = Command::new(target.join("release/examples/simcore-peer"));
+        let mut command = Command::new(build_peer("simcore")?);
         command.args([PROCESSES.to_string(), deliveries.to_string()]);
         let deliveries = number_between(&output_of(&mut command)?, "deliveries=", " ")?;
         Ok(Simulator { command, deliveries, times: Vec::new() })
@@ -95,16 +87,5 @@ impl Simulator {
 
     fn summary(&self) -> String {
         format!("{:8} deliveries in {:.3} s", self.deliveries, self.time().as_secs_f64())
-    }
-
-    /// From one more run. The high-water mark goes with the process, so it is read until the exit.
-    fn peak_kibibytes(&mut self) -> Result<Option<u64>> {
-        let mut child = self.command.stdout(Stdio::null()).spawn()?;
-        let mut peak = None;
-        while child.try_wait()?.is_none() {
-            peak = peak_kibibytes(child.id()).or(peak);
-            thread::sleep(Duration::from_millis(1));
-        }
-        Ok(peak)
     }
 }

@@ -1,9 +1,12 @@
 //! What the benchmarks share: the workload, and ways to measure the real binary at it.
+#![allow(dead_code, reason = "each benchmark uses a part of this")]
 
 use std::error::Error;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Stdio};
+use std::thread;
+use std::time::Duration;
 
 pub type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -74,4 +77,25 @@ pub fn peak_kibibytes(process: u32) -> Option<u64> {
 
 pub fn megabytes(kibibytes: Option<u64>) -> String {
     kibibytes.map_or("not measured".to_string(), |size| format!("{:.1} MB", size as f64 * 1024.0 / 1e6))
+}
+
+/// From a run of its own. The high-water mark goes with the process, so it is read until the exit.
+pub fn peak_of(command: &mut Command) -> Result<Option<u64>> {
+    let mut child = command.stdout(Stdio::null()).spawn()?;
+    let mut peak = None;
+    while child.try_wait()?.is_none() {
+        peak = peak_kibibytes(child.id()).or(peak);
+        thread::sleep(Duration::from_millis(1));
+    }
+    Ok(peak)
+}
+
+/// Builds the program in that folder of `benches/peers`, and returns its path.
+pub fn build_peer(name: &str) -> Result<PathBuf> {
+    let manifest = Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/peers").join(name).join("Cargo.toml");
+    let target = Path::new(SCRATCH).join("peers");
+    let mut build = Command::new(env!("CARGO"));
+    build.args(["build", "--release", "--locked", "--examples", "--manifest-path"]).arg(manifest);
+    output_of(build.arg("--target-dir").arg(&target))?;
+    Ok(target.join(format!("release/examples/{name}-peer")))
 }

@@ -80,12 +80,11 @@ fn timing(setup: &Setup, scope: &Scope) -> String {
 
 pub fn holds(judged: &[Property], progress: Progress) -> String {
     let states = format!("{} state{}", grouped(progress.states), if progress.states == 1 { "" } else { "s" });
-    match judged {
-        [] => format!("No property is judged here. The search went through {states}."),
-        _ => format!(
-            "No schedule breaks {} ({states}).",
-            judged.iter().map(|property| property.in_words()).join(", or ")
-        ),
+    let names = judged.iter().map(|property| format!("\"{}\"", property.in_words())).collect_vec();
+    match names.split_last() {
+        None => format!("No property is judged here. The search went through {states}."),
+        Some((only, [])) => format!("No schedule breaks {only} ({states})."),
+        Some((last, rest)) => format!("No schedule breaks {} or {last} ({states}).", rest.join(", ")),
     }
 }
 

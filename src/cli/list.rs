@@ -109,6 +109,7 @@ fn as_json(lessons: &Lessons, labs: &[Lab], sandboxes: &[Lesson]) -> Value {
             "title": lesson.title,
             "summary": lesson.summary,
             "algorithm": lesson.setup.spec.id,
+            "not_searched": lesson.scope.skip,
         })
     });
     json!({ "lessons": lessons.collect_vec(), "labs": labs.iter().map(lab).collect_vec(), "algorithms": sandboxes.iter().map(algorithm).collect_vec() })

@@ -124,6 +124,9 @@ impl Call {
             Trigger::Input(Input::Elect) => "calls an election".to_string(),
             Trigger::Input(Input::Start) => "starts it off".to_string(),
             Trigger::Input(Input::Broadcast(value)) => format!("broadcasts {value}"),
+            Trigger::Round(round @ 2..) if matches!(self.outputs[..], [Output::Decide(_), ..]) => {
+                format!("after round {}", round - 1)
+            }
             Trigger::Round(round) => format!("round {round}"),
             Trigger::Timeout(timer) => format!("timer {}", timer.name),
             Trigger::Local => "local event".to_string(),

@@ -272,15 +272,29 @@ impl Timeline {
         let cue = plan.len();
         plan.push(Cue::Given(command.clone()));
         if is_script || self.is_in_past() {
-            self.leave_branch();
-            self.branches.push(Branch { plan, position: 0, explored: 0, fork: Some((self.engine().now(), command)) });
-            self.current = self.branches.len() - 1;
+            self.fork(plan, Some(command));
         } else {
             self.branches[self.current].plan = plan;
         }
         self.replan_from_here(cue);
         while self.cursor.cue == cue && self.forward() {}
         Ok(())
+    }
+
+    /// Starts a branch here that will carry out these commands, which must be possible.
+    pub fn branch_off(&mut self, commands: Vec<Command>) {
+        let (mut plan, first) = (self.plan_so_far(), commands.first().cloned());
+        let cue = plan.len();
+        plan.extend(commands.into_iter().map(Cue::Given));
+        self.fork(plan, first);
+        self.replan_from_here(cue);
+    }
+
+    fn fork(&mut self, plan: Vec<Cue>, command: Option<Command>) {
+        self.leave_branch();
+        let fork = Some((self.engine().now(), command.unwrap_or(Action::Settle(None).into())));
+        self.branches.push(Branch { plan, position: 0, explored: 0, fork });
+        self.current = self.branches.len() - 1;
     }
 
     /// Forgets the future, and makes `cue` the next.

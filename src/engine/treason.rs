@@ -2,9 +2,12 @@
 
 use super::health::Loss;
 use super::step::{self, Move, World};
-use super::{Engine, Ticket};
+use super::{Engine, Happening, Record, Ticket};
 use crate::model::words::{self, Mistake};
 use crate::model::{Datum, Pid};
+
+/// How the log describes a message that a traitor has changed.
+const LIE: &str = "is a lie";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display, strum::VariantArray)]
 #[strum(serialize_all = "lowercase")]
@@ -37,6 +40,16 @@ impl Strategy {
     }
 }
 
+impl Record {
+    /// The traitor, if this is the record of a lie.
+    pub fn liar(&self) -> Option<Pid> {
+        match &self.what {
+            Happening::Fault { effect, touches, .. } if effect.starts_with(LIE) => touches.first().copied(),
+            _ => None,
+        }
+    }
+}
+
 impl Engine {
     /// The value that a message asserts, and that a traitor may change.
     pub fn claim(&self, message: Ticket) -> Option<(String, Datum)> {
@@ -64,13 +77,16 @@ impl Engine {
         };
         let lie = values[place % values.len()].clone();
         // A message that cannot carry that value stays true.
-        _ = self.rewrite(message, &field, &lie.to_json(), "is a lie");
+        _ = self.rewrite(message, &field, &lie.to_json(), LIE);
     }
 
     pub(super) fn lie(&mut self, message: Ticket, field: &str, text: &str) -> Result<(), Mistake> {
         let listed = self.setup.profile.values.iter().find(|value| words::same(&value.to_string(), text));
-        let text = listed.map_or_else(|| text.to_string(), |value| value.to_json().to_string());
-        self.rewrite_as_typed(message, field, &text, "is a lie")
+        let claim = self.claim(message).filter(|(claimed, _)| words::same(claimed, field));
+        match listed.map(Datum::to_json).zip(claim) {
+            Some((value, (field, _))) if self.rewrite(message, &field, &value, LIE) => Ok(()),
+            _ => self.rewrite_as_typed(message, field, text, LIE),
+        }
     }
 
     pub(super) fn traitors_message(&self, message: Ticket) -> Result<Ticket, Mistake> {

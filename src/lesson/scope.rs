@@ -100,6 +100,10 @@ impl Budget {
         self.left(fault) > 0
     }
 
+    pub fn grant(&mut self, fault: Fault) {
+        self.0[fault as usize] = self.left(fault).saturating_add(1);
+    }
+
     pub fn spend(&mut self, fault: Fault) {
         self.0[fault as usize] = self.left(fault).saturating_sub(1);
     }

@@ -5,6 +5,7 @@ mod disk;
 mod draw;
 mod mouse;
 mod questions;
+mod searching;
 mod traitor;
 
 use std::time::Instant;
@@ -21,7 +22,8 @@ use super::seat::Seat;
 use super::selection::Selection;
 use super::surface::Imprint;
 use super::theme::Theme;
-use super::{Disk, files, offers};
+use super::{Disk, files, offers, search};
+use crate::check::Method;
 use crate::course::Progress;
 use crate::engine::Command;
 use crate::lesson::Lesson;
@@ -37,6 +39,7 @@ enum Overlay {
     Prompt(Prompt),
     Help { scroll: usize },
     Mistake { text: String, scroll: usize },
+    Finding { text: String, scroll: usize },
     Page { title: &'static str, lines: Vec<String>, scroll: usize },
 }
 
@@ -71,6 +74,8 @@ pub struct App {
     notice: Option<String>,
     history: Vec<String>,
     imprint: Imprint,
+    /// How much a search may use.
+    pub search_method: Method,
 }
 
 impl App {
@@ -92,6 +97,7 @@ impl App {
             notice: None,
             history: Vec::new(),
             imprint: Imprint::default(),
+            search_method: search::FULL_SEARCH,
         };
         app.sync_progress();
         app.catalogue.cursor = app.catalogue.upcoming(&app.progress).unwrap_or(0);
@@ -114,6 +120,7 @@ impl App {
         if let Some(notice) = self.player.as_mut().and_then(|player| player.tick(now)) {
             self.notice = Some(notice.to_string());
         }
+        self.collect_search();
         self.ask_for_wording();
         self.note_progress();
     }
@@ -130,7 +137,7 @@ impl App {
 
     /// `None` while nothing moves.
     pub fn next_frame(&self, now: Instant) -> Option<Instant> {
-        self.player.as_ref()?.next_frame(now)
+        self.player.as_ref()?.next_frame(now).into_iter().chain(self.next_poll(now)).min()
     }
 
     fn cover_with(&mut self, mut overlay: Overlay) {
@@ -172,8 +179,10 @@ impl App {
             (_, Some(Intent::Quit)) => return Reaction::Quit,
             (Some(Overlay::Menu(menu)), _) => self.on_menu_key(menu, key.code, now),
             (Some(mut page), Some(intent @ (Intent::Select(way) | Intent::Scene(way) | Intent::Extreme(way)))) => {
-                if let Overlay::Help { scroll } | Overlay::Mistake { scroll, .. } | Overlay::Page { scroll, .. } =
-                    &mut page
+                if let Overlay::Help { scroll }
+                | Overlay::Mistake { scroll, .. }
+                | Overlay::Page { scroll, .. }
+                | Overlay::Finding { scroll, .. } = &mut page
                 {
                     let lines = match intent {
                         Intent::Select(_) => 1,
@@ -217,6 +226,14 @@ impl App {
                     self.cover_with(Overlay::Menu(menu));
                 }
             },
+            (Intent::Dismiss, Some(player)) if player.search.is_some() => self.cancel_search(),
+            (Intent::Search, Some(player)) if player.lesson.challenge.is_some() => {
+                self.notice = Some("A search would give the challenge away.".to_string());
+            }
+            (Intent::Search, Some(player)) => {
+                let menu = search::menu(&player.lesson, &player.timeline);
+                self.cover_with(Overlay::Menu(menu));
+            }
             (Intent::Menu, _) => self.open_menu(),
             (Intent::Prompt, _) => self.ask(Purpose::Act, String::new()),
             (Intent::Save, _) => self.ask_where_to_save(Output::Run),
@@ -278,6 +295,7 @@ impl App {
             }
             Choice::Sit(seat) => player.sit(seat),
             Choice::Word(holdup, wording) => self.word(holdup, wording, now),
+            Choice::Search(quest) => self.begin_search(quest),
             Choice::Branch(branch) => player.switch_to(branch),
             Choice::Replace(parcel) => {
                 _ = self.write(parcel, IfExists::Replace).map_err(|mistake| self.show_mistake(&mistake.into()))

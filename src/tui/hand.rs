@@ -61,7 +61,7 @@ fn last_number(engine: &Engine) -> u64 {
 fn is_spoken_for(timeline: &Timeline, lesson: &Lesson) -> bool {
     if timeline.current_branch() > 0 || timeline.next_cue().and_then(Cue::scene).is_none() {
         let has_acted = || timeline.branches()[timeline.current_branch()].plan.iter().any(is_given);
-        return timeline.is_in_past() && has_acted();
+        return timeline.next_cue().is_some_and(is_given) || (timeline.is_in_past() && has_acted());
     }
     let mut commands = lesson.steps.iter().flat_map(|step| &step.commands);
     commands.any(|(command, _)| words_a_message(&command.action))

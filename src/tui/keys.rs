@@ -31,6 +31,7 @@ pub enum Intent {
     FilterLog,
     Menu,
     Prompt,
+    Search,
     Branches,
     BackToScript,
     Hint,
@@ -108,6 +109,7 @@ pub const GROUPS: [(&str, &[Binding]); 4] = [
         &[
             bind("f", "menu of actions and faults", &[(Char('f'), Intent::Menu)]),
             bind(":", "type an action", &[(Char(':'), Intent::Prompt)]),
+            bind("/", "search every schedule", &[(Char('/'), Intent::Search)]),
             bind("backspace", "back to the script", &[(Backspace, Intent::BackToScript)]),
             bind("b", "choose a branch", &[(Char('b'), Intent::Branches)]),
             bind("s o", "save the run, open a file", &[(Char('s'), Intent::Save), (Char('o'), Intent::Open)]),

@@ -7,6 +7,7 @@ use unicode_width::UnicodeWidthStr;
 use super::complete;
 use super::files::Parcel;
 use super::player::Holdup;
+use super::search::Quest;
 use super::seat::Seat;
 use super::selection::Selection;
 use super::surface::{Surface, Target, centred, first_visible, fitted, row_of, wrapped};
@@ -25,6 +26,7 @@ pub enum Choice {
     Sit(Seat),
     Word(Holdup, Wording),
     Branch(usize),
+    Search(Quest),
     Replace(Parcel),
     Cancel,
 }

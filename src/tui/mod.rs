@@ -15,6 +15,7 @@ mod panes;
 mod playback;
 mod player;
 mod prompt;
+mod search;
 mod seat;
 mod selection;
 mod study;

@@ -16,6 +16,7 @@ use super::keys::{Direction, Intent};
 use super::layout::{self, Arrangement, Needs, Pane};
 use super::panes::{self, Stage};
 use super::playback::Playback;
+use super::search::Search;
 use super::seat::Seat;
 use super::selection::Selection;
 use super::study::Study;
@@ -41,6 +42,7 @@ pub struct Player {
     pub hand: Hand,
     pub holdup: Option<Holdup>,
     pub journey: Option<Journey>,
+    pub search: Option<Search>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -97,6 +99,7 @@ impl Player {
             hand: Hand::default(),
             holdup: None,
             journey: None,
+            search: None,
         }
     }
 
@@ -178,6 +181,15 @@ impl Player {
     pub fn switch_to(&mut self, branch: usize) {
         self.timeline.switch_to(branch);
         self.outlook.selection = None;
+        self.after_going_back();
+    }
+
+    /// Starts a branch there that will carry out these commands, and waits before the first.
+    pub fn branch_off(&mut self, branch: usize, position: usize, commands: Vec<Command>) {
+        self.timeline.switch_to(branch);
+        self.timeline.seek(position);
+        self.timeline.branch_off(commands);
+        self.sit(Seat::Above);
         self.after_going_back();
     }
 

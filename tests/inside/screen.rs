@@ -10,4 +10,5 @@ mod looking;
 mod monkey;
 mod moving;
 mod pictures;
+mod searching;
 mod studying;

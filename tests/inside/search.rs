@@ -8,7 +8,7 @@ use std::ops::ControlFlow;
 use super::support::lesson;
 use crate::check::{self, Counterexample, Finding, Limit, Method, Verdict};
 use crate::engine::Engine;
-use crate::lesson::{Lesson, Run, Scope};
+use crate::lesson::{Lesson, Overrides, Run, Scope};
 
 fn exhaust_from(engine: &Engine, scope: &Scope, threads: usize, most_states: usize) -> Finding {
     let method = Method::Exhaustive { threads: Some(threads), limit: Limit::states(most_states) };
@@ -26,7 +26,8 @@ fn exhaust(lesson: &Lesson) -> Finding {
 
 fn assert_replays(original: &Lesson, found: &Counterexample) {
     let text = found.lesson_text(original).unwrap_or_else(|error| panic!("{error}\n{}", original.source.text));
-    let saved = lesson(&text);
+    let mut saved = lesson(&text);
+    saved.apply(Overrides { program: original.runner().cloned(), ..Overrides::default() });
     let run = Run::of(&saved, 0, None).unwrap();
     assert_eq!(run.verdict(), crate::lesson::Verdict::AsTheLessonSays, "{text}");
     assert!(found.properties().all(|property| saved.breaks.contains(&property) && run.is_violated(property)), "{text}");

@@ -4,6 +4,7 @@ use std::time::Instant;
 
 use ratatui::Frame;
 use ratatui::layout::Rect;
+use ratatui::style::Style;
 use ratatui::text::Line;
 
 use super::{App, Overlay};
@@ -31,7 +32,7 @@ impl App {
             );
         } else {
             self.draw_screen(screen, &mut surface, now);
-            match &self.notice {
+            match self.notice.clone().or_else(|| self.search_status()) {
                 Some(notice) => surface.line(last_row, 0, Line::styled(format!(" {notice}"), self.theme.accent.bold())),
                 None => status::hints(&self.hints(self.sequel().as_deref()), last_row, &mut surface),
             }
@@ -62,6 +63,7 @@ impl App {
             Some(Overlay::Page { title, lines, scroll }) => {
                 (*title, lines.iter().cloned().map(Line::from).collect(), scroll)
             }
+            Some(Overlay::Finding { text, scroll }) => ("The search", wrapped(text, width - 4, Style::new()), scroll),
             Some(Overlay::Mistake { text, scroll }) => {
                 ("A mistake in the file", mistake_lines(text, width - 4, self.theme), scroll)
             }

@@ -24,7 +24,7 @@ impl Columns {
         let start = anchor.saturating_sub(MOST_RECORDS);
         let (mut numbers, mut number, mut opener) = (Vec::new(), 0, start);
         // A lie is marked beside its sender's event, and a gap would betray what a seat hides.
-        let takes_room = |record: &Record| seat.sees(record) && facts::liar(record).is_none();
+        let takes_room = |record: &Record| seat.sees(record) && record.liar().is_none();
         for index in start..records.len().min(anchor + MOST_RECORDS) {
             let record = &records[index];
             let clashes = |other: &Record| {

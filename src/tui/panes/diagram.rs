@@ -277,7 +277,7 @@ impl<'a> Diagram<'a> {
             }
             Happening::Lost(letter, _) => (self.end_of(index, letter), '✗', self.theme.bad),
             Happening::Crash(process) => (self.point(index, *process), '✗', self.theme.bad.reversed()),
-            _ if let Some(liar) = facts::liar(&self.records[index]) => {
+            _ if let Some(liar) = self.records[index].liar() => {
                 (self.point(index, liar).shifted(1.0, 0.0), '!', self.theme.token)
             }
             Happening::Fault { .. } => return self.upright(self.x(index), '┆', self.theme.token.not_bold(), sketch),
@@ -335,7 +335,7 @@ impl<'a> Diagram<'a> {
                 self.theme.bad,
                 None,
             ),
-            Happening::Fault { what, .. } if facts::liar(record).is_none() => {
+            Happening::Fault { what, .. } if record.liar().is_none() => {
                 sketch.squeeze(&beside(top, what), std::slice::from_ref(what), self.theme.token.not_bold(), None)
             }
             _ => {}

@@ -57,14 +57,6 @@ pub fn input(stage: &Stage, process: Pid) -> Option<Datum> {
     Some(stage.lesson.setup.profile.input(process)).filter(|input| *input != Datum::Nothing)
 }
 
-/// The traitor whose message changes in this record.
-pub fn liar(record: &Record) -> Option<Pid> {
-    match &record.what {
-        Happening::Fault { effect, touches, .. } if effect.starts_with("is a lie") => touches.first().copied(),
-        _ => None,
-    }
-}
-
 /// Whether the present turns only decide. They come after the last round, and do not count as one.
 pub fn is_past_last_round(engine: &Engine) -> bool {
     let has_decided = |process| engine.judge().decision(process).is_some();

@@ -39,7 +39,10 @@ fn the_first_difference_is_marked() {
     screen.press("enter").lacks("≠").press("enter").shows("= p3 round 1");
     screen.shows("≠ p3 ← p1  ORDER 1:attack").shows("≠ p3 ← p1  ORDER 1:retreat");
     let other_rule = TWINS.replace("breaks = []", "options.default = 'attack'");
-    Screen::of_text(&other_rule).press("end").shows("≠ p2 round 3, decides ⊥").shows("≠ p2 round 3, decides attack");
+    Screen::of_text(&other_rule)
+        .press("end")
+        .shows("≠ p2 after round 2, decides ⊥")
+        .shows("≠ p2 after round 2, decides attack");
 }
 
 #[test]

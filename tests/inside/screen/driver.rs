@@ -116,6 +116,14 @@ impl Screen {
         self.draw()
     }
 
+    pub fn await_search(&mut self) -> &mut Screen {
+        while self.app.is_searching() {
+            std::thread::sleep(Duration::from_millis(2));
+            self.wait(Duration::from_millis(50));
+        }
+        self
+    }
+
     pub fn is_idle(&self) -> bool {
         self.app.next_frame(self.now).is_none()
     }

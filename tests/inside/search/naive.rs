@@ -1,15 +1,17 @@
 //! A plain breadth-first search that clones the engine and tries actions. It shares nothing with `check`.
 
 use std::collections::{BTreeSet, HashMap};
+use std::path::Path;
 
 use itertools::Itertools;
 
-use super::{exhaust, lesson};
+use super::exhaust;
 use crate::algorithms;
 use crate::check::Verdict;
 use crate::engine::{Action, Command, Engine, Order, Standing};
-use crate::lesson::{Budget, Fault, Lesson};
+use crate::lesson::{Budget, Fault, Lesson, Overrides};
 use crate::model::{Pid, Problem, TimerKind};
+use crate::program::{Confinement, Limits, Runner};
 use crate::properties::Phase;
 
 #[derive(Clone)]
@@ -54,7 +56,15 @@ impl State {
             .then_some((moment.news, news));
         format!(
             "{:?}",
-            (engine.fingerprint(), self.budget, &self.inputs_left, &self.omitters, timers.collect_vec(), causality)
+            (
+                engine.fingerprint(),
+                is_violated(engine, lesson),
+                self.budget,
+                &self.inputs_left,
+                &self.omitters,
+                timers.collect_vec(),
+                causality
+            )
         )
     }
 
@@ -278,11 +288,11 @@ fn searched(lesson: &Lesson) -> Outcome {
 }
 
 /// The first of these settings that the naive search can finish.
-fn agree_on(algorithm: &str, faults: &str, settings: &[&str]) -> Outcome {
+fn agree_on(algorithm: &str, faults: &str, settings: &[&str], most_states: usize) -> Outcome {
     let lessons =
         settings.iter().map(|setting| format!("algorithm = '{algorithm}'\nfaults = {{ {faults} }}\n{setting}"));
     let parsed = lessons.filter_map(|text| Lesson::parse(crate::lesson::Source::new("test", &text)).ok());
-    let mut finished = parsed.filter_map(|lesson| Some((naive(&lesson, 500)?, lesson)));
+    let mut finished = parsed.filter_map(|lesson| Some((naive(&lesson, most_states)?, lesson)));
     let (expected, lesson) = finished.next().unwrap_or_else(|| panic!("{algorithm} is too big with {faults}"));
     assert_eq!(searched(&lesson), expected, "on\n{}", lesson.source.text);
     expected
@@ -296,7 +306,7 @@ fn every_algorithm_agrees(faults: &str) -> Vec<Outcome> {
         "topology.processes = 2\noptions = { proposers = [1], attempts = 1 }",
         "topology.processes = 2\noptions.epsilon = 0.5",
     ];
-    algorithms::ALL.iter().map(|entry| agree_on(entry.spec.id, faults, &settings)).collect()
+    algorithms::ALL.iter().map(|entry| agree_on(entry.spec.id, faults, &settings, 500)).collect()
 }
 
 macro_rules! for_each_fault {
@@ -338,14 +348,16 @@ fn with_three_processes_other_options_and_overtaking() {
         ("le-lann", "crashes = 1", "workload.requesters = [2]\noptions.acknowledge = true"),
     ];
     for (algorithm, faults, setting) in cases {
-        agree_on(algorithm, faults, &[setting]);
+        agree_on(algorithm, faults, &[setting], 5000);
     }
 }
 
 #[test]
 fn both_find_a_request_that_starves_while_messages_go_round() {
-    // The client pings a coordinator that is alive, and that never got its request.
-    let setting = "topology.processes = 2\noptions.failover = true";
-    assert_eq!(agree_on("central", "drops = 1", &[setting]), Outcome::Starves);
-    assert_eq!(searched(&lesson(&format!("algorithm = 'central'\n{setting}"))), Outcome::Holds);
+    let mut ring = super::lesson("algorithm = 'le-lann'");
+    assert_eq!([naive(&ring, 500).unwrap(), searched(&ring)], [Outcome::Holds, Outcome::Holds]);
+    let program = Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/programs/selfish_ring.py"));
+    let program = Runner::open(program, Limits::default(), Confinement::Off).unwrap();
+    ring.apply(Overrides { program: Some(program), ..Overrides::default() });
+    assert_eq!([naive(&ring, 500).unwrap(), searched(&ring)], [Outcome::Starves, Outcome::Starves]);
 }

@@ -1,0 +1,152 @@
+//! `jeton check` against Stateright and Spin on the same model, and on other work.
+//! Every time is that of a whole process. Add `-- --large` for the search of 51 million states.
+
+mod support;
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::{Duration, Instant};
+use std::{env, fs};
+
+use support::*;
+
+const ROUNDS: usize = 5;
+/// As Stateright and Spin count them, for one request each and for two.
+const STATES: [u64; 2] = [1_402_298, 51_574_482];
+
+const OTHER_WORK: [(&str, &str); 3] = [
+    (
+        "Ricart-Agrawala, Lamport clocks, 3 processes, 2 requests",
+        "algorithm = 'ricart-agrawala'\nworkload.requests = 2",
+    ),
+    (
+        "Bully, 4 processes, 1 crash",
+        "algorithm = 'bully'\ntopology.processes = 4\nworkload.initiators = [1]\nfaults.crashes = 1",
+    ),
+    (
+        "Paxos, 3 processes, 1 crash and recovery",
+        "algorithm = 'paxos'\noptions.attempts = 1\nfaults = { crashes = 1, recoveries = 1 }",
+    ),
+];
+
+fn main() -> Result<()> {
+    if is_benchmarking() {
+        let per_state = against_peers()?;
+        other_work()?;
+        every_lesson()?;
+        if env::args().any(|argument| argument == "--large") {
+            large(per_state)?;
+        }
+    }
+    Ok(())
+}
+
+fn check(name: &str, lesson: &str) -> Result<Command> {
+    let path = Path::new(SCRATCH).join(name).with_extension("toml");
+    fs::write(&path, lesson)?;
+    let mut command = Command::new(JETON);
+    command.arg("check").arg(path).args(["--json", "--max-states", "60000000"]);
+    Ok(command)
+}
+
+fn peers_work(requests: u64) -> Result<Command> {
+    let lesson =
+        "algorithm = 'ricart-agrawala'\nproperties = ['mutual-exclusion', 'progress']\noptions.clock = 'sequence'";
+    check(&format!("peers-{requests}"), &format!("{lesson}\ntopology.processes = 4\nworkload.requests = {requests}"))
+}
+
+fn states_in(report: &str) -> Result<u64> {
+    number_between(report, "\"states\": ", ",")
+}
+
+fn timed(command: &mut Command) -> Result<(Duration, String)> {
+    let start = Instant::now();
+    output_of(command).map(|output| (start.elapsed(), output))
+}
+
+/// `None` where Spin is not installed. Its time leaves out the compilation of its verifier.
+fn spin() -> Result<Option<Command>> {
+    let model = Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/peers/ricart_agrawala.pml");
+    if output_of(Command::new("spin").args(["-DN=4", "-DK=1", "-DPACKED", "-a"]).arg(model).current_dir(SCRATCH))
+        .is_err()
+    {
+        return Ok(None);
+    }
+    output_of(Command::new("cc").args(["-O2", "-DSAFETY", "-DNOREDUCE", "-o", "pan", "pan.c"]).current_dir(SCRATCH))?;
+    let mut verifier = Command::new(PathBuf::from(SCRATCH).join("pan"));
+    verifier.args(["-m1000", "-w21"]).current_dir(SCRATCH);
+    Ok(Some(verifier))
+}
+
+/// Returns Jeton's seconds per state. They take turns, so that whatever else the machine does slows all alike.
+fn against_peers() -> Result<f64> {
+    let (peer, cores) = (build_peer("stateright")?, std::thread::available_parallelism()?.to_string());
+    let stateright = |threads: &str, model, order| {
+        let mut command = Command::new(&peer);
+        command.args(["4", "1", threads, model, order]);
+        (format!("Stateright, {model}, {order}, {threads} thread(s)"), command)
+    };
+    let mut alone = peers_work(1)?;
+    alone.args(["--threads", "1"]);
+    let mut checkers =
+        vec![(format!("jeton, {cores} thread(s)"), peers_work(1)?), ("jeton, 1 thread".to_string(), alone)];
+    checkers.extend(
+        [("1", "packed", "dfs"), (&cores, "packed", "dfs"), ("1", "packed", "bfs"), (&cores, "actor", "bfs")]
+            .map(|(threads, model, order)| stateright(threads, model, order)),
+    );
+    checkers.extend(spin()?.map(|verifier| ("Spin".to_string(), verifier)));
+    let mut times = vec![Vec::new(); checkers.len()];
+    for _ in 0..ROUNDS {
+        for ((name, command), times) in checkers.iter_mut().zip(&mut times) {
+            let (time, output) = timed(command)?;
+            if !output.contains(&STATES[0].to_string()) {
+                return Err(format!("{name} did not count {} states:\n{output}", STATES[0]).into());
+            }
+            times.push(time);
+        }
+    }
+    println!("Ricart-Agrawala, 4 processes, 1 request, {} states (median of {ROUNDS})", STATES[0]);
+    let ours = median(times[0].iter().copied());
+    for ((name, _), times) in checkers.iter().zip(times) {
+        let time = median(times);
+        println!("  {name:40}{:7.3} s  {:5.1} times jeton's", time.as_secs_f64(), time.div_duration_f64(ours));
+    }
+    report_memory(&mut checkers[0].1, STATES[0])?;
+    Ok(ours.as_secs_f64() / STATES[0] as f64)
+}
+
+fn report_memory(command: &mut Command, states: u64) -> Result<()> {
+    let peak = peak_of(command)?;
+    println!("  jeton's peak memory: {}, {} bytes a state", megabytes(peak), peak.unwrap_or(0) * 1024 / states);
+    Ok(())
+}
+
+fn other_work() -> Result<()> {
+    for (name, lesson) in OTHER_WORK {
+        let mut command = check("other", lesson)?;
+        let runs = (0..3).map(|_| timed(&mut command)).collect::<Result<Vec<_>>>()?;
+        let (time, states) = (median(runs.iter().map(|run| run.0)).as_secs_f64(), states_in(&runs[0].1)?);
+        println!("{name}: {states} states in {time:.2} s, {:.1}M a second", states as f64 / time / 1e6);
+    }
+    Ok(())
+}
+
+fn every_lesson() -> Result<()> {
+    let list: serde_json::Value = serde_json::from_str(&output_of(Command::new(JETON).args(["list", "--json"]))?)?;
+    let lessons = list["lessons"].as_array().into_iter().flatten().filter(|lesson| lesson["not_searched"].is_null());
+    let time = |id: &str| Ok((timed(Command::new(JETON).args(["check", id]))?.0, id.to_string()));
+    let times = lessons.filter_map(|lesson| lesson["id"].as_str()).map(time).collect::<Result<Vec<_>>>()?;
+    let (slowest, id) = times.iter().max().ok_or("no lesson is searched")?;
+    println!("The slowest of {} built-in lessons: {id}, {:.2} s", times.len(), slowest.as_secs_f64());
+    Ok(())
+}
+
+fn large(seconds_per_state_when_small: f64) -> Result<()> {
+    let (time, report) = timed(&mut peers_work(2)?)?;
+    if states_in(&report)? != STATES[1] {
+        return Err(format!("not {} states:\n{report}", STATES[1]).into());
+    }
+    let growth = time.as_secs_f64() / STATES[1] as f64 / seconds_per_state_when_small;
+    println!("With 2 requests: {} states in {:.1} s, {growth:.2} times as long a state", STATES[1], time.as_secs_f64());
+    report_memory(&mut peers_work(2)?, STATES[1])
+}
