@@ -1,6 +1,8 @@
 //! Jeton: watch, step through and break distributed algorithms in the terminal.
 //! Each module uses only those listed above it; `docs/architecture.md` is the map.
 
+#![allow(dead_code, unused_imports)]
+
 mod model;
 
 mod algorithms;

@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use super::facts;
 use crate::engine::{Happening, Record};
 use crate::model::Pid;
 use crate::tui::seat::Seat;

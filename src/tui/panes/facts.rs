@@ -4,7 +4,7 @@ use itertools::Itertools;
 use ratatui::style::Style;
 
 use super::Stage;
-use crate::engine::{Engine, Happening, Record};
+use crate::engine::Engine;
 use crate::model::{Datum, Pid, Problem, Property, Variable, words};
 use crate::properties::Phase;
 use crate::tui::surface::fitted;
