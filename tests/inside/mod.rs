@@ -5,6 +5,7 @@ mod course;
 mod elections;
 mod failover;
 mod judges;
+mod lessons;
 mod maekawa;
 mod monkey;
 mod mutex;
