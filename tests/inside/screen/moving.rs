@@ -76,7 +76,12 @@ fn the_catalogue_leads_to_lessons_and_back_to_the_run_that_was_left() {
     screen.press("down enter").shows(" Lamport clocks").press("n").shows(" Vector clocks").lacks("Lessons");
     let run = screen.act("crash p1").text();
     assert_eq!(screen.press("c").shows("› Vector clocks").press("esc").text(), run);
-    screen.press("c right").shows("› A coordinator").click("First to ask").click("› First to ask").shows("Processes");
+    screen
+        .press("c right")
+        .shows("› Mutual exclusion: the problem")
+        .click("First to ask")
+        .click("› First to ask")
+        .shows("Processes");
 }
 
 #[test]
