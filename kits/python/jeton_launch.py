@@ -59,7 +59,11 @@ def describe(error: BaseException, name: str, folders: list[str]) -> str:
         return f"{place}: the program called exit instead of replying"
     if isinstance(error, CannotKeepError):
         return f"{place}: {error}"
-    return f"{place}: {type(error).__name__}: {error}".removesuffix(": ")
+    text = f"{place}: {type(error).__name__}: {error}".removesuffix(": ")
+    # These folders may have another name in each run.
+    for folder in [os.path.dirname(jeton.__file__), *folders]:
+        text = text.replace(os.path.join(folder, ""), "")
+    return text
 
 
 def main() -> None:

@@ -1,38 +1,125 @@
 //! `jeton grade`
 
+mod new;
+
+use std::io::{self, Write};
 use std::path::PathBuf;
+use std::thread;
 
-use clap::{Args, ValueHint};
+use clap::{Args, ValueEnum, ValueHint};
+use indicatif::{ProgressBar, ProgressStyle};
 
-use super::Status;
-use crate::grade::Lab;
+pub use new::New;
+
+use super::{Status, complain, printed};
+use crate::grade::{Card, Feedback, Grouping, Marker, Roll, Secrecy, Task, data, text};
 use crate::lesson::Diagnostic;
-use crate::model::words::Mistake;
+use crate::model::words::{self, Mistake};
+use crate::program::Enforcement;
 use crate::tui::Glyphs;
 
+const EXAMPLES: &str = "\
+Examples:
+  jeton grade bully solution.py --out feedback        mark yourself, with a replay of each lost mark
+  jeton grade bully moodle.zip --format csv > marks.csv
+  jeton grade lab.toml solution.py --format junit --fail-under 100
+  jeton grade practice:clocks answers/                mark answer files
+
+In a folder or a zip, each file or folder is one submission. It exits with 0 whatever the marks, but for --fail-under.";
+
 #[derive(Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Grade {
-    /// A lab's id or a lab file
+    /// A lab's id or a lab file; for answer files, a lesson or a practice sheet
     #[arg(value_hint = ValueHint::FilePath)]
     lab: PathBuf,
+    /// Files, folders of them, or zips from Moodle or Canvas
+    #[arg(required = true, value_name = "SUBMISSION", value_hint = ValueHint::AnyPath)]
+    submissions: Vec<PathBuf>,
+    /// How to print the marks
+    #[arg(long, value_enum, default_value_t = Format::Text)]
+    format: Format,
+    /// Write a folder of feedback and replays for each submission here
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    out: Option<PathBuf>,
+    /// Mark this many at once; the marks are the same [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    jobs: Option<u16>,
+    /// Exit with 1 if any submission scores less than this
+    #[arg(long, value_name = "PERCENT", value_parser = percentage)]
+    fail_under: Option<f64>,
+    /// Take each folder or zip as one student's work, not as a class
+    #[arg(long)]
+    single: bool,
+    /// Say why hidden tests failed, and write their replays to DIR/hidden
+    #[arg(long)]
+    reveal: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Format {
+    Text,
+    Json,
+    Csv,
+    Junit,
+    Gradescope,
+}
+
+fn percentage(text: &str) -> Result<f64, &'static str> {
+    let number = text.trim().trim_end_matches('%').parse().ok();
+    number.filter(|number| (0.0..=100.0).contains(number)).ok_or("give a number from 0 to 100")
 }
 
 impl Grade {
-    pub(super) fn execute(self, _: Glyphs) -> Result<Status, Diagnostic> {
-        Lab::find(&self.lab)?;
-        Err(Mistake::new("there is nothing to mark", "name a submission").into())
+    pub(super) fn execute(self, glyphs: Glyphs) -> Result<Status, Diagnostic> {
+        if self.format == Format::Gradescope && self.submissions.len() > 1 {
+            return Err(Mistake::new("Gradescope's results are those of one student", "name one file or folder").into());
+        }
+        let mut cards = self.mark(&Task::find(&self.lab)?)?;
+        if !self.reveal && self.format != Format::Gradescope {
+            cards.iter_mut().for_each(Card::conceal);
+        }
+        printed(self.print(&cards, glyphs))?;
+        let Some(least) = self.fail_under else { return Ok(Status::Fine) };
+        let below = cards.iter().filter(|card| card.percent() < least).count();
+        if below == 0 {
+            return Ok(Status::Fine);
+        }
+        complain(&format!("{} scored under {least}%", words::count(below, "submission")));
+        Ok(Status::NotAsTheLessonSays)
     }
-}
 
-#[derive(clap::Subcommand)]
-pub enum New {
-    /// A lab's handout, and a program to complete
-    Lab(Grade),
-}
+    fn mark(&self, task: &Task) -> Result<Vec<Card>, Diagnostic> {
+        let grouping =
+            if self.single || self.format == Format::Gradescope { Grouping::Single } else { Grouping::Guessed };
+        let lab = self.lab.canonicalize().ok().filter(|path| path.is_file());
+        let submissions = Roll { grouping, extensions: task.extensions(), lab }.call(&self.submissions)?;
+        if let Some(warning) = matches!(task, Task::Lab(_)).then(Enforcement::here).and_then(Enforcement::warning) {
+            complain(&format!("warning: {warning}"));
+        }
+        let secrecy = if self.reveal { Secrecy::Lifted } else { Secrecy::Kept };
+        let feedback = self.out.as_deref().map(|folder| Feedback::create(folder, secrecy)).transpose()?;
+        let jobs = self.jobs.map_or_else(|| thread::available_parallelism().map_or(1, usize::from), usize::from);
+        let style =
+            ProgressStyle::with_template("marking {wide_bar} {pos}/{len}, {eta} left").expect("a valid template");
+        let bar = ProgressBar::new(submissions.len() as u64).with_style(style);
+        bar.tick();
+        let cards = Marker { task, feedback: feedback.as_ref(), jobs }.mark_all(&submissions, || bar.inc(1));
+        bar.finish_and_clear();
+        let cards = cards?;
+        feedback.map(|feedback| feedback.keep_summary(&cards)).transpose()?;
+        Ok(cards)
+    }
 
-impl New {
-    pub(super) fn execute(self) -> Result<Status, Diagnostic> {
-        let New::Lab(grade) = self;
-        grade.execute(Glyphs::Ascii)
+    fn print(&self, cards: &[Card], glyphs: Glyphs) -> io::Result<()> {
+        let mut out = io::BufWriter::new(io::stdout());
+        match self.format {
+            Format::Text => out.write_all(glyphs.text(&text::report(cards)).as_bytes()),
+            Format::Json => data::json(cards, &mut out),
+            Format::Csv => data::csv(cards, &mut out),
+            Format::Junit => data::junit(cards, &mut out),
+            Format::Gradescope => cards.iter().try_for_each(|card| data::gradescope(card, &mut out)),
+        }?;
+        out.flush()
     }
 }

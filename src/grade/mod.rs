@@ -1,6 +1,26 @@
 //! Labs, and the marking of programs and answer files.
+//!
+//! The `roll` finds who handed in what. Each submission is copied to a private `stage`, where a [`Marker`] gives it
+//! a [`Card`]. The rest writes cards out.
 
+mod answers;
+pub mod autograder;
+mod card;
+pub mod data;
+mod feedback;
 mod file;
+mod inventory;
 mod lab;
+mod marker;
+mod programs;
+mod roll;
+mod stage;
+pub mod starter;
+pub mod text;
+mod trial;
 
+pub use card::{Card, Secrecy};
+pub use feedback::Feedback;
 pub use lab::Lab;
+pub use marker::{Marker, Task};
+pub use roll::{Grouping, Roll};

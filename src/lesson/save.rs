@@ -113,14 +113,14 @@ pub(super) fn state_workload(document: &mut Table, setup: &Setup, workload: &Wor
 }
 
 /// Writes the whole file or none of it.
-pub fn write(path: &Path, text: &str, if_exists: IfExists) -> io::Result<()> {
+pub fn write(path: &Path, text: &(impl AsRef<[u8]> + ?Sized), if_exists: IfExists) -> io::Result<()> {
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let mut builder = tempfile::Builder::new();
     // As for any new file, the umask then decides who else may read it.
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
     let mut file = builder.tempfile_in(folder).map_err(|error| io::Error::from(error.kind()))?;
-    file.write_all(text.as_bytes())?;
+    file.write_all(text.as_ref())?;
     file.as_file().sync_all()?;
     match if_exists {
         IfExists::Refuse => file.persist_noclobber(path)?,

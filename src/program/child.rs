@@ -11,17 +11,16 @@ use std::io;
 use std::process::{ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
-use tempfile::TempDir;
-
-use super::Limits;
-use super::launch::{Launch, private_folder};
+use super::launch::Launch;
 use super::reply::{Reader, Reply, last_words};
+use super::{Limits, PrivateFolder};
 use crate::model::words::Mistake;
 use meter::Meter;
 use system::Process;
 
 /// How often a program that has not replied is looked at.
 const TICK: Duration = Duration::from_millis(50);
+const BUSY_ATTEMPTS: usize = 100;
 /// Of what it prints for one request, this much of the start and of the end is kept.
 const PRINTED_BYTES: usize = 2048;
 
@@ -29,7 +28,9 @@ pub struct Child {
     process: Process,
     heard: Heard,
     limits: Limits,
-    _scratch: Option<TempDir>,
+    /// How long its last request kept it computing or asleep, as far as the meter saw.
+    pub spent: Duration,
+    _scratch: Option<PrivateFolder>,
 }
 
 /// What a program has written and nobody has yet read.
@@ -56,7 +57,14 @@ impl Heard {
 
 impl Child {
     pub fn start(launch: &Launch, seed: u64) -> Result<Child, Mistake> {
-        Child::spawn(launch, seed).map_err(|error| {
+        // A file that was just written stays busy while another thread's child, not yet started, still has it open.
+        let is_busy = |error: &io::Error| error.kind() == io::ErrorKind::ExecutableFileBusy;
+        let (mut attempt, mut retries) = (Child::spawn(launch, seed), 0..BUSY_ATTEMPTS);
+        while attempt.as_ref().is_err_and(is_busy) && retries.next().is_some() {
+            std::thread::sleep(TICK);
+            attempt = Child::spawn(launch, seed);
+        }
+        attempt.map_err(|error| {
             Mistake::new(
                 format!("cannot start {}: {error}", launch.name),
                 "give a .py file, a .java file or an executable; a script needs `chmod +x`, and a first line \
@@ -66,17 +74,20 @@ impl Child {
     }
 
     fn spawn(launch: &Launch, seed: u64) -> io::Result<Child> {
-        let scratch = launch.is_confined.then(private_folder).transpose()?;
-        let scratch_path = scratch.as_ref().map(TempDir::path);
+        let scratch = launch.is_confined.then(PrivateFolder::new).transpose()?;
+        let scratch_path = scratch.as_ref().map(PrivateFolder::path);
         let mut command = launch.command(scratch_path);
         command.env("JETON_SEED", seed.to_string()).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let process = Process::spawn(command, launch, scratch_path)?;
-        Ok(Child { process, heard: Heard::default(), limits: launch.limits, _scratch: scratch })
+        Ok(Child { process, heard: Heard::default(), limits: launch.limits, spent: Duration::ZERO, _scratch: scratch })
     }
 
     /// After an error the child is of no more use.
     pub fn ask(&mut self, request: &str, reader: &mut Reader) -> Result<Reply, Mistake> {
-        let end = self.await_line(request.as_bytes())?;
+        let mut meter = Meter::default();
+        let end = self.await_line(request.as_bytes(), &mut meter);
+        self.spent = meter.spent();
+        let end = end?;
         let printed = self.heard.take_printed();
         let reply = reader.read(&self.heard.out[..end], &printed);
         self.heard.out.drain(..end);
@@ -84,8 +95,8 @@ impl Child {
     }
 
     /// Returns the length of the line.
-    fn await_line(&mut self, mut unsent: &[u8]) -> Result<usize, Mistake> {
-        let (mut meter, mut looked, mut searched) = (Meter::default(), Instant::now(), 0);
+    fn await_line(&mut self, mut unsent: &[u8], meter: &mut Meter) -> Result<usize, Mistake> {
+        let (mut looked, mut searched) = (Instant::now(), 0);
         loop {
             let end = self.heard.out[searched..].iter().position(|&byte| byte == b'\n').map(|place| searched + place);
             searched = end.unwrap_or(self.heard.out.len());

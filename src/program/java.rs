@@ -9,11 +9,11 @@ use std::{env, fs};
 use etcetera::BaseStrategy;
 use itertools::Itertools;
 
-use super::Limits;
 use super::child::Child;
-use super::launch::{KITS, Launch, NotReady, private_folder, unpack};
+use super::launch::{KITS, Launch, NotReady, unpack};
 use super::names::Names;
 use super::reply::Reader;
+use super::{Limits, PrivateFolder};
 use crate::model::words::{self, Mistake};
 
 const KIT: &str = "java/jeton";
@@ -42,7 +42,7 @@ impl Jdk {
     }
 
     fn compile_kit(&self, classes: &Path) -> Result<(), NotReady> {
-        let sources = private_folder()?;
+        let sources = PrivateFolder::new()?;
         let mut javac = Command::new(self.home.join("bin/javac"));
         javac.args(QUICK.map(|flag| format!("-J{flag}"))).args(["-proc:none", "-XDstringConcat=inline", "-d"]);
         let output = javac.arg(classes).args(unpack(KIT, sources.path())?).stdin(Stdio::null()).output()?;
@@ -95,7 +95,7 @@ fn compile(launch: &Launch, source: &[u8], kit: &Path, classes: &Path) -> Result
         readable: Vec::new(),
         limits,
         is_confined: false,
-        folder: private_folder()?,
+        folder: PrivateFolder::new()?,
     };
     let copy = compiler.folder.path().join("source");
     fs::write(&copy, source)?;

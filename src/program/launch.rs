@@ -7,9 +7,8 @@ use std::process::Command;
 use std::{env, fs};
 
 use include_dir::{Dir, include_dir};
-use tempfile::TempDir;
 
-use super::{Confinement, Limits, java, python};
+use super::{Confinement, Limits, PrivateFolder, java, python};
 use crate::model::words::Mistake;
 
 pub static KITS: Dir = include_dir!("$CARGO_MANIFEST_DIR/kits");
@@ -41,7 +40,7 @@ pub struct Launch {
     pub limits: Limits,
     pub is_confined: bool,
     /// Holds the kit and a copy of the source, so that every child runs the same text.
-    pub folder: TempDir,
+    pub folder: PrivateFolder,
 }
 
 impl Launch {
@@ -53,7 +52,7 @@ impl Launch {
             Confinement::ToFolder(folder) => Some(folder.as_path()),
         };
         let own_folder = own_folder.map(Path::canonicalize).transpose()?;
-        let folder = private_folder()?;
+        let folder = PrivateFolder::new()?;
         let mut launch = Launch {
             name: path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
             executable: file.clone(),
@@ -86,14 +85,6 @@ impl Launch {
         command.env_remove("JAVA_TOOL_OPTIONS").env_remove("_JAVA_OPTIONS").env_remove("JDK_JAVA_OPTIONS");
         command
     }
-}
-
-/// A temporary folder that other users cannot look into.
-pub fn private_folder() -> io::Result<TempDir> {
-    let mut builder = tempfile::Builder::new();
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-    builder.prefix("jeton-").tempdir()
 }
 
 /// Copies the files of one kit into a folder, and returns their paths.

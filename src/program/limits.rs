@@ -13,6 +13,8 @@ pub struct Limits {
     pub cpu: Duration,
     /// Time spent asleep over one reply. Waiting for a busy processor does not count.
     pub sleep: Duration,
+    /// Time computing or asleep, over all the replies that are slow. Past it, the program is asked nothing new.
+    pub slow_replies: Option<Duration>,
     pub memory_bytes: usize,
     pub reply_bytes: usize,
     /// For a state, a store and a message, each as JSON.
@@ -24,6 +26,7 @@ impl Default for Limits {
         Limits {
             cpu: Duration::from_secs(5),
             sleep: Duration::from_secs(10),
+            slow_replies: None,
             memory_bytes: 512 * MIB,
             reply_bytes: MIB,
             state_bytes: 64 * KIB,
@@ -42,6 +45,11 @@ impl Limits {
             format!("the program slept or waited for {:?} without replying", self.sleep),
             "never sleep or wait for input: set a timer and return. With no kit, end each reply with a newline and flush it",
         )
+    }
+
+    pub(super) fn past_patience(most: Duration) -> Mistake {
+        let cause = format!("the program computed or slept for more than {most:?} in all, and was not run again");
+        Mistake::new(cause, "look for a sleep, or for a loop that never ends: a handler must return at once")
     }
 
     pub(super) fn past_memory(&self) -> Mistake {

@@ -5,6 +5,7 @@
 mod audit;
 mod child;
 mod confine;
+mod folder;
 mod handler;
 mod java;
 mod launch;
@@ -18,6 +19,7 @@ mod request;
 mod runner;
 
 pub use confine::{Confinement, Enforcement};
+pub use folder::PrivateFolder;
 pub use handler::Program;
 pub use limits::Limits;
 pub use request::Briefing;

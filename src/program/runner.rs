@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use super::audit::{Audit, Exchange};
 use super::child::Child;
@@ -44,6 +44,8 @@ struct Desk {
     memo: Memo,
     audit: Audit,
     usage: Usage,
+    /// The time that its slow replies have taken.
+    dawdled: Duration,
 }
 
 impl Runner {
@@ -60,8 +62,15 @@ impl Runner {
             Err(NotReady::Missing(mistake)) => return Err(mistake),
         };
         let reader = Reader { limits, names: Names::default() };
-        let desk =
-            Desk { child, launch, reader, memo: Memo::default(), audit: Audit::default(), usage: Usage::default() };
+        let desk = Desk {
+            child,
+            launch,
+            reader,
+            memo: Memo::default(),
+            audit: Audit::default(),
+            usage: Usage::default(),
+            dawdled: Duration::ZERO,
+        };
         let (path, desk, variables) = (path.to_owned(), Mutex::new(desk), Mutex::default());
         Ok(Runner(Arc::new(Shared { path, modified, limits, confinement, desk, variables })))
     }
@@ -105,10 +114,15 @@ impl fmt::Debug for Runner {
 /// A kit seeds its language's shared generator with these, so that its use shows, and in the same way each time.
 const FIRST_SEED: u64 = 0;
 const SECOND_SEED: u64 = 1;
+/// More than an interpreter takes to start, so that a reply over it is the program's own doing.
+const SLOW: Duration = Duration::from_millis(400);
 
 impl Desk {
     fn answer(&mut self, request: &Arc<str>) -> Outcome {
         let launch = self.launch.clone()?;
+        if let Some(most) = launch.limits.slow_replies.filter(|&most| self.dawdled > most) {
+            return Err(Limits::past_patience(most).into());
+        }
         self.usage.calls += 1;
         let reply = Arc::new(self.put(request, &launch)?);
         self.usage.reply_bytes += reply.bytes as u64;
@@ -123,7 +137,11 @@ impl Desk {
     /// A child that has failed is ended, so that nothing of the failure reaches the next request.
     fn put(&mut self, request: &str, launch: &Launch) -> Result<Reply, Mistake> {
         let mut child = self.child.take().map_or_else(|| Child::start(launch, FIRST_SEED), Ok)?;
-        let reply = child.ask(request, &mut self.reader)?;
+        let reply = child.ask(request, &mut self.reader);
+        if child.spent > SLOW {
+            self.dawdled += child.spent;
+        }
+        let reply = reply?;
         self.child = Some(child);
         Ok(reply)
     }

@@ -24,6 +24,10 @@ struct Sample {
 }
 
 impl Meter {
+    pub fn spent(&self) -> Duration {
+        self.computed + self.slept
+    }
+
     /// To be called once a tick. Where nothing can be measured, all time counts as sleep.
     pub fn check(&mut self, group: u32, limits: &Limits) -> Result<(), Mistake> {
         let sample = sample(group);

@@ -1,0 +1,57 @@
+//! Finds the answer file in a submission, and marks it against a lesson.
+
+use std::path::Path;
+
+use itertools::Itertools;
+
+use super::card::{Card, Mark};
+use super::file::Visibility;
+use super::inventory::{file_name, has_extension};
+use super::stage::Stage;
+use crate::course::{Assignment, Marks};
+use crate::lesson::{Diagnostic, Source};
+use crate::model::words;
+
+pub const EXTENSIONS: [&str; 2] = ["toml", "txt"];
+
+pub fn mark(assignment: &Assignment, stage: &Stage, card: &mut Card) -> Result<(), Diagnostic> {
+    let with = |extensions| stage.files.iter().filter(|file| has_extension(&file_name(file), extensions)).collect_vec();
+    let candidates =
+        Some(with(&EXTENSIONS[..1])).filter(|files| !files.is_empty()).unwrap_or_else(|| with(&EXTENSIONS));
+    let read = stage.only(&candidates, "answer file (.toml)").and_then(|file| {
+        card.remarks.extend(stage.remark_on_choice(file));
+        read(assignment, stage, file)
+    });
+    let marks = match read {
+        Ok(marks) => marks,
+        Err(sentence) => {
+            let mut blank = assignment.blank()?;
+            blank.marks.iter_mut().for_each(|mark| mark.message.clone_from(&sentence));
+            Marks { remarks: vec![sentence], ..blank }
+        }
+    };
+    card.remarks.extend((!marks.student.is_empty()).then(|| format!("Signed: {}.", words::clean_line(&marks.student))));
+    card.remarks.extend(marks.remarks.iter().map(|remark| words::clean_line(remark)));
+    card.marks.extend(marks.marks.into_iter().map(|mark| Mark {
+        name: mark.name,
+        score: mark.score,
+        max_score: mark.max_score,
+        message: words::clean_line(&mark.message),
+        visibility: Visibility::Visible,
+        replay: None,
+    }));
+    Ok(())
+}
+
+fn read(assignment: &Assignment, stage: &Stage, file: &Path) -> Result<Marks, String> {
+    let marks =
+        Source::read(&stage.path().join(file)).map_err(Diagnostic::from).and_then(|source| assignment.mark(&source));
+    marks.map_err(|diagnostic| {
+        // The stage has another name each time, and marks must not.
+        let text = diagnostic.to_string().replace(&stage.path().join("").display().to_string(), "");
+        let told = text.lines().filter_map(|line| {
+            ["error: ", "--> ", "= help: ", "help: "].iter().find_map(|lead| line.trim().strip_prefix(lead))
+        });
+        format!("Nothing was marked: {}.", told.collect_vec().join("; "))
+    })
+}

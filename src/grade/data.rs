@@ -1,0 +1,105 @@
+//! Marks, for other tools to read.
+
+use std::io::{self, Write};
+
+use itertools::Itertools;
+use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
+use serde_json::{Value, json};
+
+use super::card::{Card, Mark};
+use super::text;
+
+pub fn json(cards: &[Card], out: &mut impl Write) -> io::Result<()> {
+    let test = |mark: &Mark| {
+        let replay = mark.replay.as_ref().map(|replay| replay.to_string_lossy());
+        present(json!({
+            "name": mark.name, "score": mark.score, "max_score": mark.max_score, "message": mark.message,
+            "replay": replay, "hidden": mark.is_hidden().then_some(true),
+        }))
+    };
+    let submission = |card: &Card| {
+        present(json!({
+            "name": card.name, "id": card.id, "score": card.score(), "max_score": card.max_score(),
+            "remarks": card.remarks, "program": card.program.as_ref().map(|program| program.to_string_lossy()),
+            "tests": card.marks.iter().map(test).collect_vec(),
+        }))
+    };
+    writeln!(out, "{:#}", json!({ "submissions": cards.iter().map(submission).collect_vec() }))
+}
+
+/// Without the fields that do not apply.
+fn present(mut object: Value) -> Value {
+    object.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, value| !value.is_null()));
+    object
+}
+
+pub fn csv(cards: &[Card], out: &mut impl Write) -> io::Result<()> {
+    // Sheets drawn for different students may differ in their questions.
+    let tests = cards.iter().flat_map(|card| &card.marks).map(|mark| mark.name.as_str()).unique().collect_vec();
+    let mut table = csv::Writer::from_writer(out);
+    let heads = ["name", "id", "score", "max_score", "percent"].into_iter().chain(tests.iter().copied());
+    table.write_record(heads.chain(["remarks"]).map(cell))?;
+    for card in cards {
+        let who = [cell(&card.name), card.id.clone().unwrap_or_default()];
+        let totals = [card.score().to_string(), card.max_score().to_string(), format!("{:.1}", card.percent())];
+        let score = |test: &&str| card.marks.iter().find(|mark| mark.name == *test).map(|mark| mark.score.to_string());
+        let scores = tests.iter().map(|test| score(test).unwrap_or_default());
+        table.write_record(who.into_iter().chain(totals).chain(scores).chain([cell(&card.remarks.join(" "))]))?;
+    }
+    table.flush()
+}
+
+/// A spreadsheet would run it as a formula.
+fn cell(text: &str) -> String {
+    if text.starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text.to_string() }
+}
+
+pub fn junit(cards: &[Card], out: &mut impl Write) -> io::Result<()> {
+    let mut report = Report::new("jeton");
+    for card in cards {
+        let mut suite = TestSuite::new(card.name.as_str());
+        suite.add_properties([("score", card.score().to_string()), ("max_score", card.max_score().to_string())]);
+        suite.add_test_cases(card.marks.iter().map(|mark| test_case(card, mark)));
+        if !card.remarks.is_empty() {
+            suite.set_system_out(card.remarks.join("\n"));
+        }
+        report.add_test_suite(suite);
+    }
+    out.write_all(report.to_string().map_err(io::Error::other)?.as_bytes())
+}
+
+fn test_case(card: &Card, mark: &Mark) -> TestCase {
+    let mut status = TestCaseStatus::success();
+    if !mark.is_full() {
+        status = TestCaseStatus::non_success(NonSuccessKind::Failure);
+        status.set_message(mark.message.as_str()).set_description(explanation(card, mark));
+    }
+    let mut case = TestCase::new(mark.name.as_str(), status);
+    case.set_classname(card.name.as_str());
+    case
+}
+
+fn explanation(card: &Card, mark: &Mark) -> String {
+    [mark.message.clone()].into_iter().chain(text::command(card, mark)).join("\n")
+}
+
+/// Gradescope does the hiding itself, so that staff see everything.
+pub fn gradescope(card: &Card, out: &mut impl Write) -> io::Result<()> {
+    let test = |mark: &Mark| {
+        json!({
+            "name": mark.name, "score": mark.score, "max_score": mark.max_score,
+            "status": if mark.is_full() { "passed" } else { "failed" },
+            "output": mark.message, "output_format": "text", "visibility": mark.visibility,
+        })
+    };
+    let results = json!({
+        "score": card.score(),
+        "output": card.remarks.join("\n"),
+        "output_format": "text",
+        "test_output_format": "text",
+        "test_name_format": "text",
+        "stdout_visibility": "hidden",
+        "tests": card.marks.iter().map(test).collect_vec(),
+    });
+    writeln!(out, "{results:#}")
+}

@@ -1,0 +1,98 @@
+//! Marks a class, several submissions at a time.
+
+use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread;
+
+use itertools::Itertools;
+
+use super::roll::Submission;
+use super::stage::Stage;
+use super::{Card, Feedback, Lab, answers, programs};
+use crate::course::Assignment;
+use crate::lesson::{Diagnostic, catalogue};
+use crate::model::words::{self, Mistake};
+
+/// What the students were set.
+pub enum Task {
+    Lab(Lab),
+    Answers(Assignment),
+}
+
+impl Task {
+    /// A bare id that names a lab means the lab.
+    pub fn find(name: &Path) -> Result<Task, Diagnostic> {
+        if Lab::is_called(name) {
+            return Lab::find(name).map(Task::Lab);
+        }
+        let is_near_lab = words::closest(&name.to_string_lossy(), Lab::ids()).is_some();
+        match Assignment::find(name) {
+            Err(_) if is_near_lab && name.extension().is_none() && catalogue::find(name, None).is_err() => {
+                Lab::find(name).map(Task::Lab)
+            }
+            found => found.map(Task::Answers),
+        }
+    }
+
+    pub fn extensions(&self) -> &'static [&'static str] {
+        match self {
+            Task::Lab(_) => &programs::EXTENSIONS,
+            Task::Answers(_) => &answers::EXTENSIONS,
+        }
+    }
+}
+
+pub struct Marker<'a> {
+    pub task: &'a Task,
+    pub feedback: Option<&'a Feedback>,
+    pub jobs: usize,
+}
+
+impl Marker<'_> {
+    /// The cards come in the order of the submissions. `tick` is called as each is done.
+    pub fn mark_all(&self, submissions: &[Submission], tick: impl Fn() + Sync) -> Result<Vec<Card>, Diagnostic> {
+        let next = AtomicUsize::new(0);
+        let work = || {
+            let places = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+            let cards = places.map_while(|place| {
+                let card = self.mark(submissions.get(place)?);
+                if card.is_err() {
+                    next.store(submissions.len(), Ordering::Relaxed);
+                }
+                tick();
+                Some((place, card))
+            });
+            cards.collect_vec()
+        };
+        // Not rayon's threads: one that waits for a search would take up another submission meanwhile.
+        let cards = thread::scope(|scope| {
+            let workers = (0..self.jobs.min(submissions.len())).map(|_| scope.spawn(work)).collect_vec();
+            let join = |worker: thread::ScopedJoinHandle<'_, _>| {
+                worker.join().unwrap_or_else(|why| std::panic::resume_unwind(why))
+            };
+            workers.into_iter().flat_map(join).collect_vec()
+        });
+        cards.into_iter().sorted_by_key(|(place, _)| *place).map(|(_, card)| card).collect()
+    }
+
+    fn mark(&self, submission: &Submission) -> Result<Card, Diagnostic> {
+        let stage = Stage::of(&submission.items).map_err(|error| {
+            let remedy = "check that the temporary folder (TMPDIR) exists and has room";
+            Mistake::new(format!("cannot unpack the work of {}: {error}", submission.name), remedy)
+        })?;
+        let (name, id) = (submission.name.clone(), submission.id.clone());
+        let remarks = Vec::from_iter(submission.is_late.then(|| "Handed in late.".to_string()));
+        let mut card = Card { name, id, remarks, marks: Vec::new(), program: None };
+        let shelf = self.feedback.map(|feedback| feedback.shelf(&submission.slug)).transpose()?;
+        match self.task {
+            Task::Lab(lab) => programs::mark(lab, &stage, &mut card, shelf.as_ref())?,
+            Task::Answers(assignment) => answers::mark(assignment, &stage, &mut card)?,
+        }
+        const MOST_REMARKS: usize = 5;
+        let unsaid = stage.remarks.iter().filter(|remark| !card.remarks.iter().any(|said| said.contains(*remark)));
+        let unsaid = unsaid.unique().take(MOST_REMARKS).cloned().collect_vec();
+        card.remarks.extend(unsaid);
+        shelf.map(|shelf| shelf.keep_card(&card)).transpose()?;
+        Ok(card)
+    }
+}

@@ -1,0 +1,69 @@
+//! Marks, for people to read.
+
+use std::cmp::Reverse;
+use std::path::Path;
+
+use itertools::Itertools;
+
+use super::card::{Card, Mark};
+use crate::model::words;
+
+const WIDTH: usize = 80;
+
+/// One card is shown whole. Of a class it shows the lost marks, and then a summary.
+pub fn report(cards: &[Card]) -> String {
+    match cards {
+        [only] => card(only, |_| true),
+        _ => cards.iter().map(|one| card(one, |mark| !mark.is_full())).chain([summary(cards)]).join("\n"),
+    }
+}
+
+fn card(card: &Card, is_shown: impl Fn(&Mark) -> bool) -> String {
+    let mut lines = vec![format!("{}: {}/{}", card.name, card.score(), card.max_score())];
+    lines.extend(card.remarks.iter().map(|remark| wrapped("  ", remark)));
+    let mut previous = None;
+    for mark in card.marks.iter().filter(|mark| is_shown(mark) && !card.remarks.contains(&mark.message)) {
+        let sign = if mark.is_full() { '✓' } else { '✗' };
+        lines.push(format!("  {sign} {}/{}  {}", mark.score, mark.max_score, mark.name));
+        let is_repeat = previous.replace(&mark.message) == Some(&mark.message) && mark.message.len() > WIDTH;
+        if !mark.is_full() || mark.message != super::trial::PASSED {
+            lines.push(wrapped("         ", if is_repeat { "As above." } else { &mark.message }));
+        }
+        lines.extend(command(card, mark).map(|command| format!("         {command}")));
+    }
+    lines.join("\n") + "\n"
+}
+
+/// What to type to step through a lost mark.
+pub fn command(card: &Card, mark: &Mark) -> Option<String> {
+    Some(format!("jeton play {} --program {}", quoted(mark.replay.as_ref()?), quoted(card.program.as_ref()?)))
+}
+
+/// For a shell.
+pub fn quoted(path: &Path) -> String {
+    let text = words::clean_line(&path.display().to_string());
+    let is_plain = text.chars().all(|c| c.is_alphanumeric() || "-_./".contains(c) || std::path::is_separator(c));
+    if is_plain { text } else { format!("'{}'", text.replace('\'', r"'\''")) }
+}
+
+/// How the class did, and which tests it failed most.
+pub fn summary(cards: &[Card]) -> String {
+    let count = |is_counted: fn(&Card) -> bool| cards.iter().filter(|card| is_counted(card)).count();
+    let mean = cards.iter().map(Card::percent).sum::<f64>() / cards.len().max(1) as f64;
+    let (full, none) = (count(|card| card.score() == card.max_score()), count(|card| card.score() == 0));
+    let size = words::count(cards.len(), "submission");
+    let mut lines = vec![format!("{size}: mean {mean:.1}%, {full} with full marks, {none} with none.")];
+    let lost = cards.iter().flat_map(|card| card.marks.iter().enumerate()).filter(|(_, mark)| !mark.is_full());
+    let failures = lost.map(|(place, mark)| (place, &mark.name)).counts();
+    lines.extend((!failures.is_empty()).then(|| "Most failed:".to_string()));
+    let ranked = failures.into_iter().sorted_by_key(|&(test, failed)| (Reverse(failed), test));
+    lines.extend(ranked.map(|((_, name), failed)| format!("  {failed:4}  {name}")));
+    lines.join("\n") + "\n"
+}
+
+fn wrapped(indent: &str, text: &str) -> String {
+    textwrap::fill(
+        text,
+        textwrap::Options::new(WIDTH).initial_indent(indent).subsequent_indent(indent).break_words(false),
+    )
+}

@@ -1,0 +1,75 @@
+//! Temporary folders that other users cannot look into, and that go however Jeton ends.
+
+use std::io;
+use std::path::Path;
+use std::sync::{Arc, Mutex, PoisonError, Weak};
+
+use tempfile::TempDir;
+
+/// All that exist at one time lie in one root.
+static ROOT: Mutex<Weak<Root>> = Mutex::new(Weak::new());
+
+pub struct PrivateFolder {
+    folder: TempDir,
+    _root: Arc<Root>,
+}
+
+struct Root {
+    folder: TempDir,
+    #[cfg(unix)]
+    _sweeper: sweeper::Sweeper,
+}
+
+impl PrivateFolder {
+    pub fn new() -> io::Result<PrivateFolder> {
+        let mut shared = ROOT.lock().unwrap_or_else(PoisonError::into_inner);
+        let root = shared.upgrade().map_or_else(|| Root::new().map(Arc::new), Ok)?;
+        *shared = Arc::downgrade(&root);
+        Ok(PrivateFolder { folder: tempfile::Builder::new().prefix("").tempdir_in(root.folder.path())?, _root: root })
+    }
+
+    pub fn path(&self) -> &Path {
+        self.folder.path()
+    }
+}
+
+impl Root {
+    fn new() -> io::Result<Root> {
+        let mut builder = tempfile::Builder::new();
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+        let folder = builder.prefix("jeton-").tempdir()?;
+        Ok(Root {
+            #[cfg(unix)]
+            _sweeper: sweeper::Sweeper::of(folder.path())?,
+            folder,
+        })
+    }
+}
+
+#[cfg(unix)]
+mod sweeper {
+    use std::io;
+    use std::os::unix::process::CommandExt;
+    use std::path::Path;
+    use std::process::{Child, Command, Stdio};
+
+    /// A shell that removes a folder when its input closes, as it does if a signal ends Jeton.
+    pub struct Sweeper(Child);
+
+    impl Sweeper {
+        pub fn of(folder: &Path) -> io::Result<Sweeper> {
+            let mut shell = Command::new("/bin/sh");
+            shell.args(["-c", r#"trap '' HUP INT TERM; read line; command -p rm -rf -- "$0""#]).arg(folder);
+            shell.env_clear().process_group(0).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+            shell.spawn().map(Sweeper)
+        }
+    }
+
+    impl Drop for Sweeper {
+        fn drop(&mut self) {
+            _ = self.0.kill();
+            _ = self.0.wait();
+        }
+    }
+}
