@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use itertools::Itertools;
-use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
+use quick_junit::{NonSuccessKind, Property, Report, TestCase, TestCaseStatus, TestSuite};
 use serde_json::{Value, json};
 
 use super::card::{Card, Mark};
@@ -58,7 +58,8 @@ pub fn junit(cards: &[Card], out: &mut impl Write) -> io::Result<()> {
     let mut report = Report::new("jeton");
     for card in cards {
         let mut suite = TestSuite::new(card.name.as_str());
-        suite.add_properties([("score", card.score().to_string()), ("max_score", card.max_score().to_string())]);
+        let totals = [("score", card.score()), ("max_score", card.max_score())];
+        suite.add_properties(totals.map(|(name, points)| Property::new(name, points.to_string())));
         suite.add_test_cases(card.marks.iter().map(|mark| test_case(card, mark)));
         if !card.remarks.is_empty() {
             suite.set_system_out(card.remarks.join("\n"));
