@@ -1,8 +1,6 @@
 //! Jeton: watch, step through and break distributed algorithms in the terminal.
 //! Each module uses only those listed above it; `docs/architecture.md` is the map.
 
-#![allow(dead_code, unused_imports)]
-
 mod model;
 
 mod algorithms;
@@ -20,7 +18,6 @@ mod grade;
 
 mod course;
 
-#[allow(clippy::unnecessary_to_owned)]
 mod tui;
 
 mod cli;

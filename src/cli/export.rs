@@ -11,7 +11,7 @@ use super::{LessonArgs, Status, complain, printed, summary};
 use crate::engine::{Record, Report};
 use crate::export::{Format, Story};
 use crate::lesson::save::{self, IfExists};
-use crate::lesson::{Audience, Diagnostic, Overrides, Question, Run, Step, Verdict};
+use crate::lesson::{Audience, Diagnostic, Overrides, Question, Run, Step};
 use crate::model::words::{self, Mistake};
 
 const EXAMPLES: &str = "\
@@ -60,11 +60,7 @@ impl Export {
             }
         }
         warning.iter().for_each(|limit| complain(&format!("warning: only the start is exported: {}", limit.cause)));
-        Ok(match verdict {
-            Verdict::AsTheLessonSays => Status::Fine,
-            Verdict::NotAsTheLessonSays | Verdict::ProgramFailed => Status::NotAsTheLessonSays,
-            Verdict::StoppedAtLimit => Status::AtLimit,
-        })
+        Ok(verdict.into())
     }
 
     fn deliver(&self, text: &str) -> Result<(), Diagnostic> {

@@ -16,7 +16,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::lesson::{Diagnostic, schema};
+use crate::lesson::{Diagnostic, Verdict, schema};
 use crate::model::words::Mistake;
 use crate::tui::Glyphs;
 use lesson_args::LessonArgs;
@@ -82,6 +82,16 @@ enum Status {
     NotAsTheLessonSays = 1,
     BadInput = 2,
     AtLimit = 3,
+}
+
+impl From<Verdict> for Status {
+    fn from(verdict: Verdict) -> Status {
+        match verdict {
+            Verdict::AsTheLessonSays => Status::Fine,
+            Verdict::NotAsTheLessonSays | Verdict::ProgramFailed => Status::NotAsTheLessonSays,
+            Verdict::StoppedAtLimit => Status::AtLimit,
+        }
+    }
 }
 
 pub fn main() -> ExitCode {

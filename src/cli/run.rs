@@ -56,11 +56,7 @@ impl RunArgs {
         printed(printer.result.and_then(|()| printer.out.flush()))?;
         complaints.iter().for_each(complain);
         self.save(&lesson)?;
-        Ok(match verdict {
-            Verdict::AsTheLessonSays => Status::Fine,
-            Verdict::NotAsTheLessonSays | Verdict::ProgramFailed => Status::NotAsTheLessonSays,
-            Verdict::StoppedAtLimit => Status::AtLimit,
-        })
+        Ok(verdict.into())
     }
 
     fn is_narrated(&self) -> bool {

@@ -7,7 +7,7 @@ mod quiz;
 mod typed;
 
 pub use answers::Answers;
-pub use marks::{Assignment, Mark, Marks};
+pub use marks::{Assignment, Marks};
 pub use progress::{Achievement, Progress, ProgressFile};
 pub use quiz::{Item, Quiz};
 pub use typed::Judgement;

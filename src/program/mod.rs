@@ -23,4 +23,4 @@ pub use folder::PrivateFolder;
 pub use handler::Program;
 pub use limits::Limits;
 pub use request::Briefing;
-pub use runner::{Runner, Usage};
+pub use runner::Runner;

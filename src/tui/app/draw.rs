@@ -40,7 +40,8 @@ impl App {
         self.imprint = surface.imprint;
         if self.theme.glyphs == Glyphs::Ascii {
             for cell in &mut frame.buffer_mut().content {
-                cell.set_symbol(&Glyphs::Ascii.text(cell.symbol()).into_owned());
+                let plain = Glyphs::Ascii.text(cell.symbol()).into_owned();
+                cell.set_symbol(&plain);
             }
         }
         self.imprint.cursor.inspect(|&cursor| frame.set_cursor_position(cursor));
