@@ -35,7 +35,9 @@ class Process(Node):
             if self.votes == len(self.processes) - 1:
                 self.mode = Mode.HELD
                 self.enter()
-        elif self.mode is Mode.HELD or self.mode is Mode.WANTED and (self.asked_at, self.id) < (message.asked_at, sender):
+        elif (
+            self.mode is Mode.HELD or self.mode is Mode.WANTED and (self.asked_at, self.id) < (message.asked_at, sender)
+        ):
             self.later.append(sender)
         else:
             self.post(sender, "you-may")
