@@ -20,6 +20,8 @@ mod course;
 
 mod tui;
 
+mod classroom;
+
 mod cli;
 
 #[cfg(test)]

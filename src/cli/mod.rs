@@ -9,6 +9,7 @@ mod list;
 mod new;
 mod play;
 mod run;
+mod serve;
 mod summary;
 
 use std::io::{self, ErrorKind, Write};
@@ -33,6 +34,7 @@ Examples:
   jeton new lesson lamport mine.toml     write your own; `jeton play mine.toml` reloads it
   jeton new lab bully mine               a handout and a starter program
   jeton grade bully class.zip            mark a whole class
+  jeton serve bully-eight                show a lesson to a class, over SSH
 
 Exit status:
   0  all went as the lesson says         2  bad usage or input
@@ -65,6 +67,8 @@ enum Command {
     Check(check::Check),
     /// Mark programs against a lab, or answer files against a lesson
     Grade(grade::Grade),
+    /// Show a live demo to a class, which joins with plain ssh
+    Serve(serve::Serve),
     /// Write a commented starter file
     #[command(subcommand)]
     New(new::New),
@@ -106,6 +110,7 @@ pub fn main() -> ExitCode {
         Some(Command::Export(export)) => export.execute(),
         Some(Command::Check(check)) => check.execute(glyphs),
         Some(Command::Grade(grade)) => grade.execute(glyphs),
+        Some(Command::Serve(serve)) => serve.execute(glyphs),
         Some(Command::New(new)) => new.execute(),
         Some(Command::Schema) => printed(io::stdout().write_all(schema::text().as_bytes())).map(|()| Status::Fine),
         Some(Command::Completions { shell }) => completions(shell),

@@ -3,6 +3,7 @@
 mod course;
 mod disk;
 mod draw;
+mod guest;
 mod mouse;
 mod questions;
 mod searching;
@@ -11,6 +12,8 @@ mod traitor;
 use std::time::Instant;
 
 use crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
+
+pub use guest::Guest;
 
 use super::catalogue::Catalogue;
 use super::keys::{self, Intent};

@@ -24,13 +24,9 @@ mod terminal;
 mod theme;
 mod travel;
 
-pub use app::Opening;
+pub use app::{Guest, Opening, Reaction};
 pub use files::Disk;
 pub use glyphs::Glyphs;
 pub use terminal::show;
 #[cfg(test)]
-pub use {
-    app::{App, Reaction},
-    keys::GROUPS as KEY_GROUPS,
-    theme::Theme,
-};
+pub use {app::App, keys::GROUPS as KEY_GROUPS, theme::Theme};

@@ -3,6 +3,7 @@
 mod bad_input;
 mod beside;
 mod check;
+mod classroom;
 mod compare;
 mod course;
 mod export;

@@ -1,0 +1,124 @@
+//! The screen over SSH. It carries keys and frames, and knows nothing of what they mean.
+
+mod attendee;
+mod display;
+mod door;
+mod identity;
+mod keyboard;
+mod login;
+mod private;
+mod visit;
+
+use std::io;
+use std::net::SocketAddr;
+use std::sync::Arc;
+
+use russh::keys::{HashAlg, PrivateKey};
+use tokio::net::{TcpListener, TcpSocket};
+use tokio::runtime::{self, Runtime};
+
+pub use attendee::Programme;
+pub use identity::Code;
+
+use crate::model::words::Mistake;
+use door::{Door, MOST_LOGINS, MOST_VIEWERS};
+
+/// A server that has its key and its port, and lets nobody in yet.
+pub struct Venue {
+    runtime: Runtime,
+    listener: TcpListener,
+    key: PrivateKey,
+    pub address: SocketAddr,
+}
+
+pub struct Classroom {
+    runtime: Runtime,
+    door: Arc<Door>,
+}
+
+impl Venue {
+    pub fn reserve(address: SocketAddr) -> Result<Venue, Mistake> {
+        let key = identity::host_key()?;
+        let reserve = || {
+            let runtime = runtime::Builder::new_multi_thread().enable_all().build()?;
+            let listener = runtime.block_on(async { listen(address) })?;
+            Ok(Venue { address: listener.local_addr()?, runtime, listener, key })
+        };
+        reserve().map_err(|error: io::Error| {
+            let remedy = "give --listen an address of this machine, and a free port above 1023";
+            Mistake::new(format!("cannot listen on {address}: {error}"), remedy)
+        })
+    }
+
+    /// As ssh shows it on a first visit.
+    pub fn fingerprint(&self) -> String {
+        self.key.fingerprint(HashAlg::Sha256).to_string()
+    }
+
+    pub fn open(self, code: Code, programme: Programme) -> Classroom {
+        #[cfg(unix)]
+        allow_many_sockets();
+        // The server's own NO_COLOR says nothing about viewers' terminals.
+        crossterm::style::force_color_output(true);
+        let door = Arc::new(Door::new(self.key, code, programme));
+        self.runtime.spawn(door.clone().admit(self.listener));
+        Classroom { runtime: self.runtime, door }
+    }
+}
+
+/// The backlog has room for a class that joins all at once.
+fn listen(address: SocketAddr) -> io::Result<TcpListener> {
+    let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+    socket.set_reuseaddr(cfg!(unix))?;
+    socket.bind(address)?;
+    socket.listen(MOST_VIEWERS as u32)
+}
+
+/// Some systems start a process with room for only 256 open files.
+#[cfg(unix)]
+fn allow_many_sockets() {
+    use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+    let limit = getrlimit(Resource::Nofile);
+    let wanted = (2 * (MOST_VIEWERS + MOST_LOGINS) as u64).min(limit.maximum.unwrap_or(u64::MAX));
+    _ = setrlimit(Resource::Nofile, Rlimit { current: limit.current.map(|current| current.max(wanted)), ..limit });
+}
+
+impl Classroom {
+    /// Serves until the process is told to stop. `announce` is called once such an order would be heard.
+    pub fn serve_until_stopped(&self, announce: impl FnOnce()) -> io::Result<()> {
+        self.runtime.block_on(async {
+            let stop = stop_order()?;
+            announce();
+            stop.await;
+            Ok(())
+        })
+    }
+
+    /// Restores every viewer's terminal, with a goodbye.
+    pub fn close(&self) {
+        self.runtime.block_on(self.door.close());
+    }
+}
+
+#[cfg(unix)]
+fn stop_order() -> io::Result<impl Future> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    })
+}
+
+#[cfg(not(unix))]
+fn stop_order() -> io::Result<impl Future> {
+    Ok(tokio::signal::ctrl_c())
+}
+
+impl Drop for Classroom {
+    fn drop(&mut self) {
+        self.close();
+    }
+}

@@ -1,0 +1,96 @@
+//! `jeton serve`.
+
+use std::io::{self, Write};
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::path::PathBuf;
+
+use clap::{Args, ValueHint};
+
+use super::Status;
+use crate::classroom::{Code, Programme, Venue};
+use crate::lesson::{Diagnostic, Lesson, catalogue};
+use crate::model::MAX_PROCESSES;
+use crate::model::words::{self, Mistake};
+use crate::tui::Glyphs;
+
+const PORT: u16 = 2222;
+const EXAMPLES: &str = "\
+Examples:
+  jeton serve ricart-agrawala-race             try it out on this machine
+  jeton serve --listen 0.0.0.0                 open it to the room, on port 2222
+  jeton serve --no-presenter --code algo-2026  the course for self-study, with no terminal
+
+Viewers join with the ssh line that is shown. The host key is kept in $JETON_DATA, or your data folder.";
+
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Serve {
+    /// A lesson's id, a lesson file, or an algorithm's id [default: the catalogue]
+    #[arg(value_hint = ValueHint::FilePath)]
+    lesson: Option<PathBuf>,
+    /// How many processes an algorithm's sandbox has
+    #[arg(long, value_name = "N", requires = "lesson")]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..=MAX_PROCESSES as i64))]
+    processes: Option<u16>,
+    /// An IP address, a port, or both; 0.0.0.0 lets other machines in
+    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:2222", value_parser = address)]
+    listen: SocketAddr,
+    /// The join code [default: a random one]
+    #[arg(long)]
+    code: Option<Code>,
+    /// The name of this machine in the join line [default: its address]
+    #[arg(long, value_name = "NAME")]
+    host: Option<String>,
+    /// Serve the course to each connection privately, with no screen here
+    #[arg(long)]
+    no_presenter: bool,
+}
+
+fn address(text: &str) -> Result<SocketAddr, &'static str> {
+    let text = text.trim().to_lowercase().replace("localhost", "127.0.0.1");
+    let ip_alone = |_| text.parse().map(|ip: IpAddr| (ip, PORT).into());
+    let port_alone = |_| text.parse().map(|port: u16| (Ipv4Addr::LOCALHOST, port).into());
+    text.parse()
+        .or_else(ip_alone)
+        .or_else(port_alone)
+        .map_err(|_| "write it as 0.0.0.0:2222, [::]:2222, 0.0.0.0 or 2222")
+}
+
+impl Serve {
+    pub(super) fn execute(self, glyphs: Glyphs) -> Result<Status, Diagnostic> {
+        let lesson = self.lesson.as_deref().map(|name| catalogue::find(name, self.processes)).transpose()?;
+        lesson.as_ref().map(Lesson::rehearse).transpose()?;
+        let code = self.code.clone().map_or_else(Code::random, Ok)?;
+        let venue = Venue::reserve(self.listen)?;
+        let (line, advice) = (self.join_line(&code, venue.address), advice(&code, venue.address));
+        let notice = format!("Join with: {line}\nHost key: {}\n{advice}", venue.fingerprint());
+        let classroom = venue.open(code, Programme::SelfStudy(lesson.map(Box::new), glyphs));
+        classroom
+            .serve_until_stopped(|| _ = writeln!(io::stdout(), "{notice}"))
+            .map_err(|error| Mistake::new(format!("cannot watch for signals: {error}"), "try again"))?;
+        Ok(Status::Fine)
+    }
+
+    fn join_line(&self, code: &Code, address: SocketAddr) -> String {
+        let ip = Some(address.ip()).filter(|ip| !ip.is_unspecified()).or_else(address_on_the_network);
+        let host = self.host.as_deref().map(words::clean_line).or(ip.map(|ip| ip.to_string()));
+        format!("ssh -p {} {code}@{}", address.port(), host.as_deref().unwrap_or("localhost"))
+    }
+}
+
+fn address_on_the_network() -> Option<IpAddr> {
+    let interfaces = if_addrs::get_if_addrs().ok()?.into_iter();
+    let usable = interfaces.filter(|interface| interface.is_oper_up() && !interface.is_loopback());
+    usable.map(|interface| interface.ip()).find(IpAddr::is_ipv4)
+}
+
+fn advice(code: &Code, address: SocketAddr) -> String {
+    let (ip, port) = (address.ip(), address.port());
+    if !ip.is_loopback() {
+        return format!("If viewers cannot connect, let TCP port {port} through this machine's firewall.");
+    }
+    format!(
+        "Only this machine can join. To let a room in, add --listen 0.0.0.0:{port}\n\
+         Those with an account here can jump in: ssh -J USER@HOST -p {port} {code}@{ip}"
+    )
+}

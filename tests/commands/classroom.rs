@@ -1,0 +1,5 @@
+//! `jeton serve`, joined with the real OpenSSH client.
+#![cfg(unix)]
+
+mod rig;
+mod transport;
