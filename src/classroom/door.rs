@@ -37,19 +37,17 @@ pub struct Door {
 
 impl Door {
     pub fn new(key: PrivateKey, code: Code, programme: Programme) -> Door {
-        let config = Config {
-            keys: vec![key],
-            methods: MethodSet::from(&[MethodKind::None][..]),
-            max_auth_attempts: 2,
-            max_channels: 1,
-            // Frames wait unpainted, and not in a queue.
-            event_buffer_size: 1,
-            window_size: 1 << 16,
-            keepalive_interval: Some(KEEPALIVE),
-            inactivity_timeout: Some(SILENCE),
-            nodelay: true,
-            ..Config::default()
-        };
+        let mut config = Config::default();
+        config.keys = vec![key];
+        config.methods = MethodSet::from(&[MethodKind::None][..]);
+        config.max_auth_attempts = 2;
+        config.max_channels = 1;
+        // Frames wait unpainted, and not in a queue.
+        config.event_buffer_size = 1;
+        config.window_size = 1 << 16;
+        config.keepalive_interval = Some(KEEPALIVE);
+        config.inactivity_timeout = Some(SILENCE);
+        config.nodelay = true;
         let seats = Semaphore::new(MOST_VIEWERS);
         Door { config: Arc::new(config), code, programme, seats, is_closing: watch::Sender::new(false) }
     }

@@ -7,45 +7,72 @@ use ratatui::Terminal;
 use ratatui::backend::TestBackend;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Position;
+use tokio::sync::{Semaphore, SemaphorePermit};
 
-use super::{App, Opening, Reaction};
+use super::{App, Opening, Overlay, Reaction};
+use crate::check::{Limit, Method};
 use crate::lesson::{Lesson, Overrides, Source};
 use crate::tui::Glyphs;
+use crate::tui::menu::Choice;
 use crate::tui::player::Player;
 use crate::tui::theme::Theme;
 
 const MOST_EVENTS: u64 = 10_000;
+const SEARCH: Method = Method::Exhaustive { threads: Some(1), limit: Limit { states: 200_000, bytes: 32 << 20 } };
 
-pub struct Guest(App);
+/// Guests take turns to search.
+static SEARCHES: Semaphore = Semaphore::const_new(2);
+
+pub struct Guest {
+    pub(super) app: App,
+    search_turn: Option<SemaphorePermit<'static>>,
+}
 
 impl Guest {
     pub fn new(lesson: Option<Lesson>, glyphs: Glyphs) -> Guest {
         let opening = lesson.map_or(Opening::Course, |lesson| Opening::Lesson(Box::new(for_guests(lesson))));
-        Guest(App::new(opening, None, Theme::coloured(glyphs)))
+        let app = App { search_method: SEARCH, ..App::new(opening, None, Theme::coloured(glyphs)) };
+        Guest { app, search_turn: None }
     }
 
     pub fn handle(&mut self, event: Event, now: Instant) -> Reaction {
-        let reaction = self.0.handle(event, now);
-        // Here, and not at each way of opening a lesson, so that none can miss the budget.
-        if let Some(opened) = self.0.player.as_mut().filter(|player| player.lesson.setup.max_events > MOST_EVENTS) {
-            *opened = Player::new(for_guests(opened.lesson.clone()));
+        if self.app.offers(|choice| matches!(choice, Choice::Search(_))) && self.search_turn.is_none() {
+            self.search_turn = SEARCHES.try_acquire().ok();
+            if self.search_turn.is_none() {
+                self.app.overlay = None;
+                self.app.notice = Some("Others are searching: try again in a moment.".to_string());
+                return Reaction::Redraw;
+            }
         }
+        let reaction = self.app.handle(event, now);
+        self.keep_to_budget();
         reaction
     }
 
     pub fn tick(&mut self, now: Instant) {
-        self.0.tick(now);
+        self.app.tick(now);
+        self.keep_to_budget();
+    }
+
+    /// Here, and not at each way of opening a lesson, so that none can miss it.
+    fn keep_to_budget(&mut self) {
+        if let Some(opened) = self.app.player.as_mut().filter(|player| player.lesson.setup.max_events > MOST_EVENTS) {
+            *opened = Player::new(for_guests(opened.lesson.clone()));
+        }
+        self.app.parked.iter_mut().for_each(|parked| parked.search = None);
+        let search = self.app.player.as_ref().and_then(|player| player.search.as_ref());
+        self.search_turn.take_if(|_| search.is_none_or(|search| search.is_finished()));
     }
 
     pub fn next_frame(&self, now: Instant) -> Option<Instant> {
-        self.0.next_frame(now)
+        self.app.next_frame(now)
     }
 
     pub fn paint(&mut self, buffer: &mut Buffer, now: Instant) -> Option<Position> {
         let Ok(mut terminal) = Terminal::new(TestBackend::new(buffer.area.width, buffer.area.height));
-        self.0.draw(&mut terminal.get_frame(), now);
+        self.app.draw(&mut terminal.get_frame(), now);
         std::mem::swap(buffer, terminal.current_buffer_mut());
-        self.0.imprint.cursor
+        self.app.imprint.cursor
     }
 }
 
@@ -56,4 +83,11 @@ fn for_guests(mut lesson: Lesson) -> Lesson {
     }
     lesson.apply(Overrides { max_events: Some(MOST_EVENTS), ..Overrides::default() });
     lesson
+}
+
+impl App {
+    /// Whether a menu with such a choice is open.
+    pub(super) fn offers(&self, test: impl Fn(&Choice) -> bool) -> bool {
+        matches!(&self.overlay, Some(Overlay::Menu(menu)) if menu.items.iter().any(|item| test(&item.choice)))
+    }
 }

@@ -58,6 +58,14 @@ fn a_viewer_has_no_files_and_a_small_budget() {
 }
 
 #[test]
+fn a_viewers_search_stops_at_a_small_budget() {
+    let folder = Folder::new();
+    let server = Server::start(&folder, &["lamport", "--processes", "6"]);
+    let mut viewer = server.address.join(CODE, SMALL);
+    viewer.awaits("? help").press("/\r").awaits("The search").awaits("200,000");
+}
+
+#[test]
 fn a_wrong_code_gets_nothing_and_locks_nobody_out() {
     let folder = Folder::new();
     let server = Server::start(&folder, &RACE);
