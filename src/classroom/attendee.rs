@@ -1,4 +1,4 @@
-//! What one connection shows.
+//! What one connection shows: a course of its own, or the presenter's.
 
 use std::sync::Arc;
 
@@ -6,6 +6,9 @@ use crossterm::event::Event;
 use ratatui::layout::Rect;
 
 use super::display::Picture;
+use super::hall::Hall;
+use super::member::Member;
+use super::pace::Pace;
 use super::private::Private;
 use crate::lesson::Lesson;
 use crate::tui::{Glyphs, Guest, Reaction};
@@ -14,29 +17,42 @@ use crate::tui::{Glyphs, Guest, Reaction};
 pub enum Programme {
     /// The course to each connection privately, opened at this lesson.
     SelfStudy(Option<Box<Lesson>>, Glyphs),
+    Lecture(Arc<Hall>),
 }
 
-pub struct Attendee(Box<Private>);
+pub enum Attendee {
+    Alone(Box<Private>),
+    InClass(Box<Member>),
+}
 
 impl Attendee {
-    pub async fn arrive(programme: &Programme, _name: &str) -> Attendee {
-        let Programme::SelfStudy(lesson, glyphs) = programme;
-        Attendee(Private::new(|| Guest::new(lesson.as_deref().cloned(), *glyphs)))
+    pub async fn arrive(programme: &Programme, name: &str, pace: &mut Pace) -> Attendee {
+        match programme {
+            Programme::SelfStudy(lesson, glyphs) => {
+                Attendee::Alone(Private::new(pace.work_apart(|| Guest::new(lesson.as_deref().cloned(), *glyphs))))
+            }
+            Programme::Lecture(hall) => Attendee::InClass(Box::new(Member::join(hall, name).await)),
+        }
     }
 
-    pub async fn pictures(&mut self, window: Rect) -> Vec<Arc<Picture>> {
-        vec![self.0.picture(window)]
+    pub async fn pictures(&mut self, window: Rect, pace: &mut Pace) -> Vec<Arc<Picture>> {
+        match self {
+            Attendee::Alone(private) => vec![private.picture(window, pace)],
+            Attendee::InClass(member) => member.pictures(window, pace).await,
+        }
     }
 
-    pub async fn handle(&mut self, event: Event, _window: Rect) -> Reaction {
-        self.0.handle(event).await
+    pub async fn handle(&mut self, event: Event, pace: &mut Pace) -> Reaction {
+        match self {
+            Attendee::Alone(private) => private.handle(event, pace),
+            Attendee::InClass(member) => member.handle(event, pace).await,
+        }
     }
 
-    pub async fn rest(&mut self) {
-        self.0.rest().await;
-    }
-
-    pub async fn await_change(&mut self) {
-        self.0.await_change().await;
+    pub async fn await_change(&mut self, pace: &mut Pace) {
+        match self {
+            Attendee::Alone(private) => private.await_change(pace).await,
+            Attendee::InClass(member) => member.await_change(pace).await,
+        }
     }
 }

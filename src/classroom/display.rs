@@ -10,6 +10,8 @@ use ratatui::backend::{Backend, CrosstermBackend};
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect};
 
+use crate::tui::Imprint;
+
 /// The other screen, no cursor, no wrapping, and reports of clicks but not of every movement.
 pub const TAKE_OVER: &str = "\x1b[?1049h\x1b[?25l\x1b[?7l\x1b[?1000h\x1b[?1006h";
 pub const GIVE_BACK: &str = "\x1b[?1006l\x1b[?1000l\x1b[?7h\x1b[0m\x1b[?1049l\x1b[?25h";
@@ -17,17 +19,20 @@ pub const GIVE_BACK: &str = "\x1b[?1006l\x1b[?1000l\x1b[?7h\x1b[0m\x1b[?1049l\x1
 /// A band of the screen. Viewers who see the same thing share one.
 pub struct Picture {
     cells: Buffer,
-    cursor: Option<Position>,
+    pub imprint: Imprint,
     /// The way here from the picture that the first viewer had, which most others had too.
     usual_patch: OnceLock<(Weak<Picture>, Vec<u8>)>,
 }
 
 impl Picture {
-    /// `paint` returns where the cursor is, if it shows.
-    pub fn new(area: Rect, paint: impl FnOnce(&mut Buffer) -> Option<Position>) -> Arc<Picture> {
+    pub fn new(area: Rect, paint: impl FnOnce(&mut Buffer) -> Imprint) -> Arc<Picture> {
         let mut cells = Buffer::empty(area);
-        let cursor = paint(&mut cells);
-        Arc::new(Picture { cells, cursor, usual_patch: OnceLock::new() })
+        let imprint = paint(&mut cells);
+        Arc::new(Picture { cells, imprint, usual_patch: OnceLock::new() })
+    }
+
+    pub fn area(&self) -> Rect {
+        self.cells.area
     }
 
     fn patch_from(&self, before: &Arc<Picture>, bytes: &mut Vec<u8>) -> io::Result<()> {
@@ -64,7 +69,7 @@ impl Display {
     /// The bytes must all be sent: the next ones build on them.
     pub fn update(&mut self, pictures: Vec<Arc<Picture>>) -> io::Result<Vec<u8>> {
         let mut bytes = Vec::new();
-        let area = |picture: &Arc<Picture>| picture.cells.area;
+        let area = |picture: &Arc<Picture>| picture.area();
         if self.shown.iter().map(area).eq(pictures.iter().map(area)) {
             let mut pairs = self.shown.iter().zip(&pictures).filter(|(before, after)| !Arc::ptr_eq(before, after));
             pairs.try_for_each(|(before, after)| after.patch_from(before, &mut bytes))?;
@@ -72,7 +77,7 @@ impl Display {
             queue!(bytes, Clear(ClearType::All))?;
             pictures.iter().try_for_each(|picture| patch(&Buffer::empty(area(picture)), &picture.cells, &mut bytes))?;
         }
-        let cursor = pictures.iter().find_map(|picture| picture.cursor);
+        let cursor = pictures.iter().find_map(|picture| picture.imprint.cursor);
         match cursor {
             _ if bytes.is_empty() && cursor == self.cursor => {}
             Some(Position { x, y }) => queue!(bytes, MoveTo(x, y), Show)?,

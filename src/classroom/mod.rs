@@ -3,9 +3,12 @@
 mod attendee;
 mod display;
 mod door;
+mod hall;
 mod identity;
 mod keyboard;
 mod login;
+mod member;
+mod pace;
 mod private;
 mod visit;
 
@@ -17,11 +20,14 @@ use russh::keys::{HashAlg, PrivateKey};
 use tokio::net::{TcpListener, TcpSocket};
 use tokio::runtime::{self, Runtime};
 
-pub use attendee::Programme;
 pub use identity::Code;
 
+use crate::lesson::Lesson;
 use crate::model::words::Mistake;
+use crate::tui::{Console, Glyphs, Room, VIEWER_THREAD};
+use attendee::Programme;
 use door::{Door, MOST_LOGINS, MOST_VIEWERS};
+use hall::{Hall, Lectern};
 
 /// A server that has its key and its port, and lets nobody in yet.
 pub struct Venue {
@@ -31,7 +37,8 @@ pub struct Venue {
     pub address: SocketAddr,
 }
 
-pub struct Classroom {
+/// Dropping it restores every viewer's terminal, with a goodbye.
+struct Classroom {
     runtime: Runtime,
     door: Arc<Door>,
 }
@@ -40,7 +47,7 @@ impl Venue {
     pub fn reserve(address: SocketAddr) -> Result<Venue, Mistake> {
         let key = identity::host_key()?;
         let reserve = || {
-            let runtime = runtime::Builder::new_multi_thread().enable_all().build()?;
+            let runtime = runtime::Builder::new_multi_thread().thread_name(VIEWER_THREAD).enable_all().build()?;
             let listener = runtime.block_on(async { listen(address) })?;
             Ok(Venue { address: listener.local_addr()?, runtime, listener, key })
         };
@@ -55,7 +62,32 @@ impl Venue {
         self.key.fingerprint(HashAlg::Sha256).to_string()
     }
 
-    pub fn open(self, code: Code, programme: Programme) -> Classroom {
+    /// Shows the room on this terminal, until the presenter quits.
+    pub fn lecture(self, code: Code, room: Room) -> io::Result<()> {
+        let (hall, console) = (Hall::new(room), Console::new());
+        self.runtime.spawn(hall.clone().keep_presenter_informed(console.nudger()));
+        let classroom = self.open(code, Programme::Lecture(hall.clone()));
+        let (runtime, door) = (classroom.runtime.handle().clone(), classroom.door.clone());
+        console.show(Lectern::new(hall), move || runtime.block_on(door.close()))
+    }
+
+    /// Serves until the process is told to stop. `announce` is called once such an order would be heard.
+    pub fn self_study(
+        self,
+        code: Code,
+        lesson: Option<Lesson>,
+        glyphs: Glyphs,
+        announce: impl FnOnce(),
+    ) -> io::Result<()> {
+        self.open(code, Programme::SelfStudy(lesson.map(Box::new), glyphs)).runtime.block_on(async {
+            let stop = stop_order()?;
+            announce();
+            stop.await;
+            Ok(())
+        })
+    }
+
+    fn open(self, code: Code, programme: Programme) -> Classroom {
         #[cfg(unix)]
         allow_many_sockets();
         // The server's own NO_COLOR says nothing about viewers' terminals.
@@ -83,23 +115,6 @@ fn allow_many_sockets() {
     _ = setrlimit(Resource::Nofile, Rlimit { current: limit.current.map(|current| current.max(wanted)), ..limit });
 }
 
-impl Classroom {
-    /// Serves until the process is told to stop. `announce` is called once such an order would be heard.
-    pub fn serve_until_stopped(&self, announce: impl FnOnce()) -> io::Result<()> {
-        self.runtime.block_on(async {
-            let stop = stop_order()?;
-            announce();
-            stop.await;
-            Ok(())
-        })
-    }
-
-    /// Restores every viewer's terminal, with a goodbye.
-    pub fn close(&self) {
-        self.runtime.block_on(self.door.close());
-    }
-}
-
 #[cfg(unix)]
 fn stop_order() -> io::Result<impl Future> {
     use tokio::signal::unix::{SignalKind, signal};
@@ -119,6 +134,6 @@ fn stop_order() -> io::Result<impl Future> {
 
 impl Drop for Classroom {
     fn drop(&mut self) {
-        self.close();
+        self.runtime.block_on(self.door.close());
     }
 }

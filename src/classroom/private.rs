@@ -1,62 +1,51 @@
-//! A viewer's own copy of the screen. It works on a thread apart, and rests in proportion.
+//! A viewer's own copy of the screen.
 
 use std::future;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use crossterm::event::Event;
 use ratatui::layout::Rect;
-use tokio::task::block_in_place;
-use tokio::time::{sleep, sleep_until};
+use tokio::time::sleep_until;
 
 use super::display::Picture;
+use super::pace::Pace;
 use crate::tui::{Guest, Reaction};
-
-/// So one viewer takes at most a quarter of a core.
-const REST_PER_WORK: u32 = 3;
-/// Less is not worth a timer.
-const LEAST_REST: Duration = Duration::from_millis(10);
 
 pub struct Private {
     pub guest: Guest,
-    rest_owed: Duration,
+    /// Until the guest changes.
+    picture: Option<Arc<Picture>>,
+    next_frame: Option<Instant>,
 }
 
 impl Private {
-    pub fn new(make: impl FnOnce() -> Guest) -> Box<Private> {
-        let start = Instant::now();
-        let guest = block_in_place(make);
-        Box::new(Private { guest, rest_owed: start.elapsed() })
+    pub fn new(guest: Guest) -> Box<Private> {
+        Box::new(Private { guest, picture: None, next_frame: None })
     }
 
-    fn work<T>(&mut self, work: impl FnOnce(&mut Guest, Instant) -> T) -> T {
-        let start = Instant::now();
-        let result = block_in_place(|| work(&mut self.guest, start));
-        self.rest_owed += start.elapsed() * REST_PER_WORK;
+    fn change<T>(&mut self, pace: &mut Pace, change: impl FnOnce(&mut Guest, Instant) -> T) -> T {
+        let result = pace.work_apart(|| change(&mut self.guest, Instant::now()));
+        (self.picture, self.next_frame) = (None, self.guest.next_frame(Instant::now()));
         result
     }
 
-    pub async fn rest(&mut self) {
-        if self.rest_owed >= LEAST_REST {
-            sleep(std::mem::take(&mut self.rest_owed)).await;
-        }
+    pub fn handle(&mut self, event: Event, pace: &mut Pace) -> Reaction {
+        self.change(pace, |guest, now| guest.handle(event, now))
     }
 
-    pub async fn handle(&mut self, event: Event) -> Reaction {
-        self.rest().await;
-        self.work(|guest, now| guest.handle(event, now))
-    }
-
-    pub fn picture(&mut self, area: Rect) -> Arc<Picture> {
-        self.work(|guest, now| Picture::new(area, |cells| guest.paint(cells, now)))
+    pub fn picture(&mut self, area: Rect, pace: &mut Pace) -> Arc<Picture> {
+        self.picture.take_if(|picture| picture.area() != area);
+        let paint = || pace.work_apart(|| Picture::new(area, |cells| self.guest.paint(cells, Instant::now())));
+        self.picture.get_or_insert_with(paint).clone()
     }
 
     /// Returns once the run has moved by itself.
-    pub async fn await_change(&mut self) {
-        match self.guest.next_frame(Instant::now()) {
+    pub async fn await_change(&mut self, pace: &mut Pace) {
+        match self.next_frame {
             Some(moment) => sleep_until(moment.into()).await,
             None => future::pending().await,
         }
-        self.work(Guest::tick);
+        self.change(pace, Guest::tick);
     }
 }

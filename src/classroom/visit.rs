@@ -12,11 +12,12 @@ use super::attendee::{Attendee, Programme};
 use super::display::{Display, GIVE_BACK, TAKE_OVER};
 use super::keyboard::{ESCAPE_TIME, Keyboard};
 use super::login::Arrival;
+use super::pace::Pace;
 use crate::tui::Reaction;
 
 const SEND_TIME: Duration = Duration::from_secs(20);
-/// After each frame that a viewer brings about itself.
-const LEAST_REST: Duration = Duration::from_millis(15);
+/// A window that is being dragged reports many sizes.
+const RESIZE_TIME: Duration = Duration::from_millis(15);
 
 enum Ending {
     Left,
@@ -26,12 +27,10 @@ enum Ending {
 
 pub async fn attend(arrival: Arrival, programme: &Programme, mut is_closing: watch::Receiver<bool>) {
     let line = Line::to(&arrival);
-    let mut attendee = Attendee::arrive(programme, &arrival.name).await;
     let ending = tokio::select! {
-        ending = converse(arrival, &mut attendee) => ending.unwrap_or(Ending::Lost),
+        ending = converse(arrival, programme) => ending.unwrap_or(Ending::Lost),
         _ = is_closing.wait_for(|&is_closing| is_closing) => Ending::ClassOver,
     };
-    drop(attendee);
     match ending {
         Ending::Left => line.part(&format!("{GIVE_BACK}You have left the class. Goodbye."), 0).await,
         Ending::ClassOver => line.part(&format!("{GIVE_BACK}The class is over. Goodbye."), 0).await,
@@ -44,14 +43,16 @@ pub async fn turn_away(arrival: Arrival, why: &str) {
 }
 
 /// `None` if the viewer has vanished or stalled.
-async fn converse(mut arrival: Arrival, attendee: &mut Attendee) -> Option<Ending> {
+async fn converse(mut arrival: Arrival, programme: &Programme) -> Option<Ending> {
     let (line, mut keyboard, mut display) = (Line::to(&arrival), Keyboard::default(), Display::default());
-    let mut last_input = Instant::now();
+    let (mut pace, mut last_input) = (Pace::default(), Instant::now());
+    let mut attendee = Attendee::arrive(programme, &arrival.name, &mut pace).await;
     line.send(TAKE_OVER.into()).await?;
     loop {
         let window = *arrival.window.borrow();
-        line.send(display.update(attendee.pictures(window).await).ok()?).await?;
-        attendee.rest().await;
+        let pictures = attendee.pictures(window, &mut pace).await;
+        line.send(pace.work(|| display.update(pictures)).ok()?).await?;
+        pace.rest().await;
         let events = tokio::select! {
             bytes = arrival.input.recv() => {
                 last_input = Instant::now();
@@ -63,13 +64,18 @@ async fn converse(mut arrival: Arrival, attendee: &mut Attendee) -> Option<Endin
             resized = arrival.window.changed() => {
                 resized.ok()?;
                 display.forget();
-                sleep(LEAST_REST).await;
+                sleep(RESIZE_TIME).await;
                 continue;
             }
-            () = attendee.await_change() => continue,
+            () = attendee.await_change(&mut pace) => continue,
         };
-        for event in events {
-            if attendee.handle(event, window).await == Reaction::Quit {
+        for (place, event) in events.into_iter().enumerate() {
+            // A click refers to the last frame, which an earlier event has outdated.
+            if place > 0 && event.as_mouse_event().is_some_and(|mouse| mouse.kind.is_down()) {
+                continue;
+            }
+            pace.rest().await;
+            if attendee.handle(event, &mut pace).await == Reaction::Quit {
                 return Some(Ending::Left);
             }
         }

@@ -44,6 +44,10 @@ pub(super) fn browse(glyphs: Glyphs) -> Result<Status, Diagnostic> {
     show(Opening::Course, Overrides::default(), glyphs)
 }
 
+pub(super) fn has_terminal() -> bool {
+    io::stdin().is_terminal() && io::stdout().is_terminal()
+}
+
 fn show(opening: Opening, overrides: Overrides, glyphs: Glyphs) -> Result<Status, Diagnostic> {
     let remedy = match &opening {
         Opening::Lesson(lesson) => {
@@ -51,7 +55,7 @@ fn show(opening: Opening, overrides: Overrides, glyphs: Glyphs) -> Result<Status
         }
         _ => "`jeton list` shows the lessons, and `jeton run LESSON` prints one's log".to_string(),
     };
-    if !io::stdin().is_terminal() || !io::stdout().is_terminal() {
+    if !has_terminal() {
         return Err(Mistake::new("the screen needs a terminal, and there is none here", remedy).into());
     }
     tui::show(opening, Disk::new(overrides, ProgressFile::usual()), glyphs)

@@ -6,12 +6,12 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueHint};
 
-use super::Status;
-use crate::classroom::{Code, Programme, Venue};
-use crate::lesson::{Diagnostic, Lesson, catalogue};
+use super::{Status, play};
+use crate::classroom::{Code, Venue};
+use crate::lesson::{Diagnostic, catalogue, folder};
 use crate::model::MAX_PROCESSES;
 use crate::model::words::{self, Mistake};
-use crate::tui::Glyphs;
+use crate::tui::{Glyphs, Opening, Room};
 
 const PORT: u16 = 2222;
 const EXAMPLES: &str = "\
@@ -25,7 +25,7 @@ Viewers join with the ssh line that is shown. The host key is kept in $JETON_DAT
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Serve {
-    /// A lesson's id, a lesson file, or an algorithm's id [default: the catalogue]
+    /// A lesson's id, a lesson file, a folder of them, or an algorithm's id [default: the catalogue]
     #[arg(value_hint = ValueHint::FilePath)]
     lesson: Option<PathBuf>,
     /// How many processes an algorithm's sandbox has
@@ -58,17 +58,40 @@ fn address(text: &str) -> Result<SocketAddr, &'static str> {
 
 impl Serve {
     pub(super) fn execute(self, glyphs: Glyphs) -> Result<Status, Diagnostic> {
-        let lesson = self.lesson.as_deref().map(|name| catalogue::find(name, self.processes)).transpose()?;
-        lesson.as_ref().map(Lesson::rehearse).transpose()?;
+        let opening = self.opening()?;
+        if !self.no_presenter && !play::has_terminal() {
+            let remedy = "over SSH, use `ssh -t`; or add --no-presenter to serve the course for self-study";
+            return Err(Mistake::new("the presenter's screen needs a terminal, and there is none here", remedy).into());
+        }
         let code = self.code.clone().map_or_else(Code::random, Ok)?;
         let venue = Venue::reserve(self.listen)?;
-        let (line, advice) = (self.join_line(&code, venue.address), advice(&code, venue.address));
-        let notice = format!("Join with: {line}\nHost key: {}\n{advice}", venue.fingerprint());
-        let classroom = venue.open(code, Programme::SelfStudy(lesson.map(Box::new), glyphs));
-        classroom
-            .serve_until_stopped(|| _ = writeln!(io::stdout(), "{notice}"))
-            .map_err(|error| Mistake::new(format!("cannot watch for signals: {error}"), "try again"))?;
+        let (line, advice, key) =
+            (self.join_line(&code, venue.address), advice(&code, venue.address), venue.fingerprint());
+        let outcome = if self.no_presenter {
+            let lesson = if let Opening::Lesson(lesson) = opening { Some(*lesson) } else { None };
+            let announce = || _ = writeln!(io::stdout(), "Join with: {line}\nHost key: {key}\n{advice}");
+            venue.self_study(code, lesson, glyphs, announce)
+        } else {
+            let invitation = format!(
+                "\n    {line}\n\nTo be known by your name, write {code}+NAME in place of {code}.\n\
+                 The first time, ssh asks whether to trust this host key:\n{key}\n\n{advice}"
+            );
+            venue.lecture(code, Room::new(opening, glyphs, line, invitation))
+        };
+        outcome.map_err(|error| Mistake::new(format!("the classroom failed: {error}"), "start it again"))?;
         Ok(Status::Fine)
+    }
+
+    fn opening(&self) -> Result<Opening, Diagnostic> {
+        let Some(name) = &self.lesson else { return Ok(Opening::Course) };
+        match catalogue::find(name, self.processes) {
+            Ok(lesson) => lesson.rehearse().map(|_| Opening::Lesson(Box::new(lesson))),
+            Err(_) if name.is_dir() && self.no_presenter => {
+                Err(Mistake::new("a folder of lessons needs a presenter", "name one of its files").into())
+            }
+            Err(_) if name.is_dir() => Ok(Opening::Folder(folder::read(name)?)),
+            Err(mistake) => Err(mistake),
+        }
     }
 
     fn join_line(&self, code: &Code, address: SocketAddr) -> String {
@@ -91,6 +114,6 @@ fn advice(code: &Code, address: SocketAddr) -> String {
     }
     format!(
         "Only this machine can join. To let a room in, add --listen 0.0.0.0:{port}\n\
-         Those with an account here can jump in: ssh -J USER@HOST -p {port} {code}@{ip}"
+         Those with an account here can use it as a jump host:\n    ssh -J USER@HOST -p {port} {code}@{ip}"
     )
 }

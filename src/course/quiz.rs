@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use super::typed::{self, Judgement};
 use crate::engine::{Engine, Report, Setup, Trail};
-use crate::lesson::{Key, Lesson, Question};
+use crate::lesson::{Key, Lesson, Question, Sort};
+use crate::model::Roster;
 use crate::model::words::{self, Mistake};
 
 /// The questions that have a right answer, in order.
@@ -59,10 +60,7 @@ impl Item {
         let (choices, chosen) = (&self.question.choices, self.choice(typed));
         match (&self.key, chosen) {
             (Key::Choice(right), Some(chosen)) => (chosen == *right).into(),
-            (Key::Choice(_), None) => Judgement::Unreadable(Mistake::new(
-                format!("`{}` is not one of the choices", words::shorten(typed.trim(), 30)),
-                format!("type {} to {}", self.question.label(0), self.question.label(choices.len() - 1)),
-            )),
+            (Key::Choice(_), None) => Judgement::Unreadable(not_a_choice(&self.question, typed)),
             (Key::Value(value, sort), Some(chosen)) => {
                 (typed::judge(&choices[chosen], value, *sort, &self.setup.roster) == Judgement::Right).into()
             }
@@ -70,21 +68,37 @@ impl Item {
         }
     }
 
-    /// The choice with that text or that label; otherwise the only one that starts with those words.
     pub fn choice(&self, typed: &str) -> Option<usize> {
-        let (choices, typed) = (&self.question.choices, typed::bare(typed));
-        let opens = |choice: &str| {
-            let ends = choice.char_indices().filter(|&(_, c)| !c.is_alphanumeric());
-            ends.into_iter().any(|(end, _)| end > 0 && words::same(&choice[..end], typed))
-        };
-        let only = |test: &dyn Fn(usize) -> bool| {
-            let mut found = (0..choices.len()).filter(|&place| test(place));
-            found.next().filter(|_| found.next().is_none())
-        };
-        let process = |text: &str| self.setup.roster.resolve(text).ok().filter(|_| text.parse::<u64>().is_err());
-        only(&|place| words::same(typed::bare(&choices[place]), typed))
-            .or_else(|| only(&|place| words::same(&self.question.label(place), typed)))
-            .or_else(|| only(&|place| process(typed).is_some_and(|named| process(&choices[place]) == Some(named))))
-            .or_else(|| only(&|place| opens(&choices[place])))
+        choice(&self.question, &self.setup.roster, typed)
     }
+
+    /// What kind of thing the answer is.
+    pub(super) fn sort(&self) -> Sort {
+        if let Key::Value(_, sort) = self.key { sort } else { Sort::Plain }
+    }
+}
+
+/// The choice with that text or that label; otherwise the only one that starts with those words.
+pub(super) fn choice(question: &Question, roster: &Roster, typed: &str) -> Option<usize> {
+    let (choices, typed) = (&question.choices, typed::bare(typed));
+    let opens = |choice: &str| {
+        let ends = choice.char_indices().filter(|&(_, c)| !c.is_alphanumeric());
+        ends.into_iter().any(|(end, _)| end > 0 && words::same(&choice[..end], typed))
+    };
+    let only = |test: &dyn Fn(usize) -> bool| {
+        let mut found = (0..choices.len()).filter(|&place| test(place));
+        found.next().filter(|_| found.next().is_none())
+    };
+    let process = |text: &str| roster.resolve(text).ok().filter(|_| text.parse::<u64>().is_err());
+    only(&|place| words::same(typed::bare(&choices[place]), typed))
+        .or_else(|| only(&|place| words::same(&question.label(place), typed)))
+        .or_else(|| only(&|place| process(typed).is_some_and(|named| process(&choices[place]) == Some(named))))
+        .or_else(|| only(&|place| opens(&choices[place])))
+}
+
+pub(super) fn not_a_choice(question: &Question, typed: &str) -> Mistake {
+    Mistake::new(
+        format!("`{}` is not one of the choices", words::shorten(typed.trim(), 30)),
+        format!("type {} to {}", question.label(0), question.label(question.choices.len() - 1)),
+    )
 }

@@ -71,9 +71,7 @@ fn is_item(typed: &str, value: &Value, sort: Sort, roster: &Roster) -> Result<bo
 /// Reads `12`, `12 messages`, `0.5`, `0,5` and `1/2`. A fraction may be rounded to two decimals or more.
 fn is_number(typed: &str, right: f64) -> Option<bool> {
     const TOLERANCE: f64 = 1e-9;
-    let has_unit = |(_, unit): &(&str, &str)| unit.chars().all(char::is_alphabetic);
-    let digits = typed.split_once(' ').filter(has_unit).map_or(typed, |(number, _)| number);
-    let digits = digits.replace(',', ".").replace('−', "-");
+    let digits = without_unit(typed).replace(',', ".").replace('−', "-");
     let real = |text: &str| text.trim().parse().ok().filter(|number: &f64| number.is_finite());
     let number = match digits.split_once('/') {
         Some((above, below)) => real(above)? / real(below)?,
@@ -84,6 +82,18 @@ fn is_number(typed: &str, right: f64) -> Option<bool> {
         _ => 0.0,
     };
     Some((number - right).abs() <= slack + TOLERANCE)
+}
+
+/// `12` for `12 messages`.
+pub fn without_unit(typed: &str) -> &str {
+    let is_measure = |(number, unit): &(&str, &str)| {
+        number.ends_with(|c: char| c.is_ascii_digit()) && unit.chars().all(char::is_alphabetic)
+    };
+    typed.split_once(' ').filter(is_measure).map_or(typed, |(number, _)| number)
+}
+
+pub fn is_link(word: &str) -> bool {
+    is_among(word, &LINKS)
 }
 
 fn leaves(value: &Value) -> Vec<&Value> {
@@ -98,7 +108,7 @@ fn is_list(typed: &str, value: &Value, sort: Sort, roster: &Roster) -> Result<bo
     }
     let typed = typed.replace("->", ";").replace(['→', '<', '>'], ";");
     let readings = [&[';', ',', ' '][..], &[';', ','], &[';', ' ']].map(|gaps| {
-        let items = typed.split(gaps).map(bare).filter(|item| !item.is_empty() && !is_among(item, &LINKS));
+        let items = typed.split(gaps).map(bare).filter(|item| !item.is_empty() && !is_link(item));
         is_each(&items.collect_vec(), &right, sort, roster)
     });
     let [usual, ..] = readings.clone();

@@ -343,6 +343,18 @@ impl Timeline {
         self.leave_branch();
         self.seek(0);
         self.forget_after(0);
+        self.enter(branch);
+    }
+
+    /// Takes a new timeline to where another one of the same script stands, with all its branches.
+    pub fn retrace(&mut self, other: &Timeline) {
+        self.branches.clone_from(&other.branches);
+        let branch = &mut self.branches[other.current];
+        (branch.position, branch.explored) = (other.position(), other.explored());
+        self.enter(other.current);
+    }
+
+    fn enter(&mut self, branch: usize) {
         self.current = branch;
         self.seek(self.branches[branch].explored);
         self.seek(self.branches[branch].position);

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 use super::card::{Card, Mark};
 use super::text;
+use crate::model::words::cell;
 
 pub fn json(cards: &[Card], out: &mut impl Write) -> io::Result<()> {
     let test = |mark: &Mark| {
@@ -47,11 +48,6 @@ pub fn csv(cards: &[Card], out: &mut impl Write) -> io::Result<()> {
         table.write_record(who.into_iter().chain(totals).chain(scores).chain([cell(&card.remarks.join(" "))]))?;
     }
     table.flush()
-}
-
-/// A spreadsheet would run it as a formula.
-fn cell(text: &str) -> String {
-    if text.starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text.to_string() }
 }
 
 pub fn junit(cards: &[Card], out: &mut impl Write) -> io::Result<()> {

@@ -86,6 +86,11 @@ pub fn clean_line(text: &str) -> String {
     clean(text).trim().replace('\n', " ")
 }
 
+/// Users' text for a CSV file, such that no spreadsheet runs it as a formula.
+pub fn cell(text: &str) -> String {
+    if text.starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text.to_string() }
+}
+
 pub fn shorten(text: &str, most_chars: usize) -> String {
     match text.char_indices().nth(most_chars) {
         Some((end, _)) => format!("{}…", &text[..end]),

@@ -1,5 +1,6 @@
 //! The whole screen as a state machine: input goes in, frames come out.
 
+mod class;
 mod course;
 mod disk;
 mod draw;
@@ -13,10 +14,11 @@ use std::time::Instant;
 
 use crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
 
+pub use class::{Follower, Room, View, Wish};
 pub use guest::Guest;
 
 use super::catalogue::Catalogue;
-use super::keys::{self, Intent};
+use super::keys::{self, Intent, Role};
 use super::menu::{Choice, Menu};
 use super::panes::Stage;
 use super::player::Player;
@@ -27,7 +29,7 @@ use super::surface::Imprint;
 use super::theme::Theme;
 use super::{Disk, files, offers, search};
 use crate::check::Method;
-use crate::course::Progress;
+use crate::course::{Polls, Progress};
 use crate::engine::Command;
 use crate::lesson::Lesson;
 use crate::lesson::folder::Shelved;
@@ -62,9 +64,12 @@ pub enum Reaction {
 
 pub struct App {
     theme: Theme,
+    role: Role,
     /// Without it, the keys that touch files do not exist, and progress lasts as long as the app.
     disk: Option<Disk>,
     progress: Progress,
+    /// Only a presenter has any.
+    polls: Polls,
     /// The name last given for an answer file.
     student: String,
     catalogue: Catalogue,
@@ -76,6 +81,8 @@ pub struct App {
     /// Takes the place of the key hints until the next key.
     notice: Option<String>,
     history: Vec<String>,
+    /// Picked from a menu, for the room to hand the controls to.
+    chosen_viewer: Option<u32>,
     imprint: Imprint,
     /// How much a search may use.
     pub search_method: Method,
@@ -90,8 +97,10 @@ impl App {
         };
         let mut app = App {
             theme,
+            role: Role::Alone,
             disk,
             progress: Progress::default(),
+            polls: Polls::default(),
             student: String::new(),
             catalogue,
             player,
@@ -99,6 +108,7 @@ impl App {
             overlay: None,
             notice: None,
             history: Vec::new(),
+            chosen_viewer: None,
             imprint: Imprint::default(),
             search_method: search::FULL_SEARCH,
         };
@@ -176,7 +186,7 @@ impl App {
         if self.overlay.is_none() && self.is_taken_as_text(key, now) {
             return Reaction::Redraw;
         }
-        let intent = keys::intent(key.code).filter(|intent| self.disk.is_some() || !intent.needs_disk());
+        let intent = keys::intent(key.code).filter(|&intent| self.allows(intent));
         match (self.overlay.take(), intent) {
             (Some(Overlay::Prompt(prompt)), _) => self.on_prompt_key(prompt, key),
             (_, Some(Intent::Quit)) => return Reaction::Quit,
@@ -200,6 +210,24 @@ impl App {
             _ => {}
         }
         Reaction::Redraw
+    }
+
+    fn allows(&self, intent: Intent) -> bool {
+        self.role.allows(intent) && (self.disk.is_some() || !intent.needs_disk())
+    }
+
+    /// What the event means, if it is one of the role's own keys and nothing else is taking it.
+    fn class_intent(&self, event: &Event) -> Option<Intent> {
+        let key = event.as_key_press_event().filter(|key| key.modifiers != KeyModifiers::CONTROL)?;
+        self.role.intent(key.code).filter(|_| !self.takes_letters() || !matches!(key.code, KeyCode::Char(_)))
+    }
+
+    fn takes_letters(&self) -> bool {
+        match (&self.overlay, &self.player) {
+            (Some(overlay), _) => matches!(overlay, Overlay::Menu(_) | Overlay::Prompt(_)),
+            (None, Some(player)) => player.open_question().is_some() && !player.study.is_looking_around,
+            (None, None) => self.catalogue.is_searching(),
+        }
     }
 
     fn is_taken_as_text(&mut self, key: KeyEvent, now: Instant) -> bool {
@@ -283,6 +311,9 @@ impl App {
     }
 
     fn choose(&mut self, choice: Choice, now: Instant) {
+        if let Choice::Replace(parcel) = choice {
+            return self.write(parcel, IfExists::Replace).unwrap_or_else(|mistake| self.show_mistake(&mistake.into()));
+        }
         let Some(player) = &mut self.player else { return };
         player.outlook.selection.take_if(|selection| selection.has_menu() && !matches!(choice, Choice::Submenu(_)));
         match choice {
@@ -300,10 +331,8 @@ impl App {
             Choice::Word(holdup, wording) => self.word(holdup, wording, now),
             Choice::Search(quest) => self.begin_search(quest),
             Choice::Branch(branch) => player.switch_to(branch),
-            Choice::Replace(parcel) => {
-                _ = self.write(parcel, IfExists::Replace).map_err(|mistake| self.show_mistake(&mistake.into()))
-            }
-            Choice::Cancel => {}
+            Choice::Lend(viewer) => self.chosen_viewer = Some(viewer),
+            Choice::Replace(_) | Choice::Cancel => {}
         }
     }
 

@@ -3,6 +3,7 @@
 mod draw;
 
 use std::path::PathBuf;
+use std::sync::{Arc, LazyLock};
 
 use crossterm::event::{Event, KeyCode, KeyEvent};
 use itertools::Itertools;
@@ -27,13 +28,15 @@ pub enum Content {
     Comparison(Vec<&'static Spec>),
 }
 
+#[derive(Clone)]
 struct Entry {
     chapter: String,
     content: Content,
 }
 
+#[derive(Clone)]
 pub struct Catalogue {
-    entries: Vec<Entry>,
+    entries: Arc<[Entry]>,
     pub cursor: usize,
     /// `None` unless the user is searching.
     search: Option<Input>,
@@ -87,7 +90,13 @@ impl Entry {
 }
 
 impl Catalogue {
+    /// Read once, for all the viewers of a classroom.
     pub fn built_in() -> Catalogue {
+        static BUILT_IN: LazyLock<Catalogue> = LazyLock::new(Catalogue::read_built_in);
+        BUILT_IN.clone()
+    }
+
+    fn read_built_in() -> Catalogue {
         let entry = |chapter: &str, content| Entry { chapter: chapter.to_string(), content };
         let tested =
             |lesson: Result<Lesson, _>| Content::Lesson(Box::new(lesson.expect("built-in lessons are tested")));
@@ -119,7 +128,7 @@ impl Catalogue {
 
     /// The chosen file has been read again.
     pub fn renew(&mut self, lesson: Lesson) {
-        if let Content::File(_, known) = &mut self.entries[self.cursor].content {
+        if let Content::File(_, known) = &mut Arc::make_mut(&mut self.entries)[self.cursor].content {
             *known = Ok(Box::new(lesson));
         }
     }

@@ -4,8 +4,7 @@ use itertools::{EitherOrBoth, Itertools};
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
-use super::Disk;
-use super::keys::{Binding, GROUPS};
+use super::keys::{Binding, GROUPS, Intent, Role};
 use super::surface::{fitted, wrapped};
 use super::theme::Theme;
 
@@ -18,9 +17,13 @@ const LEGEND: &str = "\
 Click a process or a message, or select it and press enter, for its menu.";
 
 /// In two columns if there is room.
-pub fn lines(width: u16, disk: Option<&Disk>, theme: Theme) -> Vec<Line<'static>> {
-    let column = |groups: &[(&str, &[Binding])]| groups.iter().flat_map(|group| rows(group, disk, theme)).collect_vec();
-    let (left, right) = (column(&GROUPS[..2]), column(&GROUPS[2..]));
+pub fn lines(width: u16, role: Role, is_usable: impl Fn(Intent) -> bool, theme: Theme) -> Vec<Line<'static>> {
+    let group = |(title, bindings): &(&str, &[Binding])| {
+        rows(title, bindings.iter().filter(|binding| is_usable(binding.intent())).collect(), theme)
+    };
+    let column = |groups: &[(&str, &[Binding])]| groups.iter().flat_map(group).collect_vec();
+    let class = rows("Class", role.bindings().iter().collect(), theme);
+    let (left, right) = ([class, column(&GROUPS[..2])].concat(), column(&GROUPS[2..]));
     let mut lines: Vec<Line> = if usize::from(width) >= 2 * COLUMN_WIDTH {
         let beside = |pair: EitherOrBoth<Vec<Span<'static>>>| {
             let (left, right) = pair.or(vec![fitted("", COLUMN_WIDTH).into()], Vec::new());
@@ -35,12 +38,14 @@ pub fn lines(width: u16, disk: Option<&Disk>, theme: Theme) -> Vec<Line<'static>
     lines
 }
 
-fn rows((title, bindings): &(&str, &[Binding]), disk: Option<&Disk>, theme: Theme) -> Vec<Vec<Span<'static>>> {
+fn rows(title: &str, bindings: Vec<&Binding>, theme: Theme) -> Vec<Vec<Span<'static>>> {
+    if bindings.is_empty() {
+        return Vec::new();
+    }
     let row = |binding: &Binding| {
         let label = Span::styled(fitted(binding.label, LABEL_WIDTH), theme.accent);
         vec![label, fitted(binding.help, COLUMN_WIDTH - LABEL_WIDTH).into()]
     };
     let heading = vec![Span::styled(fitted(title, COLUMN_WIDTH), theme.strong)];
-    let usable = bindings.iter().filter(|binding| disk.is_some() || !binding.needs_disk());
-    [heading].into_iter().chain(usable.map(row)).chain([vec![fitted("", COLUMN_WIDTH).into()]]).collect()
+    [heading].into_iter().chain(bindings.into_iter().map(row)).chain([vec![fitted("", COLUMN_WIDTH).into()]]).collect()
 }

@@ -41,6 +41,9 @@ pub enum Intent {
     Open,
     NextLesson,
     Catalogue,
+    Invite,
+    Controls,
+    Fork,
     Help,
     Quit,
 }
@@ -59,11 +62,17 @@ impl Intent {
     pub fn needs_disk(self) -> bool {
         matches!(self, Intent::Save | Intent::SaveAnswers | Intent::Export | Intent::Open)
     }
+
+    /// Whether it changes only what is shown of a run.
+    pub fn only_looks(self) -> bool {
+        use Intent::*;
+        matches!(self, Select(_) | Focus(_) | Dismiss | Zoom | Bring(_) | Tree | FilterLog)
+    }
 }
 
 impl Binding {
-    pub fn needs_disk(&self) -> bool {
-        self.keys.iter().any(|(_, intent)| intent.needs_disk())
+    pub fn intent(&self) -> Intent {
+        self.keys[0].1
     }
 }
 
@@ -143,11 +152,62 @@ pub const GROUPS: [(&str, &[Binding]); 4] = [
     ),
 ];
 
-/// Letters count in either case, so that Caps Lock disables nothing.
+/// The part that a screen plays.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Alone,
+    Presenter,
+    Follower,
+    /// A viewer in a private copy.
+    Forker,
+    /// A viewer who has been handed the controls.
+    Borrower,
+}
+
+const FORK: &[(KeyCode, Intent)] = &[(Char('y'), Intent::Fork), (F(2), Intent::Fork)];
+const CONTROLS: &[(KeyCode, Intent)] = &[(Char('g'), Intent::Controls)];
+
+impl Role {
+    /// The keys that it has besides those in [`GROUPS`], or in their place.
+    pub const fn bindings(self) -> &'static [Binding] {
+        const PRESENTER: &[Binding] = &[
+            bind("j", "how to join", &[(Char('j'), Intent::Invite)]),
+            bind("g", "lend or take the controls", CONTROLS),
+            bind("a", "save the polls as CSV", &[(Char('a'), Intent::SaveAnswers)]),
+        ];
+        match self {
+            Role::Alone => &[],
+            Role::Presenter => PRESENTER,
+            Role::Follower => {
+                const { &[bind("y f2", "try it in your own copy", FORK), bind("g", "ask for the controls", CONTROLS)] }
+            }
+            Role::Forker => const { &[bind("y f2", "rejoin the class", FORK)] },
+            Role::Borrower => const { &[bind("g", "give the controls back", CONTROLS)] },
+        }
+    }
+
+    pub fn allows(self, intent: Intent) -> bool {
+        match self {
+            Role::Follower => intent.only_looks() || matches!(intent, Intent::Help | Intent::Quit),
+            Role::Borrower => !matches!(intent, Intent::Search | Intent::NextLesson | Intent::Catalogue),
+            _ => true,
+        }
+    }
+
+    /// What the key means, if it is one of the role's own.
+    pub fn intent(self, key: KeyCode) -> Option<Intent> {
+        meaning(key, self.bindings().iter())
+    }
+}
+
 pub fn intent(key: KeyCode) -> Option<Intent> {
+    meaning(key, GROUPS.iter().flat_map(|(_, bindings)| *bindings))
+}
+
+/// Letters count in either case, so that Caps Lock disables nothing.
+fn meaning(key: KeyCode, bindings: impl Iterator<Item = &'static Binding>) -> Option<Intent> {
     let key = if let Char(letter) = key { Char(letter.to_ascii_lowercase()) } else { key };
-    let mut all = GROUPS.iter().flat_map(|(_, bindings)| *bindings).flat_map(|binding| binding.keys);
-    all.find(|(code, _)| *code == key).map(|&(_, intent)| intent)
+    bindings.flat_map(|binding| binding.keys).find(|(code, _)| *code == key).map(|&(_, intent)| intent)
 }
 
 impl Direction {

@@ -4,7 +4,7 @@ use ratatui::layout::Rect;
 use strum::VariantArray;
 
 /// In the order in which Tab visits them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::VariantArray)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::VariantArray)]
 pub enum Pane {
     Processes,
     Flight,
@@ -19,7 +19,7 @@ pub enum Pane {
 }
 
 /// What the user has asked to see.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Arrangement {
     Usual,
     /// This pane takes the place of the network, the processes and the messages.

@@ -28,6 +28,8 @@ pub enum Choice {
     Branch(usize),
     Search(Quest),
     Replace(Parcel),
+    /// The controls, to the viewer with this number.
+    Lend(u32),
     Cancel,
 }
 
@@ -82,8 +84,9 @@ impl Menu {
 
     /// Moves to the next item that starts with the letter.
     pub fn jump_to(&mut self, letter: char) {
+        let letter = letter.to_lowercase().to_string();
         let mut onward = (1..=self.items.len()).map(|ahead| (self.cursor + ahead) % self.items.len());
-        let found = onward.find(|&place| self.items[place].label.starts_with(letter.to_ascii_lowercase()));
+        let found = onward.find(|&place| self.items[place].label.to_lowercase().starts_with(&letter));
         self.cursor = found.unwrap_or(self.cursor);
     }
 

@@ -24,9 +24,10 @@ mod terminal;
 mod theme;
 mod travel;
 
-pub use app::{Guest, Opening, Reaction};
+pub use app::{Follower, Guest, Opening, Reaction, Room, View, Wish};
 pub use files::Disk;
 pub use glyphs::Glyphs;
-pub use terminal::show;
+pub use surface::Imprint;
+pub use terminal::{Console, Screen, VIEWER_THREAD, show};
 #[cfg(test)]
-pub use {app::App, keys::GROUPS as KEY_GROUPS, theme::Theme};
+pub use {app::App, keys::GROUPS as KEY_GROUPS, keys::Role, theme::Theme};

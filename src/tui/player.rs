@@ -2,30 +2,28 @@
 
 mod beside;
 mod journey;
+mod outlook;
 
 use std::time::Instant;
 
-use itertools::Itertools;
 use ratatui::layout::Rect;
-use strum::VariantArray;
 
 pub use journey::Holdup;
+pub use outlook::Outlook;
 
 use super::hand::Hand;
-use super::keys::{Direction, Intent};
-use super::layout::{self, Arrangement, Needs, Pane};
+use super::keys::Intent;
+use super::layout::{self, Needs};
 use super::panes::{self, Stage};
 use super::playback::Playback;
 use super::search::Search;
 use super::seat::Seat;
-use super::selection::Selection;
 use super::study::Study;
 use super::surface::{Imprint, Surface, Target};
 use super::travel::{self, Place};
 use crate::course::{Achievement, Item};
-use crate::engine::{Action, Command, Record, Selector, Timeline};
+use crate::engine::{Action, Command, Selector, Timeline};
 use crate::lesson::Lesson;
-use crate::model::Pid;
 use crate::model::words::Mistake;
 use journey::Journey;
 
@@ -45,46 +43,10 @@ pub struct Player {
     pub search: Option<Search>,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub struct Outlook {
-    pub arrangement: Arrangement,
-    pub focus: Pane,
-    pub selection: Option<Selection>,
-    /// The one process whose log is shown.
-    pub filter: Option<Pid>,
-    pub seat: Seat,
-    /// The process whose tree is shown.
-    pub lieutenant: Option<Pid>,
-    /// Of the text in the pane that has the focus. With none, the pane chooses.
-    pub scroll: Option<usize>,
-}
-
-impl Outlook {
-    pub fn on(focus: Pane) -> Outlook {
-        Outlook {
-            arrangement: Arrangement::Usual,
-            focus,
-            selection: None,
-            filter: None,
-            seat: Seat::Above,
-            lieutenant: None,
-            scroll: None,
-        }
-    }
-
-    pub fn logs(&self, record: &Record) -> bool {
-        self.seat.sees(record) && self.filter.is_none_or(|process| record.concerns(process))
-    }
-}
-
-fn home_pane(lesson: &Lesson) -> Pane {
-    if lesson.beside.is_some() { Pane::Network } else { Pane::Processes }
-}
-
 impl Player {
     pub fn new(lesson: Lesson) -> Player {
         let second = lesson.beside.as_ref().map(|beside| beside.lesson.timeline());
-        let outlook = Outlook { seat: lesson.seat.into(), ..Outlook::on(home_pane(&lesson)) };
+        let outlook = Outlook { seat: lesson.seat.into(), ..Outlook::on(outlook::home_pane(&lesson)) };
         let playback = Playback::default();
         let (timeline, mut study) = (lesson.timeline(), Study::of(&lesson));
         study.follow(&timeline, &lesson);
@@ -119,16 +81,27 @@ impl Player {
         player
     }
 
+    /// The same run and all its branches, replayed under another copy of the lesson, which may have other budgets.
+    pub fn retraced(&self, lesson: Lesson) -> Player {
+        let mut player = Player::new(lesson);
+        player.timeline.retrace(&self.timeline);
+        (player.outlook, player.hand, player.playback) = (self.outlook, self.hand.clone(), self.playback);
+        player.playback.pause();
+        player.after_moving();
+        player
+    }
+
+    /// None in a run that a class shares, where each viewer answers apart.
     pub fn open_question(&self) -> Option<&Item> {
-        self.study.open_question(&self.timeline, &self.lesson)
+        self.study.open_question(&self.timeline, &self.lesson).filter(|_| !self.study.is_shared)
     }
 
     pub fn achievement(&self) -> Option<Achievement> {
         self.study.achievement(&self.timeline, &self.lesson)
     }
 
-    fn stage(&self, progress: f64) -> Stage<'_> {
-        Stage::new(&self.lesson, &self.timeline, self.outlook, progress).with(&self.study)
+    fn stage(&self, outlook: Outlook, progress: f64) -> Stage<'_> {
+        Stage::new(&self.lesson, &self.timeline, outlook, progress).with(&self.study)
     }
 
     /// Returns what to tell the user, if the screen will not show it.
@@ -137,17 +110,9 @@ impl Player {
             Intent::PlayOrPause if self.playback.is_playing() => self.playback.pause(),
             Intent::PlayOrPause => return (!self.play_beat(now) && self.holdup.is_none()).then(|| self.nothing_more()),
             Intent::Speed(way) => self.playback.change_speed(way),
-            Intent::Select(way) => self.select(way, imprint),
-            Intent::Focus(way) => self.move_focus(way, imprint),
-            Intent::Zoom => self.rearrange(Arrangement::Zoomed(self.outlook.focus)),
-            Intent::Bring(pane) if !self.has(pane) => return Some("This algorithm does not run in rounds."),
-            Intent::Tree if !self.has(Pane::Tree) => return Some("This algorithm keeps no tree of reports."),
-            Intent::Tree => self.next_tree(),
-            Intent::Bring(pane) => self.rearrange(Arrangement::InFront(pane)),
             Intent::Hint if self.study.attempt.is_some() => self.study.wants_hint ^= true,
             Intent::Hint => return Some("i is for a challenge. A question gives its hint after a wrong answer."),
-            Intent::FilterLog => self.next_filter(),
-            Intent::Dismiss => self.dismiss(),
+            _ if intent.only_looks() => return self.look(intent, imprint),
             _ => return self.travel(intent),
         }
         None
@@ -194,37 +159,11 @@ impl Player {
     }
 
     pub fn sit(&mut self, seat: Seat) {
-        self.outlook = Outlook { seat, selection: None, filter: None, ..self.outlook };
+        self.outlook.sit(seat);
     }
 
-    /// Whether the pane has anything to show for this algorithm.
-    fn has(&self, pane: Pane) -> bool {
-        match pane {
-            Pane::Holdings => self.timeline.engine().round().is_some(),
-            Pane::Tree => self.lieutenants().next().is_some(),
-            _ => true,
-        }
-    }
-
-    fn lieutenants(&self) -> impl Iterator<Item = Pid> {
-        self.lesson.setup.roster.iter().filter(|&process| self.timeline.engine().evidence(process).is_some())
-    }
-
-    /// The tree of the selected process; otherwise that of each lieutenant in turn.
-    fn next_tree(&mut self) {
-        let is_open =
-            matches!(self.outlook.arrangement, Arrangement::InFront(Pane::Tree) | Arrangement::Zoomed(Pane::Tree));
-        let shown = self.outlook.lieutenant;
-        let next = match self.outlook.selection.take() {
-            Some(Selection::Process(process)) => Some(process),
-            _ if is_open => self.lieutenants().find(|next| shown.is_some_and(|shown| next.slot() > shown.slot())),
-            _ => shown,
-        };
-        let lieutenant = next.or_else(|| self.lieutenants().next());
-        self.outlook = Outlook { lieutenant, scroll: None, ..self.outlook };
-        if !is_open {
-            self.rearrange(Arrangement::InFront(Pane::Tree));
-        }
+    fn look(&mut self, intent: Intent, imprint: &Imprint) -> Option<&'static str> {
+        self.outlook.obey(intent, &self.lesson, &self.timeline, imprint)
     }
 
     fn after_going_back(&mut self) {
@@ -268,8 +207,11 @@ impl Player {
             let is_new = place.scene().is_some_and(|scene| {
                 before.scene() != Some(scene) || (place != before && self.lesson.steps[scene].question.is_some())
             });
-            let characters =
-                if is_new { panes::narration(&self.stage(0.0)).iter().map(|(_, text)| text.len()).sum() } else { 0 };
+            let characters = if is_new {
+                panes::narration(&self.stage(self.outlook, 0.0)).iter().map(|(_, text)| text.len()).sum()
+            } else {
+                0
+            };
             self.playback.wait_from(now, characters);
         }
         moved
@@ -280,65 +222,9 @@ impl Player {
         self.journey.map(|_| now).or(self.playback.next_frame(now, is_moving))
     }
 
-    fn select(&mut self, way: Direction, imprint: &Imprint) {
-        let outlook = &mut self.outlook;
-        match Selection::moved(outlook, way, &self.timeline) {
-            Some(selection) => outlook.selection = Some(selection),
-            None => outlook.scroll = Some(way.nudge(imprint.scroll, imprint.most_scroll)),
-        }
-    }
-
-    pub fn focus_on(&mut self, pane: Pane) {
-        if pane != self.outlook.focus {
-            self.outlook = Outlook { focus: pane, scroll: None, ..self.outlook };
-        }
-    }
-
-    /// When one pane fills the screen, the next takes its place.
-    fn move_focus(&mut self, way: Direction, imprint: &Imprint) {
-        let is_zoomed = matches!(self.outlook.arrangement, Arrangement::Zoomed(_));
-        let mut panes = if is_zoomed { Pane::VARIANTS.to_vec() } else { imprint.panes().sorted().dedup().collect() };
-        panes.retain(|&pane| self.has(pane));
-        let place = panes.iter().position(|&pane| pane == self.outlook.focus);
-        if let Some(next) = way.cycle(place, panes.len()) {
-            self.focus_on(panes[next]);
-            // Otherwise Enter would act on something in the pane that was left.
-            self.outlook.selection.take_if(|selection| selection.has_menu());
-        }
-        if is_zoomed {
-            self.outlook.arrangement = Arrangement::Zoomed(self.outlook.focus);
-        }
-    }
-
-    /// Asking twice for the same arrangement goes back to the usual one.
-    fn rearrange(&mut self, wanted: Arrangement) {
-        self.outlook.arrangement = if self.outlook.arrangement == wanted { Arrangement::Usual } else { wanted };
-        self.focus_on(match self.outlook.arrangement {
-            Arrangement::InFront(pane) | Arrangement::Zoomed(pane) => pane,
-            Arrangement::Usual if self.outlook.focus > Pane::Network => home_pane(&self.lesson),
-            Arrangement::Usual => self.outlook.focus,
-        });
-    }
-
-    fn dismiss(&mut self) {
-        if self.outlook.selection.take().is_none() && self.outlook.filter.take().is_none() {
-            self.rearrange(Arrangement::Usual);
-        }
-    }
-
-    /// The selected process; otherwise each in turn, and then everyone again.
-    fn next_filter(&mut self) {
-        let (outlook, roster) = (&mut self.outlook, &self.lesson.setup.roster);
-        outlook.filter = match (outlook.selection, outlook.filter) {
-            (Some(Selection::Process(process)), filter) => (filter != Some(process)).then_some(process),
-            (_, None) => Some(roster.first()),
-            (_, Some(process)) => roster.iter().nth(process.slot() + 1),
-        };
-    }
-
     /// Draws all but the last row, which is the caller's.
-    pub fn draw(&self, area: Rect, surface: &mut Surface, now: Instant) {
-        let stage = self.stage(self.playback.progress(now));
+    pub fn draw(&self, outlook: Outlook, area: Rect, surface: &mut Surface, now: Instant) {
+        let stage = self.stage(outlook, self.playback.progress(now));
         let [header, body, verdicts] = layout::bands(area, 1);
         panes::status::header(self, header, surface);
         let has_task = panes::task::draw(self, verdicts, surface);
@@ -352,10 +238,10 @@ impl Player {
         let lesson_lines = |width| panes::lesson_lines(&stage, width, theme).len();
         let needs = Needs {
             processes: self.lesson.setup.roster.len() as u16,
-            focus: self.outlook.focus,
+            focus: outlook.focus,
             lesson_lines: &lesson_lines,
         };
-        for (pane, area) in layout::arrange(body, self.outlook.arrangement, &needs) {
+        for (pane, area) in layout::arrange(body, outlook.arrangement, &needs) {
             surface.mark(area, Target::Pane(pane));
             if layout::has_room(area) {
                 panes::draw(pane, &stage, area, surface);

@@ -1,6 +1,6 @@
 //! A line to type on, with history and completion.
 
-use crossterm::event::{Event, KeyCode, KeyEvent};
+use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
 use ratatui::layout::{Position, Rect};
 use ratatui::text::Line;
 use tui_input::Input;
@@ -12,6 +12,8 @@ use super::surface::{Surface, wrapped};
 use super::{Disk, complete};
 use crate::engine::Engine;
 use crate::model::words::Mistake;
+
+const MOST_BYTES: usize = 4096;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Purpose {
@@ -27,6 +29,7 @@ pub enum Output {
     Run,
     Answers,
     Export,
+    Polls,
 }
 
 /// Where completions come from.
@@ -42,6 +45,7 @@ impl Purpose {
             Purpose::Act => None,
             Purpose::Name => Some("For a sheet of your own, write it as you did in the seed."),
             Purpose::Save(Output::Answers) => Some("It holds your first try at each question, and your best attempt."),
+            Purpose::Save(Output::Polls) => Some("It holds each answer to each poll so far."),
             Purpose::Save(Output::Export) => Some("End the name with .svg, .mmd for Mermaid, or .log for ShiViz."),
             Purpose::Save(Output::Run) => Some("The file will replay this run exactly. Ctrl-U clears the name."),
             Purpose::Open => Some("Type the path of a lesson or a saved run."),
@@ -90,6 +94,7 @@ impl Prompt {
             KeyCode::Up if self.purpose == Purpose::Act => self.recall(Direction::Forward, history),
             KeyCode::Down if self.purpose == Purpose::Act => self.recall(Direction::Back, history),
             KeyCode::Char(c) if c.is_control() => {}
+            KeyCode::Char(_) if key.modifiers != KeyModifiers::CONTROL && self.input.value().len() > MOST_BYTES => {}
             _ => _ = self.input.handle_event(&Event::Key(key)),
         }
         self.refresh(sources);
@@ -135,6 +140,7 @@ impl Prompt {
             Purpose::Act => ("Action", ": "),
             Purpose::Name => ("Your name", "> "),
             Purpose::Save(Output::Answers) => ("Save your answers", "> "),
+            Purpose::Save(Output::Polls) => ("Save the polls", "> "),
             Purpose::Save(Output::Export) => ("Export the run so far", "> "),
             Purpose::Save(Output::Run) => ("Save this branch as a lesson file", "> "),
             Purpose::Open => ("Open a lesson file", "> "),

@@ -3,7 +3,7 @@
 use crate::engine::{Envelope, Happening, Record};
 use crate::model::Pid;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Seat {
     /// Sees everything.
     Above,

@@ -6,7 +6,7 @@ use super::player::Outlook;
 use crate::engine::Timeline;
 use crate::model::Pid;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Selection {
     Process(Pid),
     /// By number.

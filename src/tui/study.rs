@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use tui_input::Input;
 
-use super::travel::{self, Place};
+use super::travel;
 use crate::course::{Achievement, Answers, Item, Judgement, Quiz};
-use crate::engine::{Command, Cue, Timeline};
+use crate::engine::{Command, Timeline};
 use crate::lesson::{Attempt, Lesson};
 
 const TRIES: usize = 2;
@@ -25,6 +25,8 @@ pub struct Study {
     /// The actions of the shortest attempt that met the goal, and their count.
     best: Option<(usize, Vec<Command>)>,
     pub wants_hint: bool,
+    /// Whether a class is watching, so that questions are polls and earn no points.
+    pub is_shared: bool,
 }
 
 #[derive(Default)]
@@ -44,6 +46,10 @@ impl Study {
         Study { quiz: Quiz::of(lesson), ..Study::default() }
     }
 
+    pub fn item(&self, scene: usize) -> Option<&Item> {
+        self.quiz.at(scene)
+    }
+
     pub fn is_marked(&self, scene: usize) -> bool {
         self.quiz.at(scene).is_some()
     }
@@ -54,9 +60,8 @@ impl Study {
 
     /// The question that the run has stopped at, while it still takes an answer.
     pub fn open_question(&self, timeline: &Timeline, lesson: &Lesson) -> Option<&Item> {
-        let scene = Place::of(timeline).scene().filter(|_| travel::is_asking(timeline, lesson))?;
-        let is_script = timeline.next_cue().and_then(Cue::scene) == Some(scene);
-        self.quiz.at(scene).filter(|_| is_script && !self.reply(scene).is_some_and(Reply::is_final))
+        let scene = travel::asking_scene(timeline, lesson)?;
+        self.quiz.at(scene).filter(|_| !self.reply(scene).is_some_and(Reply::is_final))
     }
 
     /// An answer that cannot be read does not use up a try.
@@ -87,7 +92,7 @@ impl Study {
     /// `None` unless the run stands at the lesson's end.
     pub fn achievement(&self, timeline: &Timeline, lesson: &Lesson) -> Option<Achievement> {
         let points = self.replies.values().filter(|reply| reply.is_right && reply.tries.len() == 1).count();
-        let out_of = self.quiz.items.len();
+        let out_of = if self.is_shared { 0 } else { self.quiz.items.len() };
         match (&lesson.challenge, &self.attempt) {
             (Some(challenge), Some(Attempt::Met(cost))) => {
                 Some(Achievement { points: points + usize::from(*cost <= challenge.par), out_of: out_of + 1 })

@@ -7,6 +7,7 @@ use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, BorderType, Clear, Widget};
 use unicode_width::UnicodeWidthStr;
 
+use super::Glyphs;
 use super::layout::Pane;
 use super::selection::Selection;
 use super::theme::Theme;
@@ -21,7 +22,7 @@ pub enum Target {
 }
 
 /// What the last frame leaves behind for the next input.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Imprint {
     /// The topmost last.
     targets: Vec<(Rect, Target)>,
@@ -37,6 +38,10 @@ impl Imprint {
         self.targets.iter().rev().filter(move |(area, _)| area.contains(position)).map(|&(_, target)| target)
     }
 
+    pub fn area_of(&self, pane: Pane) -> Option<Rect> {
+        self.targets.iter().find(|(_, target)| *target == Target::Pane(pane)).map(|&(area, _)| area)
+    }
+
     pub fn panes(&self) -> impl Iterator<Item = Pane> + '_ {
         self.targets.iter().filter_map(|(_, target)| if let Target::Pane(pane) = target { Some(*pane) } else { None })
     }
@@ -49,6 +54,19 @@ pub struct Surface<'a> {
 }
 
 impl Surface<'_> {
+    /// Draws on the buffer, and then puts it in the theme's glyphs.
+    pub fn paint(buffer: &mut Buffer, theme: Theme, draw: impl FnOnce(&mut Surface)) -> Imprint {
+        let mut surface = Surface { buffer, theme, imprint: Imprint::default() };
+        draw(&mut surface);
+        if theme.glyphs == Glyphs::Ascii {
+            for cell in &mut surface.buffer.content {
+                let plain = Glyphs::Ascii.text(cell.symbol()).into_owned();
+                cell.set_symbol(&plain);
+            }
+        }
+        surface.imprint
+    }
+
     pub fn mark(&mut self, area: Rect, target: Target) {
         self.imprint.targets.push((area, target));
     }

@@ -5,14 +5,16 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
-use std::{env, panic, thread};
+use std::{panic, thread};
 
 use crossterm::event::{DisableMouseCapture, EnableMouseCapture, Event};
 use crossterm::terminal::{EnterAlternateScreen, LeaveAlternateScreen, disable_raw_mode, enable_raw_mode};
 use crossterm::{cursor, execute};
 use notify::{RecommendedWatcher, RecursiveMode, Watcher};
-use ratatui::Terminal;
 use ratatui::backend::CrosstermBackend;
+use ratatui::buffer::Buffer;
+use ratatui::layout::Position;
+use ratatui::{Frame, Terminal};
 
 use super::app::{App, Opening, Reaction};
 use super::theme::Theme;
@@ -25,24 +27,96 @@ const FRAME_BYTES: usize = 1 << 18;
 
 static IS_TAKEN: AtomicBool = AtomicBool::new(false);
 
+/// A panic on a thread of this name ends one viewer's visit, and not the screen.
+pub const VIEWER_THREAD: &str = "viewer";
+
 enum News {
     Input(io::Result<Event>),
     FileChanged,
+    /// Another thread has changed what the screen shows.
+    Nudge,
+}
+
+/// What the terminal can show.
+pub trait Screen {
+    fn handle(&mut self, event: Event, now: Instant) -> Reaction;
+    fn tick(&mut self, now: Instant);
+    fn next_frame(&self, now: Instant) -> Option<Instant>;
+    /// Those of the lesson and of the program, to watch for changes.
+    fn files(&self) -> [Option<PathBuf>; 2];
+    fn reload(&mut self);
+    /// Returns where the cursor is, if it shows.
+    fn draw(&mut self, buffer: &mut Buffer, now: Instant) -> Option<Position>;
+}
+
+pub struct Console {
+    sender: Sender<News>,
+    news: Receiver<News>,
 }
 
 pub fn show(opening: Opening, disk: Disk, glyphs: Glyphs) -> io::Result<()> {
-    let is_plain = env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
-    let app = App::new(opening, Some(disk), if is_plain { Theme::plain(glyphs) } else { Theme::coloured(glyphs) });
-    let report_panic = panic::take_hook();
-    panic::set_hook(Box::new(move |panic| {
+    Console::new().show(App::new(opening, Some(disk), Theme::local(glyphs)), || {})
+}
+
+impl Console {
+    pub fn new() -> Console {
+        let (sender, news) = mpsc::channel();
+        Console { sender, news }
+    }
+
+    /// A way to have the screen drawn again.
+    pub fn nudger(&self) -> impl Fn() + Send + 'static {
+        let sender = self.sender.clone();
+        move || _ = sender.send(News::Nudge)
+    }
+
+    /// `last_rites` are for when a signal or a hang-up ends the process, so that this does not return.
+    pub fn show(self, screen: impl Screen, last_rites: impl Fn() + Clone + Send + 'static) -> io::Result<()> {
+        let report_panic = panic::take_hook();
+        panic::set_hook(Box::new(move |panic| {
+            if thread::current().name() != Some(VIEWER_THREAD) {
+                restore();
+            }
+            report_panic(panic);
+        }));
+        #[cfg(unix)]
+        exits::watch(last_rites)?;
+        #[cfg(not(unix))]
+        drop(last_rites);
+        let result = take_over().and_then(|()| run(screen, self));
         restore();
-        report_panic(panic);
-    }));
-    #[cfg(unix)]
-    exits::watch()?;
-    let result = take_over().and_then(|()| run(app));
-    restore();
-    result
+        result
+    }
+
+    pub fn frame(screen: &mut impl Screen, frame: &mut Frame, now: Instant) {
+        screen.draw(frame.buffer_mut(), now).inspect(|&cursor| frame.set_cursor_position(cursor));
+    }
+}
+
+impl Screen for App {
+    fn handle(&mut self, event: Event, now: Instant) -> Reaction {
+        self.handle(event, now)
+    }
+
+    fn tick(&mut self, now: Instant) {
+        self.tick(now);
+    }
+
+    fn next_frame(&self, now: Instant) -> Option<Instant> {
+        self.next_frame(now)
+    }
+
+    fn files(&self) -> [Option<PathBuf>; 2] {
+        self.files()
+    }
+
+    fn reload(&mut self) {
+        self.reload();
+    }
+
+    fn draw(&mut self, buffer: &mut Buffer, now: Instant) -> Option<Position> {
+        self.draw(buffer, now)
+    }
 }
 
 fn take_over() -> io::Result<()> {
@@ -59,40 +133,40 @@ fn restore() {
     }
 }
 
-fn run(mut app: App) -> io::Result<()> {
-    let (sender, news) = mpsc::channel();
+fn run(mut screen: impl Screen, Console { sender, news }: Console) -> io::Result<()> {
     let keys = sender.clone();
     thread::spawn(move || while keys.send(News::Input(crossterm::event::read())).is_ok() {});
     // Never dropped: its destructor would panic on a terminal that has gone.
     let terminal =
         Box::leak(Box::new(Terminal::new(CrosstermBackend::new(BufWriter::with_capacity(FRAME_BYTES, io::stdout())))?));
-    let (mut watch, mut program_watch) = (Watch::default(), Watch::default());
+    let mut watches: [Watch; 2] = Default::default();
     loop {
-        watch.follow(app.file(), &sender);
-        program_watch.follow(app.program_file(), &sender);
-        terminal.draw(|frame| app.draw(frame, Instant::now()))?;
+        watches.iter_mut().zip(screen.files()).for_each(|(watch, file)| watch.follow(file.as_deref(), &sender));
+        terminal.draw(|frame| Console::frame(&mut screen, frame, Instant::now()))?;
         terminal.backend_mut().flush()?;
-        if await_change(&mut app, &news)? == Reaction::Quit {
+        if await_change(&mut screen, &news)? == Reaction::Quit {
             return Ok(());
         }
     }
 }
 
 /// Sleeps until there is something new to draw. One input at a time, since a click refers to the last frame.
-fn await_change(app: &mut App, news: &Receiver<News>) -> io::Result<Reaction> {
-    let deadline = app.next_frame(Instant::now());
+fn await_change(screen: &mut impl Screen, news: &Receiver<News>) -> io::Result<Reaction> {
+    let deadline = screen.next_frame(Instant::now());
     loop {
         let next = match deadline {
             Some(deadline) => news.recv_timeout(deadline.saturating_duration_since(Instant::now())).ok(),
             None => news.recv().ok(),
         };
         match next {
-            Some(News::Input(event)) => match app.handle(event?, Instant::now()) {
+            Some(News::Input(event)) => match screen.handle(event?, Instant::now()) {
                 Reaction::None => continue,
                 reaction => return Ok(reaction),
             },
-            Some(News::FileChanged) => app.reload(),
-            None => app.tick(Instant::now()),
+            Some(News::FileChanged) => screen.reload(),
+            Some(News::Nudge) if deadline.is_none() => {}
+            // Otherwise a stream of nudges would put the deadline off for ever.
+            Some(News::Nudge) | None => screen.tick(Instant::now()),
         }
         return Ok(Reaction::Redraw);
     }
@@ -137,26 +211,28 @@ mod exits {
     use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
     use signal_hook::iterator::Signals;
 
-    pub fn watch() -> io::Result<()> {
+    pub fn watch(last_rites: impl Fn() + Clone + Send + 'static) -> io::Result<()> {
         let mut signals = Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
-        thread::spawn(move || signals.forever().next().map(leave));
+        let rites = last_rites.clone();
+        thread::spawn(move || signals.forever().next().map(|signal| leave(signal, rites)));
         // A terminal can go with no SIGHUP, and crossterm then spins for ever. Asking for no event
         // still reports a hang-up.
-        thread::spawn(|| {
+        thread::spawn(move || {
             let stdin = io::stdin();
             let mut terminal = [PollFd::new(&stdin, PollFlags::empty())];
             while poll(&mut terminal, None) == Err(rustix::io::Errno::INTR) {}
             if terminal[0].revents().intersects(PollFlags::HUP | PollFlags::ERR) {
-                leave(SIGHUP);
+                leave(SIGHUP, last_rites);
             }
         });
         Ok(())
     }
 
-    fn leave(signal: i32) {
+    fn leave(signal: i32, last_rites: impl Fn()) {
         // Held until the exit, so that no frame is drawn on the restored terminal.
         let _stdout = io::stdout().lock();
         super::restore();
+        last_rites();
         process::exit(128 + signal);
     }
 }

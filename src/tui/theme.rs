@@ -18,6 +18,12 @@ pub struct Theme {
 }
 
 impl Theme {
+    /// For this machine's terminal.
+    pub fn local(glyphs: Glyphs) -> Theme {
+        let is_plain = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
+        if is_plain { Theme::plain(glyphs) } else { Theme::coloured(glyphs) }
+    }
+
     /// Mid-tones, which read on a light background and on a dark one.
     pub fn coloured(glyphs: Glyphs) -> Theme {
         let tone = |index| Style::new().fg(Color::Indexed(index));

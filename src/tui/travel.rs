@@ -44,6 +44,12 @@ pub fn is_asking(timeline: &Timeline, lesson: &Lesson) -> bool {
     is_pause && matches!(Place::of(timeline), Place::During(scene) if lesson.steps[scene].question.is_some())
 }
 
+/// The step whose question has just been put, if the script goes on to its answer.
+pub fn asking_scene(timeline: &Timeline, lesson: &Lesson) -> Option<usize> {
+    let scene = Place::of(timeline).scene().filter(|_| is_asking(timeline, lesson))?;
+    (timeline.next_cue().and_then(Cue::scene) == Some(scene)).then_some(scene)
+}
+
 /// Whether no step of the lesson is still to come.
 pub fn is_past_script(timeline: &Timeline) -> bool {
     timeline.next_cue().and_then(Cue::scene).is_none()

@@ -8,6 +8,7 @@ use crate::tui::player::Player;
 
 /// What a page holds on a screen of 80 columns.
 const PAGE_WIDTH: usize = 76;
+pub(super) const COSTS: &str = "Measured costs";
 const COMPARED_SIZES: &str = "3,4,8,12,16";
 
 impl App {
@@ -23,7 +24,7 @@ impl App {
             Some(Content::Comparison(specs)) => {
                 let sizes = COMPARED_SIZES.parse().expect("these sizes are in range");
                 match Comparison::of(&specs, &sizes, None) {
-                    Ok(costs) => self.show_page("Measured costs", costs.lines(PAGE_WIDTH)),
+                    Ok(costs) => self.show_page(COSTS, costs.lines(PAGE_WIDTH)),
                     Err(mistake) => self.show_mistake(&mistake),
                 }
             }
@@ -36,6 +37,10 @@ impl App {
             Ok(lesson) => self.player = Some(Player::new(lesson)),
             Err(mistake) => self.show_mistake(&mistake),
         }
+    }
+
+    pub(super) fn show_text(&mut self, title: &'static str, text: &str) {
+        self.show_page(title, textwrap::wrap(text, PAGE_WIDTH).into_iter().map(String::from).collect());
     }
 
     fn show_page(&mut self, title: &'static str, lines: Vec<String>) {
@@ -82,9 +87,7 @@ impl App {
 
     pub(super) fn sync_progress(&mut self) {
         if let Some(trouble) = self.disk.as_mut().and_then(|disk| disk.sync(&mut self.progress)) {
-            let lines =
-                textwrap::wrap(&format!("Note: {trouble}."), PAGE_WIDTH).into_iter().map(String::from).collect();
-            self.show_page("Your progress", lines);
+            self.show_text("Your progress", &format!("Note: {trouble}."));
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Opening, saving, exporting and reloading. Each does nothing in an app that has no disk.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::{App, Overlay};
 use crate::export::{Format, Story};
@@ -13,14 +13,10 @@ use crate::tui::player::Player;
 use crate::tui::prompt::{Output, Purpose};
 
 impl App {
-    /// The file of the lesson on screen.
-    pub fn file(&self) -> Option<&Path> {
-        self.disk.as_ref().and(self.player.as_ref())?.lesson.source.path.as_deref()
-    }
-
-    /// The file of the user's program, if one is running.
-    pub fn program_file(&self) -> Option<&Path> {
-        Some(self.disk.as_ref().and(self.player.as_ref())?.lesson.runner()?.path())
+    /// The file of the lesson on screen, and that of the user's program if one is running.
+    pub fn files(&self) -> [Option<PathBuf>; 2] {
+        let Some(Player { lesson, .. }) = self.disk.as_ref().and(self.player.as_ref()) else { return [None, None] };
+        [lesson.source.path.clone(), lesson.runner().map(|runner| runner.path().to_owned())]
     }
 
     fn reload_program(&mut self) {
@@ -60,26 +56,31 @@ impl App {
     }
 
     pub(super) fn ask_where_to_save(&mut self, output: Output) {
-        let (Some(disk), Some(player)) = (&self.disk, &self.player) else { return };
-        let name = match output {
-            Output::Run => disk.free_name(&format!("{}-run", player.lesson.setup.spec.id), "toml"),
-            Output::Answers => disk.free_name(&format!("{}-answers", player.lesson.id()), "toml"),
-            Output::Export => disk.free_name(&player.lesson.id(), Format::Svg.extension()),
+        let Some(disk) = &self.disk else { return };
+        let name = match (output, self.player.as_ref().map(|player| &player.lesson)) {
+            (Output::Polls, _) => disk.free_name("polls", "csv"),
+            (_, None) => return,
+            (Output::Run, Some(lesson)) => disk.free_name(&format!("{}-run", lesson.setup.spec.id), "toml"),
+            (Output::Answers, Some(lesson)) => disk.free_name(&format!("{}-answers", lesson.id()), "toml"),
+            (Output::Export, Some(lesson)) => disk.free_name(&lesson.id(), Format::Svg.extension()),
         };
         self.ask(Purpose::Save(output), name);
     }
 
     pub(super) fn save(&mut self, output: Output, typed: &str) -> Result<(), Mistake> {
-        let Some(Player { lesson, timeline, study, .. }) = &self.player else { return Ok(()) };
         let path = files::path(typed);
-        let (text, advice) = match output {
-            Output::Run => {
+        let (text, advice) = match (output, &self.player) {
+            (Output::Polls, _) => (self.polls.csv(), "it opens in a spreadsheet"),
+            (_, None) => return Ok(()),
+            (Output::Run, Some(Player { lesson, timeline, .. })) => {
                 let text = save::run_text(lesson, &timeline.plan_to_save());
                 let text = text.map_err(|error| Mistake::new("this run would not replay", error.to_string()))?;
                 (text, "open it with o, or `jeton play`")
             }
-            Output::Answers => (study.answer_file(timeline, lesson, &self.student), "hand it in"),
-            Output::Export => {
+            (Output::Answers, Some(Player { lesson, timeline, study, .. })) => {
+                (study.answer_file(timeline, lesson, &self.student), "hand it in")
+            }
+            (Output::Export, Some(Player { lesson, timeline, .. })) => {
                 let unknown = || Mistake::new("this ending names no format", "end the name with .svg, .mmd or .log");
                 let story = Story::new(&lesson.title, timeline.engine(), timeline.records());
                 (Format::of_file(&path).ok_or_else(unknown)?.write(&story)?, "it holds the run so far")
@@ -92,7 +93,10 @@ impl App {
         let Some(disk) = &self.disk else { return Ok(()) };
         let name = words::clean_line(&parcel.path.display().to_string());
         match disk.write(&parcel, if_exists) {
-            Ok(()) => self.notice = Some(format!("Saved {name}: {}.", parcel.advice)),
+            Ok(()) => {
+                self.notice = Some(format!("Saved {name}: {}.", parcel.advice));
+                self.polls.note_saved(&parcel.text);
+            }
             Err(NotSaved::Failed(mistake)) => return Err(mistake),
             Err(NotSaved::Exists) => {
                 let keep = Item::new("keep it", "save nothing", Choice::Cancel);

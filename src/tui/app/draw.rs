@@ -2,8 +2,9 @@
 
 use std::time::Instant;
 
-use ratatui::Frame;
-use ratatui::layout::Rect;
+use crossterm::event::KeyCode;
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Position, Rect};
 use ratatui::style::Style;
 use ratatui::text::Line;
 
@@ -11,66 +12,69 @@ use super::{App, Overlay};
 use crate::tui::layout::split_bottom;
 use crate::tui::panes::status;
 use crate::tui::prompt::Purpose;
-use crate::tui::surface::{Imprint, Surface, centred, wrapped};
+use crate::tui::surface::{Surface, centred, wrapped};
 use crate::tui::theme::Theme;
-use crate::tui::{Glyphs, help};
+use crate::tui::{help, keys};
 
 const LEAST_SIZE: (u16, u16) = (24, 8);
 const MOST_PAGE_WIDTH: u16 = 80;
 
 impl App {
-    pub fn draw(&mut self, frame: &mut Frame, now: Instant) {
-        let area = frame.area();
-        let mut surface = Surface { buffer: frame.buffer_mut(), theme: self.theme, imprint: Imprint::default() };
-        let (screen, last_row) = split_bottom(area, 1);
-        if area.width < LEAST_SIZE.0 || area.height < LEAST_SIZE.1 {
-            surface.page(
-                area,
-                wrapped("Too small: enlarge the window, or press q.", area.width, self.theme.strong),
-                0,
-                "",
-            );
-        } else {
-            self.draw_screen(screen, &mut surface, now);
-            match self.notice.clone().or_else(|| self.search_status()) {
-                Some(notice) => surface.line(last_row, 0, Line::styled(format!(" {notice}"), self.theme.accent.bold())),
-                None => status::hints(&self.hints(self.sequel().as_deref()), last_row, &mut surface),
-            }
-        }
-        self.imprint = surface.imprint;
-        if self.theme.glyphs == Glyphs::Ascii {
-            for cell in &mut frame.buffer_mut().content {
-                let plain = Glyphs::Ascii.text(cell.symbol()).into_owned();
-                cell.set_symbol(&plain);
-            }
-        }
-        self.imprint.cursor.inspect(|&cursor| frame.set_cursor_position(cursor));
+    pub fn draw(&mut self, buffer: &mut Buffer, now: Instant) -> Option<Position> {
+        let area = buffer.area;
+        self.imprint = Surface::paint(buffer, self.theme, |surface| self.draw_on(area, surface, now));
+        self.imprint.cursor
     }
 
-    fn draw_screen(&self, screen: Rect, surface: &mut Surface, now: Instant) {
+    pub(super) fn draw_on(&self, area: Rect, surface: &mut Surface, now: Instant) {
+        if is_too_small(area) {
+            return draw_too_small(area, surface);
+        }
+        let (screen, last_row) = split_bottom(area, 1);
+        self.draw_screen(screen, surface, now);
+        self.draw_overlay(screen, surface);
+        self.draw_hints(last_row, surface);
+    }
+
+    pub(super) fn draw_screen(&self, screen: Rect, surface: &mut Surface, now: Instant) {
         match &self.player {
-            Some(player) => player.draw(screen, surface, now),
+            Some(player) => player.draw(player.outlook, screen, surface, now),
             None => self.catalogue.draw(&self.progress, screen, surface),
         }
+    }
+
+    pub(super) fn draw_hints(&self, row: Rect, surface: &mut Surface) {
+        if let Some(notice) = self.notice.clone().or_else(|| self.search_status()) {
+            return status::notice(&notice, row, surface);
+        }
+        let sequel = self.sequel();
+        let mut hints = self.hints(sequel.as_deref());
+        let intent = |label: &str| label.parse().ok().and_then(|letter| keys::intent(KeyCode::Char(letter)));
+        hints.retain(|(label, _)| intent(label).is_none_or(|intent| self.role.allows(intent)));
+        status::hints(&hints, row, surface);
+    }
+
+    pub(super) fn draw_overlay(&self, screen: Rect, surface: &mut Surface) {
         if self.overlay.is_some() {
             surface.imprint.cursor = None;
         }
-        let width = screen.width.min(MOST_PAGE_WIDTH);
+        let width = page_width(screen);
         let (title, lines, scroll) = match &self.overlay {
             None => return,
             Some(Overlay::Menu(menu)) => return menu.draw(screen, surface),
             Some(Overlay::Prompt(prompt)) => return prompt.draw(screen, surface),
-            Some(Overlay::Help { scroll }) => ("Keys", help::lines(width - 4, self.disk.as_ref(), self.theme), scroll),
+            Some(Overlay::Help { scroll }) => {
+                ("Keys", help::lines(width, self.role, |intent| self.allows(intent), surface.theme), scroll)
+            }
             Some(Overlay::Page { title, lines, scroll }) => {
                 (*title, lines.iter().cloned().map(Line::from).collect(), scroll)
             }
-            Some(Overlay::Finding { text, scroll }) => ("The search", wrapped(text, width - 4, Style::new()), scroll),
+            Some(Overlay::Finding { text, scroll }) => ("The search", wrapped(text, width, Style::new()), scroll),
             Some(Overlay::Mistake { text, scroll }) => {
-                ("A mistake in the file", mistake_lines(text, width - 4, self.theme), scroll)
+                ("A mistake in the file", mistake_lines(text, width, surface.theme), scroll)
             }
         };
-        let inside = surface.popup(centred(screen, width.into(), lines.len() + 2), title);
-        surface.imprint.most_scroll = surface.page(inside, lines, *scroll, "↓");
+        draw_page(title, lines, *scroll, screen, surface);
     }
 
     fn hints<'a>(&self, sequel: Option<&'a str>) -> Vec<(&'static str, &'a str)> {
@@ -105,6 +109,24 @@ impl App {
             }
         }
     }
+}
+
+pub(super) fn is_too_small(area: Rect) -> bool {
+    area.width < LEAST_SIZE.0 || area.height < LEAST_SIZE.1
+}
+
+pub(super) fn draw_too_small(area: Rect, surface: &mut Surface) {
+    surface.page(area, wrapped("Too small: enlarge the window, or press q.", area.width, surface.theme.strong), 0, "");
+}
+
+/// Of the text inside a page's frame.
+pub(super) fn page_width(screen: Rect) -> u16 {
+    screen.width.min(MOST_PAGE_WIDTH).saturating_sub(4)
+}
+
+pub(super) fn draw_page(title: &str, lines: Vec<Line>, scroll: usize, screen: Rect, surface: &mut Surface) {
+    let inside = surface.popup(centred(screen, MOST_PAGE_WIDTH.into(), lines.len() + 2), title);
+    surface.imprint.most_scroll = surface.page(inside, lines, scroll, "↓");
 }
 
 /// Quoted lines are not wrapped, which would part them from their carets. They slide until the carets show.

@@ -20,7 +20,7 @@ impl App {
             _ => return Reaction::None,
         };
         if let (None, Some(player), Some(&Target::Pane(pane))) = (&self.overlay, &mut self.player, targets.last()) {
-            player.focus_on(pane);
+            player.outlook.focus_on(pane);
         }
         match key {
             Some(key) => _ = self.on_key(key.into(), now),
@@ -33,7 +33,7 @@ impl App {
         self.notice = None;
         self.stop_travelling();
         match (self.overlay.take(), &mut self.player, target) {
-            (Some(Overlay::Menu(mut menu)), _, Some(Target::Row(row))) => {
+            (Some(Overlay::Menu(mut menu)), _, Some(Target::Row(row))) if row < menu.items.len() => {
                 self.choose(menu.items.swap_remove(row).choice, now)
             }
             (Some(Overlay::Menu(_)), ..) => self.choose(Choice::Cancel, now),

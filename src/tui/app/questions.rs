@@ -11,7 +11,7 @@ use crate::course::{Item, Judgement};
 use crate::tui::keys::{self, Intent};
 use crate::tui::layout::Pane;
 
-const MOST_TYPED: usize = 400;
+pub(super) const MOST_TYPED: usize = 400;
 
 impl App {
     pub fn open_question(&self) -> Option<&Item> {

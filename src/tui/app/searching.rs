@@ -54,9 +54,10 @@ impl App {
                 format!("✓ {}", telling::holds(&scope.judged, progress))
             }
             Ok(Finding { verdict: Verdict::Incomplete(cutoff), progress }) => telling::shortfall(cutoff, progress),
-            Ok(Finding { verdict: Verdict::Violated(found), .. }) => {
-                open(player, &found, root).unwrap_or_else(|why| why.to_string())
-            }
+            Ok(Finding { verdict: Verdict::Violated(found), .. }) => match open(player, &found, root) {
+                Ok(account) => account,
+                Err(mistake) => return self.show_mistake(&mistake),
+            },
             Err(mistake) => format!("No verdict: {mistake}."),
         };
         let from = if origin == Origin::Start { "From the start" } else { "From that moment on" };

@@ -10,6 +10,7 @@ mod log;
 mod network;
 mod nodes;
 mod placement;
+pub mod poll;
 mod processes;
 mod properties;
 mod rules;

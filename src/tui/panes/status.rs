@@ -10,7 +10,7 @@ use crate::engine::{Motion, Standing};
 use crate::tui::layout::{Arrangement, Pane, split_right};
 use crate::tui::player::Player;
 use crate::tui::selection::Selection;
-use crate::tui::surface::Surface;
+use crate::tui::surface::{Surface, fitted};
 use crate::tui::travel::{self, Place};
 
 pub fn header(player: &Player, area: Rect, surface: &mut Surface) {
@@ -76,6 +76,20 @@ pub fn verdicts(stage: &Stage, area: Rect, surface: &mut Surface) {
         spans.iter_mut().for_each(|(_, span)| _ = span.content.to_mut().pop());
     }
     surface.line(area, 0, Line::from_iter(spans.into_iter().map(|(_, span)| span)));
+}
+
+/// In place of the hints.
+pub fn notice(text: &str, area: Rect, surface: &mut Surface) {
+    surface.line(area, 0, Line::styled(format!(" {text}"), surface.theme.accent.bold()));
+}
+
+/// The classroom's line: where this screen stands, and at the right its keys or its numbers.
+pub fn strip(left: &str, right: &str, area: Rect, surface: &mut Surface) {
+    let style = surface.theme.accent.reversed();
+    let fits = left.width() + right.width() + 3 <= area.width.into();
+    let right = if fits { format!("{right} ") } else { String::new() };
+    let left = fitted(&format!(" {left}"), usize::from(area.width) - right.width());
+    surface.line(area, 0, vec![Span::styled(left, style.bold()), Span::styled(right, style)]);
 }
 
 /// Drops hints from the middle until they fit: the last one leads to all the others.

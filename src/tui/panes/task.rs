@@ -2,6 +2,7 @@
 
 use ratatui::layout::{Position, Rect};
 use ratatui::text::{Line, Span};
+use tui_input::Input;
 
 use crate::course::Item;
 use crate::lesson::Attempt;
@@ -34,7 +35,7 @@ pub fn draw(player: &Player, area: Rect, surface: &mut Surface) -> bool {
 }
 
 fn answer_line(item: &Item, study: &Study, area: Rect, surface: &mut Surface) {
-    let (theme, entry) = (surface.theme, &study.entry);
+    let theme = surface.theme;
     let mut line = Line::default();
     match study.reply(item.scene).and_then(|reply| reply.tries.last()) {
         Some(wrong) => {
@@ -43,17 +44,20 @@ fn answer_line(item: &Item, study: &Study, area: Rect, surface: &mut Surface) {
         }
         None => line.push_span(Span::styled(" Your answer: ", theme.accent.bold())),
     }
-    let lead = line.width();
+    let choice = item.choice(study.entry.value()).map(|choice| item.question.choices[choice].as_str());
+    let cursor = entry_line(line, &study.entry, choice, area, surface);
+    surface.imprint.cursor = (!study.is_looking_around).then_some(cursor);
+}
+
+/// What is typed, after the start of the line and before the choice that it names. Returns the cursor's place.
+pub fn entry_line(mut line: Line, entry: &Input, choice: Option<&str>, area: Rect, surface: &mut Surface) -> Position {
+    let (theme, lead) = (surface.theme, line.width());
     let skipped = entry.visual_scroll(usize::from(area.width).saturating_sub(lead + 1));
     line.push_span(Span::styled(String::from_iter(entry.value().chars().skip(skipped)), theme.strong));
-    if let Some(choice) = item.choice(entry.value()) {
-        line.push_span(Span::styled(format!("  {}", item.question.choices[choice]), theme.faint));
-    }
+    line.extend(choice.map(|choice| Span::styled(format!("  {choice}"), theme.faint)));
     surface.line(area, 0, line);
-    if !study.is_looking_around {
-        let column = (lead + entry.visual_cursor().saturating_sub(skipped)).min(area.width.into());
-        surface.imprint.cursor = Some(Position::new(area.x + column as u16, area.y));
-    }
+    let column = (lead + entry.visual_cursor().saturating_sub(skipped)).min(area.width.into());
+    Position::new(area.x + column as u16, area.y)
 }
 
 /// The keys that matter most while there is a task.

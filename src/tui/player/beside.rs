@@ -51,13 +51,13 @@ impl Player {
         let same = |process: Pid| roster.find(process.id());
         let outlook = Outlook {
             selection: None,
-            filter: self.outlook.filter.and_then(same),
-            seat: self.outlook.seat.process().and_then(same).into(),
-            lieutenant: first.selected_process().or(self.outlook.lieutenant).and_then(same),
-            ..self.outlook
+            filter: first.outlook.filter.and_then(same),
+            seat: first.outlook.seat.process().and_then(same).into(),
+            lieutenant: first.selected_process().or(first.outlook.lieutenant).and_then(same),
+            ..first.outlook
         };
         let stages = [first, &Stage::new(&beside.lesson, second, outlook, 0.0)];
-        let is_hidden = |[watched, _]: &[_; 2]| !self.outlook.seat.sees_into(*watched);
+        let is_hidden = |[watched, _]: &[_; 2]| !first.outlook.seat.sees_into(*watched);
         let watched = beside.watched.filter(|watched| !is_hidden(watched));
         let views = watched.map(|watched| Views::of([&self.timeline, second], watched));
         let runs = self.draw_lesson_under(first, area, surface);
@@ -70,7 +70,7 @@ impl Player {
 
     /// Returns the room that is left.
     fn draw_lesson_under(&self, stage: &Stage, area: Rect, surface: &mut Surface) -> Rect {
-        if matches!(self.outlook.arrangement, Arrangement::Zoomed(pane) if pane != Pane::Lesson) {
+        if matches!(stage.outlook.arrangement, Arrangement::Zoomed(pane) if pane != Pane::Lesson) {
             return area;
         }
         let lines = panes::lesson_lines(stage, area.width.saturating_sub(4), surface.theme).len().clamp(3, 24) as u16;
@@ -98,10 +98,10 @@ impl Player {
             surface.line(heading, 0, Line::styled(format!(" {caption}"), surface.theme.accent.bold()));
         }
         panes::status::verdicts(stage, verdicts, surface);
-        let has_views = self.outlook.arrangement == Arrangement::Usual && body.height >= LEAST_HEIGHT_FOR_VIEWS;
+        let has_views = stage.outlook.arrangement == Arrangement::Usual && body.height >= LEAST_HEIGHT_FOR_VIEWS;
         let views = views.filter(|_| has_views);
         let (top, bottom) = split_bottom(body, if views.is_some() { (body.height / 2).min(14) } else { 0 });
-        let pane = if self.outlook.focus == Pane::Lesson { Pane::Network } else { self.outlook.focus };
+        let pane = if stage.outlook.focus == Pane::Lesson { Pane::Network } else { stage.outlook.focus };
         surface.mark(top, Target::Pane(pane));
         if layout::has_room(top) {
             panes::draw(pane, stage, top, surface);

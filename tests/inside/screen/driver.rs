@@ -11,7 +11,7 @@ use ratatui::buffer::{Buffer, Cell};
 
 use crate::inside::support;
 use crate::lesson::{Lesson, Overrides, catalogue};
-use crate::tui::{App, Disk, Glyphs, Opening, Reaction, Theme};
+use crate::tui::{App, Console, Disk, Glyphs, Opening, Reaction, Theme};
 
 /// The app on a terminal of 80×24, with a clock that moves only when told to.
 pub struct Screen {
@@ -56,7 +56,7 @@ impl Screen {
     }
 
     pub fn draw(&mut self) -> &mut Screen {
-        self.terminal.draw(|frame| self.app.draw(frame, self.now)).unwrap();
+        self.terminal.draw(|frame| Console::frame(&mut self.app, frame, self.now)).unwrap();
         self
     }
 

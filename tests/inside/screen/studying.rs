@@ -124,7 +124,7 @@ fn with_no_disk_the_keys_for_files_do_not_exist() {
     for key in ["s", "o", "a", "x"] {
         assert_eq!(screen.press(key).text(), before);
     }
-    assert_eq!(screen.app.file(), None);
+    assert_eq!(screen.app.files(), [None, None]);
     screen.press("?").lacks("save").lacks("export").press("esc c").lacks("a file").press("o").lacks("Open a");
 }
 

@@ -1,0 +1,114 @@
+//! One viewer of a lecture, who follows it, has a private copy, or has the controls.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use crossterm::event::Event;
+use ratatui::layout::Rect;
+use tokio::runtime::Handle;
+use tokio::sync::watch;
+
+use super::display::Picture;
+use super::hall::Hall;
+use super::pace::Pace;
+use super::private::Private;
+use crate::tui::{Follower, Reaction, Room, Wish};
+
+pub struct Member {
+    hall: Arc<Hall>,
+    news: watch::Receiver<u64>,
+    follower: Follower,
+    fork: Option<Box<Private>>,
+    /// The last picture of the shared run, to which keys and clicks refer.
+    seen: Arc<Picture>,
+    /// Whether that picture said so. Keys typed before it are not meant for the shared run.
+    has_controls: bool,
+    runtime: Handle,
+}
+
+impl Member {
+    pub async fn join(hall: &Arc<Hall>, name: &str) -> Member {
+        Member {
+            follower: hall.change(|room| room.join(name.to_string())).await,
+            hall: hall.clone(),
+            news: hall.news(),
+            fork: None,
+            seen: Picture::new(Rect::ZERO, |_| Default::default()),
+            has_controls: false,
+            runtime: Handle::current(),
+        }
+    }
+
+    pub async fn pictures(&mut self, window: Rect, pace: &mut Pace) -> Vec<Arc<Picture>> {
+        self.news.mark_unchanged();
+        let hall = self.hall.clone();
+        let room = hall.look().await;
+        self.has_controls = room.is_lent_to(self.follower.number());
+        self.fork.take_if(|_| self.has_controls);
+        let Some(fork) = &mut self.fork else { return pace.work(|| self.shared_pictures(&room, window)) };
+        let upper = Rect { height: window.height - 1, ..window };
+        let last_row = Rect { y: upper.height, height: 1, ..window };
+        let strip = Picture::new(last_row, |cells| room.paint_forks_strip(&fork.guest, cells));
+        drop(room);
+        vec![fork.picture(upper, pace), strip]
+    }
+
+    fn shared_pictures(&mut self, room: &Room, window: Rect) -> Vec<Arc<Picture>> {
+        let pictures = if self.has_controls {
+            vec![Picture::new(window, |cells| room.paint_borrower(cells))]
+        } else {
+            let (view, rest) = self.follower.divide(room, window);
+            let own = Picture::new(rest, |cells| self.follower.paint(room, window, cells));
+            view.map(|view| self.hall.picture(room, view)).into_iter().chain([own]).collect()
+        };
+        self.seen = pictures[0].clone();
+        pictures
+    }
+
+    pub async fn handle(&mut self, event: Event, pace: &mut Pace) -> Reaction {
+        let (viewer, imprint) = (self.follower.number(), &self.seen.imprint);
+        if self.has_controls {
+            let act = |room: &mut Room| room.handle_borrower(viewer, event, imprint, Instant::now());
+            return self.hall.change(|room| pace.work_apart(|| act(room))).await;
+        }
+        match &mut self.fork {
+            Some(fork) if fork.guest.is_given_up(&event) => self.fork = None,
+            Some(fork) => return fork.handle(event, pace),
+            None => return self.follow(&event, pace).await,
+        }
+        Reaction::Redraw
+    }
+
+    async fn follow(&mut self, event: &Event, pace: &mut Pace) -> Reaction {
+        let Member { hall, follower, seen, .. } = self;
+        let room = hall.look().await;
+        let wish = pace.work(|| follower.handle(event, &room, &seen.imprint));
+        if wish == Some(Wish::Fork) {
+            self.fork = pace.work_apart(|| follower.fork(&room)).map(Private::new);
+        }
+        drop(room);
+        match wish {
+            Some(Wish::Leave) => return Reaction::Quit,
+            Some(Wish::Vote) => hall.change(|room| pace.work(|| follower.vote(room))).await,
+            Some(Wish::Controls) => hall.change(|room| room.ask_for_controls(follower.number())).await,
+            Some(Wish::Fork) | None => {}
+        }
+        Reaction::Redraw
+    }
+
+    pub async fn await_change(&mut self, pace: &mut Pace) {
+        let Some(fork) = &mut self.fork else { return self.news.changed().await.unwrap_or_default() };
+        tokio::select! {
+            _ = self.news.changed() => {}
+            () = fork.await_change(pace) => {}
+        }
+    }
+}
+
+/// However the visit ends, the viewer leaves the roll and gives back the controls.
+impl Drop for Member {
+    fn drop(&mut self) {
+        let (hall, viewer) = (self.hall.clone(), self.follower.number());
+        self.runtime.spawn(async move { hall.change(|room| room.leave(viewer)).await });
+    }
+}

@@ -1,0 +1,282 @@
+//! A class round one run. The run is computed once, in the [`Room`], and each viewer only looks at it.
+
+mod draw;
+mod follower;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::time::Instant;
+
+use crossterm::event::{Event, KeyModifiers};
+use itertools::Itertools;
+
+pub use draw::View;
+pub use follower::{Follower, Wish};
+
+use super::{App, Guest, Opening, Overlay, Reaction};
+use crate::course::{Poll, Voter};
+use crate::lesson::Overrides;
+use crate::model::words;
+use crate::tui::keys::{self, Intent, Role};
+use crate::tui::menu::{Choice, Item, Menu};
+use crate::tui::player::Player;
+use crate::tui::prompt::Output;
+use crate::tui::surface::Imprint;
+use crate::tui::theme::Theme;
+use crate::tui::travel::{self, Place};
+use crate::tui::{Disk, Glyphs};
+
+pub struct Room {
+    /// The presenter's, which alone has a disk.
+    app: App,
+    /// While there is one, its run is the shared one, and the presenter's waits.
+    loan: Option<Loan>,
+    roll: BTreeMap<u32, Attendance>,
+    arrivals: u32,
+    poll: Option<Polling>,
+    join_line: String,
+    invitation: String,
+    /// Whether the last key was a `q` that was not taken at its word.
+    is_about_to_quit: bool,
+    /// Rises whenever viewers may have something new to see.
+    edition: u64,
+    /// When it last rose. Everyone sees moving messages where they were then.
+    moment: Instant,
+}
+
+struct Loan {
+    borrower: Voter,
+    guest: Guest,
+}
+
+struct Attendance {
+    voter: Voter,
+    wants_controls: bool,
+}
+
+/// The poll on the step that the run stands at.
+#[derive(Clone, Copy)]
+struct Polling {
+    serial: usize,
+    is_open: bool,
+}
+
+fn full_name(voter: &Voter) -> String {
+    if voter.name.is_empty() {
+        format!("Viewer {}", voter.number)
+    } else {
+        format!("{} ({})", voter.name, voter.number)
+    }
+}
+
+/// What the presenter does.
+impl Room {
+    pub fn new(opening: Opening, glyphs: Glyphs, join_line: String, invitation: String) -> Room {
+        // A lecture is no part of the lecturer's own progress.
+        let app = App::new(opening, Some(Disk::new(Overrides::default(), None)), Theme::local(glyphs));
+        let mut room = Room {
+            app: App { role: Role::Presenter, ..app },
+            loan: None,
+            roll: BTreeMap::new(),
+            arrivals: 0,
+            poll: None,
+            join_line,
+            invitation,
+            is_about_to_quit: false,
+            edition: 0,
+            moment: Instant::now(),
+        };
+        room.obey(Intent::Invite);
+        room.publish();
+        room
+    }
+
+    /// The imprint is that of the presenter's last frame.
+    pub fn handle(&mut self, event: Event, imprint: &Imprint, now: Instant) -> Reaction {
+        let key = event.as_key_press_event();
+        let is_quit = key.is_some_and(|key| keys::intent(key.code) == Some(Intent::Quit));
+        let is_chord = key.is_some_and(|key| key.modifiers == KeyModifiers::CONTROL);
+        let is_confirmed = key.is_some() && std::mem::take(&mut self.is_about_to_quit);
+        self.app.imprint.clone_from(imprint);
+        let reaction = match self.app.class_intent(&event) {
+            Some(intent) => self.obey(intent),
+            None if self.loan.is_none() || self.app.overlay.is_some() || is_quit || is_chord => {
+                self.app.handle(event, now)
+            }
+            None => Reaction::Redraw,
+        };
+        self.app.chosen_viewer.take().into_iter().for_each(|viewer| self.lend(viewer));
+        if reaction != Reaction::None {
+            self.publish();
+        }
+        if reaction == Reaction::Quit && is_quit && !is_confirmed { self.question_quitting() } else { reaction }
+    }
+
+    fn obey(&mut self, intent: Intent) -> Reaction {
+        (self.app.overlay, self.app.notice) = (None, None);
+        match intent {
+            Intent::Controls if self.loan.is_some() => self.end_loan(),
+            Intent::Controls if self.app.player.is_none() => self.tell("Open a lesson first."),
+            Intent::Controls if self.roll.is_empty() => self.tell("Nobody has joined yet: j shows how to."),
+            Intent::Controls => self.app.cover_with(Overlay::Menu(self.roll_menu())),
+            Intent::SaveAnswers if self.app.polls.has_votes() => self.app.ask_where_to_save(Output::Polls),
+            Intent::SaveAnswers => self.tell("Nobody has answered a poll yet."),
+            _ => self.app.show_text("Join the class", &self.invitation),
+        }
+        Reaction::Redraw
+    }
+
+    fn tell(&mut self, notice: &str) {
+        self.app.notice = Some(notice.to_string());
+    }
+
+    fn question_quitting(&mut self) -> Reaction {
+        match self.roll.len() {
+            _ if self.app.polls.has_unsaved_votes() => {
+                self.tell("The polls are not saved: a saves them, q again quits.")
+            }
+            0 => return Reaction::Quit,
+            viewers => self.tell(&format!("Press q again to end the class for {}.", words::count(viewers, "viewer"))),
+        }
+        self.is_about_to_quit = true;
+        Reaction::Redraw
+    }
+
+    /// Those who have asked come first.
+    fn roll_menu(&self) -> Menu {
+        let item = |Attendance { voter, wants_controls }: &Attendance| {
+            let label = if voter.name.is_empty() { voter.number.to_string() } else { full_name(voter) };
+            Item::new(label, if *wants_controls { "asks for them" } else { "" }, Choice::Lend(voter.number))
+        };
+        let roll = self.roll.values().sorted_by_key(|attendance| !attendance.wants_controls);
+        Menu::new("Hand the controls to which viewer?", roll.map(item).collect())
+    }
+
+    fn lend(&mut self, viewer: u32) {
+        let Some(attendance) = self.roll.get_mut(&viewer) else { return self.tell("That viewer has left.") };
+        attendance.wants_controls = false;
+        let borrower = attendance.voter.clone();
+        match Guest::copy(&self.app, Role::Borrower) {
+            Ok(guest) => self.loan = Some(Loan { borrower, guest }),
+            Err(why) => self.tell(why),
+        }
+        self.app.player.iter_mut().for_each(|player| player.search = None);
+    }
+
+    /// The presenter goes on from where the viewer has got to.
+    fn end_loan(&mut self) {
+        let Some(Loan { borrower, guest }) = self.loan.take() else { return };
+        if let (Some(own), Some(lent)) = (&mut self.app.player, &guest.app.player) {
+            *own = lent.retraced(own.lesson.clone());
+        }
+        self.tell(&format!("{} no longer has the controls.", full_name(&borrower)));
+        self.publish();
+    }
+
+    pub fn tick(&mut self, now: Instant) {
+        match &mut self.loan {
+            Some(loan) => loan.guest.tick(now),
+            None => self.app.tick(now),
+        }
+        self.publish();
+    }
+
+    pub fn next_frame(&self, now: Instant) -> Option<Instant> {
+        self.stage().next_frame(now)
+    }
+
+    pub fn files(&self) -> [Option<PathBuf>; 2] {
+        self.app.files()
+    }
+
+    pub fn reload(&mut self) {
+        self.end_loan();
+        self.app.reload();
+        self.publish();
+    }
+}
+
+/// What viewers do.
+impl Room {
+    pub fn join(&mut self, name: String) -> Follower {
+        self.arrivals += 1;
+        let voter = Voter { number: self.arrivals, name };
+        self.roll.insert(voter.number, Attendance { voter: voter.clone(), wants_controls: false });
+        Follower::new(voter)
+    }
+
+    pub fn leave(&mut self, viewer: u32) {
+        self.roll.remove(&viewer);
+        if self.is_lent_to(viewer) {
+            self.end_loan();
+        }
+    }
+
+    /// Asking again withdraws the request.
+    pub fn ask_for_controls(&mut self, viewer: u32) {
+        self.roll.entry(viewer).and_modify(|attendance| attendance.wants_controls ^= true);
+    }
+
+    pub fn is_lent_to(&self, viewer: u32) -> bool {
+        self.loan.as_ref().is_some_and(|loan| loan.borrower.number == viewer)
+    }
+
+    /// Does nothing unless that viewer has the controls.
+    pub fn handle_borrower(&mut self, viewer: u32, event: Event, imprint: &Imprint, now: Instant) -> Reaction {
+        let Some(Loan { guest, .. }) = self.loan.as_mut().filter(|loan| loan.borrower.number == viewer) else {
+            return Reaction::None;
+        };
+        if guest.is_given_up(&event) {
+            self.end_loan();
+            return Reaction::Redraw;
+        }
+        guest.app.imprint.clone_from(imprint);
+        let reaction = guest.handle(event, now);
+        self.publish();
+        reaction
+    }
+
+    fn fork(&self) -> Result<Guest, &'static str> {
+        Guest::copy(self.stage(), Role::Forker)
+    }
+
+    pub fn edition(&self) -> u64 {
+        self.edition
+    }
+
+    /// The app whose run is shared.
+    fn stage(&self) -> &App {
+        self.loan.as_ref().map_or(&self.app, |loan| &loan.guest.app)
+    }
+
+    fn player(&self) -> Option<&Player> {
+        self.stage().player.as_ref()
+    }
+
+    fn poll(&self) -> Option<&Poll> {
+        self.app.polls.get(self.poll?.serial)
+    }
+
+    fn open_poll(&self) -> Option<&Poll> {
+        self.poll().filter(|_| self.poll.is_some_and(|polling| polling.is_open))
+    }
+
+    fn publish(&mut self) {
+        (self.edition, self.moment) = (self.edition + 1, Instant::now());
+        self.poll = self.follow_questions();
+    }
+
+    /// A poll opens when the run stops at a question, and is revealed when the run reaches the answer.
+    fn follow_questions(&mut self) -> Option<Polling> {
+        let player = self.loan.as_mut().map_or(&mut self.app.player, |loan| &mut loan.guest.app.player);
+        let Player { lesson, timeline, study, .. } = player.as_mut()?;
+        study.is_shared = true;
+        if let Some(scene) = travel::asking_scene(timeline, lesson) {
+            return Some(Polling { serial: self.app.polls.put(lesson, scene, study.item(scene))?, is_open: true });
+        }
+        let place = Place::of(timeline);
+        let poll = self.app.polls.answered(lesson, place.scene()?)?;
+        poll.is_revealed |= matches!(place, Place::After(_));
+        Some(Polling { serial: poll.serial, is_open: false })
+    }
+}
