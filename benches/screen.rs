@@ -3,7 +3,6 @@
 mod support;
 
 use std::ffi::OsStr;
-use std::fs;
 use std::io::{Read, Write};
 use std::sync::mpsc::{self, Receiver};
 use std::thread;
@@ -73,11 +72,8 @@ fn long_history() -> Result<()> {
 }
 
 fn idle(session: &Session) {
-    let before = session.cpu_time();
-    thread::sleep(IDLE);
+    let spent = cpu_time_during(session.child.process_id(), || thread::sleep(IDLE));
     let bytes: usize = session.output.try_iter().map(|(_, bytes)| bytes.len()).sum();
-    let spent = session.cpu_time().zip(before).and_then(|(after, before)| after.checked_sub(before));
-    let spent = spent.map_or("not measured".to_string(), |time| format!("{time:.1?}"));
     println!("  {:32}{bytes} bytes, CPU time {spent}", format!("paused for {IDLE:?}"));
 }
 
@@ -169,16 +165,6 @@ impl Session {
             self.keyboard.write_all(format!("\x1b[{};{}R", row + 1, column + 1).as_bytes())?;
         }
         Ok(())
-    }
-
-    /// Of all its threads. Only Linux tells.
-    fn cpu_time(&self) -> Option<Duration> {
-        let threads = fs::read_dir(format!("/proc/{}/task", self.child.process_id()?)).ok()?;
-        let times = threads.map(|thread| {
-            let counts = fs::read_to_string(thread.ok()?.path().join("schedstat")).ok()?;
-            counts.split_whitespace().next()?.parse().ok().map(Duration::from_nanos)
-        });
-        times.sum()
     }
 
     fn quit(mut self) -> Result<()> {

@@ -71,8 +71,32 @@ pub fn median<T: Ord + Copy>(samples: impl IntoIterator<Item = T>) -> T {
 
 /// The most memory that a live process has had resident. Only Linux tells.
 pub fn peak_kibibytes(process: u32) -> Option<u64> {
+    kibibytes(process, "VmHWM:")
+}
+
+pub fn resident_kibibytes(process: u32) -> Option<u64> {
+    kibibytes(process, "VmRSS:")
+}
+
+fn kibibytes(process: u32, field: &str) -> Option<u64> {
     let status = fs::read_to_string(format!("/proc/{process}/status")).ok()?;
-    status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?.split_whitespace().next()?.parse().ok()
+    status.lines().find_map(|line| line.strip_prefix(field))?.split_whitespace().next()?.parse().ok()
+}
+
+/// Of all the threads of a process. Only Linux tells.
+pub fn cpu_time_during(process: Option<u32>, activity: impl FnOnce()) -> String {
+    let so_far = || -> Option<Duration> {
+        let threads = fs::read_dir(format!("/proc/{}/task", process?)).ok()?;
+        let times = threads.map(|thread| {
+            let counts = fs::read_to_string(thread.ok()?.path().join("schedstat")).ok()?;
+            counts.split_whitespace().next()?.parse().ok().map(Duration::from_nanos)
+        });
+        times.sum()
+    };
+    let before = so_far();
+    activity();
+    let spent = so_far().zip(before).and_then(|(after, before)| after.checked_sub(before));
+    spent.map_or("not measured".to_string(), |time| format!("{time:.1?}"))
 }
 
 pub fn megabytes(kibibytes: Option<u64>) -> String {

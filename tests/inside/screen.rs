@@ -3,6 +3,7 @@
 mod acting;
 mod agreement;
 mod beside;
+mod class;
 mod course;
 pub mod driver;
 mod files;

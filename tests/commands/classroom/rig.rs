@@ -13,6 +13,9 @@ use crate::support::{Ended, Folder, JETON};
 
 pub const CODE: &str = "tiger";
 pub const RIGHT: &str = "\x1b[C";
+pub const ESCAPE: &str = "\x1b";
+pub const SMALL: (u16, u16) = (80, 24);
+pub const RACE: [&str; 1] = ["ricart-agrawala-race"];
 const PATIENCE: Duration = Duration::from_secs(30);
 
 /// Polls until the test passes, and returns whether it did in time.
@@ -68,6 +71,12 @@ impl Window {
     pub fn lacks(&mut self, text: &str) -> &mut Window {
         assert!(!self.text().contains(text), "`{text}` in:\n{}", self.text());
         self
+    }
+
+    #[track_caller]
+    pub fn loses(&mut self, text: &str) -> &mut Window {
+        eventually(|| !self.text().contains(text));
+        self.lacks(text)
     }
 
     pub fn press(&mut self, keys: &str) -> &mut Window {
@@ -138,6 +147,18 @@ impl Address {
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
         Ended { status: output.status.code(), stdout: text(&output.stdout), stderr: text(&output.stderr) }
     }
+}
+
+/// `jeton serve` in a terminal, past the page that says how to join.
+pub fn present(folder: &Folder, arguments: &[&str]) -> (Window, Address) {
+    let mut command = CommandBuilder::new(JETON);
+    command.args([&["serve", "--listen", "127.0.0.1:0", "--code", CODE], arguments].concat());
+    command.env("JETON_DATA", folder.path("data"));
+    command.cwd(folder.path("."));
+    let mut presenter = Window::open(command, SMALL);
+    let address = Address::shown_in(&presenter.awaits("Join the class").awaits("0 viewers").text(), folder);
+    presenter.press("\r").loses("Join the class");
+    (presenter, address)
 }
 
 /// `jeton serve --no-presenter`, with no terminal and no environment but its data folder.

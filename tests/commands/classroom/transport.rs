@@ -6,11 +6,8 @@ use std::net::TcpStream;
 use std::os::unix::fs::PermissionsExt;
 use std::time::Duration;
 
-use super::rig::{CODE, RIGHT, Server, serve_command};
+use super::rig::{CODE, RACE, RIGHT, SMALL, Server, serve_command};
 use crate::support::{Folder, jeton};
-
-const RACE: [&str; 1] = ["ricart-agrawala-race"];
-const SMALL: (u16, u16) = (80, 24);
 
 #[test]
 fn each_student_has_a_private_course_and_gets_a_goodbye() {
@@ -126,5 +123,6 @@ fn the_host_key_is_private_and_reused_and_its_fingerprint_is_the_one_ssh_sees() 
 #[test]
 fn bad_arguments_say_what_to_write() {
     jeton(&["serve", "--code", "two words"]).exits(2).complains(&["letters, digits"]);
+    jeton(&["serve"]).exits(2).complains(&["needs a terminal", "--no-presenter"]);
     jeton(&["serve", "--listen", "the room"]).exits(2).complains(&["0.0.0.0:2222"]);
 }
