@@ -13,8 +13,8 @@ const COLUMN_WIDTH: usize = 38;
 
 const LEGEND: &str = "\
 (p1) idle   (p1?) wanting   [p1] inside   ★ leader   ◆ token   ✗ down, lost
-(p1!) traitor   ⇒ decision   ⊥ no value   ◀ ○ ▶ before, concurrent, after
-Click a process or a message, or select it and press enter, for its menu.";
+(p1!) traitor   ⇒ decision   ⊥ no value   ◀ ○ ▶ before, concurrent, after";
+const MENUS: &str = "Click a process or a message, or select it and press enter, for its menu.";
 
 /// In two columns if there is room.
 pub fn lines(width: u16, role: Role, is_usable: impl Fn(Intent) -> bool, theme: Theme) -> Vec<Line<'static>> {
@@ -34,7 +34,8 @@ pub fn lines(width: u16, role: Role, is_usable: impl Fn(Intent) -> bool, theme: 
         left.into_iter().chain(right).map(Line::from).collect()
     };
     lines.pop();
-    lines.extend(wrapped(LEGEND, width, Style::new()));
+    let notes = [LEGEND].into_iter().chain(is_usable(Intent::Menu).then_some(MENUS));
+    lines.extend(notes.flat_map(|note| wrapped(note, width, Style::new())));
     lines
 }
 

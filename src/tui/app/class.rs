@@ -103,7 +103,8 @@ impl Room {
             None if self.loan.is_none() || self.app.overlay.is_some() || is_quit || is_chord => {
                 self.app.handle(event, now)
             }
-            None => Reaction::Redraw,
+            None if key.is_some() && self.app.notice.take().is_some() => Reaction::Redraw,
+            None => Reaction::None,
         };
         self.app.chosen_viewer.take().into_iter().for_each(|viewer| self.lend(viewer));
         if reaction != Reaction::None {

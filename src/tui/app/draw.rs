@@ -48,7 +48,7 @@ impl App {
             return status::notice(&notice, row, surface);
         }
         let sequel = self.sequel();
-        let mut hints = self.hints(sequel.as_deref());
+        let mut hints = self.hints(sequel.as_deref(), surface.imprint.most_scroll > 0);
         let intent = |label: &str| label.parse().ok().and_then(|letter| keys::intent(KeyCode::Char(letter)));
         hints.retain(|(label, _)| intent(label).is_none_or(|intent| self.role.allows(intent)));
         status::hints(&hints, row, surface);
@@ -77,14 +77,14 @@ impl App {
         draw_page(title, lines, *scroll, screen, surface);
     }
 
-    fn hints<'a>(&self, sequel: Option<&'a str>) -> Vec<(&'static str, &'a str)> {
+    fn hints<'a>(&self, sequel: Option<&'a str>, can_scroll: bool) -> Vec<(&'static str, &'a str)> {
         match (&self.overlay, &self.player) {
             (Some(Overlay::Menu(_)), _) => vec![("↑↓", "choose"), ("enter", "do it"), ("esc", "close")],
             (Some(Overlay::Prompt(prompt)), _) if prompt.purpose == Purpose::Act => {
                 vec![("enter", "do it"), ("tab", "complete"), ("↑↓", "history"), ("esc", "close")]
             }
             (Some(Overlay::Prompt(_)), _) => vec![("enter", "confirm"), ("tab", "complete"), ("esc", "close")],
-            (Some(Overlay::Page { .. }), _) => {
+            (Some(Overlay::Page { .. }), _) if can_scroll => {
                 vec![("↑↓ pgup pgdn home end", "scroll"), ("esc", "close"), ("q", "quit")]
             }
             (Some(_), _) => vec![("esc", "close"), ("q", "quit")],

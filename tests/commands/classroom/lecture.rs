@@ -17,7 +17,7 @@ fn the_presenter_is_told_how_others_join() {
     let text = presenter.awaits("SHA256:").text();
     let fingerprint = text.split([' ', '│']).find(|word| word.starts_with("SHA256:")).unwrap();
     address.call("ssh", &["-v", "-T"], CODE, &[]).complains(&[fingerprint]);
-    presenter.press("q").ends_with("");
+    assert_eq!(presenter.press("q").ends(), 0);
 }
 
 #[test]
@@ -37,7 +37,7 @@ fn viewers_follow_from_lesson_to_lesson_at_their_own_size_and_get_a_goodbye() {
     early.awaits("Bully").awaits("sandbox");
     late.press(ESCAPE).awaits("sandbox");
 
-    presenter.press("q").awaits("end the class for 2 viewers").press("q").ends_with("");
+    assert_eq!(presenter.press("q").awaits("end the class for 2 viewers").press("q").ends(), 0);
     early.ends_with("The class is over. Goodbye.");
     late.ends_with("The class is over. Goodbye.");
 }
@@ -46,11 +46,14 @@ fn viewers_follow_from_lesson_to_lesson_at_their_own_size_and_get_a_goodbye() {
 fn a_presenter_that_is_killed_or_hung_up_on_still_says_goodbye() {
     for signal in [Signal::TERM, Signal::HUP] {
         let folder = Folder::new();
-        let (presenter, address) = present(&folder, &RACE);
+        let (mut presenter, address) = present(&folder, &RACE);
         let mut viewer = address.join(CODE, SMALL);
+        let mut stalled = address.join(CODE, SMALL);
+        stalled.awaits("Following").signal(Signal::STOP);
         viewer.awaits("Following");
         presenter.signal(signal);
         viewer.ends_with("The class is over. Goodbye.");
+        assert_eq!(presenter.ends(), 128 + signal.as_raw() as u32);
     }
 }
 
@@ -58,7 +61,7 @@ fn a_presenter_that_is_killed_or_hung_up_on_still_says_goodbye() {
 fn a_viewer_chooses_panes_for_nobody_else() {
     let folder = Folder::new();
     let (mut presenter, address) = present(&folder, &RACE);
-    let (mut curious, mut other) = (address.join(CODE, SMALL), address.join(CODE, SMALL));
+    let (mut curious, mut other) = (address.join(CODE, (80, 22)), address.join(CODE, SMALL));
     curious.awaits("Following").press("r").awaits("Rules").awaits("▼ more");
     assert!(eventually(|| !curious.press(DOWN).text().contains("▼ more")), "{}", curious.text());
     presenter.press("\r").awaits("step 1 of 7").lacks("Rules").press("p");
@@ -136,22 +139,26 @@ fn viewers_never_see_the_presenters_paths() {
 }
 
 #[test]
-fn a_stalled_viewer_delays_nobody_and_then_sees_the_present() {
+fn a_stalled_viewer_delays_nobody_and_is_dropped_unless_it_wakes() {
     let folder = Folder::new();
     let (mut presenter, address) = present(&folder, &RACE);
-    let (mut stalled, mut other) = (address.join(CODE, (500, 200)), address.join(CODE, SMALL));
+    let [mut stalled, mut napping, mut other] = [(250, 80), SMALL, SMALL].map(|size| address.join(CODE, size));
     stalled.awaits("Following").signal(Signal::STOP);
-    // Each of these repaints most of a large window, until the client's window of 2 MB is full.
-    for _ in 0..40 {
+    napping.awaits("Following").signal(Signal::STOP);
+    presenter.awaits("3 viewers").press(END);
+    other.awaits("step 7 of 7");
+    napping.signal(Signal::CONT);
+    napping.awaits("step 7 of 7").signal(Signal::KILL);
+    presenter.awaits("2 viewers");
+
+    // These frames fill all that ssh will take, and then one waits until its time is up.
+    let is_dropped = (0..3000).any(|_| {
         presenter.press("c");
         other.awaits("choosing a lesson");
         presenter.press("\r");
         other.awaits("two requests at once");
-    }
-    presenter.press(END);
-    other.awaits("step 7 of 7");
-    stalled.signal(Signal::CONT);
-    stalled.awaits("step 7 of 7").signal(Signal::STOP);
-    presenter.press("qq").ends_with("");
-    other.ends_with("Goodbye.");
+        presenter.text().contains("1 viewer ")
+    });
+    assert!(is_dropped);
+    other.press("q").ends_with("You have left the class. Goodbye.");
 }

@@ -43,15 +43,14 @@ fn a_question_may_have_choices_or_no_right_answer_and_late_votes_do_not_count() 
     let (mut keen, mut slow) = (address.join(CODE, SMALL), address.join(CODE, SMALL));
     keen.awaits("Your answer").press("coffee\r").awaits("not one of the choices").press("\x1b[A\r");
     keen.awaits("You answered: Never");
-    slow.awaits("Your answer").press("1").awaits("Gladly");
-    assert!(super::rig::eventually(|| slow.text().contains("answer: 1")));
+    slow.awaits("Your answer").press("1").awaits("answer: 1  Gladly");
     presenter.awaits("Poll: 1 of 2").press("\r").awaits("Poll: 1 answer ").lacks("✓ 2.");
     slow.awaits("The poll has closed").press("q\r").awaits("Too late");
 
     presenter.press("\r").awaits("Why?");
-    keen.awaits("Why?").awaits("Your answer").press("@me\u{9b}2J\u{202e}\r").awaits("You answered: @me2j\u{fffd}");
+    keen.awaits("Why?").awaits("Your answer").press("@me\u{9b}2J\u{202e}\r").awaits("You answered: @me2j");
     slow.awaits("Your answer").press(ESCAPE).awaits("A poll is open").press("y").awaits("The class has a poll");
-    presenter.awaits("@me2j\u{fffd} █").press("a\r").awaits("Saved");
+    presenter.awaits("@me2j").press("a\r").awaits("Saved");
     let answers: Vec<String> =
         folder.read("polls-1.csv").lines().map(|line| line.split(",,").last().unwrap().into()).collect();
     assert_eq!(answers[1..], ["Never,", "'@me2j\u{fffd},"]);

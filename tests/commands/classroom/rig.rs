@@ -94,15 +94,23 @@ impl Window {
         signal(self.child.process_id().unwrap(), which);
     }
 
-    /// The program ends well with these words, and leaves the terminal as it found it.
+    /// The program ends well, with these words.
     #[track_caller]
     pub fn ends_with(&mut self, words: &str) {
         self.awaits(words);
+        assert_eq!(self.ends(), 0);
+    }
+
+    /// The program leaves the terminal as it found it. Returns its status.
+    #[track_caller]
+    pub fn ends(&mut self) -> u32 {
         assert!(eventually(|| self.child.try_wait().unwrap().is_some()), "it is still running");
-        assert_eq!(self.child.wait().unwrap().exit_code(), 0);
-        let parser = self.parser.lock().unwrap();
-        assert!(!parser.screen().alternate_screen() && !parser.screen().hide_cursor());
-        assert_eq!(parser.screen().mouse_protocol_mode(), vt100::MouseProtocolMode::None);
+        let is_restored = |screen: &vt100::Screen| {
+            let is_deaf = screen.mouse_protocol_mode() == vt100::MouseProtocolMode::None;
+            is_deaf && !screen.alternate_screen() && !screen.hide_cursor()
+        };
+        assert!(eventually(|| is_restored(self.parser.lock().unwrap().screen())), "the terminal is not restored");
+        self.child.wait().unwrap().exit_code()
     }
 }
 

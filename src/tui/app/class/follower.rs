@@ -225,6 +225,7 @@ impl Follower {
                 let choose = poll.filter(|poll| !poll.question.choices.is_empty()).map(|_| ("↑↓", "choose"));
                 return choose.into_iter().chain([("enter", "vote"), ("esc", "use the other keys")]).collect();
             }
+            _ if room.player().is_none() => return vec![("y", "browse the course"), ("q", "quit"), ("?", "help")],
             _ => Vec::from_iter(poll.map(|_| ("enter", "answer"))),
         };
         hints.extend(self.own.as_ref().map(|_| ("esc", "presenter's view")));
