@@ -197,7 +197,7 @@ impl<S: Store> Scene<S> {
         let (ledger, tables, Link { from, to, .. }) = (self.ledger(), self.store.tables(), spot.link);
         if ledger.health.strategy(from).is_some() {
             let values = if tables.repertoire.claim(self.item(spot).body).is_some() {
-                tables.setup.profile.values.len()
+                tables.setup.profile.lies().count()
             } else {
                 0
             };

@@ -127,6 +127,7 @@ fn exhaust(replay: Replay, scope: &Scope, limit: Limit, watcher: Watcher) -> Res
     let mut explorer = Explorer::new(&mut space, limit.bytes, watcher);
     let ending = explorer.explore();
     let goal = explorer.finds.broken.or(explorer.finds.stuck);
+    let cutoff = ending.err().filter(|_| explorer.finds.broken.is_none());
     let progress = Progress { states: space.visited.len(), depth: space.levels.len() - 1 };
     let lasso = match (goal, ending) {
         (Some(goal), _) => Ok(Some(vec![goal])),
@@ -139,7 +140,8 @@ fn exhaust(replay: Replay, scope: &Scope, limit: Limit, watcher: Watcher) -> Res
         Ok(Some(cycle)) => {
             let [stem, cycle] = [&space.path_to(cycle[0])[1..], &cycle[1..]]
                 .map(|indices| indices.iter().map(|&index| space.state(index)).collect::<Vec<_>>());
-            Verdict::Violated(replay.through_states(&mut space.tables, start, &stem, &cycle)?.into())
+            let found = replay.through_states(&mut space.tables, start, &stem, &cycle)?;
+            Verdict::Violated(Counterexample { cutoff, ..found }.into())
         }
     };
     Ok(Finding { verdict, progress })

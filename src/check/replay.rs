@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use super::Cutoff;
 use super::choice::{Blow, Choice};
 use super::store::Learning;
 use super::tables::Tables;
@@ -25,6 +26,8 @@ pub struct Counterexample {
     pub story: Vec<(Command, Vec<Record>)>,
     /// For a run that is stuck, who waits for whom.
     pub waits: Vec<String>,
+    /// Set if the search ended early. It had met only a deadlock, so a safety violation may remain.
+    pub cutoff: Option<Cutoff>,
 }
 
 impl Counterexample {
@@ -87,11 +90,13 @@ impl Replay {
         stem: &[Vec<u32>],
         cycle: &[Vec<u32>],
     ) -> Result<Counterexample, Mistake> {
+        let mut taken = Vec::new();
         for (place, target) in stem.iter().chain(cycle).enumerate() {
             if place == stem.len() {
                 self.perform(Action::Loop)?;
             }
-            let choice = choice_toward(tables, &state, target).ok_or_else(|| self.divergence())?;
+            let choice = choice_toward(tables, &state, target, &taken).ok_or_else(|| self.divergence())?;
+            taken.extend((place >= stem.len()).then_some(choice));
             state = self.make(tables, &state, choice)?;
         }
         self.verify(tables, &state)
@@ -136,7 +141,7 @@ impl Replay {
             None => Culprit::Properties(broken),
         };
         let waits = if self.engine.motion() == Motion::Stuck { self.engine.why_stuck() } else { Vec::new() };
-        Some(Counterexample { culprit, story: self.story, waits })
+        Some(Counterexample { culprit, story: self.story, waits, cutoff: None })
     }
 
     fn action(&self, scene: &Scene<Learning>, choice: Choice) -> Option<Action> {
@@ -167,7 +172,7 @@ impl Replay {
             Choice::Fault(Blow::Lie(spot, value)) => Action::Lie {
                 message: self.selector(spot)?,
                 field: scene.store.tables.repertoire.claim(scene.item(spot).body)?.to_string(),
-                value: self.engine.setup().profile.values[value].to_string(),
+                value: self.engine.setup().profile.lies().nth(value)?.to_string(),
             },
         })
     }
@@ -187,10 +192,12 @@ impl Replay {
     }
 }
 
-/// Choices without a fault come first, so a cycle is replayed without any.
-fn choice_toward(tables: &mut Tables, state: &[u32], target: &[u32]) -> Option<Choice> {
+/// Choices without a fault come first, so a cycle is replayed without any. Those that a cycle has `taken`
+/// already come last, so that each of several ways to the same state gets its turn.
+fn choice_toward(tables: &mut Tables, state: &[u32], target: &[u32], taken: &[Choice]) -> Option<Choice> {
     let mut choices = Vec::new();
     Scene::learning(tables, state, Channels::InOrderSent).survey(&mut choices);
+    choices.sort_by_key(|choice| taken.iter().filter(|&earlier| earlier == choice).count());
     choices.into_iter().find(|&choice| {
         let mut scene = Scene::learning(tables, state, Channels::InOrderSent);
         scene.take(choice);

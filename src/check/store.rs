@@ -167,7 +167,8 @@ impl Store for Learning<'_> {
 
     fn forgery(&mut self, body: u32, value: usize) -> u32 {
         let Tables { forgeries, repertoire, setup, .. } = self.tables;
-        *forgeries.entry((body, value)).or_insert_with(|| repertoire.forge(body, &setup.profile.values[value]))
+        let lie = || setup.profile.lies().nth(value).expect("a choice numbers one of the lies");
+        *forgeries.entry((body, value)).or_insert_with(|| repertoire.forge(body, lie()))
     }
 
     fn note_timer_set(&mut self, process: Pid, timer: Timer) {

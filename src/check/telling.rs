@@ -51,11 +51,21 @@ fn faults(setup: &Setup, scope: &Scope) -> String {
     let allowed = allowed.map(|&fault| fault.in_words(scope.budget.left(fault))).collect_vec();
     let given = setup.roster.iter().zip(&setup.beginnings).flat_map(|(process, beginning)| {
         let down = beginning.down.then(|| format!("{process} starts down"));
-        down.into_iter().chain(beginning.traitor.map(|_| format!("{process} is a traitor")))
+        let suspects = (!beginning.suspects.is_empty()).then(|| format!("{process} suspects {}", beginning.suspects));
+        [down, suspects, beginning.traitor.map(|_| format!("{process} is a traitor"))].into_iter().flatten()
     });
     let allowed = (!allowed.is_empty()).then(|| format!("up to {}, at any moment", words::list(allowed)));
-    let all = given.chain(allowed).join("; ");
+    let all = given.chain(allowed).chain(lies(setup, scope)).join("; ");
     if all.is_empty() { "none".to_string() } else { all }
+}
+
+fn lies(setup: &Setup, scope: &Scope) -> Option<String> {
+    const MOST_CHARS: usize = 80;
+    let has_traitor = scope.budget.allows(Fault::Traitors) || setup.beginnings.iter().any(|one| one.traitor.is_some());
+    has_traitor.then(|| match setup.profile.lies().join(", ").as_str() {
+        "" => "a traitor only withholds messages".to_string(),
+        lies => format!("a traitor says {} or nothing", words::shorten(lies, MOST_CHARS)),
+    })
 }
 
 fn channels(setup: &Setup) -> String {
@@ -72,7 +82,7 @@ fn timing(setup: &Setup, scope: &Scope) -> String {
     match (setup.profile.timing, scope.budget.allows(Fault::EarlyTimeouts)) {
         (Timing::Rounds, _) => "lock-step rounds",
         _ if !has_time_outs => "any delays",
-        (_, false) => "any delays, but no time-out fires while a message is in flight",
+        (_, false) => "any delays; a time-out, if there is any, waits until nothing is in flight",
         (_, true) => "any delays; only an early time-out fires while a message is in flight",
     }
     .to_string()
@@ -91,19 +101,28 @@ pub fn holds(judged: &[Property], progress: Progress) -> String {
 /// How far a search got, and why it went no further.
 pub fn shortfall(cutoff: Cutoff, Progress { states, depth }: Progress) -> String {
     let states = grouped(states);
-    let why = match cutoff {
+    if cutoff == Cutoff::Sampled {
+        let runs = count(grouped(depth), "random run");
+        return format!("No verdict: nothing broke in {runs} ({states} states), but other schedules remain.");
+    }
+    format!("No verdict: the search {} at {states} states, having found nothing.", ending(cutoff))
+}
+
+fn ending(cutoff: Cutoff) -> &'static str {
+    match cutoff {
         Cutoff::States => "reached its limit",
         Cutoff::Memory => "filled its memory",
-        Cutoff::Interrupted => "was stopped",
-        Cutoff::Sampled => {
-            let runs = count(grouped(depth), "random run");
-            return format!("No verdict: nothing broke in {runs} ({states} states), but other schedules remain.");
-        }
-    };
-    format!("No verdict: the search {why} at {states} states, having found nothing.")
+        Cutoff::Interrupted | Cutoff::Sampled => "was stopped",
+    }
 }
 
 impl Counterexample {
+    /// What a search that ended early cannot rule out.
+    pub fn caveat(&self, progress: Progress) -> Option<String> {
+        let (ending, states) = (ending(self.cutoff?), grouped(progress.states));
+        Some(format!("The search {ending} at {states} states, so another schedule may still break safety."))
+    }
+
     /// What broke, and how.
     pub fn outcome(&self) -> Vec<String> {
         match &self.culprit {

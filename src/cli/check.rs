@@ -122,6 +122,7 @@ impl Check {
         lines.push(String::new());
         lines.extend(found.outcome().iter().map(|outcome| wrapped("✗ ", outcome)));
         lines.extend(found.waits.iter().map(|wait| wrapped("  ", wait)));
+        lines.extend(found.caveat(finding.progress).map(|caveat| wrapped("… ", &caveat)));
         lines.extend(
             self.save.is_none().then(|| "Add --save FILE, and `jeton play FILE` steps through it.".to_string()),
         );
@@ -168,6 +169,7 @@ fn as_json(lesson: &Lesson, finding: &Finding) -> Value {
             Culprit::Properties(_) => report["property"] = foremost(lesson, found).map(|name| name.to_string()).into(),
             Culprit::Program(failure) => report["failure"] = failure.to_string().into(),
         }
+        report["cut_short"] = found.cutoff.is_some().into();
         report["counterexample"] = found.commands().map(ToString::to_string).collect();
     }
     let bounds = telling::bounds(&lesson.setup, &lesson.scope).into_iter();
@@ -189,7 +191,7 @@ fn status(lesson: &Lesson, verdict: &Verdict) -> Status {
             Status::NotAsTheLessonSays
         }
         Verdict::Violated(found) if foremost(lesson, found).is_some_and(|broken| breaks.contains(&broken)) => {
-            Status::Fine
+            found.cutoff.map_or(Status::Fine, |_| Status::AtLimit)
         }
         Verdict::Violated(_) => Status::NotAsTheLessonSays,
     }

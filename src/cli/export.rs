@@ -25,7 +25,7 @@ Examples:
 pub struct Export {
     #[command(flatten)]
     lesson: LessonArgs,
-    /// svg, mermaid or shiviz [default: mermaid for a .mmd file, shiviz for a .log file, and otherwise svg]
+    /// svg, mermaid or shiviz [default: by the ending of --output (.svg, .mmd, .log), or else svg]
     #[arg(long, value_parser = format)]
     format: Option<Format>,
     /// Write to this file, and not to the standard output
@@ -42,8 +42,11 @@ fn format(word: &str) -> Result<Format, Mistake> {
 
 impl Export {
     pub(super) fn execute(self) -> Result<Status, Diagnostic> {
-        let format = self.format.or(self.output.as_deref().and_then(Format::of_file)).unwrap_or(Format::Svg);
+        let format = self.format()?;
         let mut lesson = self.lesson.load()?;
+        if let Some(beside) = &lesson.beside {
+            complain(&format!("note: of the lesson's two runs, only \"{}\" is exported", beside.captions[0]));
+        }
         // One event past the format's limit is enough to know that the run is too large.
         let max_events = lesson.setup.max_events.min(format.most_events() as u64 + 1);
         lesson.apply(Overrides { max_events: Some(max_events), ..Overrides::default() });
@@ -61,6 +64,18 @@ impl Export {
         }
         warning.iter().for_each(|limit| complain(&format!("warning: only the start is exported: {}", limit.cause)));
         Ok(verdict.into())
+    }
+
+    fn format(&self) -> Result<Format, Mistake> {
+        match (self.format, self.output.as_deref().filter(|path| path.extension().is_some())) {
+            (Some(format), _) => Ok(format),
+            (None, None) => Ok(Format::Svg),
+            (None, Some(path)) => Format::of_file(path).ok_or_else(|| {
+                let remedy =
+                    "end it in .svg, .mmd or .log, or add --format; `rsvg-convert` makes a PNG or PDF of an SVG";
+                Mistake::new(format!("the name {} gives no format", path.display()), remedy)
+            }),
+        }
     }
 
     fn deliver(&self, text: &str) -> Result<(), Diagnostic> {

@@ -112,6 +112,9 @@ fn standing(run: &Run, property: Property) -> String {
         (true, _) => "",
     };
     match run.engine.standing(property) {
+        Standing::Holds if let Some(excuse) = run.engine.judge().excuse(property) => {
+            format!("- {name} is excused{remark}: {excuse}")
+        }
         Standing::Holds => format!("✓ {name} holds{remark}"),
         Standing::Pending(debt) => format!("… {name} is pending{remark}: {debt}"),
         Standing::Violated { time, account } => format!("✗ {name} is violated at t={time}{remark}: {account}"),

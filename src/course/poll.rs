@@ -90,12 +90,12 @@ impl Poll {
     fn usual_wording(&self, typed: &str) -> String {
         let (typed, roster) = (typed::bare(typed), &self.setup.roster);
         let items = || typed.split([',', ';', ' ']).filter(|item| !item.is_empty() && !typed::is_link(item));
-        let whole = roster.resolve(typed).map(|process| vec![process]);
+        let whole = typed::process(typed, roster).map(|process| vec![process]);
         let processes = whole.or_else(|_| items().map(|item| roster.resolve(item)).try_collect());
         match (self.item.as_ref().map(Item::sort), processes) {
             (Some(Sort::Processes), Ok(processes)) => processes.iter().join(", "),
             (Some(Sort::SetOfProcesses), Ok(processes)) => processes.iter().sorted().join(", "),
-            _ => typed::without_unit(typed).to_lowercase(),
+            _ => typed::figure(typed).to_lowercase(),
         }
     }
 

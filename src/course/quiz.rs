@@ -78,7 +78,7 @@ impl Item {
     }
 }
 
-/// The choice with that text or that label; otherwise the only one that starts with those words.
+/// The choice with that text, that label or those processes; otherwise the only one that starts with those words.
 pub(super) fn choice(question: &Question, roster: &Roster, typed: &str) -> Option<usize> {
     let (choices, typed) = (&question.choices, typed::bare(typed));
     let opens = |choice: &str| {
@@ -89,10 +89,9 @@ pub(super) fn choice(question: &Question, roster: &Roster, typed: &str) -> Optio
         let mut found = (0..choices.len()).filter(|&place| test(place));
         found.next().filter(|_| found.next().is_none())
     };
-    let process = |text: &str| roster.resolve(text).ok().filter(|_| text.parse::<u64>().is_err());
     only(&|place| words::same(typed::bare(&choices[place]), typed))
         .or_else(|| only(&|place| words::same(&question.label(place), typed)))
-        .or_else(|| only(&|place| process(typed).is_some_and(|named| process(&choices[place]) == Some(named))))
+        .or_else(|| only(&|place| typed::name_the_same([typed, &choices[place]], roster)))
         .or_else(|| only(&|place| opens(&choices[place])))
 }
 

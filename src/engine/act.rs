@@ -96,6 +96,7 @@ impl Engine {
         let remedy = match self.judge.phase(self.live(process)?) {
             Some(Phase::Inside) => return Ok(process),
             Some(Phase::Wanting) => "it is still waiting, so let it enter first",
+            _ if self.inputs_made(process) == 0 => "it has not asked yet, so `request` comes first",
             _ => "a process leaves by itself unless the workload has `hold = \"manual\"`",
         };
         Err(Mistake::new(format!("{process} is not inside the critical section"), remedy))

@@ -5,15 +5,28 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use itertools::Itertools;
 
 use super::step::World;
-use super::{Engine, Happening, Order};
+use super::{Engine, Happening, Order, Ticket};
 use crate::model::words::Mistake;
+use crate::model::{Pid, Timer};
+use crate::properties::Phase;
 
 /// Where the latest `loop` stands.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Cycle {
     fingerprint: u64,
     events_before: u64,
+    duties: Vec<Duty>,
     is_closed: bool,
+}
+
+/// Something that a fair run does not put off for ever, as it stood at `loop`.
+#[derive(Clone, Copy, Debug)]
+enum Duty {
+    Deliver(Ticket),
+    /// With the turn on which it was set.
+    Fire(Pid, Timer, Option<u64>),
+    /// With how often it had asked.
+    Leave(Pid, u64),
 }
 
 impl Engine {
@@ -41,34 +54,77 @@ impl Engine {
 
     /// Whether the run has just come back to its `loop`.
     pub fn has_looped(&self) -> bool {
-        self.cycle.is_some_and(|cycle| cycle.is_closed)
+        self.cycle.as_ref().is_some_and(|cycle| cycle.is_closed)
     }
 
     /// A run may not end with its `loop` left open.
     pub fn check_loop(&self) -> Result<(), Mistake> {
-        match self.cycle {
-            Some(Cycle { is_closed: false, .. }) => Err(Mistake::new(
+        let Some(cycle) = self.cycle.as_ref().filter(|cycle| !cycle.is_closed) else { return Ok(()) };
+        Err(match self.neglect(cycle).filter(|_| self.is_back(cycle)) {
+            Some(neglect) => Mistake::new(
+                format!("the `loop` is not fair: {neglect}"),
+                "add the action that is missing, or remove `loop`",
+            ),
+            None => Mistake::new(
                 "the run does not come back to the state that it had at `loop`",
                 "add the actions that bring it back, or remove `loop`",
-            )),
-            _ => Ok(()),
-        }
+            ),
+        })
     }
 
     pub(super) fn open_cycle(&mut self) {
-        self.cycle =
-            Some(Cycle { fingerprint: self.fingerprint(), events_before: self.tally.events, is_closed: false });
+        let (fingerprint, duties) = (self.fingerprint(), self.duties());
+        self.cycle = Some(Cycle { fingerprint, events_before: self.tally.events, duties, is_closed: false });
         self.remark("what follows comes back to this state");
     }
 
     pub(super) fn try_to_close_cycle(&mut self) {
-        let Some(cycle) = self.cycle else { return };
-        let is_closed = self.tally.events > cycle.events_before && self.fingerprint() == cycle.fingerprint;
+        let Some(cycle) = self.cycle.take() else { return };
+        let is_closed = self.is_back(&cycle) && self.neglect(&cycle).is_none();
         self.cycle = Some(Cycle { is_closed, ..cycle });
         if is_closed {
             self.remark("all is as it was at `loop`, so this can repeat for ever");
             self.finish();
         }
+    }
+
+    fn is_back(&self, cycle: &Cycle) -> bool {
+        self.tally.events > cycle.events_before && self.fingerprint() == cycle.fingerprint
+    }
+
+    /// If the oldest of its sort arrives on each turn of the cycle, every message does in the end.
+    fn duties(&self) -> Vec<Duty> {
+        let sort = |&ticket: &Ticket| {
+            let may_overtake = self.setup.network.order == Order::Any;
+            (
+                ticket.from,
+                ticket.to,
+                may_overtake.then(|| self.machines.body_fingerprint(self.network.get(ticket).body)),
+            )
+        };
+        let mut duties = self.between(|_, _| true).into_iter().unique_by(sort).map(Duty::Deliver).collect_vec();
+        for process in self.setup.roster.iter().filter(|&process| self.health.is_up(process)) {
+            let timers = self.timers.of(process).into_iter();
+            duties.extend(timers.map(|(timer, _)| Duty::Fire(process, timer, self.timers.turn(process, timer))));
+            let is_inside = self.judge.phase(process) == Some(Phase::Inside);
+            duties.extend(is_inside.then(|| Duty::Leave(process, self.inputs_made(process))));
+        }
+        duties
+    }
+
+    /// The first duty that has not been met since `loop`, in words.
+    fn neglect(&self, cycle: &Cycle) -> Option<String> {
+        cycle.duties.iter().find_map(|&duty| match duty {
+            Duty::Deliver(ticket) => {
+                let is_waiting = self.channel(ticket.from, ticket.to).iter().any(|sent| sent.ticket == ticket);
+                is_waiting.then(|| format!("m{} never arrives", ticket.number))
+            }
+            Duty::Fire(process, timer, turn) => (self.timers.turn(process, timer) == turn)
+                .then(|| format!("{process}'s timer {} never fires", timer.name)),
+            Duty::Leave(process, asked) => {
+                (self.inputs_made(process) == asked).then(|| format!("{process} never leaves"))
+            }
+        })
     }
 
     fn remark(&mut self, effect: &str) {

@@ -11,7 +11,9 @@ use super::process::{Process, Stimulus};
 use super::untimed::{Numbered, Repertoire};
 use super::{Envelope, Setup};
 use crate::algorithms::Visitor;
-use crate::model::{Algorithm, Datum, Effect, Evidence, Message, Pid, PidSet, Reason, Stamp, Surroundings, View};
+use crate::model::{
+    Algorithm, Datum, Effect, Evidence, Message, Pid, PidSet, Reason, Stamp, Surroundings, Variable, View,
+};
 
 /// The contents of one message. It is used up by being received or discarded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,6 +44,8 @@ pub trait Machines: Send + Sync {
     ) -> Option<Stamp>;
 
     fn view(&self, around: Surroundings) -> View;
+    /// The variables that would outlast a crash now, without those that are as they began.
+    fn stored(&self, around: Surroundings) -> Vec<(&'static str, Variable)>;
     fn evidence(&self, around: Surroundings) -> Option<Evidence>;
     /// A hash of its state and suspicions.
     fn fingerprint(&self, process: Pid) -> u64;
@@ -149,6 +153,13 @@ impl<A: Algorithm> Machines for Typed<A> {
 
     fn view(&self, around: Surroundings) -> View {
         self.algorithm.view(&self.processes[around.me.slot()].state, around)
+    }
+
+    fn stored(&self, around: Surroundings) -> Vec<(&'static str, Variable)> {
+        let states =
+            [self.algorithm.stored(&self.processes[around.me.slot()].state, around), self.algorithm.initial(around)];
+        let [kept, fresh] = states.map(|state| self.algorithm.view(&state, around).variables);
+        kept.into_iter().filter(|variable| !fresh.contains(variable)).collect()
     }
 
     fn evidence(&self, around: Surroundings) -> Option<Evidence> {

@@ -46,7 +46,7 @@ pub use timeline::{Cue, Timeline};
 pub use treason::Strategy;
 
 use crate::model::words::Mistake;
-use crate::model::{Effect, Evidence, Pid, PidSet, Property, Stamp, Ticks, Timer, Timing, View};
+use crate::model::{Effect, Evidence, Pid, PidSet, Property, Stamp, Ticks, Timer, Timing, Variable, View};
 use crate::properties::{Breach, Judge};
 use chores::Chores;
 use cycle::Cycle;
@@ -150,7 +150,7 @@ impl Engine {
             motion: Motion::Moving,
             failure: None,
             named: Vec::new(),
-            mishaps: Mishaps::default(),
+            mishaps: Mishaps::new(count),
             tally: Tally::new(count),
             setup: setup.clone(),
         };
@@ -196,6 +196,11 @@ impl Engine {
     /// For a process that is down, the state that it died in.
     pub fn view(&self, process: Pid) -> View {
         self.machines.view(self.setup.around(process))
+    }
+
+    /// The variables that it would bring back from a crash.
+    pub fn stored(&self, process: Pid) -> Vec<(&'static str, Variable)> {
+        self.machines.stored(self.setup.around(process))
     }
 
     pub fn evidence(&self, process: Pid) -> Option<Evidence> {

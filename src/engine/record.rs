@@ -35,6 +35,8 @@ pub struct Call {
     pub lamport: Stamp,
     pub reason: Reason,
     pub outputs: Vec<Output>,
+    /// Also true of a traitor, whose decision is not among its outputs.
+    pub has_decided: bool,
     pub name: Option<String>,
 }
 
@@ -124,7 +126,7 @@ impl Call {
             Trigger::Input(Input::Elect) => "calls an election".to_string(),
             Trigger::Input(Input::Start) => "starts it off".to_string(),
             Trigger::Input(Input::Broadcast(value)) => format!("broadcasts {value}"),
-            Trigger::Round(round @ 2..) if matches!(self.outputs[..], [Output::Decide(_), ..]) => {
+            Trigger::Round(round @ 2..) if self.has_decided => {
                 format!("after round {}", round - 1)
             }
             Trigger::Round(round) => format!("round {round}"),

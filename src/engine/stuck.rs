@@ -16,22 +16,52 @@ const MOST_LINES: usize = 12;
 pub struct Mishaps {
     crashes: BTreeMap<Pid, Crash>,
     /// By sender, recipient and kind.
-    losses: BTreeMap<(Pid, Pid, usize), (Ticks, Loss)>,
+    losses: BTreeMap<(Pid, Pid, usize), (Moment, Loss)>,
+    /// By slot, how many mishaps there had been at its latest request. Those before it did not keep it waiting.
+    before_request: Vec<u64>,
+    count: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Moment {
+    /// Its place among the mishaps, from 1.
+    number: u64,
+    time: Ticks,
 }
 
 #[derive(Clone, Copy, Debug)]
 struct Crash {
-    time: Ticks,
+    moment: Moment,
     had_token: bool,
 }
 
 impl Mishaps {
+    pub fn new(processes: usize) -> Mishaps {
+        Mishaps { before_request: vec![0; processes], ..Mishaps::default() }
+    }
+
     pub fn note_loss(&mut self, message: &Envelope, loss: Loss, now: Ticks) {
-        self.losses.insert((message.ticket.from, message.ticket.to, message.body.kind()), (now, loss));
+        let moment = self.next_moment(now);
+        self.losses.insert((message.ticket.from, message.ticket.to, message.body.kind()), (moment, loss));
     }
 
     pub fn note_crash(&mut self, process: Pid, had_token: bool, now: Ticks) {
-        self.crashes.insert(process, Crash { time: now, had_token });
+        let moment = self.next_moment(now);
+        self.crashes.insert(process, Crash { moment, had_token });
+    }
+
+    /// Comes before the request's messages are sent.
+    pub fn note_request(&mut self, process: Pid) {
+        self.before_request[process.slot()] = self.count;
+    }
+
+    fn next_moment(&mut self, time: Ticks) -> Moment {
+        self.count += 1;
+        Moment { number: self.count, time }
+    }
+
+    fn is_after_request(&self, moment: Moment, process: Pid) -> bool {
+        moment.number > self.before_request[process.slot()]
     }
 }
 
@@ -72,11 +102,19 @@ impl Engine {
         if lines.is_empty() {
             lines.extend(self.latest_loss(|_, _, _| true));
         }
+        lines.splice(0..0, self.unstarted());
         if lines.len() > MOST_LINES {
             let more = lines.drain(MOST_LINES - 1..).count();
             lines.push(format!("and {more} more waits like these"));
         }
         lines
+    }
+
+    fn unstarted(&self) -> Option<String> {
+        let starters = &self.setup.profile.starters;
+        let first = starters.iter().find(|&starter| self.health.is_up(starter))?;
+        let is_untouched = starters.iter().all(|starter| self.inputs_made(starter) == 0) && self.tally.sent() == 0;
+        is_untouched.then(|| format!("nobody has started it: `start {first}` does"))
     }
 
     fn obstacle(&self, process: Pid, wait: Wait, views: &[View]) -> Obstacle {
@@ -90,16 +128,23 @@ impl Engine {
     fn trouble_with(&self, sender: Pid, waiter: Pid, kind: &str) -> Option<String> {
         let crash = self.mishaps.crashes.get(&sender);
         if !self.health.is_up(sender) {
-            let when = crash.map_or("was down from the start".into(), |crash| format!("crashed at t={}", crash.time));
+            let when =
+                crash.map_or("was down from the start".into(), |crash| format!("crashed at t={}", crash.moment.time));
             return Some(format!(", which {when}"));
         }
         if self.health.strategy(sender) == Some(Strategy::Silent) {
             return Some(", a traitor that sends nothing".to_string());
         }
         let answer_lost = self.latest_loss(|from, to, lost| (from, to, lost) == (sender, waiter, kind));
-        let question_lost = || self.latest_loss(|from, to, _| (from, to) == (waiter, sender));
-        let forgot =
-            || crash.map(|crash| format!(", which crashed at t={} and came back with only what it stored", crash.time));
+        let is_recent = |&moment: &Moment| self.mishaps.is_after_request(moment, waiter);
+        let question_lost = || {
+            let (moment, story) = self.losses(|from, to, _| (from, to) == (waiter, sender)).max()?;
+            (is_recent(&moment) && self.channel(waiter, sender).is_empty()).then_some(story)
+        };
+        let forgot = || {
+            let Moment { time, .. } = crash.map(|crash| crash.moment).filter(is_recent)?;
+            Some(format!(", which crashed at t={time} and came back with only what it stored"))
+        };
         answer_lost
             .or_else(question_lost)
             .map(|loss| format!("; {loss}"))
@@ -118,29 +163,33 @@ impl Engine {
         if let Some(holder) = self.setup.roster.iter().find(holds) {
             return Some(format!(" from {holder}{}", self.trouble_with(holder, waiter, kind).unwrap_or_default()));
         }
+        if let Some(sent) = self.in_flight().find(|sent| kind == TOKEN && self.kind(sent) == TOKEN) {
+            return Some(format!("; it is on its way from {} to {}", sent.ticket.from, sent.ticket.to));
+        }
         let died = self.mishaps.crashes.iter().filter(|(_, crash)| kind == TOKEN && crash.had_token);
-        let died =
-            died.map(|(holder, crash)| (crash.time, format!("{holder} had it when it crashed at t={}", crash.time)));
-        let latest = self.losses(|_, _, lost| lost == kind).chain(died).max_by_key(|(time, _)| *time);
+        let died = died.map(|(holder, crash)| {
+            (crash.moment, format!("{holder} had it when it crashed at t={}", crash.moment.time))
+        });
+        let latest = self.losses(|_, _, lost| lost == kind).chain(died).max();
         let never_made = || {
             let absent = self.setup.roster.iter().filter(|process| self.setup.beginnings[process.slot()].down);
             let absent = absent.collect_vec();
-            (kind == TOKEN && !absent.is_empty())
+            (kind == TOKEN && !absent.is_empty() && self.sent_by_kind().all(|(sent, _)| sent != TOKEN))
                 .then(|| format!("no token was ever made: {} was down from the start", words::processes(absent)))
         };
         latest.map(|(_, story)| story).or_else(never_made).map(|story| format!("; {story}"))
     }
 
     fn latest_loss(&self, test: impl Fn(Pid, Pid, &str) -> bool) -> Option<String> {
-        self.losses(test).max_by_key(|(time, _)| *time).map(|(_, story)| story)
+        self.losses(test).max().map(|(_, story)| story)
     }
 
-    fn losses(&self, test: impl Fn(Pid, Pid, &str) -> bool) -> impl Iterator<Item = (Ticks, String)> {
+    fn losses(&self, test: impl Fn(Pid, Pid, &str) -> bool) -> impl Iterator<Item = (Moment, String)> {
         let kinds = self.machines.kinds();
         let losses = self.mishaps.losses.iter();
         let passing = losses.filter(move |&(&(from, to, kind), _)| kind != 0 && test(from, to, &kinds[kind]));
-        passing.map(|(&(from, to, kind), &(time, loss))| {
-            (time, format!("{} from {from} to {to} was lost at t={time}: {loss}", kinds[kind]))
+        passing.map(|(&(from, to, kind), &(moment, loss))| {
+            (moment, format!("{} from {from} to {to} was lost at t={}: {loss}", kinds[kind], moment.time))
         })
     }
 }

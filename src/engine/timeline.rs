@@ -281,12 +281,15 @@ impl Timeline {
         Ok(())
     }
 
-    /// Starts a branch here that will carry out these commands, which must be possible.
-    pub fn branch_off(&mut self, commands: Vec<Command>) {
+    /// Starts a branch there that will carry out these commands, which must be possible. The old one keeps its place.
+    pub fn branch_off(&mut self, position: usize, commands: Vec<Command>) {
+        let (trunk, resume) = (self.current, self.position());
+        self.seek(position);
         let (mut plan, first) = (self.plan_so_far(), commands.first().cloned());
         let cue = plan.len();
         plan.extend(commands.into_iter().map(Cue::Given));
         self.fork(plan, first);
+        self.branches[trunk].position = resume;
         self.replan_from_here(cue);
     }
 

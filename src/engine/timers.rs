@@ -33,6 +33,11 @@ impl Timers {
         timers.into_iter().map(|(&timer, &(due, _))| (timer, due)).collect()
     }
 
+    /// Tells one setting of a timer from the next.
+    pub fn turn(&self, process: Pid, timer: Timer) -> Option<u64> {
+        self.running[process.slot()].get(&timer).map(|&(_, turn)| turn)
+    }
+
     #[inline]
     pub fn has_period(&self) -> bool {
         self.periods > 0

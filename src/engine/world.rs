@@ -154,6 +154,7 @@ impl World for Engine {
     fn observe(&mut self, fact: Fact) {
         self.chores.follow(&fact, self.now, &self.setup, &mut self.dice);
         match fact {
+            Fact::Requested { process, .. } => self.mishaps.note_request(process),
             Fact::Entered(process) => self.note_output(process, Output::Enter),
             Fact::Named { process, leader } => self.note_output(process, Output::Leader(leader)),
             Fact::Decided { process, ref value } => self.note_output(process, Output::Decide(value.clone())),
@@ -234,14 +235,19 @@ impl Engine {
                 _ => "does nothing".to_string(),
             };
         }
-        let call = Call { process, trigger, lamport, reason, outputs: Vec::new(), name: None };
+        let call = Call { process, trigger, lamport, reason, outputs: Vec::new(), has_decided: false, name: None };
         self.trail.records.push(Record { time: self.now, what: Happening::Call(call) });
     }
 
     fn note_output(&mut self, process: Pid, output: Output) {
         self.tally.entries += u64::from(output == Output::Enter);
         if let Some(call) = self.trail.last_call().filter(|call| call.process == process) {
-            call.outputs.push(output.clone());
+            let is_decision = matches!(output, Output::Decide(_));
+            call.has_decided |= is_decision;
+            match self.health.strategy(process) {
+                Some(_) if is_decision => call.reason.sentence = "is a traitor: what it decides does not count".into(),
+                _ => call.outputs.push(output.clone()),
+            }
         }
         if self.trail.outcomes.len() < self.trail.most_outcomes {
             self.trail.outcomes.push(Outcome { time: self.now, process, output });

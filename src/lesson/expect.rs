@@ -141,9 +141,23 @@ impl Expectation {
         Ok(expectations)
     }
 
-    /// As in "properties.progress = violated".
+    /// As in "progress violated". A path that has no words of its own is written out.
     pub fn in_words(&self) -> String {
-        format!("{} = {}", self.path, words::clean_line(&self.value.to_string().replace('"', "")))
+        let value = words::clean_line(&self.value.to_string().replace('"', ""));
+        let keys: Vec<&str> = self.path.keys.iter().map(String::as_str).collect();
+        match (self.path.section, keys.as_slice(), value.as_str()) {
+            ("properties", [name], _) => format!("{} {value}", name.replace('-', " ")),
+            ("entries", [], "[]") => "nobody enters".to_string(),
+            ("entries", [], _) => format!("entries in the order {value}"),
+            ("messages", ["by_kind", kind], _) => format!("{value} {kind} sent"),
+            ("processes", [process, "up"], "true") => format!("{process} up"),
+            ("processes", [process, "up"], "false") => format!("{process} down"),
+            ("processes", [process, .., name], "absent") if !name.starts_with(char::is_numeric) => {
+                format!("{process} with no {name}")
+            }
+            ("processes", [process, name] | [process, "state", name], _) => format!("{process} with {name} {value}"),
+            _ => format!("{} = {value}", self.path),
+        }
     }
 
     pub fn check(&self, report: Report) -> Result<(), Flaw> {

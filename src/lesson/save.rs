@@ -133,6 +133,9 @@ pub fn write(path: &Path, text: &(impl AsRef<[u8]> + ?Sized), if_exists: IfExist
 pub fn explain_failure(path: &Path, error: &io::Error, if_taken: &str) -> Mistake {
     match error.kind() {
         ErrorKind::AlreadyExists => Mistake::new(format!("{} already exists", path.display()), if_taken),
+        ErrorKind::NotFound => {
+            Mistake::new(format!("cannot write {}: there is no such folder", path.display()), "make the folder first")
+        }
         _ => Mistake::new(
             format!("cannot write {}: {error}", path.display()),
             "choose a folder that exists and that you may write in",

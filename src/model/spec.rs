@@ -159,6 +159,8 @@ pub struct Profile {
     pub inputs: Vec<Datum>,
     /// What a traitor chooses from.
     pub values: Vec<Datum>,
+    /// What a search has a traitor say besides: values that nobody proposed.
+    pub outliers: Vec<Datum>,
     pub tolerance: Tolerance,
     pub commander: Option<Pid>,
     /// Those who `start` it. With none, it begins at start-up.
@@ -174,6 +176,11 @@ impl Profile {
 
     pub fn input(&self, process: Pid) -> Datum {
         self.inputs.get(process.slot()).cloned().unwrap_or_default()
+    }
+
+    /// All that a traitor says in a search.
+    pub fn lies(&self) -> impl Iterator<Item = &Datum> {
+        self.values.iter().chain(&self.outliers)
     }
 
     pub fn promises(&self, problem: Problem) -> Vec<Property> {

@@ -63,7 +63,10 @@ pub fn closest<'a>(word: &str, known: impl Iterator<Item = &'a str>) -> Option<&
     let likeness = |name: &str| {
         let name: String = folded(name).collect();
         let is_part = word.len() >= 3 && name.len() >= 3 && (name.contains(&word) || word.contains(&name));
-        strsim::normalized_damerau_levenshtein(&word, &name) + if is_part { 0.4 } else { 0.0 }
+        let whole = strsim::normalized_damerau_levenshtein(&word, &name) + if is_part { 0.4 } else { 0.0 };
+        // A slip in one word of a name, with the rest left out.
+        let parts = name.split('-').map(|part| strsim::normalized_damerau_levenshtein(&word, part) - 0.2);
+        parts.fold(whole, f64::max)
     };
     let scored = known.map(|name| (likeness(name), name)).filter(|(score, _)| *score >= 0.6);
     scored.reduce(|best, next| if next.0 > best.0 { next } else { best }).map(|(_, name)| name)

@@ -88,13 +88,17 @@ impl ElectionJudge {
         let best = self.live().next()?.process;
         let dissenter = self.live().find(|voter| voter.leader != Some(best.id()))?;
         let was_called = self.live().any(|voter| voter.has_called);
-        (was_called && !self.mourns_a_leader()).then_some((best, dissenter))
+        (was_called && self.mourner().is_none()).then_some((best, dissenter))
     }
 
-    /// Nobody can be blamed for naming a leader whose death they have not noticed.
-    fn mourns_a_leader(&self) -> bool {
-        let mut dead_leaders = self.voters.iter().filter(|voter| !voter.up && voter.has_led);
-        dead_leaders.any(|dead| self.live().any(|voter| voter.leader == Some(dead.process.id())))
+    /// A live process, and the dead leader that it names. It cannot be blamed for a death that it has not noticed.
+    fn mourner(&self) -> Option<(Pid, Pid)> {
+        let mut dead_leaders = self.voters.iter().filter(|voter| !voter.up && voter.has_led).map(|dead| dead.process);
+        dead_leaders.find_map(|dead| Some((self.live().find(|voter| voter.leader == Some(dead.id()))?.process, dead)))
+    }
+
+    pub fn excuse(&self) -> Option<String> {
+        self.mourner().map(|(mourner, dead)| format!("{mourner} has not noticed that its leader {dead} is dead"))
     }
 
     pub fn is_owed(&self) -> bool {

@@ -117,6 +117,14 @@ impl Judge {
         }
     }
 
+    /// Why the property is not asked for at this moment, though it may look broken.
+    pub fn excuse(&self, property: Property) -> Option<String> {
+        match self {
+            Judge::Election(judge) if property == Property::BestLeader => judge.excuse(),
+            _ => None,
+        }
+    }
+
     /// `None` unless the problem is mutual exclusion.
     pub fn phase(&self, process: Pid) -> Option<Phase> {
         match self {

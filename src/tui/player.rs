@@ -152,8 +152,7 @@ impl Player {
     /// Starts a branch there that will carry out these commands, and waits before the first.
     pub fn branch_off(&mut self, branch: usize, position: usize, commands: Vec<Command>) {
         self.timeline.switch_to(branch);
-        self.timeline.seek(position);
-        self.timeline.branch_off(commands);
+        self.timeline.branch_off(position, commands);
         self.sit(Seat::Above);
         self.after_going_back();
     }

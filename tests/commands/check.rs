@@ -24,7 +24,7 @@ fn every_case_passes() {
 #[test]
 fn holding_comes_with_its_bounds() {
     let folder = folder_with("algorithm = 'bully'\nworkload.initiators = [1]\nfaults.crashes = 1");
-    let bounds = ["3 processes; p1 may call an election", "up to 1 crash", "FIFO", "no time-out fires while"];
+    let bounds = ["3 processes; p1 may call an election", "up to 1 crash", "FIFO", "until nothing is in flight"];
     folder.jeton(&["check", "lesson.toml"]).exits(0).prints(&["No schedule breaks"]).prints(&bounds);
 }
 
@@ -102,4 +102,25 @@ fn ctrl_c_says_how_far_it_got() {
     let output = child.wait_with_output().unwrap();
     assert_eq!(output.status.code(), Some(3));
     assert!(String::from_utf8(output.stdout).unwrap().contains("the search was stopped at"));
+}
+
+#[test]
+fn a_deadlock_found_before_the_limit_does_not_vouch_for_safety() {
+    let folder =
+        folder_with("algorithm = 'le-lann'\nbreaks = ['progress']\noptions.acknowledge = true\nfaults.crashes = 1");
+    folder.jeton(&["check", "lesson.toml"]).exits(1).prints(&["mutual exclusion is violated"]);
+    let cut_short = folder.jeton(&["check", "lesson.toml", "--max-states", "1000"]);
+    cut_short.exits(3).prints(&["progress is violated", "reached its limit at 1,000 states"]);
+}
+
+#[test]
+fn a_loop_in_which_something_is_put_off_for_ever_is_refused() {
+    for (algorithm, before, put_off) in [
+        ("central", "'request p1'", "m1 never arrives"),
+        ("bully", "'crash p3', 'elect p2', 'wait 1'", "never fires"),
+        ("central", "'request p1', 'wait 2'", "p1 never leaves"),
+    ] {
+        let folder = folder_with(&format!("algorithm = '{algorithm}'\n[[step]]\ndo = [{before}, 'loop', 'event p2']"));
+        folder.jeton(&["run", "lesson.toml"]).exits(2).complains(&[put_off]);
+    }
 }

@@ -156,6 +156,7 @@ fn a_file_is_replaced_only_with_force_and_its_name_can_choose_the_format() {
     assert_eq!(folder.read("run.mmd"), "mine");
     folder.jeton(&["export", "central", "-o", "run.mmd", "--force"]).exits(0);
     assert!(folder.read("run.mmd").starts_with("sequenceDiagram"));
+    folder.jeton(&["export", "central", "-o", "run.png"]).exits(2).complains(&["rsvg-convert"]);
     folder.jeton(&["export", "central", "-o", "absent/run.svg"]).exits(2).complains(&["cannot write"]);
 }
 

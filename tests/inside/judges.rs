@@ -200,6 +200,22 @@ fn a_token_that_never_existed_is_explained() {
 }
 
 #[test]
+fn a_diagnosis_does_not_blame_what_did_no_harm() {
+    let actions = "crash p1; recover p1; request p1 stamp=5; request p2 stamp=5; settle";
+    let why = after("ricart-agrawala", "options.tie-break = 'none'", actions).engine.why_stuck();
+    assert!(why[0].contains("deadlock") && !why.concat().contains("crashed"), "{why:?}");
+    let why =
+        after("le-lann", "topology.processes = 5\nprocess.p5.down = true", "request p4; settle 1").engine.why_stuck();
+    assert_eq!(why, ["p4 awaits TOKEN; it is on its way from p2 to p3"]);
+}
+
+#[test]
+fn a_commit_that_nobody_started_says_so() {
+    let why = after("two-phase-commit", "", "settle").engine.why_stuck();
+    assert!(why[0].contains("`start p1`"), "{why:?}");
+}
+
+#[test]
 fn a_wait_that_a_message_in_flight_will_end_is_blamed_on_nothing() {
     let why = |actions| after("ricart-agrawala", "", actions).engine.why_stuck().join("\n");
     assert!(!why("request p1; request p2; settle 0").contains("deadlock"));

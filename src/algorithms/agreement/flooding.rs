@@ -123,7 +123,7 @@ impl Algorithm for Flooding {
         let mut variables = vec![("known", known(state))];
         if self.early {
             let missing = state.roll_call.as_ref().map(|call| Variable::Processes(call.missing.clone()));
-            variables.push(("missing", missing.into()));
+            variables.push(("unheard", missing.into()));
         }
         View { variables, ..View::default() }
     }

@@ -76,9 +76,14 @@ fn inputs_among(setting: &Setting, what: &str, allowed: &[Datum]) -> Result<Vec<
     checked.collect()
 }
 
-/// The part of a profile that the inputs give: a traitor may claim any of them.
+/// The part of a profile that the inputs give: a traitor may claim any of them, or a number beyond them.
 fn proposing(inputs: &[Datum]) -> Profile {
-    Profile { inputs: inputs.to_vec(), values: inputs.iter().sorted().dedup().cloned().collect(), ..Profile::default() }
+    let values = inputs.iter().sorted().dedup().cloned().collect_vec();
+    let beyond = |end: Option<&Datum>, step: f64| {
+        Some(end?.as_number()? + step).filter(|far| far.abs() <= Datum::LARGEST).map(Datum::number)
+    };
+    let outliers = [beyond(values.first(), -1.0), beyond(values.last(), 1.0)].into_iter().flatten().collect();
+    Profile { inputs: inputs.to_vec(), values, outliers, ..Profile::default() }
 }
 
 /// "1, 2, 3", cut short where there are many.

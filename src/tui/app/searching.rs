@@ -54,8 +54,8 @@ impl App {
                 format!("✓ {}", telling::holds(&scope.judged, progress))
             }
             Ok(Finding { verdict: Verdict::Incomplete(cutoff), progress }) => telling::shortfall(cutoff, progress),
-            Ok(Finding { verdict: Verdict::Violated(found), .. }) => match open(player, &found, root) {
-                Ok(account) => account,
+            Ok(Finding { verdict: Verdict::Violated(found), progress }) => match open(player, &found, root) {
+                Ok(account) => [account].into_iter().chain(found.caveat(progress)).join("\n\n"),
                 Err(mistake) => return self.show_mistake(&mistake),
             },
             Err(mistake) => format!("No verdict: {mistake}."),
@@ -73,7 +73,7 @@ fn open(player: &mut Player, found: &Counterexample, root: Root) -> Result<Strin
     let way_back = match root {
         Root::Branch { branch, position } => {
             player.branch_off(branch, position, found.commands().cloned().collect());
-            "It is now a branch, and b lists the others"
+            "It is now a branch, and Backspace leaves it"
         }
         Root::NewLesson => {
             let mut lesson = Lesson::parse(Source::new("the counterexample", &found.lesson_text(&player.lesson)?))?;

@@ -24,6 +24,7 @@ pub enum Weight {
     Essential,
     Major,
     Minor,
+    Spare,
     /// Shown whole or not at all.
     Bulky,
 }
@@ -94,7 +95,7 @@ pub fn style(stage: &Stage, process: Pid, theme: Theme) -> Style {
     }
 }
 
-/// Of a process that is down, only the clocks and its outcome: the rest died with it.
+/// Of a process that is down, only the clocks, its outcome and what it has stored: the rest died with it.
 pub fn of(stage: &Stage, process: Pid) -> Vec<Fact> {
     const MOST_SHORT_VECTOR: usize = 4;
     let (engine, view) = (stage.engine, stage.view(process));
@@ -104,6 +105,7 @@ pub fn of(stage: &Stage, process: Pid) -> Vec<Fact> {
     }
     let (vector, outcome) = (engine.vector(process), outcome(stage, process));
     let clock_weight = if outcome.is_empty() { Weight::Essential } else { Weight::Bulky };
+    let awaits_weight = if outcome.is_empty() { Weight::Minor } else { Weight::Spare };
     let vector_weight = match stage.lesson.setup.spec.problem {
         Problem::Clocks => Weight::Essential,
         _ if vector.len() <= MOST_SHORT_VECTOR && stage.lesson.judged.contains(&Property::CausalOrder) => Weight::Major,
@@ -120,6 +122,7 @@ pub fn of(stage: &Stage, process: Pid) -> Vec<Fact> {
         fact("vector", vector_weight, format!("[{}]", vector.iter().join(","))),
     ]);
     if !engine.health().is_up(process) {
+        facts.extend(engine.stored(process).iter().map(|(name, value)| fact(name, Weight::Major, variable(value))));
         return facts;
     }
     let queue = view.queue.as_ref().map(|queue| {
@@ -146,7 +149,7 @@ pub fn of(stage: &Stage, process: Pid) -> Vec<Fact> {
     facts.extend(queue.map(|queue| fact("queue", Weight::Essential, queue)));
     facts.extend([
         fact("timers", Weight::Major, timers),
-        fact("awaits", Weight::Minor, awaits),
+        fact("awaits", awaits_weight, awaits),
         fact("quorum", Weight::Major, view.group.iter().flat_map(|group| group.iter()).join(" ")),
         fact("suspects", Weight::Major, engine.suspects(process).iter().join(" ")),
         fact("can't reach", Weight::Major, roster.iter().filter(is_cut_off).join(" ")),

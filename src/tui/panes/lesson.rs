@@ -83,6 +83,11 @@ fn commentary(stage: &Stage) -> Vec<(Voice, String)> {
                 "Press space to play, or f to act on a process or a message.",
             ),
         },
+        Place::Start if timeline.current_branch() > 0 => with_guide(
+            Voice::Teacher,
+            "This is a branch, and not the lesson's script.",
+            "→ steps through it, and v goes to a violation. Backspace returns to the script.",
+        ),
         Place::Start => {
             with_guide(Voice::Teacher, &lesson.summary, "Press enter to go on, or → to go one event at a time.")
         }
@@ -140,7 +145,9 @@ fn rest(engine: &Engine) -> String {
         |&process: &Pid| engine.health().is_up(process) && engine.judge().phase(process) == Some(Phase::Inside);
     match engine.setup().roster.iter().find(is_inside) {
         Some(process) => format!("The run is at rest: {process} stays inside until you release it."),
-        None if engine.next_time().is_some() => "The work is done, but this algorithm never falls silent.".to_string(),
+        None if engine.next_time().is_some() => {
+            "Nobody is waiting. → goes on with what is still in flight or due.".to_string()
+        }
         None => format!(
             "The run is at rest, after {}.{}",
             words::count(engine.tally().sent(), "message"),

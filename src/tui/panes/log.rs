@@ -22,7 +22,9 @@ pub fn draw(stage: &Stage, area: Rect, surface: &mut Surface) {
         .or(stage.seat().process())
         .map_or("Log".to_string(), |process| format!("Log of {process} only"));
     let inside = stage.frame(Pane::Log, &title, area, surface);
-    for (row, (index, line)) in visible(stage, inside, surface.theme).into_iter().enumerate() {
+    let lines = visible(stage, inside, surface.theme);
+    let is_cut = lines.len() > inside.height.into();
+    for (row, (index, line)) in lines.into_iter().take(inside.height.into()).enumerate() {
         let this = Selection::Record(index);
         surface.line(inside, row, if stage.is_selected(this) { line.style(surface.theme.selected) } else { line });
         surface.mark(row_of(inside, row), Target::Thing(this));
@@ -32,6 +34,7 @@ pub fn draw(stage: &Stage, area: Rect, surface: &mut Surface) {
     }
     match causal_note(stage) {
         Some(note) => surface.footnote(inside, &note, surface.theme.strong),
+        None if is_cut => surface.footnote(inside, "▼ more: tab here, then z", surface.theme.accent),
         None if stage.seat().sees_all() => surface.footnote(inside, &tally(stage), Style::new()),
         None => {}
     }
@@ -55,6 +58,7 @@ pub fn causal_note(stage: &Stage) -> Option<String> {
 }
 
 /// The lines round the selected record, or else the last ones, each with its record's index.
+/// They overflow only if that one record does.
 fn visible(stage: &Stage, inside: Rect, theme: Theme) -> Vec<(usize, Line<'static>)> {
     let (records, room) = (stage.timeline.records(), usize::from(inside.height));
     let is_shown = |&index: &usize| stage.outlook.logs(&records[index]);
@@ -69,8 +73,8 @@ fn visible(stage: &Stage, inside: Rect, theme: Theme) -> Vec<(usize, Line<'stati
         .max();
     let column = widest.unwrap_or(0).min(usize::from(inside.width) / 3).max(LEAST_HEADLINE_WIDTH);
     let lines_of = |index| lines(stage, index, column, inside.width, theme).into_iter().map(move |line| (index, line));
-    let own = lines_of(anchor).take(room).collect_vec();
-    let spare = room - own.len();
+    let own = lines_of(anchor).collect_vec();
+    let spare = room.saturating_sub(own.len());
     let mut earlier =
         (0..anchor).rev().filter(is_shown).flat_map(|index| lines_of(index).rev()).take(spare).collect_vec();
     let later_room = (spare / 2).max(spare - earlier.len());

@@ -198,10 +198,11 @@ impl Picture<'_> {
         let live = self.stage.lesson.setup.roster.iter().filter(|&process| self.stage.engine.health().is_up(process));
         for (from, to) in live.filter_map(|process| Some((process, self.stage.view(process).points_to?))) {
             let (start, end) = (self.nodes.at(from), self.nodes.at(to));
-            // Between two levels, up or down says more than left or right.
-            let wedge = start.pointer(if start.y == end.y { end } else { Point { y: end.y, ..start } }, &WEDGES);
+            // Between two levels, up or down says more than left or right, if there is a row between them to say it in.
+            let is_steep = (start.y - end.y).abs() > 1.0;
+            let wedge = start.pointer(if is_steep { Point { y: end.y, ..start } } else { end }, &WEDGES);
             let mut places = self.along((from, to), 0.2);
-            places.sort_by_key(|place| start.y != end.y && [start.y, end.y].contains(&place.y.round()));
+            places.sort_by_key(|place| is_steep && [start.y, end.y].contains(&place.y.round()));
             sketch.squeeze(&places, &[wedge.to_string()], self.theme.token.not_bold(), None);
         }
     }

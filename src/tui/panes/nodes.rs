@@ -199,7 +199,7 @@ impl<'a> Nodes<'a> {
                 vec![
                     format!("⇒ {}", delivered.iter().join(" ")),
                     format!("⇒ …{last}"),
-                    format!("⇒ {} values", delivered.len()),
+                    format!("⇒ {}", words::count(delivered.len(), "value")),
                 ]
             }
             _ if let Some(input) = facts::input(stage, process) => {

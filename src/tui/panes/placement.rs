@@ -12,11 +12,12 @@ pub fn place(topology: &Topology, roster: &Roster, width: f64, height: f64, marg
     const LEAST_LINE_SPACING: f64 = 9.0;
     const MOST_SPOKES_IN_A_ROW: usize = 3;
     let count = roster.len();
+    let in_a_row = ((width / LEAST_LINE_SPACING) as usize).max(1);
     let hub =
         || roster.iter().rev().max_by_key(|&process| topology.neighbours(process).len()).unwrap_or(roster.first());
     let (points, widest) = match topology.shape {
         _ if count <= 2 => (grid(count, count), width),
-        Shape::Line if width / count as f64 >= LEAST_LINE_SPACING => (grid(count, count), width),
+        Shape::Line if (2 * count.div_ceil(in_a_row) - 1) as f64 <= height => (snake(count, in_a_row), width),
         Shape::Grid => (grid(count, Topology::grid_columns(count)), width),
         Shape::Tree => (tree(topology, roster, roster.first()), width),
         Shape::Star if count <= MOST_SPOKES_IN_A_ROW + 1 => (tree(topology, roster, hub()), 5.0 * height),
@@ -50,6 +51,13 @@ fn circle(count: usize) -> Vec<Point> {
 
 fn grid(count: usize, columns: usize) -> Vec<Point> {
     (0..count).map(|place| Point::new((place % columns) as f64, (place / columns) as f64)).collect()
+}
+
+/// Every other row runs backwards, so that neighbours stay side by side.
+fn snake(count: usize, columns: usize) -> Vec<Point> {
+    let turned =
+        |point: Point| if point.y % 2.0 == 0.0 { point } else { Point { x: (columns - 1) as f64 - point.x, ..point } };
+    grid(count, columns).into_iter().map(turned).collect()
 }
 
 /// Leaves stand evenly from left to right, and each parent midway over its children.

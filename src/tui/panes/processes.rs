@@ -74,7 +74,7 @@ fn columns(rows: &[(Pid, Vec<Fact>)], mut room: usize) -> (Vec<Column>, usize) {
         let wanted = widest.max(if fact.heading == "state" { "wanting".len() } else { fact.heading.width() });
         (widest > 0 || fact.weight == Weight::Essential).then_some(Column {
             heading: fact.heading,
-            weight: if widest == 0 { Weight::Minor } else { weight },
+            weight: if widest == 0 { Weight::Spare } else { weight },
             wanted,
             width: 0,
         })

@@ -11,8 +11,9 @@ use crate::tui::layout::Pane;
 use crate::tui::surface::{Surface, hanging, wrapped};
 use crate::tui::theme::Theme;
 
-pub fn mark(standing: &Standing, theme: Theme) -> (char, Style) {
-    match standing {
+pub fn mark(stage: &Stage, property: Property, theme: Theme) -> (char, Style) {
+    match stage.engine.standing(property) {
+        Standing::Holds if stage.engine.judge().excuse(property).is_some() => ('-', theme.waiting),
         Standing::Holds => ('✓', theme.good),
         Standing::Pending(_) => ('…', theme.waiting),
         Standing::Violated { .. } => ('✗', theme.bad),
@@ -39,8 +40,11 @@ pub fn draw(stage: &Stage, area: Rect, surface: &mut Surface) {
 
 fn lines(stage: &Stage, property: Property, width: u16, theme: Theme) -> Vec<Line<'static>> {
     let standing = stage.engine.standing(property);
-    let (mark, style) = mark(&standing, theme);
+    let (mark, style) = mark(stage, property, theme);
     let (verdict, account) = match &standing {
+        Standing::Holds if let Some(excuse) = stage.engine.judge().excuse(property) => {
+            ("excused".to_string(), Some(excuse))
+        }
         Standing::Holds => ("holds so far".to_string(), None),
         Standing::Pending(debt) => ("pending".to_string(), Some(debt.clone())),
         Standing::Violated { time, account } => (format!("violated at t={time}"), Some(account.clone())),

@@ -7,10 +7,12 @@ use unicode_width::UnicodeWidthStr;
 
 use super::{Stage, facts, properties, task};
 use crate::engine::{Motion, Standing};
+use crate::model::Property;
 use crate::tui::layout::{Arrangement, Pane, split_right};
 use crate::tui::player::Player;
 use crate::tui::selection::Selection;
 use crate::tui::surface::{Surface, fitted};
+use crate::tui::theme::Theme;
 use crate::tui::travel::{self, Place};
 
 pub fn header(player: &Player, area: Rect, surface: &mut Surface) {
@@ -51,31 +53,49 @@ pub fn header(player: &Player, area: Rect, surface: &mut Surface) {
     surface.line(corner, 0, right);
 }
 
-/// The judged properties, and any other that is violated. If they do not all fit, the violated come first.
+/// The judged properties, and any other that is violated.
 pub fn verdicts(stage: &Stage, area: Rect, surface: &mut Surface) {
     if let Some(process) = stage.seat().process() {
         let text = format!(" Only what {process} can know is shown. Press h to see everything.");
         return surface.line(area, 0, Line::styled(text, surface.theme.token));
     }
+    let theme = surface.theme;
     let all = stage.lesson.setup.spec.problem.properties().iter();
-    let mut spans: Vec<(bool, Span)> = Vec::new();
-    for &property in all {
-        let standing = stage.engine.standing(property);
-        let (mark, style) = properties::mark(&standing, surface.theme);
-        let when = if let Standing::Violated { time, .. } = standing { format!(" at t={time}") } else { String::new() };
-        if stage.lesson.judged.contains(&property) || !when.is_empty() {
-            spans.push((when.is_empty(), Span::styled(format!(" {mark} {}{when} ", property.in_words()), style)));
-        }
+    let mut spans = all.filter_map(|&property| verdict(stage, property, theme)).collect_vec();
+    let width = |spans: &[Span]| spans.iter().map(Span::width).sum::<usize>();
+    let warning = Span::styled(" ! warning: see p ", theme.token);
+    if stage.lesson.setup.profile.warning.is_some() && width(&spans) + warning.width() <= area.width.into() {
+        spans.push(warning);
+    } else if width(&spans) > area.width.into() {
+        spans.iter_mut().for_each(|span| _ = span.content.to_mut().pop());
     }
-    let width: usize = spans.iter().map(|(_, span)| span.width()).sum();
-    let warning = Span::styled(" ! warning: see p ", surface.theme.token);
-    if stage.lesson.setup.profile.warning.is_some() && width + warning.width() <= area.width.into() {
-        spans.push((true, warning));
-    } else if width > area.width.into() {
-        spans.sort_by_key(|&(is_intact, _)| is_intact);
-        spans.iter_mut().for_each(|(_, span)| _ = span.content.to_mut().pop());
+    if width(&spans) > area.width.into() {
+        spans = summed_up(spans, theme);
     }
-    surface.line(area, 0, Line::from_iter(spans.into_iter().map(|(_, span)| span)));
+    surface.line(area, 0, Line::from(spans));
+}
+
+fn verdict(stage: &Stage, property: Property, theme: Theme) -> Option<Span<'static>> {
+    let remark = match stage.engine.standing(property) {
+        Standing::Violated { time, .. } => format!(" at t={time}"),
+        _ if !stage.lesson.judged.contains(&property) => return None,
+        _ if stage.engine.judge().excuse(property).is_some() => " excused".to_string(),
+        _ => String::new(),
+    };
+    let (mark, style) = properties::mark(stage, property, theme);
+    Some(Span::styled(format!(" {mark} {}{remark} ", property.in_words()), style))
+}
+
+/// The violated come first, and those that hold are only counted.
+fn summed_up(spans: Vec<Span>, theme: Theme) -> Vec<Span> {
+    let (intact, mut others): (Vec<_>, Vec<_>) = spans.into_iter().partition(|span| span.content.contains('✓'));
+    others.sort_by_key(|span| !span.content.contains('✗'));
+    match (intact.len(), others.is_empty()) {
+        (0 | 1, _) => others.extend(intact),
+        (count, true) => others.push(Span::styled(format!(" ✓ all {count} properties hold"), theme.good)),
+        (count, false) => others.push(Span::styled(format!(" ✓ {count} others"), theme.good)),
+    }
+    others
 }
 
 /// In place of the hints.

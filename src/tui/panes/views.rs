@@ -31,6 +31,8 @@ pub fn draw(views: &Views, side: usize, area: Rect, surface: &mut Surface) {
     }
     match views.have_parted {
         true => surface.footnote(inside, "≠ the views part here", theme.bad),
+        false if lines.len() < longest => surface.footnote(inside, "the other run is ahead", theme.faint),
+        false if lines.len() > views.shared => surface.footnote(inside, "this run is ahead", theme.faint),
         false => surface.footnote(inside, "= the same in both runs", theme.good),
     }
 }

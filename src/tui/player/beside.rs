@@ -95,7 +95,14 @@ impl Player {
     ) {
         let [heading, body, verdicts] = layout::bands(area, 1);
         if stage.seat().sees_all() {
-            surface.line(heading, 0, Line::styled(format!(" {caption}"), surface.theme.accent.bold()));
+            let figures = Line::from(format!(" t={}, {} sent ", stage.engine.now(), stage.engine.tally().sent()));
+            let caption = Line::styled(format!(" {caption}"), surface.theme.accent.bold());
+            let (left, corner) = split_right(heading, figures.width() as u16);
+            let has_room = caption.width() <= left.width.into();
+            surface.line(heading, 0, caption);
+            if has_room {
+                surface.line(corner, 0, figures);
+            }
         }
         panes::status::verdicts(stage, verdicts, surface);
         let has_views = stage.outlook.arrangement == Arrangement::Usual && body.height >= LEAST_HEIGHT_FOR_VIEWS;

@@ -25,7 +25,12 @@ fn check(item: &Item, right: &str, wrong: &str, unreadable: &str) {
 
 #[test]
 fn a_process_goes_by_its_id_or_its_name() {
-    check(&asked(RACE, "answer = 'entries.1'"), "p2|P2| 2 |zoé ω|\"p2\".", "p3|1|nobody", "p9|who");
+    check(
+        &asked(RACE, "answer = 'entries.1'"),
+        "p2|P2| 2 |only p2|p2 enters|process 2|zoé ω|\"p2\".",
+        "p3|1|nobody",
+        "p9|who",
+    );
     let order = asked(RACE, "answer = 'entries'");
     check(&order, "3,2|[3 2]|p3 then P2|p3 -> p2|p3, Zoé Ω|(3;2)", "2,3|3|3,2,1|none", "3,x");
     assert_eq!(order.right_answer(), "p3, p2");
@@ -41,13 +46,18 @@ fn a_variable_is_shown_as_a_process_only_if_it_holds_one() {
 
 #[test]
 fn numbers_vectors_flags_and_standings_are_read_in_their_usual_forms() {
-    check(&asked(RACE, "answer = 'messages.sent'"), "8|8.0|8 messages|16/2", "7|8,5|none", "eight|p8|8 or 9|nan");
+    check(
+        &asked(RACE, "answer = 'messages.sent'"),
+        "8|8.0|8 messages|16/2|Eight|t=8|at 8|at t = 8|c: 8",
+        "7|8,5|none|one",
+        "many|p8|8 or 9|nan",
+    );
     check(&asked(RACE, "answer = 'processes.p1.up'"), "yes|Y|TRUE", "no|false", "maybe");
     check(&asked(RACE, "answer = 'properties.progress'"), "holds|Holds.|kept", "violated|pending|broken", "");
     let clocks = "algorithm = 'clocks'\n[[step]]\ndo = ['event p3', 'tell p3->p1', 'deliver m1 as A']";
     check(
         &asked(clocks, "answer = 'events.A.vector'"),
-        "1,0,2|[1 0 2]|(1, 0, 2)|<1;0;2>",
+        "1,0,2|102|[1 0 2]|(1, 0, 2)|<1;0;2>",
         "1,0|2,0,1|1,0,2,0",
         "a b c",
     );
@@ -66,6 +76,8 @@ fn a_choice_goes_by_its_label_or_its_text() {
     check(&figures, "1|c|C)", "3|a|2", "4");
     assert!(figures.question.with_choices().ends_with("c. 1"));
     check(&asked(RACE, "choices = ['p2', 'p3']\nanswer = 'entries.0'"), "2|p3|3", "1|p2|Zoé Ω", "");
+    let groups = asked(RACE, "choices = ['p1 and p3', 'Only p2', 'Nobody']\ncorrect = 1");
+    check(&groups, "p3, p1|P1 p3", "p2|none|no one", "p3|p1 p2 p3");
 }
 
 #[test]

@@ -77,3 +77,11 @@ fn saving_keeps_the_second_run_whatever_is_done_to_the_first() {
         assert_eq!([first.verdict(), second.verdict()], [Verdict::AsTheLessonSays; 2]);
     }
 }
+
+#[test]
+fn a_view_that_is_only_ahead_is_not_called_the_same() {
+    let text = "algorithm = 'lamport'\n[beside]\ncaptions = ['a', 'b']\nwatch = 'p1'
+        [[step]]\ndo = ['request p1']\nbeside.do = []\n[[step]]\ndo = ['request p2']";
+    let mut screen = Screen::of_text(text);
+    screen.press("enter").shows("this run is ahead").lacks("the same").shows("t=0, 2 sent").shows("t=0, 0 sent");
+}

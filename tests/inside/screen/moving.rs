@@ -79,8 +79,8 @@ fn the_catalogue_leads_to_lessons_and_back_to_the_run_that_was_left() {
     screen
         .press("c right")
         .shows("› Mutual exclusion: the problem")
-        .click("First to ask")
-        .click("› First to ask")
+        .click("Is the coordinator")
+        .click("› Is the coordinator")
         .shows("Processes");
 }
 

@@ -52,3 +52,11 @@ fn a_traitor_with_a_strategy_is_searched_for_every_lie() {
     screen.press("/ enter").await_search().shows("obedience is violated");
     screen.press("esc end").shows("✗ obedience");
 }
+
+#[test]
+fn backspace_returns_to_the_step_at_which_the_search_began() {
+    let mut screen =
+        Screen::of_text(&format!("{OVERTAKING}\n[[step]]\nsay = 'One.'\n[[step]]\nsay = 'Two.'\n[[step]]\nsay = '.'"));
+    screen.press("enter enter / enter").await_search().press("esc").shows("This is a branch");
+    screen.press("v backspace").shows("step 2 of 3").shows("Two.");
+}

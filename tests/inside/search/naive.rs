@@ -127,12 +127,7 @@ impl State {
             }
             if let Some((field, _)) = engine.claim(message.ticket).filter(|_| is_traitors) {
                 moves.extend(
-                    lesson
-                        .setup
-                        .profile
-                        .values
-                        .iter()
-                        .map(|value| (format!("lie {m} {field}={value}"), Why::Fault(None))),
+                    lesson.setup.profile.lies().map(|value| (format!("lie {m} {field}={value}"), Why::Fault(None))),
                 );
             }
         }

@@ -72,8 +72,8 @@ fn each_algorithm_holds_under_the_faults_that_it_claims_to_survive() {
         "algorithm = 'central'\noptions.failover = true\nfaults.crashes = 1",
         "algorithm = 'lamport'\noptions.skip-reply = true\ntopology.processes = 2\nworkload.requests = 2\nfaults.tells = 1",
         "algorithm = 'ricart-agrawala'\nnetwork.order = 'any'",
-        "algorithm = 'le-lann'\noptions.acknowledge = true\nworkload.requesters = [2]",
-        "algorithm = 'le-lann'\noptions.monitor = true\nworkload.requesters = [2]",
+        "algorithm = 'le-lann'\noptions.acknowledge = true\nnetwork.order = 'any'",
+        "algorithm = 'le-lann'\noptions.monitor = true\ntopology.processes = 2\nfaults.crashes = 1",
         "algorithm = 'chandy'\nnetwork.order = 'any'",
         "algorithm = 'raymond'\ntopology.processes = 4\nnetwork.order = 'any'",
         "algorithm = 'maekawa'\nworkload.requesters = [1, 2]",
@@ -99,6 +99,12 @@ fn each_algorithm_holds_under_the_faults_that_it_claims_to_survive() {
         .map(|(text, verdict)| format!("{text}\n{verdict}"))
         .join("\n\n");
     assert!(failures.is_empty(), "{failures}");
+}
+
+#[test]
+fn a_traitor_may_say_what_nobody_proposed() {
+    let finding = exhaust(&lesson("algorithm = 'flooding'\nproperties = ['validity']\nfaults.traitors = 1"));
+    assert!(told(&finding).contains("validity is violated"), "{finding:?}");
 }
 
 #[test]
@@ -142,7 +148,9 @@ fn every_built_in_lesson_is_searched_as_it_says_or_says_why_not() {
         let finding = exhaust(&lesson);
         let is_as_said = match &finding.verdict {
             Verdict::Holds => lesson.scope.breaks.is_empty(),
-            Verdict::Violated(found) => found.properties().all(|property| lesson.scope.breaks.contains(&property)),
+            Verdict::Violated(found) => {
+                found.cutoff.is_none() && found.properties().all(|property| lesson.scope.breaks.contains(&property))
+            }
             Verdict::Incomplete(_) => false,
         };
         (!is_as_said).then(|| format!("{id}: {}", told(&finding)))
