@@ -3,12 +3,13 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::thread;
 use std::time::{Duration, Instant};
 
 use crossterm::event::Event;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Position;
-use tokio::sync::{Notify, RwLock, RwLockReadGuard, RwLockWriteGuard, watch};
+use tokio::sync::{Notify, RwLock, RwLockWriteGuard, Semaphore, watch};
 use tokio::time::sleep;
 
 use super::display::Picture;
@@ -18,8 +19,10 @@ use crate::tui::{Imprint, Reaction, Room, Screen, View};
 const NUDGE_GAP: Duration = Duration::from_millis(30);
 
 pub struct Hall {
-    /// It serves in order of arrival, so neither a long jump nor a crowd shuts the other out.
+    /// It serves in order of arrival, so a long jump does not shut the viewers out.
     room: RwLock<Room>,
+    /// Viewers queue here and not for the room, so the presenter waits for a few of them at most.
+    turns: Semaphore,
     edition: watch::Sender<u64>,
     /// Pictures that someone is showing, by edition and view.
     gallery: Mutex<HashMap<(u64, View), Weak<Picture>>>,
@@ -29,15 +32,24 @@ pub struct Hall {
 impl Hall {
     pub fn new(room: Room) -> Arc<Hall> {
         let edition = watch::Sender::new(room.edition());
-        Arc::new(Hall { room: RwLock::new(room), edition, gallery: Mutex::default(), viewers_acted: Notify::new() })
+        let turns = Semaphore::new(thread::available_parallelism().map_or(1, usize::from));
+        Arc::new(Hall {
+            room: RwLock::new(room),
+            turns,
+            edition,
+            gallery: Mutex::default(),
+            viewers_acted: Notify::new(),
+        })
     }
 
-    pub(super) async fn look(&self) -> RwLockReadGuard<'_, Room> {
-        self.room.read().await
+    pub(super) async fn look<T>(&self, look: impl FnOnce(&Room) -> T) -> T {
+        let _turn = self.turns.acquire().await;
+        look(&*self.room.read().await)
     }
 
     /// For what a viewer does.
     pub(super) async fn change<T>(&self, change: impl FnOnce(&mut Room) -> T) -> T {
+        let _turn = self.turns.acquire().await;
         let result = self.publish(self.room.write().await, change);
         self.viewers_acted.notify_one();
         result

@@ -40,20 +40,21 @@ impl Member {
     }
 
     pub async fn pictures(&mut self, window: Rect, pace: &mut Pace) -> Vec<Arc<Picture>> {
-        self.news.mark_unchanged();
-        let hall = self.hall.clone();
-        let room = hall.look().await;
-        self.has_controls = room.is_lent_to(self.follower.number());
-        self.fork.take_if(|_| self.has_controls);
-        let Some(fork) = &mut self.fork else { return pace.work(|| self.shared_pictures(&room, window)) };
-        let upper = Rect { height: window.height - 1, ..window };
-        let last_row = Rect { y: upper.height, height: 1, ..window };
-        let strip = Picture::new(last_row, |cells| room.paint_forks_strip(&fork.guest, cells));
-        drop(room);
-        vec![fork.picture(upper, pace), strip]
+        let (hall, upper) = (self.hall.clone(), Rect { height: window.height - 1, ..window });
+        let mut pictures = hall.look(|room| pace.work(|| self.pictures_of(room, window))).await;
+        pictures.extend(self.fork.as_mut().map(|fork| fork.picture(upper, pace)));
+        pictures
     }
 
-    fn shared_pictures(&mut self, room: &Room, window: Rect) -> Vec<Arc<Picture>> {
+    /// All but a private copy, which is painted without holding the room.
+    fn pictures_of(&mut self, room: &Room, window: Rect) -> Vec<Arc<Picture>> {
+        self.news.mark_unchanged();
+        self.has_controls = room.is_lent_to(self.follower.number());
+        self.fork.take_if(|_| self.has_controls);
+        if let Some(fork) = &self.fork {
+            let last_row = Rect { y: window.height - 1, height: 1, ..window };
+            return vec![Picture::new(last_row, |cells| room.paint_forks_strip(&fork.guest, cells))];
+        }
         let pictures = if self.has_controls {
             vec![Picture::new(window, |cells| room.paint_borrower(cells))]
         } else {
@@ -81,17 +82,14 @@ impl Member {
 
     async fn follow(&mut self, event: &Event, pace: &mut Pace) -> Reaction {
         let Member { hall, follower, seen, .. } = self;
-        let room = hall.look().await;
-        let wish = pace.work(|| follower.handle(event, &room, &seen.imprint));
-        if wish == Some(Wish::Fork) {
-            self.fork = pace.work_apart(|| follower.fork(&room)).map(Private::new);
-        }
-        drop(room);
-        match wish {
+        match hall.look(|room| pace.work(|| follower.handle(event, room, &seen.imprint))).await {
             Some(Wish::Leave) => return Reaction::Quit,
+            Some(Wish::Fork) => {
+                self.fork = hall.look(|room| pace.work_apart(|| follower.fork(room))).await.map(Private::new)
+            }
             Some(Wish::Vote) => hall.change(|room| pace.work(|| follower.vote(room))).await,
             Some(Wish::Controls) => hall.change(|room| room.ask_for_controls(follower.number())).await,
-            Some(Wish::Fork) | None => {}
+            None => {}
         }
         Reaction::Redraw
     }
