@@ -157,7 +157,7 @@ fn sentence(record: &Record) -> Option<String> {
         Happening::Lost(letter, _) => {
             Some(format!("{} from {} to {} {explanation}", letter.label, letter.from, letter.to))
         }
-        Happening::Crash(_) | Happening::Fault { .. } => {
+        Happening::Crash(_) | Happening::Aside(..) | Happening::Fault { .. } => {
             Some(format!("{}: {explanation}", record.headline().replace("  ", " ")))
         }
     }

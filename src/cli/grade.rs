@@ -48,6 +48,9 @@ pub struct Grade {
     /// Exit with 1 if any submission scores less than this
     #[arg(long, value_name = "PERCENT", value_parser = percentage)]
     fail_under: Option<f64>,
+    /// Run only this test of the lab; may be repeated
+    #[arg(long = "test", value_name = "NAME")]
+    tests: Vec<String>,
     /// Take each folder or zip as one student's work, not as a class
     #[arg(long)]
     single: bool,
@@ -75,7 +78,7 @@ impl Grade {
         if self.format == Format::Gradescope && self.submissions.len() > 1 {
             return Err(Mistake::new("Gradescope's results are those of one student", "name one file or folder").into());
         }
-        let mut cards = self.mark(&Task::find(&self.lab)?)?;
+        let mut cards = self.mark(&Task::find(&self.lab)?.narrowed(&self.tests)?)?;
         if !self.reveal && self.format != Format::Gradescope {
             cards.iter_mut().for_each(Card::conceal);
         }

@@ -45,6 +45,8 @@ pub enum Happening {
     Call(Call),
     Lost(Letter, Loss),
     Crash(Pid),
+    /// What a program said in a start-up that sent nothing, and so was no event.
+    Aside(Pid, String),
     /// Any other fault, with the processes that it touches.
     Fault {
         what: String,
@@ -84,7 +86,7 @@ impl Record {
         match &self.what {
             Happening::Call(call) => call.process == process,
             Happening::Lost(letter, _) => letter.from == process || letter.to == process,
-            Happening::Crash(crashed) => *crashed == process,
+            Happening::Crash(one) | Happening::Aside(one, _) => *one == process,
             Happening::Fault { touches, .. } => touches.is_empty() || touches.contains(&process),
             Happening::Breach(..) => true,
         }
@@ -96,6 +98,7 @@ impl Record {
             Happening::Call(call) => call.headline(),
             Happening::Lost(letter, _) => format!("{} → {}  {}", letter.from, letter.to, letter.label),
             Happening::Crash(process) => format!("{process} crashes"),
+            Happening::Aside(process, _) => format!("{process} starts"),
             Happening::Fault { what, .. } => what.clone(),
             Happening::Breach(breach, _) => format!("✗ {}", breach.property.in_words()),
         }
@@ -107,7 +110,7 @@ impl Record {
             Happening::Call(call) => call.reason.sentence.clone(),
             Happening::Lost(_, loss) => format!("is lost: {loss}"),
             Happening::Crash(_) => "it stops, and nobody is told".to_string(),
-            Happening::Fault { effect, .. } => effect.clone(),
+            Happening::Aside(_, effect) | Happening::Fault { effect, .. } => effect.clone(),
             Happening::Breach(breach, _) => format!("is violated: {}", breach.account),
         }
     }

@@ -217,8 +217,7 @@ impl Engine {
         let Some(lamport) = self.run_handler(process, stimulus, Some(&mut reason)) else {
             // A start-up that sends nothing is no event, but what a program printed in it must be seen.
             if self.setup.program.is_some() && !reason.sentence.is_empty() {
-                let what = format!("{process} starts");
-                self.log(|_| Happening::Fault { what, effect: reason.sentence, touches: vec![process] });
+                self.log(|_| Happening::Aside(process, reason.sentence));
             }
             return;
         };

@@ -50,6 +50,7 @@ impl Diagram<'_> {
                 self.note(&[*process], "crashes");
                 self.leave(*process);
             }
+            Happening::Aside(process, _) => self.note(&[*process], &sentence(record)),
             Happening::Fault { touches, .. } => self.note(touches, &sentence(record)),
             Happening::Breach(..) => self.note(&[], &sentence(record)),
         }

@@ -34,6 +34,20 @@ impl Task {
         }
     }
 
+    /// With only the tests of these names, if there are any.
+    pub fn narrowed(mut self, names: &[String]) -> Result<Task, Mistake> {
+        match &mut self {
+            _ if names.is_empty() => {}
+            Task::Lab(lab) => {
+                let find = |name: &String| words::pick("test", name, &lab.tests, |test| test.name.clone());
+                let chosen: Vec<String> = names.iter().map(|name| find(name).map(|test| test.name.clone())).try_collect()?;
+                lab.tests.retain(|test| chosen.contains(&test.name));
+            }
+            Task::Answers(_) => return Err(Mistake::new("only a lab has tests", "leave out --test for answer files")),
+        }
+        Ok(self)
+    }
+
     pub fn extensions(&self) -> &'static [&'static str] {
         match self {
             Task::Lab(_) => &programs::EXTENSIONS,

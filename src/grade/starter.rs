@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use super::Lab;
+use super::file::Visibility;
 use crate::model::words::Mistake;
 use crate::model::{Problem, Timing};
 
@@ -112,7 +113,10 @@ pub fn files(lab: &Lab, language: Language) -> Result<Vec<(&'static str, String)
 
 fn handout(lab: &Lab, language: Language) -> String {
     let task = if lab.handout.trim().is_empty() { &lab.summary } else { lab.handout.trim() };
-    let mut rows = lab.tests.iter().map(|test| format!("| {} | {} |", test.points, test.name.replace('|', "\\|")));
+    let mut rows = lab.tests.iter().map(|test| {
+        let secrecy = if test.visibility == Visibility::Visible { "" } else { " (hidden)" };
+        format!("| {} | {}{secrecy} |", test.points, test.name.replace('|', "\\|"))
+    });
     let kit = match language {
         Language::Python => PYTHON_KIT,
         Language::Java => JAVA_KIT,
@@ -120,7 +124,7 @@ fn handout(lab: &Lab, language: Language) -> String {
     format!(
         "# {title}\n\n{task}\n\n## Mark yourself\n\nWrite your program in `{file}`, and then run:\n\n    {command}\n\n\
          Each lost mark comes with a reason, and with a `jeton play` command that steps through what went wrong.\n\
-         Name your messages and variables as you like. Messages to yourself are free.\n\n\
+         The names of your messages and variables are not marked. Messages to yourself are free.\n\n\
          | Points | Test |\n|---|---|\n{rows}\n\n{kit}",
         title = lab.title,
         file = language.file(),

@@ -37,7 +37,7 @@ impl Seat {
     pub fn sees(self, record: &Record) -> bool {
         match &record.what {
             Happening::Call(call) => self.sees_into(call.process),
-            Happening::Crash(process) => self.sees_into(*process),
+            Happening::Crash(process) | Happening::Aside(process, _) => self.sees_into(*process),
             _ => self.sees_all(),
         }
     }

@@ -101,7 +101,7 @@ pub fn marks(story: &Story, layout: &Layout) -> Group {
     for (record, &x) in story.records.iter().zip(&layout.xs) {
         footnote += usize::from(has_footnote(record));
         let mark = match (&record.what, layout::lane(record).map(|process| Point::new(x, layout.y(process)))) {
-            (Happening::Lost(..), _) => continue,
+            (Happening::Lost(..) | Happening::Aside(..), _) => continue,
             (Happening::Call(call), Some(at)) => event(call, at),
             (Happening::Crash(_), Some(at)) => Group::new().set("class", "crash").add(crash(at)),
             (_, Some(at)) => ink::badge(footnote, at),

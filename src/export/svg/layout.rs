@@ -111,7 +111,7 @@ pub fn lane(record: &Record) -> Option<Pid> {
     match &record.what {
         Happening::Call(call) => Some(call.process),
         Happening::Lost(letter, _) => Some(letter.to),
-        Happening::Crash(process) => Some(*process),
+        Happening::Crash(process) | Happening::Aside(process, _) => Some(*process),
         Happening::Fault { touches, .. } => touches.first().copied(),
         Happening::Breach(..) => None,
     }

@@ -63,7 +63,7 @@ fn lane(record: &Record) -> Option<Pid> {
     match &record.what {
         Happening::Call(call) => Some(call.process),
         Happening::Lost(letter, _) => Some(letter.to),
-        Happening::Crash(process) => Some(*process),
+        Happening::Crash(process) | Happening::Aside(process, _) => Some(*process),
         _ => None,
     }
 }

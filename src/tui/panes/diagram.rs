@@ -277,6 +277,7 @@ impl<'a> Diagram<'a> {
             }
             Happening::Lost(letter, _) => (self.end_of(index, letter), '✗', self.theme.bad),
             Happening::Crash(process) => (self.point(index, *process), '✗', self.theme.bad.reversed()),
+            Happening::Aside(process, _) => (self.point(index, *process), '·', self.theme.faint),
             _ if let Some(liar) = self.records[index].liar() => {
                 (self.point(index, liar).shifted(1.0, 0.0), '!', self.theme.token)
             }

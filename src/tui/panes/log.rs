@@ -112,6 +112,7 @@ fn style_of(record: &Record, theme: Theme) -> Style {
     match record.call() {
         Some(call) if call.outputs.is_empty() => Style::new(),
         Some(_) => theme.good,
+        None if matches!(record.what, Happening::Aside(..)) => Style::new(),
         None => theme.bad.not_bold(),
     }
 }
