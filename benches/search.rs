@@ -5,7 +5,6 @@ mod support;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::{Duration, Instant};
 use std::{env, fs};
 
 use support::*;
@@ -53,15 +52,6 @@ fn peers_work(requests: u64) -> Result<Command> {
     let lesson =
         "algorithm = 'ricart-agrawala'\nproperties = ['mutual-exclusion', 'progress']\noptions.clock = 'sequence'";
     check(&format!("peers-{requests}"), &format!("{lesson}\ntopology.processes = 4\nworkload.requests = {requests}"))
-}
-
-fn states_in(report: &str) -> Result<u64> {
-    number_between(report, "\"states\": ", ",")
-}
-
-fn timed(command: &mut Command) -> Result<(Duration, String)> {
-    let start = Instant::now();
-    output_of(command).map(|output| (start.elapsed(), output))
 }
 
 /// `None` where Spin is not installed. Its time leaves out the compilation of its verifier.

@@ -6,7 +6,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 pub type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -63,6 +63,15 @@ pub fn number_between(text: &str, before: &str, after: &str) -> Result<u64> {
     numbers.next().ok_or_else(|| format!("no `{before}N{after}` in:\n{text}").into())
 }
 
+pub fn states_in(report: &str) -> Result<u64> {
+    number_between(report, "\"states\": ", ",")
+}
+
+pub fn timed(command: &mut Command) -> Result<(Duration, String)> {
+    let start = Instant::now();
+    output_of(command).map(|output| (start.elapsed(), output))
+}
+
 pub fn median<T: Ord + Copy>(samples: impl IntoIterator<Item = T>) -> T {
     let mut samples = Vec::from_iter(samples);
     samples.sort_unstable();
@@ -107,11 +116,14 @@ pub fn megabytes(kibibytes: Option<u64>) -> String {
 pub fn peak_of(command: &mut Command) -> Result<Option<u64>> {
     let mut child = command.stdout(Stdio::null()).spawn()?;
     let mut peak = None;
-    while child.try_wait()?.is_none() {
-        peak = peak_kibibytes(child.id()).or(peak);
+    loop {
+        match child.try_wait()? {
+            Some(status) if status.success() => return Ok(peak),
+            Some(status) => return Err(format!("{command:?} failed: {status}").into()),
+            None => peak = peak_kibibytes(child.id()).or(peak),
+        }
         thread::sleep(Duration::from_millis(1));
     }
-    Ok(peak)
 }
 
 /// Builds the program in that folder of `benches/peers`, and returns its path.

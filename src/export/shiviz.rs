@@ -57,7 +57,9 @@ fn descriptions(story: &Story, first_event: usize) -> Vec<Vec<String>> {
                 texts[index].insert(0, format!("{text} [{marks}]"));
             }
             Happening::Lost(letter, _) => texts[letter.origin].push(text),
-            Happening::Crash(process) | Happening::Aside(process, _) => texts[latest_of[process.slot()].unwrap_or(latest)].push(text),
+            Happening::Crash(process) | Happening::Aside(process, _) => {
+                texts[latest_of[process.slot()].unwrap_or(latest)].push(text)
+            }
             _ => texts[latest].push(text),
         }
     }

@@ -100,8 +100,8 @@ pub fn of_folder(folder: &Path, lab: Option<&Path>) -> io::Result<Vec<Item>> {
 
 const NOT_PLAIN: &str = "it is a link or a device, not a file";
 
-pub fn of_zip(file: &Path) -> io::Result<Vec<Item>> {
-    let shared = Arc::new(Mutex::new(ZipArchive::new(File::open(file)?)?));
+pub fn of_zip(file: File) -> io::Result<Vec<Item>> {
+    let shared = Arc::new(Mutex::new(ZipArchive::new(file)?));
     let mut zip = shared.lock().unwrap_or_else(PoisonError::into_inner);
     let mut items = Vec::new();
     for index in 0..zip.len() {
@@ -111,7 +111,10 @@ pub fn of_zip(file: &Path) -> io::Result<Vec<Item>> {
         let is_plain = |part: &String| Path::new(part).components().all(|part| matches!(part, Component::Normal(_)));
         if name.starts_with('/') || !path.iter().all(is_plain) {
             items.push(Item { path: vec![name], content: Content::Refused("it would leave its folder".to_string()) });
-        } else if !path.is_empty() && !path.iter().any(|part| is_litter(part)) {
+        } else if let Some(litter) = path.iter().position(|part| is_litter(part)) {
+            // Its folder may be all that shows a student who handed in nothing else.
+            items.push(Item { path: path[..litter].to_vec(), content: Content::Folder });
+        } else {
             let content = match entry.is_symlink() {
                 true => Content::Refused(NOT_PLAIN.to_string()),
                 false if entry.is_dir() => Content::Folder,
@@ -120,5 +123,6 @@ pub fn of_zip(file: &Path) -> io::Result<Vec<Item>> {
             items.push(Item { path, content });
         }
     }
+    items.retain(|item| !item.path.is_empty());
     Ok(items)
 }

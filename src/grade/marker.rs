@@ -40,7 +40,8 @@ impl Task {
             _ if names.is_empty() => {}
             Task::Lab(lab) => {
                 let find = |name: &String| words::pick("test", name, &lab.tests, |test| test.name.clone());
-                let chosen: Vec<String> = names.iter().map(|name| find(name).map(|test| test.name.clone())).try_collect()?;
+                let chosen: Vec<String> =
+                    names.iter().map(|name| find(name).map(|test| test.name.clone())).try_collect()?;
                 lab.tests.retain(|test| chosen.contains(&test.name));
             }
             Task::Answers(_) => return Err(Mistake::new("only a lab has tests", "leave out --test for answer files")),

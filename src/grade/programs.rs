@@ -11,6 +11,7 @@ use itertools::Itertools;
 use super::Lab;
 use super::card::{Card, Mark};
 use super::feedback::Shelf;
+use super::file::Visibility;
 use super::inventory::{file_name, has_extension, stem};
 use super::lab::Test;
 use super::stage::Stage;
@@ -39,8 +40,10 @@ pub fn mark(lab: &Lab, stage: &Stage, card: &mut Card, shelf: Option<&Shelf>) ->
         }
     };
     card.remarks.extend(stage.remark_on_choice(file));
-    let outcomes = lab.tests.iter().map(|test| trial::judge(test, &runner)).collect_vec();
-    for ((test, outcome), number) in lab.tests.iter().zip(outcomes).zip(1..) {
+    // Hidden tests go last, so that nothing of them can show in the reason for another's mark.
+    let turns = lab.tests.iter().zip(1..).sorted_by_key(|(test, _)| test.visibility != Visibility::Visible);
+    let outcomes = turns.map(|(test, number)| (number, test, trial::judge(test, &runner)));
+    for (number, test, outcome) in outcomes.sorted_by_key(|&(number, ..)| number) {
         card.marks.push(match outcome {
             Ok(sentence) => test.mark(test.points, sentence),
             Err(failure) => {

@@ -1,6 +1,7 @@
 //! Works out who handed in what, from files, folders, and the zips of Moodle and Canvas.
 
 use std::collections::{BTreeMap, HashSet};
+use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -9,6 +10,9 @@ use itertools::Itertools;
 use super::inventory::{self, Content, Item, file_name, has_extension, stem};
 use super::starter::SOLUTION;
 use crate::model::words::{self, Mistake};
+
+/// For a download that was itself put in a zip.
+const MOST_DOWNLOAD_BYTES: u64 = 1 << 30;
 
 pub struct Submission {
     pub name: String,
@@ -64,8 +68,8 @@ impl Roll<'_> {
 
     fn submissions(&self, path: &Path) -> io::Result<Vec<Submission>> {
         let (name, kind) = (file_name(path), path.metadata()?.file_type());
-        let zipped = (kind.is_file() && has_extension(&name, &["zip"])).then(|| inventory::of_zip(path));
-        let items = match zipped {
+        let zipped = (kind.is_file() && has_extension(&name, &["zip"])).then(|| File::open(path));
+        let items = match zipped.transpose()?.map(inventory::of_zip) {
             Some(Ok(items)) => items,
             _ if kind.is_dir() => inventory::of_folder(path, self.lab.as_deref())?,
             _ if kind.is_file() => return Ok(by_owner(vec![Item::of_file(path)])),
@@ -75,7 +79,10 @@ impl Roll<'_> {
         if self.grouping == Grouping::Single || items.is_empty() || owner.is_some() || self.is_one_solution(&items) {
             return Ok(vec![owner.map_or_else(|| Owner::called(&name), |(owner, _)| owner).with(items)]);
         }
-        Ok(by_owner(self.unwrapped(items)))
+        let is_stray = |item: &Item| item.path.len() == 1 && matches!(item.content, Content::Refused(_));
+        let (strays, items): (Vec<_>, Vec<_>) = items.into_iter().partition(is_stray);
+        let items = self.unwrapped(download_among(&items).unwrap_or(items));
+        Ok(by_owner([strays, items].concat()))
     }
 
     fn work<'a>(&self, items: &'a [Item]) -> impl Iterator<Item = &'a Item> {
@@ -91,10 +98,11 @@ impl Roll<'_> {
     fn unwrapped(&self, mut items: Vec<Item>) -> Vec<Item> {
         let is_wrapped = |items: &[Item]| {
             let top = items.iter().map(|item| &item.path[0]).all_equal_value();
-            let has_owners = items.iter().any(|item| item.path.get(1).is_some_and(|name| Owner::of(name).is_some()));
-            top.is_ok_and(|top| Owner::of(top).is_none())
+            let has_owners = items.iter().any(|item| owner_depth(item) > Some(0));
+            let is_one_class = top.is_ok_and(|top| Owner::of(top).is_none())
                 && items.iter().all(|item| item.path.len() > 1 || item.is_folder())
-                && (has_owners || self.work(items).count() > 1 && !items.iter().any(is_solution_in_folder))
+                && (has_owners || self.work(items).count() > 1 && !items.iter().any(is_solution_in_folder));
+            is_one_class || has_owners && items.iter().all(|item| item.is_folder() || owner_depth(item) > Some(0))
         };
         while is_wrapped(&items) {
             items.retain_mut(|item| {
@@ -104,6 +112,20 @@ impl Roll<'_> {
         }
         items
     }
+}
+
+/// How many folders lie above the name that a platform gave it.
+fn owner_depth(item: &Item) -> Option<usize> {
+    item.path.iter().position(|name| Owner::of(name).is_some())
+}
+
+/// What a platform's download holds, if that is the only file.
+fn download_among(items: &[Item]) -> Option<Vec<Item>> {
+    let only = items.iter().filter(|item| !item.is_folder()).exactly_one().ok()?;
+    let mut copy =
+        (has_extension(only.name(), &["zip"]) && owner_depth(only).is_none()).then(tempfile::tempfile)?.ok()?;
+    only.copy_to(&mut copy, MOST_DOWNLOAD_BYTES).ok()?;
+    inventory::of_zip(copy).ok().filter(|inside| inside.iter().any(|item| owner_depth(item).is_some()))
 }
 
 fn is_solution_in_folder(item: &Item) -> bool {
@@ -117,7 +139,7 @@ fn by_owner(items: Vec<Item>) -> Vec<Submission> {
         let top = item.path[0].clone();
         let is_file = item.path.len() == 1 && !item.is_folder();
         let parsed = Owner::of(&top).filter(|_| !is_file || !matches!(item.content, Content::Refused(_)));
-        let (owner, rest) = parsed.unwrap_or_else(|| (Owner::called(&top), ""));
+        let (owner, rest) = parsed.unwrap_or_else(|| (Owner::called(&top), String::new()));
         match (is_file, rest.trim_start_matches('.')) {
             (true, "") => {}
             (true, own_name) => item.path[0] = own_name.to_string(),
@@ -143,24 +165,27 @@ impl Owner {
     }
 
     /// Also returns the name that the student gave the file.
-    fn of(file: &str) -> Option<(Owner, &str)> {
+    fn of(file: &str) -> Option<(Owner, String)> {
         Owner::in_moodle(file).or_else(|| Owner::in_canvas(file))
     }
 
     /// `Full Name_ID_assignsubmission_file_FILE`
-    fn in_moodle(file: &str) -> Option<(Owner, &str)> {
+    fn in_moodle(file: &str) -> Option<(Owner, String)> {
         let (student, rest) = file.split_once("_assignsubmission_")?;
         let (name, id) = student.rsplit_once('_').filter(|(_, id)| is_number(id))?;
         let own_name = rest.split_once('_').map_or("", |(_, own_name)| own_name);
-        Some((Owner { id: Some(id.to_string()), ..Owner::called(name) }, own_name))
+        Some((Owner { id: Some(id.to_string()), ..Owner::called(name) }, own_name.to_string()))
     }
 
     /// `name[_LATE]_USER_ATTACHMENT_FILE`
-    fn in_canvas(file: &str) -> Option<(Owner, &str)> {
+    fn in_canvas(file: &str) -> Option<(Owner, String)> {
         let (name, rest) = file.split_once('_')?;
         let (is_late, rest) = rest.strip_prefix("LATE_").map_or((false, rest), |rest| (true, rest));
         let (id, _, own_name) =
             rest.splitn(3, '_').collect_tuple().filter(|(id, file, _)| is_number(id) && is_number(file))?;
+        // Canvas numbers a file that is handed in again, and an import would then miss it.
+        let numbered = stem(own_name).rsplit_once('-').filter(|(_, copy)| is_number(copy));
+        let own_name = numbered.map_or(own_name.to_string(), |(first, _)| own_name.replacen(stem(own_name), first, 1));
         Some((Owner { name: name.to_string(), id: Some(id.to_string()), is_late }, own_name))
     }
 

@@ -79,7 +79,7 @@ impl Stage {
         let zip = aside.path().join("zip");
         self.copy(item, &zip)?;
         let unreadable = |error| io::Error::other(format!("it cannot be read as a zip ({error})"));
-        self.add_all(&inventory::of_zip(&zip).map_err(unreadable)?, file, depth + 1)
+        self.add_all(&inventory::of_zip(File::open(zip)?).map_err(unreadable)?, file, depth + 1)
     }
 
     fn copy(&mut self, item: &Item, target: &Path) -> io::Result<()> {

@@ -6,7 +6,6 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
-use serde_json::Value;
 
 use crate::support::{Folder, jeton};
 
@@ -53,11 +52,6 @@ fn edited(lab: &str, edits: &[(String, String)]) -> String {
     })
 }
 
-fn cards(folder: &Folder, arguments: &[&str]) -> Vec<Value> {
-    let marks = folder.jeton(&[&["grade", "--format", "json"], arguments].concat()).json();
-    marks["submissions"].as_array().unwrap().clone()
-}
-
 fn right_solutions_get_full_marks(lab: &str) {
     let folder = Folder::new();
     for file in home(lab).read_dir().unwrap().map(Result::unwrap).filter(|file| file.file_name() != "edits.toml") {
@@ -66,7 +60,7 @@ fn right_solutions_get_full_marks(lab: &str) {
     for right in edits(lab).right {
         folder.write(&format!("{}.py", right.name), edited(lab, &right.edits));
     }
-    let cards = cards(&folder, &[lab, "."]);
+    let cards = folder.marks(&[lab, "."]);
     assert!(cards.len() >= 2);
     cards.iter().for_each(|card| assert_eq!(card["score"], card["max_score"], "{card:#}"));
 }
@@ -74,7 +68,7 @@ fn right_solutions_get_full_marks(lab: &str) {
 fn the_starter_runs_and_scores_nothing(lab: &str) {
     let folder = Folder::new();
     folder.jeton(&["new", "lab", lab, "."]).exits(0).prints(&[&format!("jeton grade {lab} solution.py")]);
-    let card = cards(&folder, &[lab, "solution.py"]).remove(0);
+    let card = folder.marks(&[lab, "solution.py"]).remove(0);
     assert_eq!(card["score"], 0, "{card:#}");
     for test in card["tests"].as_array().unwrap() {
         assert!(!test["message"].as_str().unwrap().contains("The program fails"), "{test:#}");
@@ -88,8 +82,12 @@ fn mistakes_lose_marks(lab: &str) {
     for wrong in mistakes {
         let folder = Folder::new();
         folder.write("wrong.py", edited(lab, &wrong.edits));
-        let test = cards(&folder, &[lab, "wrong.py", "--test", &wrong.fails, "--out", "out"])[0]["tests"][0].take();
-        assert!(test["score"] == 0 && test["message"].as_str().unwrap().contains(&wrong.says), "{}: {test:#}", wrong.name);
+        let test = folder.marks(&[lab, "wrong.py", "--test", &wrong.fails, "--out", "out"])[0]["tests"][0].take();
+        assert!(
+            test["score"] == 0 && test["message"].as_str().unwrap().contains(&wrong.says),
+            "{}: {test:#}",
+            wrong.name
+        );
         assert!(folder.path(test["replay"].as_str().unwrap()).is_file());
         if wrong.passes_a_friendly_run {
             let friendly = folder.jeton(&["run", lab, "--program", "wrong.py", "--quiet"]);
@@ -128,7 +126,7 @@ fn a_java_starter_compiles_and_fails() {
     for (lab, test) in [("central", "One client enters"), ("bully", "The highest calls"), ("flooding", "No crash")] {
         let folder = Folder::new();
         folder.jeton(&["new", "lab", lab, ".", "--language", "java"]).exits(0);
-        let test = cards(&folder, &[lab, "Solution.java", "--test", test])[0]["tests"][0].take();
+        let test = folder.marks(&[lab, "Solution.java", "--test", test])[0]["tests"][0].take();
         assert!(test["score"] == 0 && !test["message"].as_str().unwrap().contains("The program fails"), "{test:#}");
     }
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use crate::support::{Ended, Folder, JETON, jeton};
+use crate::support::{Ended, Folder, jeton};
 
 const ALONE: &str = "algorithm = 'lamport'\ntopology.processes = 1";
 
@@ -157,41 +157,22 @@ fn what_is_missing_is_bad_input_and_not_the_programs_fault() {
     jeton(&["run", "lamport", "--program", "nowhere.py"]).exits(2).complains(&["cannot read the program nowhere.py"]);
     run(ALONE, "notes.txt", "text", &[]).exits(2).complains(&["cannot start notes.txt"]);
     for (name, missing) in [("keeps.py", "python3 is missing"), ("Keeps.java", "the JDK is missing")] {
-        let mut command = std::process::Command::new(JETON);
-        let output =
-            command.args(["run", "lamport", "--program", &sample(name)]).env("PATH", "/nowhere").output().unwrap();
-        assert_eq!(output.status.code(), Some(2));
-        assert!(String::from_utf8_lossy(&output.stderr).contains(missing));
+        let (folder, program) = (Folder::new(), sample(name));
+        let ended = Ended::of(folder.command(&["run", "lamport", "--program", &program]).env("PATH", "/nowhere"));
+        ended.exits(2).complains(&[missing]);
     }
 }
 
 #[cfg(target_os = "linux")]
 #[test]
 fn no_child_or_grandchild_outlives_a_killed_jeton() {
-    use std::process::{Command, Stdio};
-    use std::time::{Duration, Instant};
-
-    fn eventually<T>(attempt: impl Fn() -> Option<T>) -> T {
-        let start = Instant::now();
-        loop {
-            if let Some(found) = attempt() {
-                return found;
-            }
-            assert!(start.elapsed() < Duration::from_secs(30));
-            std::thread::sleep(Duration::from_millis(20));
-        }
-    }
+    use crate::support::eventually;
 
     let folder = Folder::new();
     let source = "import os, time\nparent = os.getpid()\nif os.fork() == 0:\n try: os.setsid()\n except OSError: pass\n \
                   open('ids', 'w').write(f'{parent} {os.getpid()}')\ntime.sleep(60)";
     folder.write("forks.py", source);
-    let mut command = Command::new(JETON);
-    command
-        .args(["run", "lamport", "--program", "forks.py"])
-        .current_dir(folder.path(""))
-        .env("TMPDIR", folder.path(""));
-    let mut running = command.stdout(Stdio::null()).spawn().unwrap();
+    let mut running = folder.command(&["run", "lamport", "--program", "forks.py"]).spawn().unwrap();
     let ids = eventually(|| fs::read_to_string(folder.path("ids")).ok().filter(|ids| !ids.is_empty()));
     running.kill().unwrap();
     running.wait().unwrap();

@@ -2,8 +2,9 @@
 
 use std::fs;
 use std::path::PathBuf;
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
 
-use assert_cmd::Command;
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -28,6 +29,7 @@ impl Folder {
     }
 
     pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         fs::write(self.path(name), contents).unwrap();
     }
 
@@ -35,10 +37,33 @@ impl Folder {
         fs::read_to_string(self.path(name)).unwrap()
     }
 
+    pub fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new(JETON);
+        command.current_dir(&self.0).args(arguments).stdin(Stdio::null());
+        command
+    }
+
     pub fn jeton(&self, arguments: &[&str]) -> Ended {
-        let output = Command::new(JETON).current_dir(&self.0).args(arguments).output().unwrap();
-        let text = |bytes| String::from_utf8(bytes).unwrap();
-        Ended { status: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
+        Ended::of(&mut self.command(arguments))
+    }
+
+    /// The submissions, as `jeton grade` reports them in JSON.
+    #[track_caller]
+    pub fn marks(&self, arguments: &[&str]) -> Vec<Value> {
+        let marks = self.jeton(&[&["grade", "--format", "json"], arguments].concat()).json();
+        marks["submissions"].as_array().unwrap().clone()
+    }
+}
+
+#[track_caller]
+pub fn eventually<T>(attempt: impl Fn() -> Option<T>) -> T {
+    let start = Instant::now();
+    loop {
+        if let Some(found) = attempt() {
+            return found;
+        }
+        assert!(start.elapsed() < Duration::from_secs(30));
+        std::thread::sleep(Duration::from_millis(20));
     }
 }
 
@@ -54,6 +79,11 @@ pub fn run(lesson: impl AsRef<[u8]>, flags: &[&str]) -> Ended {
 }
 
 impl Ended {
+    pub fn of(command: &mut Command) -> Ended {
+        let (output, text) = (command.output().unwrap(), |bytes| String::from_utf8(bytes).unwrap());
+        Ended { status: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
+    }
+
     #[track_caller]
     pub fn exits(self, status: i32) -> Ended {
         assert_eq!(self.status, Some(status), "\n{}\n{}", self.stdout, self.stderr);
