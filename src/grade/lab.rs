@@ -16,7 +16,7 @@ use crate::model::{Pid, PidSet};
 /// Laid out as `NN-id.toml`: the numbers give the order.
 static LABS: Dir = include_dir!("$CARGO_MANIFEST_DIR/labs");
 
-const DEFAULT_EVENTS: u32 = 5_000;
+const DEFAULT_EVENTS: u32 = 2_000;
 const DEFAULT_STATES: u32 = 100_000;
 const DEFAULT_REPLIES: u32 = 5_000;
 

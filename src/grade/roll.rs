@@ -26,7 +26,7 @@ pub struct Submission {
 /// What a folder or a zip on the command line stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Grouping {
-    /// A class, unless its only piece of work is called `solution`.
+    /// A class, unless it has only one piece of work, which is called `solution` or is given beside others.
     Guessed,
     Single,
 }
@@ -44,7 +44,7 @@ impl Roll<'_> {
     pub fn call(&self, paths: &[PathBuf]) -> Result<Vec<Submission>, Mistake> {
         let mut all = Vec::new();
         for path in paths.iter().unique() {
-            let found = self.submissions(path).map_err(|error| {
+            let found = self.submissions(path, paths.len()).map_err(|error| {
                 let remedy = "give a program, an answer file, or a folder or zip of them";
                 Mistake::new(format!("cannot read {}: {error}", path.display()), remedy)
             })?;
@@ -66,7 +66,7 @@ impl Roll<'_> {
         Ok(all)
     }
 
-    fn submissions(&self, path: &Path) -> io::Result<Vec<Submission>> {
+    fn submissions(&self, path: &Path, paths_given: usize) -> io::Result<Vec<Submission>> {
         let (name, kind) = (file_name(path), path.metadata()?.file_type());
         let zipped = (kind.is_file() && has_extension(&name, &["zip"])).then(|| File::open(path));
         let items = match zipped.transpose()?.map(inventory::of_zip) {
@@ -76,7 +76,11 @@ impl Roll<'_> {
             _ => return Err(io::Error::other("it is neither a file nor a folder")),
         };
         let owner = Owner::of(&name);
-        if self.grouping == Grouping::Single || items.is_empty() || owner.is_some() || self.is_one_solution(&items) {
+        if self.grouping == Grouping::Single
+            || items.is_empty()
+            || owner.is_some()
+            || self.is_one_students(&items, paths_given)
+        {
             return Ok(vec![owner.map_or_else(|| Owner::called(&name), |(owner, _)| owner).with(items)]);
         }
         let is_stray = |item: &Item| item.path.len() == 1 && matches!(item.content, Content::Refused(_));
@@ -86,12 +90,13 @@ impl Roll<'_> {
     }
 
     fn work<'a>(&self, items: &'a [Item]) -> impl Iterator<Item = &'a Item> {
-        items.iter().filter(|item| has_extension(item.name(), self.extensions) || has_extension(item.name(), &["zip"]))
+        items.iter().filter(|item| has_extension(item.name(), self.extensions) || is_zip(item))
     }
 
-    fn is_one_solution(&self, items: &[Item]) -> bool {
+    fn is_one_students(&self, items: &[Item], paths_given: usize) -> bool {
         let only = self.work(items).exactly_one();
-        only.is_ok_and(|only| only.path.len() == 1 && words::same(stem(only.name()), SOLUTION))
+        let is_solution = |only: &Item| only.path.len() == 1 && words::same(stem(only.name()), SOLUTION);
+        only.is_ok_and(|only| is_solution(only) || paths_given > 1 && owner_depth(only).is_none() && !is_zip(only))
     }
 
     /// Without the folders that a whole class lies in.
@@ -114,6 +119,10 @@ impl Roll<'_> {
     }
 }
 
+fn is_zip(item: &Item) -> bool {
+    has_extension(item.name(), &["zip"])
+}
+
 /// How many folders lie above the name that a platform gave it.
 fn owner_depth(item: &Item) -> Option<usize> {
     item.path.iter().position(|name| Owner::of(name).is_some())
@@ -122,8 +131,7 @@ fn owner_depth(item: &Item) -> Option<usize> {
 /// What a platform's download holds, if that is the only file.
 fn download_among(items: &[Item]) -> Option<Vec<Item>> {
     let only = items.iter().filter(|item| !item.is_folder()).exactly_one().ok()?;
-    let mut copy =
-        (has_extension(only.name(), &["zip"]) && owner_depth(only).is_none()).then(tempfile::tempfile)?.ok()?;
+    let mut copy = (is_zip(only) && owner_depth(only).is_none()).then(tempfile::tempfile)?.ok()?;
     only.copy_to(&mut copy, MOST_DOWNLOAD_BYTES).ok()?;
     inventory::of_zip(copy).ok().filter(|inside| inside.iter().any(|item| owner_depth(item).is_some()))
 }

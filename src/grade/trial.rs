@@ -10,7 +10,7 @@ use crate::check::{self, Counterexample, Culprit, Cutoff, Limit, Method, Verdict
 use crate::engine::{Action, Command, Cue, Engine, Halt, Motion, Record, Report, Standing, Trail};
 use crate::lesson::{Lesson, Overrides, Step, save};
 use crate::model::words::{self, Mistake};
-use crate::model::{Pid, PidSet};
+use crate::model::{Pid, PidSet, Property};
 use crate::program::Runner;
 
 /// For the tables of one search, and again for the replies that fill them.
@@ -115,11 +115,14 @@ fn misbehaviour(failure: &Mistake) -> String {
 fn violation(engine: &Engine, lesson: &Lesson) -> Option<String> {
     let mut kept = lesson.judged.iter().filter(|property| !lesson.breaks.contains(property));
     kept.find_map(|&property| match engine.standing(property) {
-        Standing::Violated { account, .. } => {
-            Some(format!("In this run {} is violated: {account}.", property.in_words()))
-        }
+        Standing::Violated { account, .. } => Some(format!("In this run {}.", breach(property, &account))),
         _ => None,
     })
+}
+
+/// The name is set apart, or "no spurious entry is violated" would read as good news.
+fn breach(property: Property, account: &str) -> String {
+    format!("the property `{}` is violated: {account}", property.in_words())
 }
 
 fn wrong_traffic(engine: &Engine, case: &Case) -> Option<String> {
@@ -172,9 +175,10 @@ fn explore(mut lesson: Lesson, search: Search, runner: &Runner) -> Result<(usize
 fn discovery(found: &Counterexample) -> String {
     match &found.culprit {
         Culprit::Program(failure) => misbehaviour(failure),
-        Culprit::Properties(_) => {
+        Culprit::Properties(broken) => {
             let actions = words::count(found.story.len(), "action");
-            format!("In a schedule of {actions}, {}.", found.outcome().join("; "))
+            let mut breaches = broken.iter().map(|(property, account)| breach(*property, account));
+            format!("In a schedule of {actions}, {}.", breaches.join("; "))
         }
     }
 }

@@ -78,6 +78,8 @@ pub fn clean(text: &str) -> String {
     let kept = text.chars().filter(|&c| c != '\r').map(|c| match c {
         '\n' => c,
         '\t' => ' ',
+        // XML cannot hold these.
+        '\u{fffe}' | '\u{ffff}' => char::REPLACEMENT_CHARACTER,
         _ if c.is_control() || reorders(c) => char::REPLACEMENT_CHARACTER,
         _ => c,
     });

@@ -28,8 +28,8 @@ pub struct Child {
     process: Process,
     heard: Heard,
     limits: Limits,
-    /// How long its last request kept it computing or asleep, as far as the meter saw.
-    pub spent: Duration,
+    /// How long it slept over its last request, or computed if that was long, as far as the meter saw.
+    pub wasted: Duration,
     _scratch: Option<PrivateFolder>,
 }
 
@@ -79,14 +79,14 @@ impl Child {
         let mut command = launch.command(scratch_path);
         command.env("JETON_SEED", seed.to_string()).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let process = Process::spawn(command, launch, scratch_path)?;
-        Ok(Child { process, heard: Heard::default(), limits: launch.limits, spent: Duration::ZERO, _scratch: scratch })
+        Ok(Child { process, heard: Heard::default(), limits: launch.limits, wasted: Duration::ZERO, _scratch: scratch })
     }
 
     /// After an error the child is of no more use.
     pub fn ask(&mut self, request: &str, reader: &mut Reader) -> Result<Reply, Mistake> {
         let mut meter = Meter::default();
         let end = self.await_line(request.as_bytes(), &mut meter);
-        self.spent = meter.spent();
+        self.wasted = meter.wasted();
         let end = end?;
         let printed = self.heard.take_printed();
         let reply = reader.read(&self.heard.out[..end], &printed);

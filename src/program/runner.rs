@@ -114,8 +114,6 @@ impl fmt::Debug for Runner {
 /// A kit seeds its language's shared generator with these, so that its use shows, and in the same way each time.
 const FIRST_SEED: u64 = 0;
 const SECOND_SEED: u64 = 1;
-/// More than an interpreter takes to start, so that a reply over it is the program's own doing.
-const SLOW: Duration = Duration::from_millis(400);
 
 impl Desk {
     fn answer(&mut self, request: &Arc<str>) -> Outcome {
@@ -138,9 +136,7 @@ impl Desk {
     fn put(&mut self, request: &str, launch: &Launch) -> Result<Reply, Mistake> {
         let mut child = self.child.take().map_or_else(|| Child::start(launch, FIRST_SEED), Ok)?;
         let reply = child.ask(request, &mut self.reader);
-        if child.spent > SLOW {
-            self.dawdled += child.spent;
-        }
+        self.dawdled += child.wasted;
         let reply = reply?;
         self.child = Some(child);
         Ok(reply)

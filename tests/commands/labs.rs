@@ -88,7 +88,9 @@ fn mistakes_lose_marks(lab: &str) {
             "{}: {test:#}",
             wrong.name
         );
-        assert!(folder.path(test["replay"].as_str().unwrap()).is_file());
+        let replay = folder.jeton(&["run", test["replay"].as_str().unwrap(), "--program", "wrong.py", "--quiet"]);
+        assert_ne!(replay.status, Some(2), "{}: {replay:?}", wrong.name);
+        assert!(replay.stdout.contains("violated") || !test["message"].to_string().contains("violated"), "{replay:?}");
         if wrong.passes_a_friendly_run {
             let friendly = folder.jeton(&["run", lab, "--program", "wrong.py", "--quiet"]);
             assert_eq!(friendly.status, Some(0), "{}: {friendly:?}", wrong.name);
@@ -128,5 +130,14 @@ fn a_java_starter_compiles_and_fails() {
         folder.jeton(&["new", "lab", lab, ".", "--language", "java"]).exits(0);
         let test = folder.marks(&[lab, "Solution.java", "--test", test])[0]["tests"][0].take();
         assert!(test["score"] == 0 && !test["message"].as_str().unwrap().contains("The program fails"), "{test:#}");
+    }
+}
+
+#[test]
+fn another_algorithm_keeps_the_properties_and_still_loses_marks() {
+    for (lab, solved) in [("lamport", "ricart-agrawala"), ("chandy", "ricart-agrawala")] {
+        let program = home(solved).join("reference.py").display().to_string();
+        let card = Folder::new().marks(&[lab, &program]).remove(0);
+        assert!(card["score"].as_u64() < card["max_score"].as_u64(), "{card:#}");
     }
 }

@@ -87,6 +87,12 @@ fn computing_and_sleeping_meet_different_limits() {
 }
 
 #[test]
+fn short_sleeps_add_up() {
+    let limits = Limits { slow_replies: Some(Duration::from_millis(100)), ..Limits::default() };
+    assert_fails_within(limits, "a.py", &python("time.sleep(0.3)"), "slept for more than 100ms in all");
+}
+
+#[test]
 fn each_misdeed_in_java_is_named() {
     let hoard = "var all = new java.util.ArrayList<long[]>(); while (true) all.add(new long[1 << 20]);";
     let cases = [

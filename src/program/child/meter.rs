@@ -6,6 +6,9 @@ use super::TICK;
 use crate::model::words::Mistake;
 use crate::program::Limits;
 
+/// More than an interpreter takes to start.
+const START_UP: Duration = Duration::from_millis(400);
+
 /// What one reply has cost so far. Most come before the first look, and so cost nothing to measure.
 #[derive(Default)]
 pub struct Meter {
@@ -24,8 +27,9 @@ struct Sample {
 }
 
 impl Meter {
-    pub fn spent(&self) -> Duration {
-        self.computed + self.slept
+    /// The time that was the program's own doing.
+    pub fn wasted(&self) -> Duration {
+        self.slept + if self.computed > START_UP { self.computed } else { Duration::ZERO }
     }
 
     /// To be called once a tick. Where nothing can be measured, all time counts as sleep.

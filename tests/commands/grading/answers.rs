@@ -10,7 +10,7 @@ network.order = "any"
 step = [
   { ask = "Who enters first?", do = ["request p1", "request p2", "settle"], answer = "entries.0" },
   { ask = "How many messages was that?", answer = "messages.sent" },
-  { say = "Both ask again. Get both inside.", do = ["request p1", "request p2"] },
+  { say = "Both ask again. Get both inside.", do = ["request p2 stamp=30", "request p1 stamp=70"] },
 ]
 challenge = { goal = { "properties.mutual-exclusion" = "violated" }, allow = ["deliver"], par = 2 }
 "#;
@@ -19,7 +19,7 @@ challenge = { goal = { "properties.mutual-exclusion" = "violated" }, allow = ["d
 fn with_answers() -> Folder {
     let folder = Folder::new();
     folder.write("quiz.toml", LESSON);
-    let actions = "actions = ['deliver p2->p1 REQUEST', 'deliver p1->p2 REPLY']";
+    let actions = "actions = ['deliver p1->p2 REQUEST', 'deliver p2->p1 REPLY']";
     folder.write("class/ann.toml", format!("student = 'Ann'\n{actions}\n[answers]\n1 = 'p1'\n2 = 6"));
     folder.write("class/bob.txt", "\u{feff}actions = ['crash p1']\r\n1 = P2\r\n2 = “6 messages”\r\n");
     folder.write("class/cat.toml", "score = 4");
@@ -48,7 +48,7 @@ fn answers_are_marked_in_every_format() {
 fn a_sheet_of_ones_own_is_drawn_again_from_the_name() {
     let folder = Folder::new();
     let sheet = folder.jeton(&["run", "practice:clocks:Ζωή"]).exits(0).stdout;
-    let right = sheet.lines().filter_map(|line| line.trim().strip_prefix("Answer: "));
+    let right = sheet.lines().filter_map(|line| line.trim().strip_prefix("Answer: ")?.split('.').next());
     let answers = String::from_iter(right.zip(1..).map(|(answer, number)| format!("{number} = {answer:?}\n")));
     for (file, student) in [("class/own.toml", "Ζωή"), ("class/taken.toml", "Bob")] {
         folder.write(file, format!("lesson = 'practice:clocks:Ζωή'\nstudent = '{student}'\n{answers}"));

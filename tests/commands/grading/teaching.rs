@@ -18,11 +18,11 @@ fn students_get_the_lab_without_its_hidden_tests() {
 fn a_hidden_test_is_explained_only_to_a_teacher_who_asks() {
     let folder = with_class();
     for format in ["text", "json", "junit"] {
-        let marks = folder.jeton(&["grade", "lab.toml", "class/bob", "--format", format, "--out", "out"]).exits(0);
+        let marks = folder.jeton(&["grade", "lab.toml", "class", "--format", format, "--out", "out"]).exits(0);
         assert!(!marks.prints(&["This test is hidden."]).stdout.contains("71"));
     }
     assert!(!folder.path("out/hidden").exists());
-    folder.jeton(&["grade", "lab.toml", "class/bob", "--out", "out", "--reveal"]).prints(&["71", "out/hidden/bob"]);
+    folder.jeton(&["grade", "lab.toml", "class", "--out", "out", "--reveal"]).prints(&["71", "out/hidden/bob"]);
     for file in walkdir::WalkDir::new(folder.path("out/bob")).into_iter().flatten() {
         assert!(!std::fs::read_to_string(file.path()).unwrap_or_default().contains("71"), "{file:?}");
     }
