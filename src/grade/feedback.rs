@@ -10,7 +10,7 @@ use super::roll::slug;
 use super::stage::Stage;
 use super::text;
 use crate::lesson::save::{self, IfExists};
-use crate::model::words::Mistake;
+use crate::model::words::{self, Mistake};
 
 const FEEDBACK: &str = "feedback.txt";
 /// Holds the replays of hidden tests, apart from what students get.
@@ -79,14 +79,22 @@ impl Shelf {
     /// Copies the program with the modules that it may import, and returns where it is.
     pub fn keep_program(&self, stage: &Stage, program: &Path) -> Result<PathBuf, Mistake> {
         let (home, copies) = (program.parent().unwrap_or(program), self.open.join("program"));
+        // Under a name that can be printed, and so typed.
+        let copy_of = |file: &Path| {
+            let parts = file
+                .strip_prefix(home)
+                .ok()?
+                .iter()
+                .map(|part| words::clean(&part.to_string_lossy().replace(['\r', '\n'], " ")));
+            Some(copies.join(PathBuf::from_iter(parts)))
+        };
         let needed = stage.files.iter().filter(|file| *file == program || has_extension(&file_name(file), &["py"]));
-        for (file, name) in needed.filter_map(|file| Some((file, file.strip_prefix(home).ok()?))) {
-            let copy = copies.join(name);
+        for (file, copy) in needed.filter_map(|file| Some((file, copy_of(file)?))) {
             make_parent(&copy)
                 .and_then(|()| fs::copy(stage.path().join(file), &copy))
                 .map_err(|error| failure(&copy, &error))?;
         }
-        Ok(copies.join(program.file_name().unwrap_or_default()))
+        Ok(copy_of(program).unwrap_or_default())
     }
 
     /// Its paths start from the student's own folder.

@@ -10,11 +10,13 @@ use crate::check::{self, Counterexample, Culprit, Cutoff, Limit, Method, Verdict
 use crate::engine::{Action, Command, Cue, Engine, Halt, Motion, Record, Report, Standing, Trail};
 use crate::lesson::{Lesson, Overrides, Step, save};
 use crate::model::words::{self, Mistake};
-use crate::model::{Pid, PidSet, Property};
+use crate::model::{Pid, PidSet, Property, Ticks};
 use crate::program::Runner;
 
 /// For the tables of one search, and again for the replies that fill them.
 const MOST_SEARCH_BYTES: usize = 96 << 20;
+/// The replay of a run that never ends shows at most this much more of it.
+const GLIMPSE: Ticks = 40;
 pub const PASSED: &str = "Passed.";
 
 const MISBEHAVES: &str = "The program fails";
@@ -76,20 +78,27 @@ impl Run {
     fn follow(&mut self, steps: &[Step]) -> Result<(), String> {
         for (scene, step) in steps.iter().enumerate() {
             for (command, _) in &step.commands {
-                let outcome = self.engine.perform(command);
-                if matches!(outcome, Ok(()) | Err(Halt::Failed(_))) {
-                    self.plan.push(Cue::Scripted(scene, Some(command.clone())));
-                }
-                outcome.map_err(|halt| halted(command, halt))?;
+                self.perform(command, |command| Cue::Scripted(scene, Some(command)))?;
             }
             self.check_expectations(step)?;
         }
         if self.engine.motion() == Motion::Moving && !self.engine.has_looped() {
-            let settle = Action::Settle(None).into();
-            self.engine.perform(&settle).map_err(|halt| halted(&settle, halt))?;
+            self.perform(&Action::Settle(None).into(), Cue::Given)?;
         }
         self.engine.finish();
         Ok(())
+    }
+
+    fn perform(&mut self, command: &Command, cue: impl FnOnce(Command) -> Cue) -> Result<(), String> {
+        let start = self.engine.now();
+        let outcome = self.engine.perform(command);
+        let replayed = match outcome {
+            Ok(()) | Err(Halt::Failed(_)) => Some(command.clone()),
+            Err(Halt::Limit(_)) => Some(Action::Settle(Some(((self.engine.now() - start) / 2).min(GLIMPSE))).into()),
+            Err(Halt::Refused(_)) => None,
+        };
+        self.plan.extend(replayed.map(cue));
+        outcome.map_err(|halt| halted(command, halt))
     }
 
     fn check_expectations(&self, step: &Step) -> Result<(), String> {

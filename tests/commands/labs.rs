@@ -89,7 +89,7 @@ fn mistakes_lose_marks(lab: &str) {
             wrong.name
         );
         let replay = folder.jeton(&["run", test["replay"].as_str().unwrap(), "--program", "wrong.py", "--quiet"]);
-        assert_ne!(replay.status, Some(2), "{}: {replay:?}", wrong.name);
+        assert!(matches!(replay.status, Some(0 | 1)), "{}: {replay:?}", wrong.name);
         assert!(replay.stdout.contains("violated") || !test["message"].to_string().contains("violated"), "{replay:?}");
         if wrong.passes_a_friendly_run {
             let friendly = folder.jeton(&["run", lab, "--program", "wrong.py", "--quiet"]);
