@@ -11,7 +11,7 @@ use std::{env, fs};
 use serde_json::Value;
 use support::*;
 
-/// Its right solutions are the slowest to mark.
+/// It has right solutions in both languages, and a search that one of them cannot finish.
 const CLASS_LAB: &str = "ricart-agrawala";
 
 struct Size {

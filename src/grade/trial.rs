@@ -204,6 +204,8 @@ impl Failure {
             Schedule::Found(found) => found.lesson_text(&self.lesson),
         };
         let mut document: Table = text.unwrap_or_else(|_| save::lesson_text(&self.lesson)).parse().ok()?;
+        // The test does not mean it to break, so a mended program passes the replay.
+        document.insert("breaks".into(), self.lesson.breaks.iter().map(ToString::to_string).collect_vec().into());
         document.insert("title".into(), title.into());
         document.insert("summary".into(), self.sentence.as_str().into());
         Some(document.to_string())

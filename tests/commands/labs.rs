@@ -89,8 +89,10 @@ fn mistakes_lose_marks(lab: &str) {
             wrong.name
         );
         let replay = folder.jeton(&["run", test["replay"].as_str().unwrap(), "--program", "wrong.py", "--quiet"]);
-        assert!(matches!(replay.status, Some(0 | 1)), "{}: {replay:?}", wrong.name);
-        assert!(replay.stdout.contains("violated") || !test["message"].to_string().contains("violated"), "{replay:?}");
+        // A run is not judged on its cost, nor on going on for long.
+        let is_shown =
+            !["this algorithm sends", "never comes to an end"].iter().any(|words| wrong.says.contains(words));
+        assert!(replay.status == Some(1) || !is_shown && replay.status == Some(0), "{}: {replay:?}", wrong.name);
         if wrong.passes_a_friendly_run {
             let friendly = folder.jeton(&["run", lab, "--program", "wrong.py", "--quiet"]);
             assert_eq!(friendly.status, Some(0), "{}: {friendly:?}", wrong.name);
