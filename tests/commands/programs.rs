@@ -8,6 +8,8 @@ use serde_json::{Value, json};
 use crate::support::{Ended, Folder, jeton};
 
 const ALONE: &str = "algorithm = 'lamport'\ntopology.processes = 1";
+const PYTHON: &str = "../labs/ricart-agrawala/reference.py";
+const JAVA: &str = "../labs/ricart-agrawala/Solution.java";
 
 fn sample(name: &str) -> String {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/programs").join(name).display().to_string()
@@ -27,7 +29,7 @@ fn python(lesson: &str, methods: &str, flags: &[&str]) -> Ended {
 
 #[test]
 fn a_solution_in_either_kit_costs_what_the_formula_says() {
-    for name in ["ricart_agrawala.py", "RicartAgrawala.java"] {
+    for name in [PYTHON, JAVA] {
         let report =
             jeton(&["run", "ricart-agrawala", "--processes", "4", "--json", "--program", &sample(name)]).json();
         assert_eq!(report["messages"]["sent"], 4 * 2 * (4 - 1));
@@ -52,7 +54,7 @@ fn notes_and_prints_show_beside_their_event() {
 
 #[test]
 fn a_lesson_of_the_course_judges_only_properties() {
-    let ended = jeton(&["run", "ricart-agrawala-race", "--program", &sample("ricart_agrawala.py")]).exits(0);
+    let ended = jeton(&["run", "ricart-agrawala-race", "--program", &sample(PYTHON)]).exits(0);
     assert_eq!(ended.stderr, "");
 }
 
@@ -132,7 +134,7 @@ fn a_traitor_rewrites_the_value_in_a_programs_message() {
 
 #[test]
 fn a_search_finds_a_mistake_that_a_friendly_run_hides() {
-    let (folder, right) = (Folder::new(), fs::read_to_string(sample("ricart_agrawala.py")).unwrap());
+    let (folder, right) = (Folder::new(), fs::read_to_string(sample(PYTHON)).unwrap());
     folder.write("right.py", &right);
     folder.write("wrong.py", right.replace("self.clock = max(self.clock, message.stamp)", "pass"));
     folder.jeton(&["check", "ricart-agrawala", "--program", "right.py"]).exits(0);
