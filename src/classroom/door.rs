@@ -1,14 +1,17 @@
 //! Who gets in: the limits on connections and on guessing, and the life of one connection.
 
-use std::collections::{HashMap, VecDeque};
+use std::cmp::Reverse;
+use std::collections::HashMap;
 use std::net::IpAddr;
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
+use itertools::Itertools;
 use russh::keys::PrivateKey;
 use russh::server::{self, Config};
 use russh::{MethodKind, MethodSet};
 use tokio::net::{TcpListener, TcpStream};
+use tokio::runtime::Handle;
 use tokio::sync::{Mutex, Semaphore, oneshot, watch};
 use tokio::time::{sleep, timeout};
 
@@ -52,19 +55,21 @@ impl Door {
         Door { config: Arc::new(config), code, programme, seats, is_closing: watch::Sender::new(false) }
     }
 
-    /// With too many unfinished logins the oldest goes, so that idle connections cannot keep a class out.
+    /// With too many unfinished logins one goes, so that idle connections cannot keep a class out.
     pub async fn admit(self: Arc<Door>, listener: TcpListener) {
-        let mut logins: VecDeque<oneshot::Sender<()>> = VecDeque::new();
+        let mut logins: Vec<(IpAddr, oneshot::Sender<()>)> = Vec::new();
         let mut queues: HashMap<IpAddr, Weak<Mutex<()>>> = HashMap::new();
         loop {
             let Ok((stream, peer)) = listener.accept().await else {
                 sleep(ACCEPT_RETRY).await;
                 continue;
             };
-            logins.retain(|login| !login.is_closed());
-            logins.drain(..logins.len().saturating_sub(MOST_LOGINS - 1));
+            logins.retain(|(_, login)| !login.is_closed());
+            if logins.len() >= MOST_LOGINS {
+                least_deserving(logins.iter().map(|(address, _)| *address)).map(|place| logins.remove(place));
+            }
             let (place, eviction) = oneshot::channel();
-            logins.push_back(place);
+            logins.push((peer.ip(), place));
             queues.retain(|_, queue| queue.strong_count() > 0);
             let queue = queues.get(&peer.ip()).and_then(Weak::upgrade).unwrap_or_default();
             queues.insert(peer.ip(), Arc::downgrade(&queue));
@@ -104,9 +109,51 @@ impl Door {
         }
     }
 
-    /// Says goodbye to everyone, without waiting long for a viewer that has stalled.
-    pub async fn close(&self) {
+    /// Says goodbye to everyone, without waiting long for a viewer that has stalled. No vote is lost.
+    pub fn dismiss(&self, runtime: &Handle) {
         self.is_closing.send_replace(true);
-        _ = timeout(2 * PARTING_TIME, self.is_closing.closed()).await;
+        if let Programme::Lecture(hall) = &self.programme {
+            hall.rescue_votes();
+        }
+        _ = runtime.block_on(async { timeout(2 * PARTING_TIME, self.is_closing.closed()).await });
+    }
+}
+
+/// Of these unfinished logins, the oldest first, the place of the oldest from the address that has the most.
+fn least_deserving(logins: impl Iterator<Item = IpAddr> + Clone) -> Option<usize> {
+    let counts = logins.clone().counts();
+    logins.position_min_by_key(|address| Reverse(counts[&address]))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::process::Command;
+
+    use russh::keys::ssh_key::private::Ed25519Keypair;
+    use tokio::runtime::Runtime;
+
+    use super::*;
+    use crate::tui::Glyphs;
+
+    #[test]
+    fn the_address_with_the_most_logins_makes_way() {
+        let evicted = |hosts: &[u8]| least_deserving(hosts.iter().map(|&host| IpAddr::from([127, 0, 0, host])));
+        assert_eq!(evicted(&[1, 2, 3, 2, 1, 2]), Some(1));
+        assert_eq!(evicted(&[3, 2, 1]), Some(0));
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn with_no_seat_left_a_viewer_is_told_that_the_class_is_full() {
+        let (runtime, key) = (Runtime::new().unwrap(), Ed25519Keypair::from_seed(&[7; 32]).into());
+        let door = Door::new(key, "tiger".parse().unwrap(), Programme::SelfStudy(None, Glyphs::Unicode));
+        door.seats.try_acquire_many(MOST_VIEWERS as u32).unwrap().forget();
+        let listener = runtime.block_on(TcpListener::bind("127.0.0.1:0")).unwrap();
+        let port = format!("-p{}", listener.local_addr().unwrap().port());
+        runtime.spawn(Arc::new(door).admit(listener));
+        let settings = ["-F/dev/null", "-oUserKnownHostsFile=/dev/null", "-oStrictHostKeyChecking=accept-new"];
+        let ended = Command::new("ssh").args(settings).args(["-tt", &port, "tiger@127.0.0.1"]).output().unwrap();
+        assert_eq!(String::from_utf8_lossy(&ended.stdout).trim(), "The class is full: it has 500 seats.");
+        assert_eq!(ended.status.code(), Some(1));
     }
 }

@@ -1,6 +1,7 @@
 //! The room as the presenter's thread and the viewers' tasks share it. Nobody holds it while sending or waiting.
 
 use std::collections::HashMap;
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 use std::thread;
@@ -79,6 +80,12 @@ impl Hall {
             gallery.retain(|_, picture| picture.strong_count() > 0);
             gallery.entry(key).or_insert(Arc::downgrade(&picture)).upgrade().unwrap_or(picture)
         })
+    }
+
+    /// The words are written with the room held, so that no other way out can end the process before them.
+    pub(super) fn rescue_votes(&self) {
+        let mut room = self.room.blocking_write();
+        room.rescue_votes().inspect(|words| _ = writeln!(io::stderr(), "{words}"));
     }
 
     pub(super) async fn keep_presenter_informed(self: Arc<Hall>, nudge: impl Fn()) {

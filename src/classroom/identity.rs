@@ -1,23 +1,22 @@
 //! What a class knows the server by: its host key and its join code.
 
 use std::io::{self, ErrorKind, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::str::FromStr;
-use std::{env, fmt, fs};
+use std::{fmt, fs};
 
-use etcetera::BaseStrategy;
 use russh::keys::PrivateKey;
 use russh::keys::ssh_key::LineEnding;
 use russh::keys::ssh_key::private::Ed25519Keypair;
 
+use crate::course::{FOLDER_VARIABLE, data_folder};
 use crate::model::words::{self, Mistake};
 
-const FOLDER_VARIABLE: &str = "JETON_DATA";
 /// None can be taken for another from the back of a room, and with no vowel they spell no word.
 const CODE_LETTERS: &[u8] = b"bcdfghjkmnpqrstvwxz2346789";
 const CODE_LENGTH: usize = 6;
 const MOST_CODE_LENGTH: usize = 32;
-const MOST_NAME_CHARS: usize = 24;
+const MOST_NAME_CHARS: usize = 200;
 
 /// The user name that gets a viewer in. Letter case does not count.
 #[derive(Clone, Debug)]
@@ -75,11 +74,6 @@ pub fn host_key() -> Result<PrivateKey, Mistake> {
         let cause = format!("the host key {} is damaged ({error})", path.display());
         Mistake::new(cause, "restore it, or delete it to get a new one, about which ssh will warn past viewers")
     })
-}
-
-fn data_folder() -> Option<PathBuf> {
-    let named = env::var_os(FOLDER_VARIABLE).filter(|folder| !folder.is_empty()).map(PathBuf::from);
-    named.or_else(|| Some(etcetera::base_strategy::choose_native_strategy().ok()?.data_dir().join("jeton")))
 }
 
 /// A temporary file is private from birth. If two servers start together, the first key stands.

@@ -175,3 +175,25 @@ impl Handler for Login {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::pin::pin;
+    use std::task::{Context, Poll, Waker};
+
+    use super::*;
+
+    /// No timer fires before the first `await`, however slow the machine.
+    #[tokio::test]
+    async fn a_wrong_code_holds_up_the_next_login_from_its_address_and_no_other() {
+        let (shared, context) = (Arc::default(), &mut Context::from_waker(Waker::noop()));
+        let [mut guesser, mut neighbour, mut stranger] =
+            [Arc::clone(&shared), shared, Arc::default()].map(|queue| Login::new("tiger".parse().unwrap(), queue).0);
+        let (mut guess, mut next) = (pin!(guesser.auth_none("lion")), pin!(neighbour.auth_none("tiger")));
+        assert!(guess.as_mut().poll(context).is_pending());
+        assert!(next.as_mut().poll(context).is_pending());
+        assert!(matches!(pin!(stranger.auth_none("tiger")).poll(context), Poll::Ready(Ok(Auth::Accept))));
+        assert!(matches!(guess.await, Ok(Auth::Reject { .. })));
+        assert!(matches!(next.await, Ok(Auth::Accept)));
+    }
+}

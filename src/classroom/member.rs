@@ -7,6 +7,7 @@ use crossterm::event::Event;
 use ratatui::layout::Rect;
 use tokio::runtime::Handle;
 use tokio::sync::watch;
+use tokio::task::block_in_place;
 
 use super::display::Picture;
 use super::hall::Hall;
@@ -49,7 +50,10 @@ impl Member {
     /// All but a private copy, which is painted without holding the room.
     fn pictures_of(&mut self, room: &Room, window: Rect) -> Vec<Arc<Picture>> {
         self.news.mark_unchanged();
-        self.has_controls = room.is_lent_to(self.follower.number());
+        let had_controls = std::mem::replace(&mut self.has_controls, room.is_lent_to(self.follower.number()));
+        if had_controls && !self.has_controls {
+            self.follower.tell("You no longer have the controls.");
+        }
         self.fork.take_if(|_| self.has_controls);
         if let Some(fork) = &self.fork {
             let last_row = Rect { y: window.height - 1, height: 1, ..window };
@@ -69,8 +73,9 @@ impl Member {
     pub async fn handle(&mut self, event: Event, pace: &mut Pace) -> Reaction {
         let (viewer, imprint) = (self.follower.number(), &self.seen.imprint);
         if self.has_controls {
-            let act = |room: &mut Room| room.handle_borrower(viewer, event, imprint, Instant::now());
-            return self.hall.change(|room| pace.work_apart(|| act(room))).await;
+            let Some(turn) = self.hall.look(|room| room.turn_of(viewer)).await else { return Reaction::None };
+            let deed = pace.work_apart(|| turn.take(event, imprint, Instant::now()));
+            return self.hall.change(|room| room.accept(&turn, deed)).await;
         }
         match &mut self.fork {
             Some(fork) if fork.guest.is_given_up(&event) => self.fork = None,
@@ -85,7 +90,8 @@ impl Member {
         match hall.look(|room| pace.work(|| follower.handle(event, room, &seen.imprint))).await {
             Some(Wish::Leave) => return Reaction::Quit,
             Some(Wish::Fork) => {
-                self.fork = hall.look(|room| pace.work_apart(|| follower.fork(room))).await.map(Private::new)
+                let snapshot = hall.look(|room| pace.work(|| follower.fork(room))).await;
+                self.fork = snapshot.map(|snapshot| Private::new(pace.work_apart(|| snapshot.replay())));
             }
             Some(Wish::Vote) => hall.change(|room| pace.work(|| follower.vote(room))).await,
             Some(Wish::Controls) => hall.change(|room| room.ask_for_controls(follower.number())).await,
@@ -107,6 +113,12 @@ impl Member {
 impl Drop for Member {
     fn drop(&mut self) {
         let (hall, viewer) = (self.hall.clone(), self.follower.number());
-        self.runtime.spawn(async move { hall.change(|room| room.leave(viewer)).await });
+        self.runtime.spawn(async move {
+            if let Some(turn) = hall.look(|room| room.turn_of(viewer)).await {
+                let deed = block_in_place(|| turn.give_back());
+                hall.change(|room| room.accept(&turn, deed)).await;
+            }
+            hall.change(|room| room.leave(viewer)).await;
+        });
     }
 }

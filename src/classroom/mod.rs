@@ -12,7 +12,7 @@ mod pace;
 mod private;
 mod visit;
 
-use std::io;
+use std::io::{self, Write};
 use std::net::SocketAddr;
 use std::sync::Arc;
 
@@ -37,7 +37,7 @@ pub struct Venue {
     pub address: SocketAddr,
 }
 
-/// Dropping it restores every viewer's terminal, with a goodbye.
+/// Dropping it restores every viewer's terminal, with a goodbye, and saves the votes.
 struct Classroom {
     runtime: Runtime,
     door: Arc<Door>,
@@ -68,7 +68,9 @@ impl Venue {
         self.runtime.spawn(hall.clone().keep_presenter_informed(console.nudger()));
         let classroom = self.open(code, Programme::Lecture(hall.clone()));
         let (runtime, door) = (classroom.runtime.handle().clone(), classroom.door.clone());
-        console.show(Lectern::new(hall), move || runtime.block_on(door.close()))
+        console.show(Lectern::new(hall), move || door.dismiss(&runtime))?;
+        _ = writeln!(io::stdout(), "The class is over.");
+        Ok(())
     }
 
     /// Serves until the process is told to stop. `announce` is called once such an order would be heard.
@@ -134,6 +136,6 @@ fn stop_order() -> io::Result<impl Future> {
 
 impl Drop for Classroom {
     fn drop(&mut self) {
-        self.runtime.block_on(self.door.close());
+        self.door.dismiss(self.runtime.handle());
     }
 }

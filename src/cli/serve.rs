@@ -39,7 +39,7 @@ pub struct Serve {
     #[arg(long)]
     code: Option<Code>,
     /// The name of this machine in the join line [default: its address]
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", value_parser = host)]
     host: Option<String>,
     /// Serve the course to each connection privately, with no screen here
     #[arg(long)]
@@ -54,6 +54,12 @@ fn address(text: &str) -> Result<SocketAddr, &'static str> {
         .or_else(ip_alone)
         .or_else(port_alone)
         .map_err(|_| "write it as 0.0.0.0:2222, [::]:2222, 0.0.0.0 or 2222")
+}
+
+fn host(text: &str) -> Result<String, &'static str> {
+    let name = words::clean_line(text);
+    let is_one_word = name.split_whitespace().count() == 1;
+    is_one_word.then_some(name).ok_or("give one name or address, such as lab.example.edu")
 }
 
 impl Serve {
@@ -96,7 +102,7 @@ impl Serve {
 
     fn join_line(&self, code: &Code, address: SocketAddr) -> String {
         let ip = Some(address.ip()).filter(|ip| !ip.is_unspecified()).or_else(address_on_the_network);
-        let host = self.host.as_deref().map(words::clean_line).or(ip.map(|ip| ip.to_string()));
+        let host = self.host.clone().or(ip.map(|ip| ip.to_string()));
         format!("ssh -p {} {code}@{}", address.port(), host.as_deref().unwrap_or("localhost"))
     }
 }

@@ -10,6 +10,6 @@ mod typed;
 pub use answers::Answers;
 pub use marks::{Assignment, Marks};
 pub use poll::{Bar, Poll, Polls, Voter};
-pub use progress::{Achievement, Progress, ProgressFile};
+pub use progress::{Achievement, FOLDER_VARIABLE, Progress, ProgressFile, data_folder};
 pub use quiz::{Item, Quiz};
 pub use typed::Judgement;

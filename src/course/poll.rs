@@ -9,12 +9,11 @@ use itertools::Itertools;
 use super::quiz::{self, Item};
 use super::typed::{self, Judgement};
 use crate::engine::Setup;
-use crate::lesson::{Lesson, Question, Sort};
+use crate::lesson::{Lesson, Question};
 use crate::model::words::{self, Mistake};
 
 /// Someone who leaves and joins again is a new voter.
 const MOST_VOTES: usize = 5000;
-const MOST_ANSWER_CHARS: usize = 60;
 
 #[derive(Clone, Debug)]
 pub struct Voter {
@@ -25,9 +24,19 @@ pub struct Voter {
 
 struct Vote {
     name: String,
+    /// An opinion as it was typed, and any other answer as it was read.
     answer: String,
     /// `None` if the question has no right answer.
     is_right: Option<bool>,
+}
+
+/// What makes a poll the same one, though the rest of its lesson has been edited.
+#[derive(PartialEq, Eq)]
+struct Subject {
+    lesson: String,
+    scene: usize,
+    question: String,
+    right_answer: Option<String>,
 }
 
 pub struct Poll {
@@ -35,10 +44,9 @@ pub struct Poll {
     pub serial: usize,
     pub question: Question,
     pub is_revealed: bool,
-    scene: usize,
+    subject: Subject,
     item: Option<Item>,
     lesson_title: String,
-    lesson_text: String,
     setup: Arc<Setup>,
     /// By the voter's number.
     votes: BTreeMap<u32, Vote>,
@@ -59,11 +67,26 @@ pub struct Polls {
     saved: Option<String>,
 }
 
-impl Poll {
-    fn is_on(&self, lesson: &Lesson, scene: usize) -> bool {
-        self.scene == scene && self.lesson_text == lesson.source.text
+impl Subject {
+    fn of(lesson: &Lesson, scene: usize, item: Option<&Item>) -> Option<Subject> {
+        let question = lesson.steps.get(scene)?.question.as_ref()?.with_choices();
+        Some(Subject {
+            lesson: lesson.source.name.clone(),
+            scene,
+            question,
+            right_answer: item.map(Item::right_answer),
+        })
     }
+}
 
+impl Vote {
+    /// Votes with the same make one bar. A fraction can be right to two decimals or to three.
+    fn gist(&self) -> Option<String> {
+        (self.is_right != Some(true)).then(|| typed::bare(&self.answer).to_lowercase())
+    }
+}
+
+impl Poll {
     pub fn choice(&self, typed: &str) -> Option<usize> {
         quiz::choice(&self.question, &self.setup.roster, typed)
     }
@@ -73,30 +96,18 @@ impl Poll {
         if self.votes.len() >= MOST_VOTES && !self.votes.contains_key(&voter.number) {
             return Err(Mistake::new("this poll is full", "wait for the next"));
         }
-        let answer = match (self.choice(typed), self.question.choices.len()) {
-            (Some(choice), _) => self.question.choices[choice].clone(),
-            (None, 0) => words::shorten(&self.usual_wording(&words::clean_line(typed)), MOST_ANSWER_CHARS),
-            (None, _) => return Err(quiz::not_a_choice(&self.question, typed)),
-        };
-        let is_right = match self.item.as_ref().map(|item| item.judge(typed)) {
-            Some(Judgement::Unreadable(mistake)) => return Err(mistake),
-            judgement => judgement.map(|judgement| judgement == Judgement::Right),
+        let typed = &words::clean_line(typed);
+        let (answer, is_right) = match (self.choice(typed), &self.item) {
+            (Some(choice), item) => {
+                let is_right = item.as_ref().map(|item| item.judge(typed) == Judgement::Right);
+                (self.question.choices[choice].clone(), is_right)
+            }
+            _ if !self.question.choices.is_empty() => return Err(quiz::not_a_choice(&self.question, typed)),
+            (None, Some(item)) => item.read(typed).map(|reading| (reading.wording, Some(reading.is_right)))?,
+            (None, None) => (typed.clone(), None),
         };
         self.votes.insert(voter.number, Vote { name: voter.name.clone(), answer, is_right });
         Ok(())
-    }
-
-    /// So that `0`, `P0` and `Alice` make one bar. Right and wrong answers are treated alike, or it would show.
-    fn usual_wording(&self, typed: &str) -> String {
-        let (typed, roster) = (typed::bare(typed), &self.setup.roster);
-        let items = || typed.split([',', ';', ' ']).filter(|item| !item.is_empty() && !typed::is_link(item));
-        let whole = typed::process(typed, roster).map(|process| vec![process]);
-        let processes = whole.or_else(|_| items().map(|item| roster.resolve(item)).try_collect());
-        match (self.item.as_ref().map(Item::sort), processes) {
-            (Some(Sort::Processes), Ok(processes)) => processes.iter().join(", "),
-            (Some(Sort::SetOfProcesses), Ok(processes)) => processes.iter().sorted().join(", "),
-            _ => typed::figure(typed).to_lowercase(),
-        }
     }
 
     /// What this voter answered, and whether that is right.
@@ -110,15 +121,18 @@ impl Poll {
 
     /// Each choice in its order; where there are none, each answer given, the commonest first.
     pub fn bars(&self) -> Vec<Bar> {
-        let counts = self.votes.values().counts_by(|vote| (vote.answer.as_str(), vote.is_right == Some(true)));
         if self.question.choices.is_empty() {
-            let bars =
-                counts.into_iter().map(|((label, is_right), votes)| Bar { label: label.into(), votes, is_right });
+            let bars = self.votes.values().into_group_map_by(|vote| vote.gist()).into_iter().map(|(gist, alike)| Bar {
+                label: alike[0].answer.clone(),
+                votes: alike.len(),
+                is_right: gist.is_none(),
+            });
             return bars.sorted_by_key(|bar| (Reverse(bar.votes), bar.label.clone())).collect();
         }
+        let counts = self.votes.values().counts_by(|vote| &vote.answer);
         let bar = |(place, text): (usize, &String)| {
             let is_right = self.item.as_ref().is_some_and(|item| item.judge(text) == Judgement::Right);
-            let votes = counts.get(&(text.as_str(), is_right)).copied().unwrap_or(0);
+            let votes = counts.get(text).copied().unwrap_or(0);
             Bar { label: format!("{}. {text}", self.question.label(place)), votes, is_right }
         };
         self.question.choices.iter().enumerate().map(bar).collect()
@@ -127,13 +141,15 @@ impl Poll {
 
 impl Polls {
     /// The latest poll on that step that has any votes.
-    pub fn answered(&mut self, lesson: &Lesson, scene: usize) -> Option<&mut Poll> {
-        self.all.iter_mut().rfind(|poll| poll.is_on(lesson, scene) && poll.turnout() > 0)
+    pub fn answered(&mut self, lesson: &Lesson, scene: usize, item: Option<&Item>) -> Option<&mut Poll> {
+        let subject = Subject::of(lesson, scene, item)?;
+        self.all.iter_mut().rfind(|poll| poll.subject == subject && poll.turnout() > 0)
     }
 
     /// Puts the step's question, unless that has been done and its answer is still to come. Returns the poll's serial.
     pub fn put(&mut self, lesson: &Lesson, scene: usize, item: Option<&Item>) -> Option<usize> {
-        if let Some(standing) = self.all.iter().rfind(|poll| poll.is_on(lesson, scene) && !poll.is_revealed) {
+        let subject = Subject::of(lesson, scene, item)?;
+        if let Some(standing) = self.all.iter().rfind(|poll| poll.subject == subject && !poll.is_revealed) {
             return Some(standing.serial);
         }
         let question = lesson.steps[scene].question.clone()?;
@@ -142,11 +158,10 @@ impl Polls {
         self.all.push(Poll {
             serial,
             question,
-            scene,
+            subject,
             is_revealed: false,
             item: item.cloned(),
             lesson_title: lesson.title.clone(),
-            lesson_text: lesson.source.text.clone(),
             setup: lesson.setup.clone(),
             votes: BTreeMap::new(),
         });

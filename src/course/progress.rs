@@ -14,7 +14,7 @@ use crate::lesson::save::{self, IfExists};
 use crate::model::words::Mistake;
 
 const FORMAT: i64 = 1;
-const FOLDER_VARIABLE: &str = "JETON_DATA";
+pub const FOLDER_VARIABLE: &str = "JETON_DATA";
 /// Another copy holds the lock for a moment, unless it has been stopped there.
 const PATIENCE: Duration = Duration::from_secs(2);
 
@@ -47,6 +47,12 @@ impl Progress {
     }
 }
 
+/// The one that `JETON_DATA` names, or else the platform's own. `None` if there is no home.
+pub fn data_folder() -> Option<PathBuf> {
+    let named = env::var_os(FOLDER_VARIABLE).filter(|folder| !folder.is_empty()).map(PathBuf::from);
+    named.or_else(|| Some(etcetera::base_strategy::choose_native_strategy().ok()?.data_dir().join("jeton")))
+}
+
 pub struct ProgressFile {
     folder: PathBuf,
 }
@@ -62,11 +68,8 @@ impl ProgressFile {
         ProgressFile { folder }
     }
 
-    /// In the folder that `JETON_DATA` names, or else the platform's own. `None` if there is no home.
     pub fn usual() -> Option<ProgressFile> {
-        let named = env::var_os(FOLDER_VARIABLE).filter(|folder| !folder.is_empty()).map(PathBuf::from);
-        let platform = || Some(etcetera::base_strategy::choose_native_strategy().ok()?.data_dir().join("jeton"));
-        named.or_else(platform).map(ProgressFile::in_folder)
+        data_folder().map(ProgressFile::in_folder)
     }
 
     fn path(&self) -> PathBuf {

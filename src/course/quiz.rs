@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::typed::{self, Judgement};
+use super::typed::{self, Judgement, Reading};
 use crate::engine::{Engine, Report, Setup, Trail};
-use crate::lesson::{Key, Lesson, Question, Sort};
+use crate::lesson::{Key, Lesson, Question};
 use crate::model::Roster;
 use crate::model::words::{self, Mistake};
 
@@ -72,9 +72,12 @@ impl Item {
         choice(&self.question, &self.setup.roster, typed)
     }
 
-    /// What kind of thing the answer is.
-    pub(super) fn sort(&self) -> Sort {
-        if let Key::Value(_, sort) = self.key { sort } else { Sort::Plain }
+    /// For a question with no choices.
+    pub(super) fn read(&self, typed: &str) -> Result<Reading, Mistake> {
+        match &self.key {
+            Key::Value(value, sort) => typed::read(typed, value, *sort, &self.setup.roster),
+            Key::Choice(_) => Err(not_a_choice(&self.question, typed)),
+        }
     }
 }
 

@@ -42,7 +42,7 @@ pub use record::{Call, Happening, Letter, Outcome, Record, Trail, Trigger};
 pub use report::Report;
 pub use setup::*;
 pub use tally::Tally;
-pub use timeline::{Cue, Timeline};
+pub use timeline::{Cue, Route, Timeline};
 pub use treason::Strategy;
 
 use crate::model::words::Mistake;

@@ -52,6 +52,12 @@ pub struct Branch {
     pub fork: Option<(Ticks, Command)>,
 }
 
+/// All that is needed to replay a timeline. It is quick to take, however long the run.
+pub struct Route {
+    branches: Vec<Branch>,
+    current: usize,
+}
+
 /// The run between two beats.
 #[derive(Clone)]
 struct Cursor {
@@ -72,6 +78,7 @@ struct Mark {
 }
 
 /// Only the current branch keeps a log and checkpoints: the others are replayed when entered.
+#[derive(Clone)]
 pub struct Timeline {
     branches: Vec<Branch>,
     current: usize,
@@ -349,12 +356,17 @@ impl Timeline {
         self.enter(branch);
     }
 
-    /// Takes a new timeline to where another one of the same script stands, with all its branches.
-    pub fn retrace(&mut self, other: &Timeline) {
-        self.branches.clone_from(&other.branches);
-        let branch = &mut self.branches[other.current];
-        (branch.position, branch.explored) = (other.position(), other.explored());
-        self.enter(other.current);
+    pub fn route(&self) -> Route {
+        let mut branches = self.branches.clone();
+        let branch = &mut branches[self.current];
+        (branch.position, branch.explored) = (self.position(), self.explored());
+        Route { branches, current: self.current }
+    }
+
+    /// Takes a new timeline to where another one of the same script stood, with all its branches.
+    pub fn retrace(&mut self, route: Route) {
+        self.branches = route.branches;
+        self.enter(route.current);
     }
 
     fn enter(&mut self, branch: usize) {

@@ -31,7 +31,7 @@ pub use expect::Sort;
 pub use run::{Audience, Run, Verdict};
 pub use scope::{Budget, Fault, Scope};
 pub use source::{Diagnostic, Flaw, Source};
-pub use step::{Key, Question, Step};
+pub use step::{Answer, Key, Question, Step};
 
 use crate::engine::{Command, Cue, Setup, Timeline};
 use crate::model::{Pid, Property, words};

@@ -13,9 +13,10 @@ mod traitor;
 use std::time::Instant;
 
 use crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
+use tokio::sync::Semaphore;
 
 pub use class::{Follower, Room, View, Wish};
-pub use guest::Guest;
+pub use guest::{Guest, Snapshot};
 
 use super::catalogue::Catalogue;
 use super::keys::{self, Intent, Role};
@@ -39,12 +40,13 @@ use crate::model::words::Mistake;
 const PAGE_LINES: usize = 16;
 
 /// What lies over the screen and takes the keys.
+#[derive(Clone)]
 enum Overlay {
     Menu(Menu),
     Prompt(Prompt),
     Help { scroll: usize },
     Mistake { text: String, scroll: usize },
-    Finding { text: String, scroll: usize },
+    Finding { report: searching::Report, scroll: usize },
     Page { title: &'static str, lines: Vec<String>, scroll: usize },
 }
 
@@ -86,6 +88,8 @@ pub struct App {
     imprint: Imprint,
     /// How much a search may use.
     pub search_method: Method,
+    /// If there are any, a search needs one.
+    pub search_turns: Option<&'static Semaphore>,
 }
 
 impl App {
@@ -111,6 +115,7 @@ impl App {
             chosen_viewer: None,
             imprint: Imprint::default(),
             search_method: search::FULL_SEARCH,
+            search_turns: None,
         };
         app.sync_progress();
         app.catalogue.cursor = app.catalogue.upcoming(&app.progress).unwrap_or(0);
@@ -207,6 +212,9 @@ impl App {
                 self.overlay = Some(page);
             }
             (None, Some(intent)) => self.obey(intent, now),
+            (None, None) if keys::intent(key.code).is_some_and(|intent| !self.role.allows(intent)) => {
+                self.notice = Some("Only the presenter can search, or leave the lesson.".to_string());
+            }
             _ => {}
         }
         Reaction::Redraw

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 
-use crate::course::{Progress, ProgressFile};
+use crate::course::{Progress, ProgressFile, data_folder};
 use crate::lesson::save::{self, IfExists};
 use crate::lesson::{Diagnostic, Lesson, Overrides, Source};
 use crate::model::words::{self, Mistake};
@@ -71,9 +71,14 @@ impl Disk {
 
     /// A name in the present folder that no file has.
     pub(super) fn free_name(&self, stem: &str, extension: &str) -> String {
-        let stem = stem.replace(|c: char| !c.is_alphanumeric(), "-");
-        let mut names = (1..).map(|number| format!("{stem}-{number}.{extension}"));
-        names.find(|name| !Path::new(name).exists()).unwrap_or_default()
+        free_name_in(Path::new(""), stem, extension)
+    }
+
+    /// Saves with nobody to ask: in the present folder, or else in the data folder. Returns where.
+    pub(super) fn rescue(&self, stem: &str, extension: &str, text: &str) -> Option<PathBuf> {
+        let folders = std::env::current_dir().into_iter().chain(data_folder());
+        let mut paths = folders.map(|folder| folder.join(free_name_in(&folder, stem, extension)));
+        paths.find(|path| save::write(path, text, IfExists::Refuse).is_ok())
     }
 
     /// The lesson files and the folders in a folder.
@@ -87,6 +92,12 @@ impl Disk {
         });
         names.sorted().collect()
     }
+}
+
+fn free_name_in(folder: &Path, stem: &str, extension: &str) -> String {
+    let stem = stem.replace(|c: char| !c.is_alphanumeric(), "-");
+    let mut names = (1..).map(|number| format!("{stem}-{number}.{extension}"));
+    names.find(|name| !folder.join(name).exists()).unwrap_or_default()
 }
 
 /// The path as a shell would read it: `~` is the home folder.

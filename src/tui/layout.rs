@@ -31,6 +31,8 @@ pub enum Arrangement {
 pub struct Needs<'a> {
     pub processes: u16,
     pub focus: Pane,
+    /// A question and its choices come before the other panes in a small window.
+    pub is_asking: bool,
     /// The lines of the lesson's text at a width.
     pub lesson_lines: &'a dyn Fn(u16) -> usize,
 }
@@ -48,7 +50,7 @@ pub fn arrange(body: Rect, arrangement: Arrangement, needs: &Needs) -> Vec<(Pane
         Arrangement::Usual => None,
     };
     if body.width < SEVERAL_FROM_SIZE.0 || body.height < SEVERAL_FROM_SIZE.1 {
-        return one_at_a_time(body, needs.focus);
+        return one_at_a_time(body, needs);
     }
     let mut panes = Vec::new();
     let main = sidebar(body, front, &mut panes);
@@ -70,8 +72,13 @@ pub fn arrange(body: Rect, arrangement: Arrangement, needs: &Needs) -> Vec<(Pane
 }
 
 /// The pane that has the focus, over the lesson's text if there is room for both.
-fn one_at_a_time(body: Rect, focus: Pane) -> Vec<(Pane, Rect)> {
-    let (top, lesson) = split_bottom(body, if body.height >= 10 && focus != Pane::Lesson { 3 + FRAME } else { 0 });
+fn one_at_a_time(body: Rect, needs: &Needs) -> Vec<(Pane, Rect)> {
+    const LEFT_FOR_FOCUS: u16 = 1 + FRAME;
+    let focus = needs.focus;
+    let lines =
+        if needs.is_asking { (needs.lesson_lines)(body.width.saturating_sub(FRAME + 2)).clamp(3, 24) } else { 3 };
+    let height = (lines as u16 + FRAME).min(body.height.saturating_sub(LEFT_FOR_FOCUS));
+    let (top, lesson) = split_bottom(body, if body.height >= 10 && focus != Pane::Lesson { height } else { 0 });
     let place = |pane| match pane {
         _ if pane == focus => top,
         Pane::Lesson => lesson,

@@ -22,7 +22,7 @@ use super::study::Study;
 use super::surface::{Imprint, Surface, Target};
 use super::travel::{self, Place};
 use crate::course::{Achievement, Item};
-use crate::engine::{Action, Command, Selector, Timeline};
+use crate::engine::{Action, Command, Route, Selector, Timeline};
 use crate::lesson::Lesson;
 use crate::model::words::Mistake;
 use journey::Journey;
@@ -41,6 +41,14 @@ pub struct Player {
     pub holdup: Option<Holdup>,
     pub journey: Option<Journey>,
     pub search: Option<Search>,
+}
+
+/// Where a player stands, without the run that led there.
+pub struct Bookmark {
+    route: Route,
+    pub outlook: Outlook,
+    hand: Hand,
+    playback: Playback,
 }
 
 impl Player {
@@ -81,14 +89,36 @@ impl Player {
         player
     }
 
+    pub fn bookmark(&self) -> Bookmark {
+        Bookmark {
+            route: self.timeline.route(),
+            outlook: self.outlook,
+            hand: self.hand.clone(),
+            playback: self.playback,
+        }
+    }
+
     /// The same run and all its branches, replayed under another copy of the lesson, which may have other budgets.
-    pub fn retraced(&self, lesson: Lesson) -> Player {
+    pub fn retraced(bookmark: Bookmark, lesson: Lesson) -> Player {
         let mut player = Player::new(lesson);
-        player.timeline.retrace(&self.timeline);
-        (player.outlook, player.hand, player.playback) = (self.outlook, self.hand.clone(), self.playback);
+        player.timeline.retrace(bookmark.route);
+        (player.outlook, player.hand, player.playback) = (bookmark.outlook, bookmark.hand, bookmark.playback);
         player.playback.pause();
         player.after_moving();
         player
+    }
+
+    /// All but its search.
+    pub fn duplicate(&self) -> Player {
+        Player {
+            lesson: self.lesson.clone(),
+            timeline: self.timeline.clone(),
+            second: self.second.clone(),
+            study: self.study.clone(),
+            hand: self.hand.clone(),
+            search: None,
+            ..*self
+        }
     }
 
     /// None in a run that a class shares, where each viewer answers apart.
@@ -226,7 +256,7 @@ impl Player {
         let stage = self.stage(outlook, self.playback.progress(now));
         let [header, body, verdicts] = layout::bands(area, 1);
         panes::status::header(self, header, surface);
-        let has_task = panes::task::draw(self, verdicts, surface);
+        let has_task = panes::task::draw(self, outlook, verdicts, surface);
         if let (Some(beside), Some(second)) = (&self.lesson.beside, &self.second) {
             return self.draw_both(&stage, beside, second, if has_task { body } else { body.union(verdicts) }, surface);
         }
@@ -238,6 +268,7 @@ impl Player {
         let needs = Needs {
             processes: self.lesson.setup.roster.len() as u16,
             focus: outlook.focus,
+            is_asking: travel::is_asking(&self.timeline, &self.lesson),
             lesson_lines: &lesson_lines,
         };
         for (pane, area) in layout::arrange(body, outlook.arrangement, &needs) {

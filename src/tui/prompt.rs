@@ -53,6 +53,7 @@ impl Purpose {
     }
 }
 
+#[derive(Clone)]
 pub struct Prompt {
     pub purpose: Purpose,
     pub error: Option<Mistake>,

@@ -66,7 +66,14 @@ pub struct Search {
 }
 
 impl Search {
-    pub fn begin(quest: Quest, lesson: &Lesson, timeline: &Timeline, method: Method) -> Search {
+    /// `turn` is held until the thread ends, which may be well after the search is dropped.
+    pub fn begin(
+        quest: Quest,
+        lesson: &Lesson,
+        timeline: &Timeline,
+        method: Method,
+        turn: impl Send + 'static,
+    ) -> Search {
         let (branch, setup) = (timeline.current_branch(), &lesson.setup);
         let is_scripted = |strategy: Option<Strategy>| strategy.is_some_and(|strategy| strategy != Strategy::Manual);
         let is_bare = setup.network.is_reliable() && !setup.beginnings.iter().any(|one| is_scripted(one.traitor));
@@ -85,6 +92,7 @@ impl Search {
         let signals = Arc::<Signals>::default();
         let (leash, asked) = (Leash(signals.clone()), scope.clone());
         let worker = thread::spawn(move || {
+            let _turn = turn;
             check::search(&engine, &asked, method, &mut |progress| {
                 signals.states.store(progress.states, Relaxed);
                 if signals.is_cancelled.load(Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
@@ -123,4 +131,30 @@ pub fn menu(lesson: &Lesson, timeline: &Timeline) -> Menu {
     let bounds = bounds.map(|(label, bound)| format!("{label}: {bound}"));
     let warning = lesson.scope.skip.iter().map(|reason| format!("It may be long: {reason}"));
     Menu { facts: bounds.chain(warning).join("\n"), ..Menu::new("Search for a schedule that breaks a property", items) }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::mpsc;
+
+    use super::*;
+    use crate::lesson::Source;
+
+    struct Turn(mpsc::Sender<thread::ThreadId>);
+
+    impl Drop for Turn {
+        fn drop(&mut self) {
+            self.0.send(thread::current().id()).unwrap();
+        }
+    }
+
+    #[test]
+    fn a_cancelled_search_gives_up_its_turn_only_from_its_own_thread() {
+        let lesson = Lesson::parse(Source::new("test", "algorithm = 'lamport'")).unwrap();
+        let (quest, (sender, releaser)) = (Quest { origin: Origin::Start, extra: None }, mpsc::channel());
+        let search = Search::begin(quest, &lesson, &lesson.timeline(), FULL_SEARCH, Turn(sender));
+        let worker = search.worker.thread().id();
+        drop(search);
+        assert_eq!(releaser.recv(), Ok(worker));
+    }
 }

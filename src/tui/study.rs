@@ -11,7 +11,7 @@ use crate::lesson::{Attempt, Lesson};
 
 const TRIES: usize = 2;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Study {
     quiz: Quiz,
     /// By the question's number.
@@ -29,7 +29,7 @@ pub struct Study {
     pub is_shared: bool,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Reply {
     pub tries: Vec<String>,
     pub is_right: bool,

@@ -3,5 +3,6 @@
 mod answers;
 pub mod challenges;
 mod files;
+mod polls;
 mod practice;
 mod progress;

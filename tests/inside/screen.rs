@@ -7,6 +7,7 @@ mod class;
 mod course;
 pub mod driver;
 mod files;
+mod lecture;
 mod looking;
 mod monkey;
 mod moving;

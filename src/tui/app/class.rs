@@ -2,9 +2,11 @@
 
 mod draw;
 mod follower;
+mod loan;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Instant;
 
 use crossterm::event::{Event, KeyModifiers};
@@ -13,7 +15,7 @@ use itertools::Itertools;
 pub use draw::View;
 pub use follower::{Follower, Wish};
 
-use super::{App, Guest, Opening, Overlay, Reaction};
+use super::{App, Opening, Overlay, Reaction};
 use crate::course::{Poll, Voter};
 use crate::lesson::Overrides;
 use crate::model::words;
@@ -25,6 +27,10 @@ use crate::tui::surface::Imprint;
 use crate::tui::theme::Theme;
 use crate::tui::travel::{self, Place};
 use crate::tui::{Disk, Glyphs};
+use loan::Loan;
+
+/// On screen. The polls keep the whole name.
+const MOST_NAME_CHARS: usize = 24;
 
 pub struct Room {
     /// The presenter's, which alone has a disk.
@@ -36,17 +42,12 @@ pub struct Room {
     poll: Option<Polling>,
     join_line: String,
     invitation: String,
-    /// Whether the last key was a `q` that was not taken at its word.
+    /// Whether the last key was one to quit that was not taken at its word.
     is_about_to_quit: bool,
     /// Rises whenever viewers may have something new to see.
     edition: u64,
     /// When it last rose. Everyone sees moving messages where they were then.
     moment: Instant,
-}
-
-struct Loan {
-    borrower: Voter,
-    guest: Guest,
 }
 
 struct Attendance {
@@ -65,7 +66,7 @@ fn full_name(voter: &Voter) -> String {
     if voter.name.is_empty() {
         format!("Viewer {}", voter.number)
     } else {
-        format!("{} ({})", voter.name, voter.number)
+        format!("{} ({})", words::shorten(&voter.name, MOST_NAME_CHARS), voter.number)
     }
 }
 
@@ -110,7 +111,7 @@ impl Room {
         if reaction != Reaction::None {
             self.publish();
         }
-        if reaction == Reaction::Quit && is_quit && !is_confirmed { self.question_quitting() } else { reaction }
+        if reaction == Reaction::Quit && !is_confirmed { self.question_quitting() } else { reaction }
     }
 
     fn obey(&mut self, intent: Intent) -> Reaction {
@@ -134,56 +135,45 @@ impl Room {
     fn question_quitting(&mut self) -> Reaction {
         match self.roll.len() {
             _ if self.app.polls.has_unsaved_votes() => {
-                self.tell("The polls are not saved: a saves them, q again quits.")
+                self.tell("The polls are not saved: a asks where to, q again saves them and quits.")
             }
             0 => return Reaction::Quit,
             viewers => self.tell(&format!("Press q again to end the class for {}.", words::count(viewers, "viewer"))),
         }
-        self.is_about_to_quit = true;
+        (self.is_about_to_quit, self.app.overlay) = (true, None);
+        self.publish();
         Reaction::Redraw
     }
 
     /// Those who have asked come first.
     fn roll_menu(&self) -> Menu {
         let item = |Attendance { voter, wants_controls }: &Attendance| {
-            let label = if voter.name.is_empty() { voter.number.to_string() } else { full_name(voter) };
-            Item::new(label, if *wants_controls { "asks for them" } else { "" }, Choice::Lend(voter.number))
+            Item::new(full_name(voter), if *wants_controls { "asks for them" } else { "" }, Choice::Lend(voter.number))
         };
         let roll = self.roll.values().sorted_by_key(|attendance| !attendance.wants_controls);
         Menu::new("Hand the controls to which viewer?", roll.map(item).collect())
     }
 
-    fn lend(&mut self, viewer: u32) {
-        let Some(attendance) = self.roll.get_mut(&viewer) else { return self.tell("That viewer has left.") };
-        attendance.wants_controls = false;
-        let borrower = attendance.voter.clone();
-        match Guest::copy(&self.app, Role::Borrower) {
-            Ok(guest) => self.loan = Some(Loan { borrower, guest }),
-            Err(why) => self.tell(why),
-        }
-        self.app.player.iter_mut().for_each(|player| player.search = None);
-    }
-
-    /// The presenter goes on from where the viewer has got to.
-    fn end_loan(&mut self) {
-        let Some(Loan { borrower, guest }) = self.loan.take() else { return };
-        if let (Some(own), Some(lent)) = (&mut self.app.player, &guest.app.player) {
-            *own = lent.retraced(own.lesson.clone());
-        }
-        self.tell(&format!("{} no longer has the controls.", full_name(&borrower)));
-        self.publish();
+    /// For the end of the class, however it comes. Returns what to tell the presenter.
+    pub fn rescue_votes(&mut self) -> Option<String> {
+        let text = self.app.polls.has_unsaved_votes().then(|| self.app.polls.csv())?;
+        self.app.polls.note_saved(&text);
+        Some(match self.app.disk.as_ref()?.rescue("polls", "csv", &text) {
+            Some(path) => format!("The polls are saved in {}", words::clean_line(&path.display().to_string())),
+            None => format!("The polls cannot be written to a file, so here they are:\n{text}"),
+        })
     }
 
     pub fn tick(&mut self, now: Instant) {
         match &mut self.loan {
-            Some(loan) => loan.guest.tick(now),
+            Some(loan) => Arc::get_mut(&mut loan.guest).into_iter().for_each(|guest| guest.tick(now)),
             None => self.app.tick(now),
         }
         self.publish();
     }
 
     pub fn next_frame(&self, now: Instant) -> Option<Instant> {
-        self.stage().next_frame(now)
+        self.stage().next_frame(now).filter(|_| !self.is_in_a_turn())
     }
 
     pub fn files(&self) -> [Option<PathBuf>; 2] {
@@ -218,29 +208,6 @@ impl Room {
         self.roll.entry(viewer).and_modify(|attendance| attendance.wants_controls ^= true);
     }
 
-    pub fn is_lent_to(&self, viewer: u32) -> bool {
-        self.loan.as_ref().is_some_and(|loan| loan.borrower.number == viewer)
-    }
-
-    /// Does nothing unless that viewer has the controls.
-    pub fn handle_borrower(&mut self, viewer: u32, event: Event, imprint: &Imprint, now: Instant) -> Reaction {
-        let Some(Loan { guest, .. }) = self.loan.as_mut().filter(|loan| loan.borrower.number == viewer) else {
-            return Reaction::None;
-        };
-        if guest.is_given_up(&event) {
-            self.end_loan();
-            return Reaction::Redraw;
-        }
-        guest.app.imprint.clone_from(imprint);
-        let reaction = guest.handle(event, now);
-        self.publish();
-        reaction
-    }
-
-    fn fork(&self) -> Result<Guest, &'static str> {
-        Guest::copy(self.stage(), Role::Forker)
-    }
-
     pub fn edition(&self) -> u64 {
         self.edition
     }
@@ -269,14 +236,16 @@ impl Room {
 
     /// A poll opens when the run stops at a question, and is revealed when the run reaches the answer.
     fn follow_questions(&mut self) -> Option<Polling> {
-        let player = self.loan.as_mut().map_or(&mut self.app.player, |loan| &mut loan.guest.app.player);
-        let Player { lesson, timeline, study, .. } = player.as_mut()?;
-        study.is_shared = true;
+        let lent = self.loan.as_mut().and_then(|loan| Arc::get_mut(&mut loan.guest)?.app.player.as_mut());
+        lent.into_iter().chain(&mut self.app.player).for_each(|player| player.study.is_shared = true);
+        // A borrower's copy of the lesson has lost its name.
+        let own @ Player { lesson, study, .. } = self.app.player.as_ref()?;
+        let timeline = &self.loan.as_ref().and_then(|loan| loan.guest.app.player.as_ref()).unwrap_or(own).timeline;
         if let Some(scene) = travel::asking_scene(timeline, lesson) {
             return Some(Polling { serial: self.app.polls.put(lesson, scene, study.item(scene))?, is_open: true });
         }
         let place = Place::of(timeline);
-        let poll = self.app.polls.answered(lesson, place.scene()?)?;
+        let poll = place.scene().and_then(|scene| self.app.polls.answered(lesson, scene, study.item(scene)))?;
         poll.is_revealed |= matches!(place, Place::After(_));
         Some(Polling { serial: poll.serial, is_open: false })
     }

@@ -5,16 +5,16 @@ use std::time::Instant;
 use crossterm::event::KeyCode;
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect};
-use ratatui::style::Style;
 use ratatui::text::Line;
 
 use super::{App, Overlay};
+use crate::tui::help;
+use crate::tui::keys::{self, Role};
 use crate::tui::layout::split_bottom;
 use crate::tui::panes::status;
 use crate::tui::prompt::Purpose;
 use crate::tui::surface::{Surface, centred, wrapped};
 use crate::tui::theme::Theme;
-use crate::tui::{help, keys};
 
 const LEAST_SIZE: (u16, u16) = (24, 8);
 const MOST_PAGE_WIDTH: u16 = 80;
@@ -39,7 +39,7 @@ impl App {
     pub(super) fn draw_screen(&self, screen: Rect, surface: &mut Surface, now: Instant) {
         match &self.player {
             Some(player) => player.draw(player.outlook, screen, surface, now),
-            None => self.catalogue.draw(&self.progress, screen, surface),
+            None => self.catalogue.draw(&self.progress, self.disk.is_some(), screen, surface),
         }
     }
 
@@ -69,7 +69,7 @@ impl App {
             Some(Overlay::Page { title, lines, scroll }) => {
                 (*title, lines.iter().cloned().map(Line::from).collect(), scroll)
             }
-            Some(Overlay::Finding { text, scroll }) => ("The search", wrapped(text, width, Style::new()), scroll),
+            Some(Overlay::Finding { report, scroll }) => return report.draw(true, *scroll, screen, surface),
             Some(Overlay::Mistake { text, scroll }) => {
                 ("A mistake in the file", mistake_lines(text, width, surface.theme), scroll)
             }
@@ -103,7 +103,11 @@ impl App {
                 if let Some(("n", next)) = hints.first_mut() {
                     *next = sequel.unwrap_or(next);
                     let can_hand_in = self.disk.is_some() && player.study.has_tasks(&player.lesson);
-                    hints.splice(1..1, can_hand_in.then_some(("a", "save answers")));
+                    let save = match self.role {
+                        Role::Presenter => self.polls.has_votes().then_some(("a", "save polls")),
+                        _ => can_hand_in.then_some(("a", "save answers")),
+                    };
+                    hints.splice(1..1, save);
                 }
                 hints
             }

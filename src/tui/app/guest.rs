@@ -4,15 +4,14 @@ use std::time::Instant;
 
 use crossterm::event::Event;
 use ratatui::buffer::Buffer;
-use tokio::sync::{Semaphore, SemaphorePermit};
+use tokio::sync::Semaphore;
 
-use super::{App, Opening, Overlay, Reaction};
+use super::{App, Opening, Reaction};
 use crate::check::{Limit, Method};
 use crate::lesson::{Lesson, Overrides, Source};
 use crate::tui::Glyphs;
 use crate::tui::keys::Role;
-use crate::tui::menu::Choice;
-use crate::tui::player::Player;
+use crate::tui::player::{Bookmark, Player};
 use crate::tui::surface::Imprint;
 use crate::tui::theme::Theme;
 
@@ -26,27 +25,50 @@ static SEARCHES: Semaphore = Semaphore::const_new(2);
 
 pub struct Guest {
     pub(super) app: App,
-    search_turn: Option<SemaphorePermit<'static>>,
+}
+
+/// Where an app stood: its lesson and its actions. Noting that is quick, and replaying it may not be.
+pub struct Snapshot {
+    pub(super) run: Option<(Bookmark, Lesson)>,
+    role: Role,
+    glyphs: Glyphs,
+}
+
+impl Snapshot {
+    pub(super) fn of(original: &App, role: Role) -> Result<Snapshot, &'static str> {
+        let player = original.player.as_ref();
+        if player.is_some_and(|player| player.timeline.engine().tally().events >= MOST_EVENTS || is_overgrown(player)) {
+            return Err("This run is too long for a viewer to have a copy.");
+        }
+        let run = player.map(|player| (player.bookmark(), player.lesson.clone()));
+        Ok(Snapshot { run, role, glyphs: original.theme.glyphs })
+    }
+
+    pub fn replay(self) -> Guest {
+        let player = self.run.map(|(bookmark, lesson)| Player::retraced(bookmark, for_guests(lesson)));
+        Guest { app: App { player, role: self.role, ..Guest::new(None, self.glyphs).app } }
+    }
 }
 
 impl Guest {
     pub fn new(lesson: Option<Lesson>, glyphs: Glyphs) -> Guest {
         let opening = lesson.map_or(Opening::Course, |lesson| Opening::Lesson(Box::new(for_guests(lesson))));
-        let app = App { search_method: SEARCH, ..App::new(opening, None, Theme::coloured(glyphs)) };
-        Guest { app, search_turn: None }
+        let app = App::new(opening, None, Theme::coloured(glyphs));
+        Guest { app: App { search_method: SEARCH, search_turns: Some(&SEARCHES), ..app } }
     }
 
-    /// Where that app stands. Only its lesson and its actions are copied.
-    pub(super) fn copy(original: &App, role: Role) -> Result<Guest, &'static str> {
-        let mut guest = Guest::new(None, original.theme.glyphs);
-        guest.app.role = role;
-        if let Some(player) = &original.player {
-            if player.timeline.engine().tally().events >= MOST_EVENTS || is_overgrown(player) {
-                return Err("This run is too long for a viewer to have a copy.");
-            }
-            guest.app.player = Some(player.retraced(for_guests(player.lesson.clone())));
-        }
-        Ok(guest)
+    /// All that someone who stays in one lesson can change.
+    pub(super) fn duplicate(&self) -> Guest {
+        let App { role, player, overlay, notice, history, theme, .. } = &self.app;
+        let app = App {
+            role: *role,
+            player: player.as_ref().map(Player::duplicate),
+            overlay: overlay.clone(),
+            notice: notice.clone(),
+            history: history.clone(),
+            ..Guest::new(None, theme.glyphs).app
+        };
+        Guest { app }
     }
 
     /// Whether this is the key that ends a private copy, or gives the controls back.
@@ -55,14 +77,6 @@ impl Guest {
     }
 
     pub fn handle(&mut self, event: Event, now: Instant) -> Reaction {
-        if self.app.offers(|choice| matches!(choice, Choice::Search(_))) && self.search_turn.is_none() {
-            self.search_turn = SEARCHES.try_acquire().ok();
-            if self.search_turn.is_none() {
-                self.app.overlay = None;
-                self.app.notice = Some("Others are searching: try again in a moment.".to_string());
-                return Reaction::Redraw;
-            }
-        }
         let reaction = self.app.handle(event, now);
         self.keep_to_budget();
         reaction
@@ -83,8 +97,6 @@ impl Guest {
             (self.app.overlay, self.app.notice) = (None, Some("Too many branches: the run starts again.".to_string()));
         }
         self.app.parked.iter_mut().for_each(|parked| parked.search = None);
-        let search = self.app.player.as_ref().and_then(|player| player.search.as_ref());
-        self.search_turn.take_if(|_| search.is_none_or(|search| search.is_finished()));
     }
 
     pub fn next_frame(&self, now: Instant) -> Option<Instant> {
@@ -108,11 +120,4 @@ fn for_guests(mut lesson: Lesson) -> Lesson {
     }
     lesson.apply(Overrides { max_events: Some(MOST_EVENTS), ..Overrides::default() });
     lesson
-}
-
-impl App {
-    /// Whether a menu with such a choice is open.
-    pub(super) fn offers(&self, test: impl Fn(&Choice) -> bool) -> bool {
-        matches!(&self.overlay, Some(Overlay::Menu(menu)) if menu.items.iter().any(|item| test(&item.choice)))
-    }
 }

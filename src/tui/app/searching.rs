@@ -3,15 +3,37 @@
 use std::time::{Duration, Instant};
 
 use itertools::Itertools;
+use ratatui::layout::Rect;
+use ratatui::style::Style;
+use tokio::sync::Semaphore;
 
+use super::draw::{draw_page, page_width};
 use super::{App, Overlay};
 use crate::check::{Counterexample, Cutoff, Finding, Progress, Verdict, telling};
 use crate::lesson::{Diagnostic, Lesson, Overrides, Source};
 use crate::model::words;
 use crate::tui::player::Player;
 use crate::tui::search::{Origin, Quest, Root, Search};
+use crate::tui::surface::{Surface, wrapped};
 
 const POLL: Duration = Duration::from_millis(50);
+
+/// What a search found, in paragraphs.
+#[derive(Clone)]
+pub struct Report {
+    verdict: String,
+    /// The keys to press next.
+    advice: Option<String>,
+    bounds: String,
+}
+
+impl Report {
+    pub(super) fn draw(&self, has_controls: bool, scroll: usize, screen: Rect, surface: &mut Surface) {
+        let advice = self.advice.as_ref().filter(|_| has_controls);
+        let text = [Some(&self.verdict), advice, Some(&self.bounds)].into_iter().flatten().join("\n\n");
+        draw_page("The search", wrapped(&text, page_width(screen), Style::new()), scroll, screen, surface);
+    }
+}
 
 impl App {
     fn search(&self) -> Option<&Search> {
@@ -33,8 +55,13 @@ impl App {
     }
 
     pub(super) fn begin_search(&mut self, quest: Quest) {
-        if let Some(player) = &mut self.player {
-            player.search = Some(Search::begin(quest, &player.lesson, &player.timeline, self.search_method));
+        let Some(player) = &mut self.player else { return };
+        player.search = None;
+        match self.search_turns.map(Semaphore::try_acquire).transpose() {
+            Ok(turn) => {
+                player.search = Some(Search::begin(quest, &player.lesson, &player.timeline, self.search_method, turn))
+            }
+            Err(_) => self.notice = Some("Other searches are running: try again in a moment.".to_string()),
         }
     }
 
@@ -49,28 +76,36 @@ impl App {
         let Some(search) = player.search.take_if(|search| search.is_finished()) else { return };
         let (origin, root, scope) = (search.origin, search.root, search.scope.clone());
         let bounds = telling::bounds(&player.lesson.setup, &scope).map(|(label, bound)| format!("{label}: {bound}"));
+        let mut advice = None;
         let verdict = match search.finding() {
             Ok(Finding { verdict: Verdict::Holds, progress }) => {
                 format!("✓ {}", telling::holds(&scope.judged, progress))
             }
             Ok(Finding { verdict: Verdict::Incomplete(cutoff), progress }) => telling::shortfall(cutoff, progress),
             Ok(Finding { verdict: Verdict::Violated(found), progress }) => match open(player, &found, root) {
-                Ok(account) => [account].into_iter().chain(found.caveat(progress)).join("\n\n"),
+                Ok(way_back) => {
+                    advice =
+                        Some(format!("{way_back}. Close this, then → steps through it and v goes to the violation."));
+                    [account(&found)].into_iter().chain(found.caveat(progress)).join("\n\n")
+                }
                 Err(mistake) => return self.show_mistake(&mistake),
             },
             Err(mistake) => format!("No verdict: {mistake}."),
         };
         let from = if origin == Origin::Start { "From the start" } else { "From that moment on" };
-        self.cover_with(Overlay::Finding {
-            text: format!("{verdict}\n\n{from}, within these bounds:\n{}", bounds.join("\n")),
-            scroll: 0,
-        });
+        let bounds = format!("{from}, within these bounds:\n{}", bounds.join("\n"));
+        self.cover_with(Overlay::Finding { report: Report { verdict, advice, bounds }, scroll: 0 });
     }
 }
 
-/// Puts the counterexample on screen, at its first action, and returns what to say of it.
-fn open(player: &mut Player, found: &Counterexample, root: Root) -> Result<String, Diagnostic> {
-    let way_back = match root {
+fn account(found: &Counterexample) -> String {
+    let outcome = found.outcome().iter().map(|line| format!("✗ {line}")).join("\n");
+    format!("After {}:\n{outcome}", words::count(found.story.len(), "action"))
+}
+
+/// Puts the counterexample on screen, at its first action, and returns where it is.
+fn open(player: &mut Player, found: &Counterexample, root: Root) -> Result<&'static str, Diagnostic> {
+    Ok(match root {
         Root::Branch { branch, position } => {
             player.branch_off(branch, position, found.commands().cloned().collect());
             "It is now a branch, and Backspace leaves it"
@@ -81,10 +116,5 @@ fn open(player: &mut Player, found: &Counterexample, root: Root) -> Result<Strin
             *player = Player::new(lesson);
             "It is now open as a lesson of its own"
         }
-    };
-    let (actions, outcome) =
-        (words::count(found.story.len(), "action"), found.outcome().iter().map(|line| format!("✗ {line}")).join("\n"));
-    Ok(format!(
-        "After {actions}:\n{outcome}\n\n{way_back}. Close this, then → steps through it and v goes to the violation."
-    ))
+    })
 }

@@ -18,7 +18,8 @@ use crate::tui::theme::Theme;
 const LEAST_PICTURE_HEIGHT: u16 = 8;
 
 impl Catalogue {
-    pub fn draw(&self, progress: &Progress, area: Rect, surface: &mut Surface) {
+    /// Someone who has come by ssh has no use for a command line.
+    pub fn draw(&self, progress: &Progress, is_local: bool, area: Rect, surface: &mut Surface) {
         let [header, body, _] = bands(area, 0);
         self.draw_header(header, surface);
         let (list, preview) =
@@ -27,7 +28,7 @@ impl Catalogue {
             surface.popup(list, &format!("Lessons: {}", tally(self.entries.iter(), progress).unwrap_or_default()));
         self.draw_list(progress, inside, surface);
         let entry = self.chosen().map(|_| &self.entries[self.cursor]);
-        let paragraphs = entry.map(|entry| about(entry, progress, surface.theme)).unwrap_or_default();
+        let paragraphs = entry.map(|entry| about(entry, progress, is_local, surface.theme)).unwrap_or_default();
         let width = preview.width.saturating_sub(4);
         let lines =
             paragraphs.iter().map(|(text, style)| wrapped(text, width, *style)).collect_vec().join(&Line::default());
@@ -98,7 +99,7 @@ fn tally<'a>(entries: impl Iterator<Item = &'a Entry>, progress: &Progress) -> O
     (!lessons.is_empty()).then(|| format!("{done} of {} done", lessons.len()))
 }
 
-fn about(entry: &Entry, progress: &Progress, theme: Theme) -> Vec<(String, Style)> {
+fn about(entry: &Entry, progress: &Progress, is_local: bool, theme: Theme) -> Vec<(String, Style)> {
     let (summary, facts, command) = match &entry.content {
         Content::Lesson(lesson) | Content::File(_, Ok(lesson)) => {
             (lesson.summary.clone(), facts(lesson, entry.achievement(progress)), format!("play {}", lesson.source.name))
@@ -117,12 +118,8 @@ fn about(entry: &Entry, progress: &Progress, theme: Theme) -> Vec<(String, Style
             format!("compare {}", specs.iter().map(|spec| spec.id).join(" ")),
         ),
     };
-    vec![
-        (entry.title(), theme.strong),
-        (summary, Style::new()),
-        (facts, theme.accent),
-        (format!("jeton {command}"), theme.faint),
-    ]
+    let command = is_local.then(|| (format!("jeton {command}"), theme.faint));
+    [(entry.title(), theme.strong), (summary, Style::new()), (facts, theme.accent)].into_iter().chain(command).collect()
 }
 
 fn facts(lesson: &Lesson, achievement: Option<Achievement>) -> String {

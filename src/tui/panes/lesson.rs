@@ -66,8 +66,10 @@ fn commentary(stage: &Stage) -> Vec<(Voice, String)> {
     let (lesson, timeline, seat) = (stage.lesson, stage.timeline, stage.seat());
     let reply = |scene| stage.study.and_then(|study| study.reply(scene));
     let news = |timeline| seat.sees_all().then(|| news(timeline)).flatten();
-    let with_guide =
-        |voice, text: &str, guide: &str| vec![(voice, text.to_string()), (Voice::Guide, guide.to_string())];
+    let with_guide = |voice, text: &str, guide: &str| {
+        let guide = stage.outlook.has_controls.then(|| (Voice::Guide, guide.to_string()));
+        [(voice, text.to_string())].into_iter().chain(guide).collect()
+    };
     if let Some(halt) = timeline.halt() {
         return with_guide(Voice::Alarm, &format!("Stopped: {}.", halt.cause), &halt.remedy);
     }
@@ -186,6 +188,9 @@ fn brief(stage: &Stage, challenge: &Challenge, study: &Study) -> Vec<(Voice, Str
 
 fn after_answer(question: &Question, reply: Option<&Reply>, timeline: &Timeline) -> Vec<(Voice, String)> {
     let answer = question.reveal(timeline.report());
+    if answer.is_empty() {
+        return vec![(Voice::Question, question.with_choices()), (Voice::Answer, "No answer is marked right.".into())];
+    }
     let verdict = match reply {
         Some(reply) if reply.is_right => (Voice::Answer, format!("✓ Right. {answer}")),
         Some(_) => (Voice::Guide, format!("✗ Not so. {answer}")),

@@ -1,4 +1,4 @@
-//! A poll's histogram. It lies over the log, so that the run and the question stay in sight.
+//! A poll's histogram. It lies over the log, and grows upwards if its labels need more rows.
 
 use ratatui::layout::Rect;
 use ratatui::style::Style;
@@ -10,7 +10,9 @@ use crate::tui::layout::{Arrangement, Pane, has_room};
 use crate::tui::player::Outlook;
 use crate::tui::surface::{Surface, fitted};
 
-const LEAST_COLUMN_WIDTH: u16 = 18;
+/// What a column needs beside its label: a mark, a short bar, a count and the gaps.
+const BESIDE_LABEL: usize = 16;
+const LEAST_BAR: usize = 6;
 /// Of a histogram that has no log to lie over.
 const OWN_HEIGHT: u16 = 4;
 
@@ -22,13 +24,16 @@ pub fn draw(poll: &Poll, title: &str, outlook: Outlook, screen: Rect, surface: &
     let lesson = surface.imprint.area_of(Pane::Lesson).unwrap_or(screen);
     let over_lesson = Rect { y: lesson.y.saturating_sub(OWN_HEIGHT), height: OWN_HEIGHT, ..lesson };
     let area = surface.imprint.area_of(Pane::Log).filter(|&log| has_room(log)).unwrap_or(over_lesson);
-    let inside = surface.popup(area, title);
-    let (rows, most_columns) = (usize::from(inside.height.max(1)), (inside.width / LEAST_COLUMN_WIDTH).max(1));
-    let bars = fewest(poll, rows * usize::from(most_columns));
+    let bars = poll.bars();
+    let widest = bars.iter().map(|bar| bar.label.width()).max().unwrap_or(0);
+    let most_columns = (usize::from(area.width) / (widest + BESIDE_LABEL)).max(1);
+    let inside = surface.popup(grown(area, bars.len().div_ceil(most_columns), screen), title);
+    let rows = usize::from(inside.height.max(1));
+    let bars = fewest(bars, poll, rows * most_columns);
     let width = (inside.width + 2) / bars.len().div_ceil(rows).max(1) as u16;
     let most_votes = bars.iter().map(|bar| bar.votes).max().unwrap_or(0).max(1);
     let room = usize::from(width).saturating_sub(most_votes.to_string().len() + 6);
-    let label_width = bars.iter().map(|bar| bar.label.width()).max().unwrap_or(0).min(room * 3 / 5);
+    let label_width = bars.iter().map(|bar| bar.label.width()).max().unwrap_or(0).min(room.saturating_sub(LEAST_BAR));
     for (place, bar) in bars.iter().enumerate() {
         let (mark, style) = match poll.is_revealed && bar.is_right {
             true => ('✓', surface.theme.good.bold()),
@@ -45,9 +50,15 @@ pub fn draw(poll: &Poll, title: &str, outlook: Outlook, screen: Rect, surface: &
     }
 }
 
+/// With that many rows inside its frame, as far as the screen's header allows.
+fn grown(area: Rect, rows: usize, screen: Rect) -> Rect {
+    let lacking = (rows + 2).saturating_sub(area.height.into());
+    let extra = lacking.min(area.y.saturating_sub(screen.y + 1).into()) as u16;
+    Rect { y: area.y - extra, height: area.height + extra, ..area }
+}
+
 /// Those that do not fit make one bar, which never hides a revealed answer.
-fn fewest(poll: &Poll, most: usize) -> Vec<Bar> {
-    let mut bars = poll.bars();
+fn fewest(mut bars: Vec<Bar>, poll: &Poll, most: usize) -> Vec<Bar> {
     if bars.len() > most {
         bars.sort_by_key(|bar| !(poll.is_revealed && bar.is_right));
         let votes = bars.drain(most - 1..).map(|bar| bar.votes).sum();

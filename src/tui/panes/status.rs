@@ -7,6 +7,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::{Stage, facts, properties, task};
 use crate::engine::{Motion, Standing};
+use crate::lesson::Answer;
 use crate::model::Property;
 use crate::tui::layout::{Arrangement, Pane, split_right};
 use crate::tui::player::Player;
@@ -56,7 +57,8 @@ pub fn header(player: &Player, area: Rect, surface: &mut Surface) {
 /// The judged properties, and any other that is violated.
 pub fn verdicts(stage: &Stage, area: Rect, surface: &mut Surface) {
     if let Some(process) = stage.seat().process() {
-        let text = format!(" Only what {process} can know is shown. Press h to see everything.");
+        let advice = if stage.outlook.has_controls { " Press h to see everything." } else { "" };
+        let text = format!(" Only what {process} can know is shown.{advice}");
         return surface.line(area, 0, Line::styled(text, surface.theme.token));
     }
     let theme = surface.theme;
@@ -126,6 +128,12 @@ pub fn hints(hints: &[(&str, &str)], area: Rect, surface: &mut Surface) {
     surface.line(area, 0, Line::from_iter(spans));
 }
 
+/// Whether there is more to the present step's question than opinions.
+fn has_answer(player: &Player) -> bool {
+    let question = Place::of(&player.timeline).scene().and_then(|scene| player.lesson.steps[scene].question.as_ref());
+    question.is_some_and(|question| question.explain.is_some() || !matches!(question.answer, Answer::Open))
+}
+
 pub fn player_hints(player: &Player) -> Vec<(&'static str, &'static str)> {
     let task = task::hints(player);
     if let Some(hints) = task.clone().filter(|_| player.open_question().is_some() && !player.study.is_looking_around) {
@@ -141,7 +149,7 @@ pub fn player_hints(player: &Player) -> Vec<(&'static str, &'static str)> {
         None if player.playback.is_playing() => vec![("space", "pause"), ("-+", "speed"), ("←→", "step")],
         None if let Some(hints) = task => hints,
         None if travel::is_asking(&player.timeline, &player.lesson) => {
-            vec![("enter", "see the answer"), ("←→", "step")]
+            vec![("enter", if has_answer(player) { "see the answer" } else { "continue" }), ("←→", "step")]
         }
         None if is_off_script => vec![("enter", "continue"), ("←→", "step"), ("backspace", "to the script")],
         None if is_finished => vec![("n", "next lesson"), ("home", "start again"), ("←→", "step")],

@@ -7,25 +7,28 @@ use tui_input::Input;
 use crate::course::Item;
 use crate::lesson::Attempt;
 use crate::model::words;
-use crate::tui::player::Player;
+use crate::tui::player::{Outlook, Player};
 use crate::tui::study::Study;
 use crate::tui::surface::Surface;
 
 /// Returns whether there was a task to draw.
-pub fn draw(player: &Player, area: Rect, surface: &mut Surface) -> bool {
+pub fn draw(player: &Player, outlook: Outlook, area: Rect, surface: &mut Surface) -> bool {
     if let Some(item) = player.open_question() {
         answer_line(item, &player.study, area, surface);
         return true;
     }
     let (Some(challenge), Some(attempt)) = (&player.lesson.challenge, &player.study.attempt) else { return false };
     let (theme, par, actions) = (surface.theme, challenge.par, |cost| words::count(cost, "action"));
+    let advice = |text| if outlook.has_controls { text } else { "" };
     let (text, style) = match attempt {
         Attempt::Met(cost) if *cost <= par => (format!("✓ Goal met in {}. Par is {par}.", actions(cost)), theme.good),
         Attempt::Met(cost) => {
-            (format!("✓ Goal met in {}, over the par of {par}. Backspace tries again.", actions(cost)), theme.good)
+            let advice = advice(" Backspace tries again.");
+            (format!("✓ Goal met in {}, over the par of {par}.{advice}", actions(cost)), theme.good)
         }
         Attempt::Unmet(_) if player.timeline.is_over() => {
-            ("… Goal not met, and the run is at rest. Act, or start again with Backspace.".to_string(), theme.waiting)
+            let advice = advice(" Act, or start again with Backspace.");
+            (format!("… Goal not met, and the run is at rest.{advice}"), theme.waiting)
         }
         Attempt::Unmet(cost) => (format!("… Goal not met yet. {} so far. Par is {par}.", actions(cost)), theme.waiting),
         Attempt::Refused(_, why) => (format!("✗ {why}"), theme.bad),
@@ -75,7 +78,8 @@ pub fn hints(player: &Player) -> Option<Vec<(&'static str, &'static str)>> {
         Attempt::Met(_) => Some(vec![("n", "next lesson"), ("backspace", "try again")]),
         _ => {
             let moves = [("f", "act"), (":", "command"), ("←→", "step"), ("backspace", "start again")];
-            Some(moves.into_iter().chain(hint).collect())
+            let go_on = (!player.timeline.is_over()).then_some(("enter", "continue"));
+            Some(go_on.into_iter().chain(moves).chain(hint).collect())
         }
     }
 }

@@ -24,6 +24,8 @@ pub struct Outlook {
     pub lieutenant: Option<Pid>,
     /// Of the text in the pane that has the focus. With none, the pane chooses.
     pub scroll: Option<usize>,
+    /// Someone who only watches is not told which keys move the run.
+    pub has_controls: bool,
 }
 
 pub fn home_pane(lesson: &Lesson) -> Pane {
@@ -54,6 +56,7 @@ impl Outlook {
             seat: Seat::Above,
             lieutenant: None,
             scroll: None,
+            has_controls: true,
         }
     }
 

@@ -95,7 +95,7 @@ fn a_viewer_plays_the_traitor_until_the_controls_are_taken_back() {
     other.awaits("truth").awaits("(p1!)");
 
     presenter.press(":crash p2\r").press("g").awaits("no longer has the controls").awaits("(p1!)").lacks("crashes");
-    traitor.awaits("Following").press(":crash p3\r").awaits("You are watching");
+    traitor.awaits("You no longer have the controls").press(":crash p3\r").awaits("You are watching");
     presenter.press(":crash p4\r").awaits("p4 crashes").lacks("p3 crashes");
     traitor.awaits("p4 crashes");
 }

@@ -1,5 +1,7 @@
 //! Questions put to the class.
 
+use rustix::process::Signal;
+
 use super::rig::{CODE, ESCAPE, RACE, SMALL, present};
 use crate::support::Folder;
 
@@ -48,10 +50,31 @@ fn a_question_may_have_choices_or_no_right_answer_and_late_votes_do_not_count() 
     slow.awaits("The poll has closed").press("q\r").awaits("Too late");
 
     presenter.press("\r").awaits("Why?");
-    keen.awaits("Why?").awaits("Your answer").press("@me\u{9b}2J\u{202e}\r").awaits("You answered: @me2j");
+    keen.awaits("Why?").awaits("Your answer").press("@me\u{9b}2J\u{202e}\r").awaits("You answered: @me2J");
     slow.awaits("Your answer").press(ESCAPE).awaits("A poll is open").press("y").awaits("The class has a poll");
-    presenter.awaits("@me2j").press("a\r").awaits("Saved");
+    presenter.awaits("@me2J").press("a\r").awaits("Saved");
     let answers: Vec<String> =
         folder.read("polls-1.csv").lines().map(|line| line.split(",,").last().unwrap().into()).collect();
-    assert_eq!(answers[1..], ["Never,", "'@me2j\u{fffd},"]);
+    assert_eq!(answers[1..], ["Never,", "'@me2J\u{fffd},"]);
+}
+
+#[test]
+fn unsaved_votes_go_to_a_free_name_however_the_class_ends() {
+    const NAME: &str = "Γιώργος Παπαδόπουλος-Κωνσταντινίδης";
+    for signal in [None, Some(Signal::TERM), Some(Signal::HUP)] {
+        let folder = Folder::new();
+        folder.write("polls-1.csv", "last week");
+        let (mut presenter, address) = present(&folder, &RACE);
+        let mut viewer = address.join(&format!("{CODE}+{NAME}"), SMALL);
+        presenter.press("\r\r\r\r");
+        viewer.awaits("Your answer").press("p0\r").awaits("You answered").awaits("Κων… (1)");
+        match signal {
+            Some(signal) => presenter.signal(signal),
+            None => _ = presenter.press("\x03").awaits("The polls are not saved").press("\x03").awaits("class is over"),
+        }
+        presenter.awaits("The polls are saved in").awaits("polls-2.csv").ends();
+        assert!(folder.read("polls-2.csv").ends_with(&format!(",1,{NAME},p0,yes\n")));
+        assert_eq!(folder.read("polls-1.csv"), "last week");
+        assert!(!folder.path("polls-3.csv").exists());
+    }
 }

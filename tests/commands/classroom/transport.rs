@@ -123,6 +123,7 @@ fn the_host_key_is_private_and_reused_and_its_fingerprint_is_the_one_ssh_sees() 
 #[test]
 fn bad_arguments_say_what_to_write() {
     jeton(&["serve", "--code", "two words"]).exits(2).complains(&["letters, digits"]);
+    jeton(&["serve", "--host="]).exits(2).complains(&["one name or address"]);
     jeton(&["serve"]).exits(2).complains(&["needs a terminal", "--no-presenter"]);
     jeton(&["serve", "--listen", "the room"]).exits(2).complains(&["0.0.0.0:2222"]);
 }

@@ -54,13 +54,13 @@ proptest! {
             if is_presenters {
                 room.handle(event, &room.paint_presenter(&mut Buffer::empty(window)), now);
                 room.tick(now + Duration::from_secs(1));
-            } else if room.is_lent_to(viewer.number()) {
-                room.handle_borrower(viewer.number(), event, &imprint, now);
+            } else if let Some(turn) = room.turn_of(viewer.number()) {
+                room.accept(&turn, turn.take(event, &imprint, now));
             } else {
                 match viewer.handle(&event, &room, &imprint) {
                     Some(Wish::Vote) => viewer.vote(&mut room),
-                    Some(Wish::Fork) => _ = viewer.fork(&room).map(|mut fork| fork.paint(&mut Buffer::empty(window), now)),
-                    _ => _ = room.handle_borrower(viewer.number(), event, &imprint, now),
+                    Some(Wish::Fork) => _ = viewer.fork(&room).map(|fork| fork.replay().paint(&mut Buffer::empty(window), now)),
+                    _ => {}
                 }
                 prop_assert_eq!(room.edition(), edition);
             }

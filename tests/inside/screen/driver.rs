@@ -190,7 +190,7 @@ pub fn flowed(text: &str) -> String {
     text.split_whitespace().join(" ")
 }
 
-fn key(name: &str) -> KeyEvent {
+pub fn key(name: &str) -> KeyEvent {
     if let Some(name) = name.strip_prefix("ctrl-") {
         return KeyEvent { modifiers: KeyModifiers::CONTROL, ..key(name) };
     }

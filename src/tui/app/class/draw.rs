@@ -33,14 +33,14 @@ pub(super) fn rows(window: Rect) -> Option<[Rect; 3]> {
 }
 
 impl Overlay {
-    /// Whether the class sees it. What is not listed here may name the presenter's files.
+    /// Whether the class sees it as it is. What is not listed here may name the presenter's files.
     fn is_public(&self) -> bool {
         match self {
             Overlay::Menu(menu) => {
                 !menu.items.iter().any(|item| matches!(item.choice, Choice::Replace(_) | Choice::Lend(_)))
             }
             Overlay::Prompt(prompt) => prompt.purpose == Purpose::Act,
-            Overlay::Finding { .. } | Overlay::Page { title: course::COSTS, .. } => true,
+            Overlay::Page { title: course::COSTS, .. } => true,
             _ => false,
         }
     }
@@ -76,6 +76,7 @@ impl Room {
     fn draw_presenters_strip(&self, strip: Rect, surface: &mut Surface) {
         let viewers = words::count(self.roll.len(), "viewer");
         let keys = match self.roll.values().filter(|attendance| attendance.wants_controls).count() {
+            _ if self.loan.is_some() => "j join  g take back".to_string(),
             0 => "j join  g hand over".to_string(),
             hands => format!("g hand over: {hands} asking"),
         };
@@ -88,7 +89,7 @@ impl Room {
             let (Some([screen, hints, strip]), Some(app)) = (rows(window), app) else {
                 return draw_too_small(window, surface);
             };
-            self.draw_run(View { area: screen, outlook: None }, surface);
+            self.draw_run(View { area: screen, outlook: None }, true, surface);
             app.draw_overlay(screen, surface);
             app.draw_hints(hints, surface);
             status::strip("You have the controls, and everyone is watching.", "g give them back", strip, surface);
@@ -109,25 +110,27 @@ impl Room {
 
     /// Menus do not cover the panes that a viewer has chosen.
     pub(super) fn draw_shared(&self, view: View, surface: &mut Surface) {
-        self.draw_run(view, surface);
+        self.draw_run(view, false, surface);
         if view.outlook.is_none() {
             self.draw_public_overlay(view.area, surface);
         }
     }
 
     fn draw_public_overlay(&self, screen: Rect, surface: &mut Surface) {
-        if self.stage().overlay.as_ref().is_some_and(Overlay::is_public) {
-            self.stage().draw_overlay(screen, surface);
-            surface.imprint.cursor = None;
+        match &self.stage().overlay {
+            Some(Overlay::Finding { report, scroll }) => report.draw(false, *scroll, screen, surface),
+            Some(overlay) if overlay.is_public() => self.stage().draw_overlay(screen, surface),
+            _ => return,
         }
+        surface.imprint.cursor = None;
     }
 
     /// Viewers see the votes only with the answer, so a vote costs them no frame.
-    fn draw_run(&self, View { area, outlook }: View, surface: &mut Surface) {
+    fn draw_run(&self, View { area, outlook }: View, has_controls: bool, surface: &mut Surface) {
         let Some(player) = self.player() else {
             return draw_page("Jeton", wrapped(WAITING, page_width(area), surface.theme.strong), 0, area, surface);
         };
-        let outlook = outlook.unwrap_or(player.outlook);
+        let outlook = Outlook { has_controls, ..outlook.unwrap_or(player.outlook) };
         player.draw(outlook, area, surface, self.moment);
         if self.poll().is_some_and(|poll| poll.is_revealed) {
             self.draw_histogram(outlook, area, surface);

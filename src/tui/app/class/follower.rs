@@ -13,11 +13,12 @@ use super::draw::rows;
 use super::{Room, View, full_name};
 use crate::course::{Poll, Voter};
 use crate::engine::Setup;
-use crate::tui::app::Guest;
 use crate::tui::app::draw::{draw_page, draw_too_small, page_width};
 use crate::tui::app::questions::MOST_TYPED;
+use crate::tui::app::{Overlay, Snapshot};
 use crate::tui::help;
 use crate::tui::keys::{self, Direction, Intent, Role};
+use crate::tui::layout::Pane;
 use crate::tui::panes::{status, task};
 use crate::tui::player::Outlook;
 use crate::tui::surface::{Imprint, Surface, Target};
@@ -29,6 +30,8 @@ pub struct Follower {
     asked: Option<usize>,
     /// The answer being typed.
     entry: Option<Input>,
+    /// Whether that answer has just been refused, so that typing starts another.
+    is_refused: bool,
     /// How far the help has scrolled, while it is open.
     help: Option<usize>,
     notice: Option<String>,
@@ -52,11 +55,15 @@ pub enum Wish {
 
 impl Follower {
     pub(super) fn new(voter: Voter) -> Follower {
-        Follower { voter, own: None, asked: None, entry: None, help: None, notice: None }
+        Follower { voter, own: None, asked: None, entry: None, is_refused: false, help: None, notice: None }
     }
 
     pub fn number(&self) -> u32 {
         self.voter.number
+    }
+
+    pub fn tell(&mut self, notice: &str) {
+        self.notice = Some(notice.to_string());
     }
 
     fn catch_up(&mut self, room: &Room) {
@@ -72,10 +79,13 @@ impl Follower {
         match room.open_poll() {
             Some(poll) if self.asked != Some(poll.serial) => {
                 (self.asked, self.entry, self.notice) = (Some(poll.serial), Some(Input::default()), None);
+                self.is_refused = false;
             }
-            // A word that is half typed keeps the keys, or its q would quit.
-            None => _ = self.entry.take_if(|entry| entry.value().is_empty()),
-            Some(_) => {}
+            // A word that is half typed keeps the keys, or its q would quit. Any other line comes back with the poll.
+            None if self.entry.take_if(|entry| self.is_refused || entry.value().is_empty()).is_some() => {
+                (self.asked, self.notice) = (None, None);
+            }
+            _ => {}
         }
     }
 
@@ -108,6 +118,7 @@ impl Follower {
             (_, Some(Intent::Controls)) => return Some(Wish::Controls),
             (_, Some(Intent::Help)) => self.help = Some(0),
             (_, Some(Intent::Continue)) if room.open_poll().is_some() => self.entry = Some(Input::default()),
+            (_, Some(Intent::Dismiss)) if self.sees_finding(room) => _ = self.own_outlook(room),
             (_, Some(Intent::Dismiss)) => self.own = None,
             (_, Some(intent)) if intent.only_looks() => self.look(intent, room, imprint),
             (_, Some(_)) => self.notice = Some("You are watching: y gives you a copy of your own to try that.".into()),
@@ -116,9 +127,23 @@ impl Follower {
         None
     }
 
+    fn sees_finding(&self, room: &Room) -> bool {
+        self.own.is_none() && matches!(room.stage().overlay, Some(Overlay::Finding { .. }))
+    }
+
+    /// The poll, if ↑ and ↓ go through its choices. They scroll for a viewer who has turned to the lesson's text.
+    fn choosing_in<'a>(&self, poll: Option<&'a Poll>) -> Option<&'a Poll> {
+        let is_reading = self.own.as_ref().is_some_and(|own| own.outlook.focus == Pane::Lesson);
+        poll.filter(|poll| !poll.question.choices.is_empty() && !is_reading)
+    }
+
     fn is_taken_as_answer(&mut self, key: KeyEvent, poll: Option<&Poll>) -> bool {
+        let poll = self.choosing_in(poll);
         let Some(entry) = &mut self.entry else { return false };
-        match (key.code, keys::intent(key.code), poll.filter(|poll| !poll.question.choices.is_empty())) {
+        if std::mem::take(&mut self.is_refused) && matches!(key.code, KeyCode::Char(_)) {
+            entry.reset();
+        }
+        match (key.code, keys::intent(key.code), poll) {
             (KeyCode::Esc, ..) => self.entry = None,
             (_, Some(Intent::Select(way)), Some(poll)) => {
                 let choice = way.cycle(poll.choice(entry.value()), poll.question.choices.len());
@@ -162,25 +187,29 @@ impl Follower {
 
     pub fn vote(&mut self, room: &mut Room) {
         let Some(entry) = self.entry.take() else { return };
+        self.is_refused = false;
         let serial = room.open_poll().map(|poll| poll.serial).filter(|&serial| self.asked == Some(serial));
         let outcome = match serial.and_then(|serial| room.app.polls.get_mut(serial)) {
-            None => return self.notice = Some("Too late: the poll has closed.".to_string()),
+            None => {
+                self.asked = None;
+                return self.tell("Too late: the poll has closed.");
+            }
             Some(_) if entry.value().trim().is_empty() => Err("Type your answer, and then press enter.".to_string()),
             Some(poll) => poll.vote(&self.voter, entry.value().trim()).map_err(|mistake| mistake.to_string()),
         };
         if let Err(why) = outcome {
-            (self.entry, self.notice) = (Some(entry), Some(why));
+            (self.entry, self.notice, self.is_refused) = (Some(entry), Some(why), true);
         }
     }
 
-    /// A private copy of the run, seen as this viewer sees it.
-    pub fn fork(&mut self, room: &Room) -> Option<Guest> {
+    /// For a private copy of the run, seen as this viewer sees it.
+    pub fn fork(&mut self, room: &Room) -> Option<Snapshot> {
         self.catch_up(room);
-        let mut guest = room.fork().map_err(|why| self.notice = Some(why.to_string())).ok()?;
-        if let (Some(own), Some(player)) = (self.own.take(), &mut guest.app.player) {
-            player.outlook = own.outlook;
+        let mut snapshot = Snapshot::of(room.stage(), Role::Forker).map_err(|why| self.tell(why)).ok()?;
+        if let (Some(own), Some((bookmark, _))) = (self.own.take(), &mut snapshot.run) {
+            bookmark.outlook = own.outlook;
         }
-        Some(guest)
+        Some(snapshot)
     }
 
     /// The part of the window that others may share, if there is one, and the part that `paint` fills.
@@ -221,16 +250,18 @@ impl Follower {
         let poll = room.open_poll();
         let mut hints = match (&self.entry, self.help) {
             (_, Some(_)) => return vec![("esc", "close"), ("q", "quit")],
+            (Some(_), _) if poll.is_none() => return vec![("esc", "use the other keys")],
             (Some(_), _) => {
-                let choose = poll.filter(|poll| !poll.question.choices.is_empty()).map(|_| ("↑↓", "choose"));
+                let choose = self.choosing_in(poll).map(|_| ("↑↓", "choose"));
                 return choose.into_iter().chain([("enter", "vote"), ("esc", "use the other keys")]).collect();
             }
             _ if room.player().is_none() => return vec![("y", "browse the course"), ("q", "quit"), ("?", "help")],
             _ => Vec::from_iter(poll.map(|_| ("enter", "answer"))),
         };
         hints.extend(self.own.as_ref().map(|_| ("esc", "presenter's view")));
-        hints.extend([("y", "your own copy"), ("tab", "pane"), ("↑↓", "scroll"), ("d", "diagram"), ("r", "rules")]);
-        hints.extend([("z", "zoom"), ("g", "ask for the controls"), ("q", "quit"), ("?", "help")]);
+        hints.extend(self.sees_finding(room).then_some(("esc", "close")));
+        hints.extend([("y", "your own copy"), ("q", "quit"), ("g", "ask for the controls"), ("tab", "pane")]);
+        hints.extend([("↑↓", "scroll"), ("d", "diagram"), ("r", "rules"), ("z", "zoom"), ("?", "help")]);
         hints
     }
 
