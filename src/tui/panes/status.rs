@@ -152,6 +152,7 @@ pub fn player_hints(player: &Player) -> Vec<(&'static str, &'static str)> {
             vec![("enter", if has_answer(player) { "see the answer" } else { "continue" }), ("←→", "step")]
         }
         None if is_off_script => vec![("enter", "continue"), ("←→", "step"), ("backspace", "to the script")],
+        None if is_finished && !timeline.is_over() => vec![("n", "next lesson"), ("enter", "continue"), ("←→", "step")],
         None if is_finished => vec![("n", "next lesson"), ("home", "start again"), ("←→", "step")],
         None => vec![("space", "play"), ("←→", "step"), ("enter", "continue")],
     };

@@ -78,8 +78,7 @@ pub fn hints(player: &Player) -> Option<Vec<(&'static str, &'static str)>> {
         Attempt::Met(_) => Some(vec![("n", "next lesson"), ("backspace", "try again")]),
         _ => {
             let moves = [("f", "act"), (":", "command"), ("←→", "step"), ("backspace", "start again")];
-            let go_on = (!player.timeline.is_over()).then_some(("enter", "continue"));
-            Some(go_on.into_iter().chain(moves).chain(hint).collect())
+            Some(moves.into_iter().chain(hint).collect())
         }
     }
 }
