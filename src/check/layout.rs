@@ -110,13 +110,23 @@ impl Layout {
     }
 
     /// These states, laid out anew.
-    pub fn repack(&self, states: &[u64], wider: &Layout) -> Vec<u64> {
+    /// In place, as a second copy of them all might not fit in memory.
+    pub fn repack(&self, states: &mut Vec<u64>, wider: &Layout) {
         let used: Vec<Field> = (0..self.spans.len()).filter(|&field| self.spans[field].most > 0).collect();
-        let mut repacked = vec![0; states.len() / self.words * wider.words];
-        for (old, new) in states.chunks_exact(self.words).zip(repacked.chunks_exact_mut(wider.words)) {
-            used.iter().for_each(|&field| _ = wider.set(new, field, self.get(old, field)));
+        let (count, mut new) = (states.len() / self.words, vec![0; wider.words]);
+        let mut repack_one = |states: &mut [u64], index: usize| {
+            let old = &states[index * self.words..][..self.words];
+            new.fill(0);
+            used.iter().for_each(|&field| _ = wider.set(&mut new, field, self.get(old, field)));
+            states[index * wider.words..][..wider.words].copy_from_slice(&new);
+        };
+        if wider.words >= self.words {
+            states.resize(count * wider.words, 0);
+            (0..count).rev().for_each(|index| repack_one(states, index));
+        } else {
+            (0..count).for_each(|index| repack_one(states, index));
+            states.truncate(count * wider.words);
         }
-        repacked
     }
 }
 

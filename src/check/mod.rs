@@ -38,6 +38,8 @@ use visited::Visited;
 /// With [`DEFAULT_MOST_BYTES`], it keeps a search within 2 GiB.
 pub const DEFAULT_MOST_STATES: usize = 30_000_000;
 const DEFAULT_MOST_BYTES: usize = 1536 << 20;
+/// Past this, the successors of a single state can fill the memory.
+const MOST_PROCESSES: usize = 64;
 pub const MOST_STATES: usize = Visited::MOST;
 
 #[derive(Clone, Copy, Debug)]
@@ -112,6 +114,10 @@ pub fn search(engine: &Engine, scope: &Scope, method: Method, watcher: Watcher) 
     }
     match method {
         Method::Random { runs, seed } => random::sample(&replay, scope, runs, seed, watcher),
+        Method::Exhaustive { .. } if engine.setup().roster.len() > MOST_PROCESSES => Err(Mistake::new(
+            format!("a search of every schedule takes at most {MOST_PROCESSES} processes"),
+            "use fewer, or try `jeton check --random RUNS`",
+        )),
         Method::Exhaustive { threads, limit } => {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0)).build();
             let pool =

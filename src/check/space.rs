@@ -54,8 +54,7 @@ impl Space {
 
     pub fn widen(&mut self) {
         let wider = Layout::new(&self.largest, &self.tables.links);
-        let states = self.layout.repack(self.visited.states(0..self.visited.len()), &wider);
-        self.visited.replace(wider.words, states);
+        self.visited.repack(&self.layout, &wider);
         self.layout = wider;
     }
 

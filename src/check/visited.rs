@@ -5,6 +5,8 @@ use std::ops::{Deref, DerefMut, Range};
 
 use memmap2::MmapMut;
 
+use super::layout::Layout;
+
 /// Look-ups are made this many at a time, so that their waits for memory overlap.
 const STRIDE: usize = 64;
 
@@ -93,15 +95,15 @@ impl Visited {
 
     pub fn new(first: Vec<u64>, most: usize) -> Visited {
         let mut visited = Visited {
-            width: 0,
-            words: vec![],
+            width: first.len(),
+            words: first,
             len: 1,
             slots: Slots::new(1 << 10),
             most,
             is_overfull: false,
             has_gone_back: false,
         };
-        visited.replace(first.len(), first);
+        visited.rehash();
         visited
     }
 
@@ -123,9 +125,14 @@ impl Visited {
         &self.words[index * self.width..][..self.width]
     }
 
-    /// Takes the same states in another layout.
-    pub fn replace(&mut self, width: usize, words: Vec<u64>) {
-        (self.width, self.words) = (width, words);
+    /// Keeps the same states in another layout.
+    pub fn repack(&mut self, old: &Layout, new: &Layout) {
+        old.repack(&mut self.words, new);
+        self.width = new.words;
+        self.rehash();
+    }
+
+    fn rehash(&mut self) {
         self.slots.fill(0);
         for index in 0..self.len {
             let entry = u64::from(tag(self.state(index))) << 32 | (index as u64 + 1);

@@ -124,3 +124,8 @@ fn a_loop_in_which_something_is_put_off_for_ever_is_refused() {
         folder.jeton(&["run", "lesson.toml"]).exits(2).complains(&[put_off]);
     }
 }
+
+#[test]
+fn too_many_processes_to_exhaust_are_refused_at_once() {
+    Folder::new().jeton(&["check", "gather", "--processes", "65"]).exits(2).complains(&["at most 64", "--random"]);
+}
