@@ -109,8 +109,7 @@ impl Layout {
         (0..self.spans.len()).map(|field| self.get(words, field)).collect()
     }
 
-    /// These states, laid out anew.
-    /// In place, as a second copy of them all might not fit in memory.
+    /// These states, laid out anew. In place, as a second copy of them all might not fit in memory.
     pub fn repack(&self, states: &mut Vec<u64>, wider: &Layout) {
         let used: Vec<Field> = (0..self.spans.len()).filter(|&field| self.spans[field].most > 0).collect();
         let (count, mut new) = (states.len() / self.words, vec![0; wider.words]);
@@ -156,7 +155,9 @@ mod tests {
             (0..40).map(|field| if field % 3 == 0 { 0 } else { u32::MAX >> (field * 7 % 32) }).collect();
         let (narrow, wide) = (Layout::new(&state, &[]), Layout::new(&[u32::MAX; 40], &[]));
         assert_eq!(narrow.unpack(&narrow.pack(&state)), state);
-        assert_eq!(wide.unpack(&narrow.repack(&narrow.pack(&state), &wide)), state);
+        let mut two = narrow.pack(&state).repeat(2);
+        narrow.repack(&mut two, &wide);
+        assert_eq!(two, wide.pack(&state).repeat(2));
         assert!(!narrow.set(&mut narrow.pack(&state), 0, 1));
         assert_eq!(wide.words, 20);
     }

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::corrupt::{CORRUPTED, readings};
+use super::corrupt::{Forgery, readings};
 use super::health::Omission;
 use super::step::{Move, step};
 use super::{Action, Engine, Envelope, Happening, Order, Selector, Side, Ticket, Trigger};
@@ -25,7 +25,7 @@ impl Engine {
             }
             (None, Action::Delay(message, ticks)) => self.delay(self.find(message)?, *ticks)?,
             (None, Action::Corrupt { message, field, value }) => {
-                self.rewrite_as_typed(self.find(message)?, field, value, CORRUPTED)?
+                self.rewrite_as_typed(self.find(message)?, field, value, Forgery::Corruption)?
             }
             (None, Action::Lie { message, field, value }) => self.lie(self.find(message)?, field, value)?,
             (None, Action::Traitor(process, strategy)) => {
@@ -196,7 +196,7 @@ impl Engine {
             Action::Traitor(process, strategy) => (format!("{process} {}", strategy.meaning()), vec![*process]),
             _ => return,
         };
-        self.log(|_| Happening::Fault { what: action.to_string(), effect, touches });
+        self.log(|_| Happening::fault(action.to_string(), effect, touches));
     }
 }
 

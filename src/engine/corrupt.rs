@@ -9,16 +9,22 @@ use crate::model::Id;
 use crate::model::words::{self, Mistake};
 use crate::properties::Fact;
 
-pub(super) const CORRUPTED: &str = "is corrupted";
+/// How a message came to be changed, in the words of the log.
+#[derive(Clone, Copy, PartialEq, Eq, strum::Display)]
+pub(super) enum Forgery {
+    #[strum(serialize = "is corrupted")]
+    Corruption,
+    #[strum(serialize = "is a lie")]
+    Lie,
+}
 
 impl Engine {
-    /// `verdict` is how the log describes the change.
     pub(super) fn rewrite_as_typed(
         &mut self,
         message: Ticket,
         field: &str,
         text: &str,
-        verdict: &str,
+        forgery: Forgery,
     ) -> Result<(), Mistake> {
         let envelope = self.network.get(message);
         let (kind, fields) = (self.kind(envelope).to_string(), self.fields(envelope));
@@ -28,7 +34,7 @@ impl Engine {
         let (field, old) = words::pick("field", field, &fields, |(name, _)| name.clone())?;
         let takes_text = old.is_string() && Id::parse(text).is_some() && text.starts_with(char::is_alphabetic);
         let literal = takes_text.then(|| Value::from(text));
-        if literal.into_iter().chain(readings(text)).any(|value| self.rewrite(message, field, &value, verdict)) {
+        if literal.into_iter().chain(readings(text)).any(|value| self.rewrite(message, field, &value, forgery)) {
             return Ok(());
         }
         let cause = format!("`{text}` does not suit the field `{field}` of {kind}");
@@ -42,18 +48,21 @@ impl Engine {
         if !changeable.is_empty() {
             let (field, old) = changeable[self.dice.below(changeable.len() as u64) as usize];
             let new = nudged(old, &mut self.dice);
-            self.rewrite(message, field, &new, CORRUPTED);
+            self.rewrite(message, field, &new, Forgery::Corruption);
         }
     }
 
     /// Returns whether the value suited the field.
-    pub(super) fn rewrite(&mut self, message: Ticket, field: &str, new: &Value, verdict: &str) -> bool {
+    pub(super) fn rewrite(&mut self, message: Ticket, field: &str, new: &Value, forgery: Forgery) -> bool {
         let body = self.network.get(message).body;
         let (before, label) =
             (self.machines.body_fingerprint(body), self.trail.narrates.then(|| self.machines.label(body)));
         let suits = is_modest(new) && self.machines.rewrite(body, field, new.clone());
         if self.machines.body_fingerprint(body) != before {
-            self.log_fault_on(message, |_| format!("{verdict}: it was {}", label.unwrap_or_default()));
+            let lie = (forgery == Forgery::Lie).then_some(message);
+            self.log(|engine| {
+                engine.fault_on(message, format!("{forgery}: it was {}", label.unwrap_or_default()), lie)
+            });
             self.observe(Fact::Disturbed);
         }
         suits

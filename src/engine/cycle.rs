@@ -128,6 +128,6 @@ impl Engine {
     }
 
     fn remark(&mut self, effect: &str) {
-        self.log(|_| Happening::Fault { what: "loop".to_string(), effect: effect.to_string(), touches: Vec::new() });
+        self.log(|_| Happening::fault("loop".to_string(), effect.to_string(), Vec::new()));
     }
 }

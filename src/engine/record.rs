@@ -1,5 +1,6 @@
 //! What a run leaves behind: the records of its log, and its outputs.
 
+use super::Ticket;
 use super::health::Loss;
 use crate::model::{Input, Output, Pid, Reason, Round, Stamp, Ticks, Timer};
 use crate::properties::Breach;
@@ -52,6 +53,8 @@ pub enum Happening {
         what: String,
         effect: String,
         touches: Vec<Pid>,
+        /// The message, if a traitor has changed one.
+        lie: Option<Ticket>,
     },
     /// A property breaks. For a run that is stuck, the lines say who waits for whom.
     Breach(Breach, Vec<String>),
@@ -63,7 +66,22 @@ pub struct Record {
     pub what: Happening,
 }
 
+impl Happening {
+    pub(super) fn fault(what: String, effect: String, touches: Vec<Pid>) -> Happening {
+        Happening::Fault { what, effect, touches, lie: None }
+    }
+}
+
 impl Record {
+    /// The message, if this is the record of a lie.
+    pub fn lie(&self) -> Option<Ticket> {
+        if let Happening::Fault { lie, .. } = self.what { lie } else { None }
+    }
+
+    pub fn liar(&self) -> Option<Pid> {
+        self.lie().map(|message| message.from)
+    }
+
     pub fn call(&self) -> Option<&Call> {
         match &self.what {
             Happening::Call(call) => Some(call),

@@ -1,13 +1,11 @@
 //! Traitors: what each strategy makes of a message, and lies told by hand.
 
+use super::corrupt::Forgery;
 use super::health::Loss;
 use super::step::{self, Move, World};
-use super::{Engine, Happening, Record, Ticket};
+use super::{Engine, Ticket};
 use crate::model::words::{self, Mistake};
 use crate::model::{Datum, Pid};
-
-/// How the log describes a message that a traitor has changed.
-const LIE: &str = "is a lie";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display, strum::VariantArray)]
 #[strum(serialize_all = "lowercase")]
@@ -40,16 +38,6 @@ impl Strategy {
     }
 }
 
-impl Record {
-    /// The traitor, if this is the record of a lie.
-    pub fn liar(&self) -> Option<Pid> {
-        match &self.what {
-            Happening::Fault { effect, touches, .. } if effect.starts_with(LIE) => touches.first().copied(),
-            _ => None,
-        }
-    }
-}
-
 impl Engine {
     /// The value that a message asserts, and that a traitor may change.
     pub fn claim(&self, message: Ticket) -> Option<(String, Datum)> {
@@ -77,15 +65,15 @@ impl Engine {
         };
         let lie = values[place % values.len()].clone();
         // A message that cannot carry that value stays true.
-        _ = self.rewrite(message, &field, &lie.to_json(), LIE);
+        _ = self.rewrite(message, &field, &lie.to_json(), Forgery::Lie);
     }
 
     pub(super) fn lie(&mut self, message: Ticket, field: &str, text: &str) -> Result<(), Mistake> {
         let listed = self.setup.profile.values.iter().find(|value| words::same(&value.to_string(), text));
         let claim = self.claim(message).filter(|(claimed, _)| words::same(claimed, field));
         match listed.map(Datum::to_json).zip(claim) {
-            Some((value, (field, _))) if self.rewrite(message, &field, &value, LIE) => Ok(()),
-            _ => self.rewrite_as_typed(message, field, text, LIE),
+            Some((value, (field, _))) if self.rewrite(message, &field, &value, Forgery::Lie) => Ok(()),
+            _ => self.rewrite_as_typed(message, field, text, Forgery::Lie),
         }
     }
 

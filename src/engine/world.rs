@@ -128,7 +128,7 @@ impl World for Engine {
     fn fail(&mut self, process: Pid, mistake: Arc<Mistake>) {
         if self.failure.is_none() {
             let what = format!("✗ {process} fails");
-            self.log(|_| Happening::Fault { what, effect: mistake.cause.clone(), touches: vec![process] });
+            self.log(|_| Happening::fault(what, mistake.cause.clone(), vec![process]));
             self.failure = Some(mistake);
         }
     }
@@ -185,11 +185,13 @@ impl Engine {
     }
 
     pub(super) fn log_fault_on(&mut self, message: Ticket, effect: impl FnOnce(&Engine) -> String) {
-        self.log(|engine| {
-            let Ticket { from, to, .. } = message;
-            let what = format!("{from} → {to}  {}", engine.letter(engine.network.get(message)).label);
-            Happening::Fault { what, effect: effect(engine), touches: vec![from, to] }
-        });
+        self.log(|engine| engine.fault_on(message, effect(engine), None));
+    }
+
+    pub(super) fn fault_on(&self, message: Ticket, effect: String, lie: Option<Ticket>) -> Happening {
+        let Ticket { from, to, .. } = message;
+        let what = format!("{from} → {to}  {}", self.letter(self.network.get(message)).label);
+        Happening::Fault { what, effect, touches: vec![from, to], lie }
     }
 
     /// Returns the event's Lamport time, if it was an event.

@@ -3,24 +3,18 @@
 use std::collections::BTreeSet;
 
 use super::seat::Seat;
-use crate::engine::{Action, Cue, Engine, Strategy, Timeline, Verb};
+use crate::engine::{Action, Cue, Engine, Record, Strategy, Timeline, Verb};
 use crate::lesson::Lesson;
 
 #[derive(Clone, Debug, Default)]
 pub struct Hand {
     /// Messages up to this number need no more choosing.
     settled: u64,
-    /// Nor do those that the user has lied in, in whatever order.
-    lies: BTreeSet<u64>,
 }
 
 impl Hand {
     pub fn settle(&mut self, message: u64) {
         self.settled = self.settled.max(message);
-    }
-
-    pub fn note_lie(&mut self, message: u64) {
-        self.lies.insert(message);
     }
 
     /// Until the run is rewound, every message to come is true.
@@ -44,7 +38,8 @@ impl Hand {
         if engine.setup().roster.iter().any(is_played) && !is_spoken_for(timeline, lesson) {
             let tickets = engine.in_flight().map(|message| message.ticket);
             let open = tickets.filter(|ticket| ticket.number > self.settled && is_played(ticket.from));
-            if let Some(first) = open.map(|ticket| ticket.number).filter(|number| !self.lies.contains(number)).min() {
+            let lies: BTreeSet<_> = timeline.records().iter().filter_map(Record::lie).collect();
+            if let Some(first) = open.filter(|ticket| !lies.contains(ticket)).map(|ticket| ticket.number).min() {
                 return Some(first);
             }
         }

@@ -22,7 +22,7 @@ use super::study::Study;
 use super::surface::{Imprint, Surface, Target};
 use super::travel::{self, Place};
 use crate::course::{Achievement, Item};
-use crate::engine::{Action, Command, Route, Selector, Timeline};
+use crate::engine::{Action, Command, Route, Timeline};
 use crate::lesson::Lesson;
 use crate::model::words::Mistake;
 use journey::Journey;
@@ -161,12 +161,10 @@ impl Player {
             let early = || Mistake::new("the challenge has not begun", "press enter until it does");
             self.study.attempt.as_ref().ok_or_else(early).and_then(|_| challenge.permit(&command))?;
         }
-        let action = command.action.clone();
+        let is_treason = matches!(command.action, Action::Traitor(..));
         self.timeline.act(command)?;
-        match action {
-            Action::Traitor(..) => self.hand = Hand::default(),
-            Action::Lie { message: Selector::Number(number), .. } => self.hand.note_lie(number),
-            _ => {}
+        if is_treason {
+            self.hand = Hand::default();
         }
         self.outlook.selection = None;
         self.after_moving();

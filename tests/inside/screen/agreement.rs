@@ -85,6 +85,12 @@ fn playing_pauses_too_and_the_rest_can_be_left_true() {
 }
 
 #[test]
+fn a_message_that_was_lied_in_at_the_prompt_is_not_asked_about() {
+    let mut screen = Screen::of_text(BY_HAND);
+    screen.press("end esc :").write("lie p3->p2 value=retreat").press("enter end").shows("what do you tell p4?");
+}
+
+#[test]
 fn a_script_that_lies_speaks_for_the_traitor() {
     let lesson = format!("{BY_HAND}\n[[step]]\ndo = ['round', 'lie p3->p2 value=retreat', 'settle']");
     Screen::of_text(&lesson).press("end").lacks("You are").shows("at rest");
