@@ -2,6 +2,8 @@
 
 #[cfg(target_os = "linux")]
 mod filter;
+#[cfg(target_os = "linux")]
+mod huddle;
 mod meter;
 #[cfg_attr(unix, path = "child/unix.rs")]
 #[cfg_attr(not(unix), path = "child/portable.rs")]

@@ -53,6 +53,8 @@ pub struct Process {
     stdin: Option<ChildStdin>,
     stdout: Option<ChildStdout>,
     stderr: Option<ChildStderr>,
+    #[cfg(target_os = "linux")]
+    huddle: super::huddle::Huddle,
 }
 
 impl Process {
@@ -62,7 +64,15 @@ impl Process {
         restrain(&mut command, launch, scratch)?;
         let mut child = command.spawn()?;
         let (stdin, stdout, stderr) = (child.stdin.take(), child.stdout.take(), child.stderr.take());
-        let process = Process { child, warden, stdin, stdout, stderr };
+        let process = Process {
+            child,
+            warden,
+            stdin,
+            stdout,
+            stderr,
+            #[cfg(target_os = "linux")]
+            huddle: Default::default(),
+        };
         let pipes = [process.stdin.as_ref().map(AsFd::as_fd), process.stdout.as_ref().map(AsFd::as_fd)];
         for pipe in pipes.into_iter().chain([process.stderr.as_ref().map(AsFd::as_fd)]).flatten() {
             fcntl_setfl(pipe, OFlags::NONBLOCK)?;
@@ -80,6 +90,8 @@ impl Process {
 
     /// Writes what it can, waits at most that long for news, and reads it.
     pub fn pump(&mut self, unsent: &mut &[u8], heard: &mut Heard, patience: Duration) {
+        #[cfg(target_os = "linux")]
+        let _tether = (!unsent.is_empty()).then(|| self.huddle.gather(Pid::from_child(&self.child)));
         if !unsent.is_empty() {
             match self.stdin.as_mut().map(|stdin| stdin.write(unsent)) {
                 Some(Ok(written)) => *unsent = &unsent[written..],
