@@ -1,6 +1,7 @@
 //! A run as a picture or a log that other tools read.
 
 mod mermaid;
+mod point;
 mod shiviz;
 mod svg;
 
@@ -8,6 +9,8 @@ use std::path::Path;
 
 use itertools::Itertools;
 use strum::VariantArray;
+
+pub use point::Point;
 
 use crate::engine::{Call, Engine, Letter, Record, Setup, Trigger};
 use crate::model::words::{self, Mistake};

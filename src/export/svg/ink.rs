@@ -6,42 +6,14 @@ use unicode_width::UnicodeWidthChar;
 
 use crate::export::plain;
 
+pub use crate::export::Point;
+
 /// Colour is never the only cue, and both of these print dark.
 pub const RED: &str = "#b00020";
 pub const BLUE: &str = "#17407c";
 pub const BLACK: &str = "#000";
 pub const GREY: &str = "#555";
 pub const SMALL: f64 = 12.0;
-
-#[derive(Clone, Copy, Debug)]
-pub struct Point {
-    pub x: f64,
-    pub y: f64,
-}
-
-impl Point {
-    pub fn new(x: f64, y: f64) -> Point {
-        Point { x, y }
-    }
-
-    pub fn shifted(self, x: f64, y: f64) -> Point {
-        Point::new(self.x + x, self.y + y)
-    }
-
-    pub fn distance(self, other: Point) -> f64 {
-        (other.x - self.x).hypot(other.y - self.y)
-    }
-
-    pub fn angle_to(self, other: Point) -> f64 {
-        (other.y - self.y).atan2(other.x - self.x)
-    }
-
-    /// Goes `ahead` in that direction, and then `aside` to the right.
-    pub fn moved(self, angle: f64, ahead: f64, aside: f64) -> Point {
-        let (sin, cos) = angle.sin_cos();
-        self.shifted(ahead * cos - aside * sin, ahead * sin + aside * cos)
-    }
-}
 
 impl std::fmt::Display for Point {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {

@@ -5,30 +5,13 @@ use ratatui::layout::Rect;
 use ratatui::style::Style;
 use unicode_width::UnicodeWidthStr;
 
+pub use crate::export::Point;
 use crate::tui::Glyphs;
 use crate::tui::selection::Selection;
 use crate::tui::surface::{Surface, Target};
 
-/// The middle of a cell has whole coordinates.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Point {
-    pub x: f64,
-    pub y: f64,
-}
-
+/// On screen, the middle of a cell has whole coordinates.
 impl Point {
-    pub fn new(x: f64, y: f64) -> Point {
-        Point { x, y }
-    }
-
-    pub fn toward(self, other: Point, share: f64) -> Point {
-        Point::new(self.x + (other.x - self.x) * share, self.y + (other.y - self.y) * share)
-    }
-
-    pub fn shifted(self, x: f64, y: f64) -> Point {
-        Point::new(self.x + x, self.y + y)
-    }
-
     /// Of glyphs for east and then clockwise, the one that points to `other`. A cell is twice as tall as wide.
     pub fn pointer(self, other: Point, compass: &[char]) -> char {
         let turns = (2.0 * (other.y - self.y)).atan2(other.x - self.x) / std::f64::consts::TAU;
