@@ -274,10 +274,17 @@ struct Header {
 
 impl LessonFile {
     pub fn parse(text: &str) -> Result<LessonFile, Flaw> {
-        let document = toml::de::DeTable::parse(text).map_err(|error| flaw(&error, syntax_mistake(error.message())))?;
+        let document = toml::de::DeTable::parse(text).map_err(|error| flaw(&error, syntax_mistake(&error, text)))?;
         let typed = |error: toml::de::Error| flaw(&error, shape_mistake(error.message()));
         let header = Header::deserialize(toml::de::Deserializer::from(document.clone())).map_err(typed)?;
         if let Some(format) = header.format.filter(|format| format.get_ref().as_integer() != Some(FORMAT)) {
+            if !format.get_ref().is_integer() {
+                return Err(Flaw::new(
+                    &format,
+                    "`format` is a whole number",
+                    format!("write `format = {FORMAT}`, with no quotes"),
+                ));
+            }
             let cause = format!("this release reads format {FORMAT}, not {}", format.get_ref());
             return Err(Flaw::new(&format, cause, format!("install a newer jeton, or write `format = {FORMAT}`")));
         }
@@ -289,7 +296,15 @@ fn flaw(error: &toml::de::Error, mistake: Mistake) -> Flaw {
     Flaw { span: error.span().unwrap_or_default(), mistake }
 }
 
-fn syntax_mistake(message: &str) -> Mistake {
+fn syntax_mistake(error: &toml::de::Error, text: &str) -> Mistake {
+    let (message, place) = (error.message(), error.span().unwrap_or_default().start);
+    let line = text.lines().nth(text.bytes().take(place).filter(|&byte| byte == b'\n').count()).unwrap_or_default();
+    if line.split('"').step_by(2).any(|unquoted| unquoted.contains('\u{a0}')) {
+        return Mistake::new("this line has a no-break space, as copied from a web page", "type its spaces again");
+    }
+    if line.starts_with("```") {
+        return Mistake::new("this line is Markdown, not TOML", "remove the lines that start with ```");
+    }
     let remedy = if message.contains("duplicate") {
         "keep one of them; each step starts with its own [[step]] line"
     } else {

@@ -117,7 +117,9 @@ impl Lesson {
         let seat = values::optional(&file.seat, |seat| values::process(seat, &setup.roster))?;
         Ok(Lesson {
             source: source.clone(),
-            title: words::clean_line(file.title.as_deref().unwrap_or(setup.spec.name)),
+            title: words::clean_line(
+                file.title.as_deref().filter(|title| !title.trim().is_empty()).unwrap_or(setup.spec.name),
+            ),
             summary: words::clean_line(file.summary.as_deref().unwrap_or(setup.spec.summary)),
             setup: Arc::new(setup),
             judged: kept.into_iter().chain(breaks.iter().copied()).sorted().dedup().collect(),

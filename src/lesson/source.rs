@@ -59,7 +59,7 @@ impl<T> At<T> for Result<T, Mistake> {
 
 impl Source {
     pub fn new(name: &str, text: &str) -> Source {
-        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
         Source { name: words::clean_line(name), path: None, text }
     }
 

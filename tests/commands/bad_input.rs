@@ -12,6 +12,13 @@ fn assert_refused(rest: &str, cause: &str, remedy: &str) {
 }
 
 #[test]
+fn what_comes_with_text_copied_from_a_page_is_named() {
+    assert_refused("seed =\u{a0}2", "no-break space", "type its spaces again");
+    assert_refused("```", "Markdown", "remove the lines");
+    assert_refused("format = '1'", "whole number", "with no quotes");
+}
+
+#[test]
 fn an_unknown_name_gets_a_suggestion() {
     assert_refused("titel = 'Mine'", "unknown key `titel`", "did you mean `title`?");
     assert_refused("[network]\ndealy = 2", "unknown key `dealy`", "did you mean `delay`?");

@@ -11,6 +11,7 @@ fn every_spelling_gives_the_same_run() {
     let variants = [
         format!("\u{feff}{PLAIN}"),
         PLAIN.replace('\n', "\r\n"),
+        PLAIN.replace('\n', "\r"),
         PLAIN.replace("ricart-agrawala", "Ricart-Agrawala"),
         PLAIN.replace("p1", "P1"),
         PLAIN.replace("request", "Request").replace("REQUEST", "request"),
