@@ -7,7 +7,7 @@ use serde::Deserialize;
 use toml::{Spanned, Table, Value};
 
 use super::Quiz;
-use crate::lesson::{Diagnostic, Flaw, Lesson, Source};
+use crate::lesson::{Challenge, Diagnostic, Flaw, Lesson, Source};
 use crate::model::words::{self, Mistake};
 
 const FORMAT: i64 = 1;
@@ -44,9 +44,10 @@ impl Answers {
     }
 
     fn parse(text: &str) -> Result<Answers, Flaw> {
+        let remedy = "write each answer once, as in 1 = \"p2\", and each answer or action on a line of its own";
         let not_toml = |error: toml::de::Error| Flaw {
             span: error.span().unwrap_or_default(),
-            mistake: Mistake::new(error.message(), "write each answer once, on its own line, as in 1 = \"p2\""),
+            mistake: Mistake::new(error.message(), remedy),
         };
         let header: Header = toml::from_str(text).map_err(not_toml)?;
         if let Some(format) = header.format.filter(|format| plain(format.get_ref()) != FORMAT.to_string()) {
@@ -89,13 +90,14 @@ impl Answers {
         let string = |text: &str| Value::from(text).to_string();
         let mut text = comment(&format!("Answers to: {}", lesson.title));
         text += &format!("format = {FORMAT}\nlesson = {}\nstudent = {}\n", string(&self.lesson), string(&self.student));
-        // Later steps may speak of earlier answers.
-        let opening = lesson.steps.iter().take(quiz.items.first().map_or(usize::MAX, |item| item.scene + 1));
-        text.extend(opening.filter_map(|step| step.say.as_deref()).map(|say| format!("\n{}", comment(say))));
+        // Later steps may speak of earlier answers, but the last one states a challenge's task.
+        let opening = quiz.items.first().map_or(usize::MAX, |item| item.scene + 1);
+        let is_task = |scene| lesson.challenge.is_some() && scene + 1 == lesson.steps.len();
+        let told = lesson.steps.iter().enumerate().filter(|&(scene, _)| scene < opening || is_task(scene));
+        text.extend(told.filter_map(|(_, step)| step.say.as_deref()).map(|say| format!("\n{}", comment(say))));
         if let Some(challenge) = &lesson.challenge {
             let actions: String = self.actions.iter().map(|action| format!("    {},\n", string(action))).collect();
-            let task = format!("{}\nWrite each action in quotes, with a comma after it.", challenge.terms());
-            text += &format!("\n{}actions = [\n{actions}]\n", comment(&task));
+            text += &format!("\n{}actions = [\n{actions}]\n", comment(&instructions(challenge, lesson)));
         }
         text.extend(quiz.items.first().map(|_| "\n[answers]"));
         for item in &quiz.items {
@@ -104,6 +106,18 @@ impl Answers {
         }
         text
     }
+}
+
+/// What the screen's menus would have offered.
+fn instructions(challenge: &Challenge, lesson: &Lesson) -> String {
+    let (spec, usages) = (lesson.setup.spec, challenge.allow.iter().map(|verb| verb.usage()));
+    let forms = usages.map(|(form, effect)| format!("  {form}: {effect}")).join("\n");
+    let message = spec.messages.first().filter(|_| forms.contains("MSG")).map(|first| {
+        let kinds = words::list(spec.messages.iter().map(|message| message.kind));
+        format!("\nMSG names a sender, a receiver and a kind, as in p1->p2 {}. The kinds are {kinds}.", first.kind)
+    });
+    let (name, terms, message) = (spec.name, challenge.terms(), message.unwrap_or_default());
+    format!("Algorithm: {name}. {terms}\nWrite each action in quotes, on a line of its own:\n{forms}{message}")
 }
 
 fn comment(text: &str) -> String {
@@ -115,9 +129,12 @@ fn plain(value: &Value) -> String {
     words::clean_line(&value.as_str().map_or_else(|| value.to_string(), str::to_string))
 }
 
-/// Mends a line whose quotes are missing or curly: `1 = p2`.
+/// Mends a line whose quotes are missing or curly, as in `1 = p2`, or an action with no comma after it.
 fn quoted(line: &str) -> String {
     let straight = line.replace(['“', '”'], "\"");
+    if straight.trim().parse::<Value>().is_ok_and(|value| value.is_str()) {
+        return straight + ",";
+    }
     let Some((key, value)) = line.split_once('=').filter(|_| line.parse::<Table>().is_err()) else {
         return if line.contains('=') { line.to_string() } else { straight };
     };

@@ -340,6 +340,8 @@ impl App {
             Choice::Search(quest) => self.begin_search(quest),
             Choice::Branch(branch) => player.switch_to(branch),
             Choice::Lend(viewer) => self.chosen_viewer = Some(viewer),
+            Choice::SaveAnswers => self.ask_where_to_save(Output::Answers),
+            Choice::OwnSheet(kind) => self.start(kind.sheet(&self.student)),
             Choice::Replace(_) | Choice::Cancel => {}
         }
     }
@@ -367,7 +369,7 @@ impl App {
             (Purpose::Save(output), _) => self.save(output, text)?,
             (Purpose::Name, _) => {
                 self.student = text.to_string();
-                self.ask_where_to_save(Output::Answers);
+                self.hand_in();
             }
             _ => self.open(&files::path(text)),
         }

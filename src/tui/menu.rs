@@ -13,6 +13,7 @@ use super::selection::Selection;
 use super::surface::{Surface, Target, centred, first_visible, fitted, row_of, wrapped};
 use crate::engine::Command;
 use crate::lesson::Challenge;
+use crate::lesson::practice::Kind;
 use crate::model::Pid;
 
 #[derive(Clone, Debug)]
@@ -28,6 +29,9 @@ pub enum Choice {
     Branch(usize),
     Search(Quest),
     Replace(Parcel),
+    SaveAnswers,
+    /// The one whose seed is the student's name.
+    OwnSheet(Kind),
     /// The controls, to the viewer with this number.
     Lend(u32),
     Cancel,

@@ -43,7 +43,7 @@ impl Purpose {
     fn advice(self) -> Option<&'static str> {
         match self {
             Purpose::Act => None,
-            Purpose::Name => Some("For a sheet of your own, write it as you did in the seed."),
+            Purpose::Name => Some("Write it as your teacher knows it. It goes in the answer file."),
             Purpose::Save(Output::Answers) => Some("It holds your first try at each question, and your best attempt."),
             Purpose::Save(Output::Polls) => Some("It holds each answer to each poll so far."),
             Purpose::Save(Output::Export) => Some("End the name with .svg, .mmd for Mermaid, or .log for ShiViz."),

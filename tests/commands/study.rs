@@ -25,6 +25,16 @@ fn a_file_to_fill_in_has_the_questions_and_none_of_the_answers() {
 }
 
 #[test]
+fn a_challenge_to_fill_in_states_the_task_and_how_to_write_an_action() {
+    let folder = Folder::new();
+    folder.jeton(&["new", "answers", "challenge-two-inside", "a.toml"]).exits(0);
+    let text = folder.read("a.toml");
+    for part in ["Your task: get both inside", "Lamport", "deliver MSG", "REPLY"] {
+        assert!(text.contains(part), "no `{part}` in {text}");
+    }
+}
+
+#[test]
 fn the_schema_lists_the_algorithms() {
     let ids = jeton(&["list", "--json"]).json()["algorithms"].as_array().unwrap().len();
     assert_eq!(jeton(&["schema"]).json()["properties"]["algorithm"]["enum"].as_array().unwrap().len(), ids);

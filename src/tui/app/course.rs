@@ -32,7 +32,7 @@ impl App {
         }
     }
 
-    fn start(&mut self, lesson: Result<Lesson, Diagnostic>) {
+    pub(super) fn start(&mut self, lesson: Result<Lesson, Diagnostic>) {
         match lesson {
             Ok(lesson) => self.player = Some(Player::new(lesson)),
             Err(mistake) => self.show_mistake(&mistake),

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::{App, Overlay};
 use crate::export::{Format, Story};
 use crate::lesson::save::{self, IfExists};
-use crate::lesson::{Diagnostic, Overrides};
+use crate::lesson::{Diagnostic, Overrides, practice};
 use crate::model::words::{self, Mistake};
 use crate::tui::files::{self, NotSaved, Parcel};
 use crate::tui::menu::{Choice, Item, Menu};
@@ -53,6 +53,22 @@ impl App {
 
     pub(super) fn show_mistake(&mut self, mistake: &Diagnostic) {
         self.cover_with(Overlay::Mistake { text: mistake.to_string(), scroll: 0 });
+    }
+
+    /// A teacher who names no seed marks the sheet that is drawn from the student's name.
+    pub(super) fn hand_in(&mut self) {
+        let id = self.player.as_ref().map(|player| player.lesson.id()).unwrap_or_default();
+        match practice::parse_id(&id) {
+            Some(Ok((kind, Some(seed)))) if kind.id(seed) != kind.id(&self.student) => {
+                let items = vec![
+                    Item::new("save these answers", "if your teacher set this very sheet", Choice::SaveAnswers),
+                    Item::new("open my own sheet", "other questions; these answers are lost", Choice::OwnSheet(kind)),
+                ];
+                let facts = format!("This is {id}. If your teacher set a sheet each, yours is drawn from your name.");
+                self.cover_with(Overlay::Menu(Menu { facts, ..Menu::new("This is not your own sheet", items) }));
+            }
+            _ => self.ask_where_to_save(Output::Answers),
+        }
     }
 
     pub(super) fn ask_where_to_save(&mut self, output: Output) {

@@ -9,6 +9,7 @@ use super::driver::Screen;
 use crate::course::{Assignment, ProgressFile};
 use crate::inside::course::challenges::{OVERTAKE, SOLUTION};
 use crate::inside::support::lesson;
+use crate::lesson::practice::Kind;
 use crate::lesson::{Overrides, Source, folder};
 use crate::tui::{App, Disk, Glyphs, Opening, Theme};
 
@@ -47,6 +48,15 @@ fn a_question_waits_for_an_answer_and_the_first_try_is_handed_in() {
     screen.press("enter up").shows("Your answer: 2  Quite").press("enter").shows("1 of 2 points");
     assert!(!screen.has_quit);
     assert_eq!(handed_in(&mut screen, TWO), ("Ζωή \"Z\"".to_string(), vec![0, 1]));
+}
+
+#[test]
+fn saving_a_sheet_that_is_not_ones_own_offers_the_right_one() {
+    let folder = TempDir::new().unwrap();
+    let sheet = Kind::Clocks.sheet("1").unwrap();
+    let mut screen = screen(Opening::Lesson(Box::new(sheet)), disk(folder.path()));
+    screen.press("esc a").write("Ada").press("enter").shows("not your own sheet").press("enter").shows("Save your");
+    screen.press("esc a enter down enter").shows("sheet ada").press("esc a enter").shows("Save your answers");
 }
 
 #[test]
