@@ -12,7 +12,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 pub use new::New;
 
 use super::{Status, complain, printed};
-use crate::grade::{Card, Feedback, Grouping, Marker, Roll, Secrecy, Task, data, text};
+use crate::grade::{Card, Feedback, Grouping, Marker, Roll, Secrecy, Task, census, compare_signatures, data, text};
 use crate::lesson::Diagnostic;
 use crate::model::words::{self, Mistake};
 use crate::program::Enforcement;
@@ -78,11 +78,14 @@ impl Grade {
         if self.format == Format::Gradescope && self.submissions.len() > 1 {
             return Err(Mistake::new("Gradescope's results are those of one student", "name one file or folder").into());
         }
-        let mut cards = self.mark(&Task::find(&self.lab)?.narrowed(&self.tests)?)?;
+        let mut cards = self.mark(&self.task()?.narrowed(&self.tests)?)?;
         if !self.reveal && self.format != Format::Gradescope {
             cards.iter_mut().for_each(Card::conceal);
         }
         printed(self.print(&cards, glyphs))?;
+        for card in &cards {
+            card.warnings.iter().for_each(|warning| complain(&format!("warning: {}: {warning}", card.name)));
+        }
         let Some(least) = self.fail_under else { return Ok(Status::Fine) };
         let below = cards.iter().filter(|card| card.percent() < least).count();
         if below == 0 {
@@ -92,11 +95,24 @@ impl Grade {
         Ok(Status::NotAsTheLessonSays)
     }
 
+    fn task(&self) -> Result<Task, Diagnostic> {
+        let extension = self.lab.extension().unwrap_or_default().to_ascii_lowercase();
+        let is_work = self.lab.is_dir() || ["py", "java", "zip"].iter().any(|known| extension == *known);
+        match Task::find(&self.lab) {
+            Err(_) if is_work => {
+                let cause = format!("{} is not a lab or a lesson", self.lab.display());
+                Err(Mistake::new(cause, "name the lab first, as in `jeton grade lab.toml solution.py`").into())
+            }
+            found => found,
+        }
+    }
+
     fn mark(&self, task: &Task) -> Result<Vec<Card>, Diagnostic> {
         let grouping =
             if self.single || self.format == Format::Gradescope { Grouping::Single } else { Grouping::Guessed };
         let lab = self.lab.canonicalize().ok().filter(|path| path.is_file());
         let submissions = Roll { grouping, extensions: task.extensions(), lab }.call(&self.submissions)?;
+        census(&submissions).inspect(complain);
         if let Some(warning) = matches!(task, Task::Lab(_)).then(Enforcement::here).and_then(Enforcement::warning) {
             complain(&format!("warning: {warning}"));
         }
@@ -109,7 +125,8 @@ impl Grade {
         bar.tick();
         let cards = Marker { task, feedback: feedback.as_ref(), jobs }.mark_all(&submissions, || bar.inc(1));
         bar.finish_and_clear();
-        let cards = cards?;
+        let mut cards = cards?;
+        compare_signatures(&mut cards);
         feedback.map(|feedback| feedback.keep_summary(&cards)).transpose()?;
         Ok(cards)
     }

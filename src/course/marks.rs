@@ -24,6 +24,8 @@ pub struct Marks {
     /// As the file gives it. It may be empty, except for an own sheet.
     pub student: String,
     pub marks: Vec<Mark>,
+    /// A sentence, if the file says that it answers another lesson.
+    pub astray: Option<String>,
     /// What a teacher should know, though it changes no score.
     pub remarks: Vec<String>,
 }
@@ -89,8 +91,8 @@ impl Marks {
         let astray =
             is_astray.then(|| format!("The file answers `{}`, but was marked as `{}`.", file.lesson, lesson.id()));
         let unasked = file.answers.keys().filter(|number| !(1..=quiz.items.len()).contains(number));
-        let remarks = astray.into_iter().chain(unasked.map(|number| format!("There is no question {number}.")));
-        Marks { student: file.student.clone(), marks: questions.chain(challenge).collect(), remarks: remarks.collect() }
+        let remarks = unasked.map(|number| format!("There is no question {number}.")).collect();
+        Marks { student: file.student.clone(), marks: questions.chain(challenge).collect(), astray, remarks }
     }
 }
 

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::file::Visibility;
+use super::roll::Submission;
 
 #[derive(Clone, Debug)]
 pub struct Card {
@@ -11,6 +12,10 @@ pub struct Card {
     pub id: Option<String>,
     /// What a reader should know besides the marks.
     pub remarks: Vec<String>,
+    /// Those remarks that put in doubt whose work was marked, or which file.
+    pub warnings: Vec<String>,
+    /// The name that an answer file gives.
+    pub signature: Option<String>,
     /// The same tests, in the same order, on every card.
     pub marks: Vec<Mark>,
     /// The copy of the program that the replays go with.
@@ -35,6 +40,29 @@ pub enum Secrecy {
 }
 
 impl Card {
+    pub(super) fn blank(submission: &Submission) -> Card {
+        let late = submission.is_late.then(|| "Handed in late.".to_string());
+        Card {
+            name: submission.name.clone(),
+            id: submission.id.clone(),
+            remarks: late.into_iter().chain(submission.warnings.clone()).collect(),
+            warnings: submission.warnings.clone(),
+            signature: None,
+            marks: Vec::new(),
+            program: None,
+        }
+    }
+
+    pub(super) fn warn(&mut self, sentence: String) {
+        self.remarks.push(sentence.clone());
+        self.warnings.push(sentence);
+    }
+
+    /// Without the id that tells namesakes apart.
+    pub(super) fn bare_name(&self) -> &str {
+        self.id.as_ref().and_then(|id| self.name.strip_suffix(&format!(" ({id})"))).unwrap_or(&self.name)
+    }
+
     pub fn score(&self) -> u32 {
         self.marks.iter().map(|mark| mark.score).sum()
     }

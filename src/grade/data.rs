@@ -41,7 +41,7 @@ pub fn csv(cards: &[Card], out: &mut impl Write) -> io::Result<()> {
     let heads = ["name", "id", "score", "max_score", "percent"].into_iter().chain(tests.iter().copied());
     table.write_record(heads.chain(["remarks"]).map(cell))?;
     for card in cards {
-        let who = [cell(&card.name), card.id.clone().unwrap_or_default()];
+        let who = [cell(card.bare_name()), card.id.clone().unwrap_or_default()];
         let totals = [card.score().to_string(), card.max_score().to_string(), format!("{:.1}", card.percent())];
         let score = |test: &&str| card.marks.iter().find(|mark| mark.name == *test).map(|mark| mark.score.to_string());
         let scores = tests.iter().map(|test| score(test).unwrap_or_default());

@@ -16,7 +16,7 @@ const FEEDBACK: &str = "feedback.txt";
 /// Holds the replays of hidden tests, apart from what students get.
 pub const HIDDEN: &str = "hidden";
 /// Marks a folder as one that may be rewritten, and as nobody's submission.
-const STAMP: &str = ".jeton-feedback";
+pub const STAMP: &str = ".jeton-feedback";
 
 pub struct Feedback {
     folder: PathBuf,

@@ -1,5 +1,6 @@
 //! Lists what a folder or a zip holds, without unpacking it.
 
+use std::collections::HashSet;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
@@ -8,7 +9,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use walkdir::{DirEntry, WalkDir};
 use zip::ZipArchive;
 
-use super::feedback::is_feedback;
+use super::feedback::{STAMP, is_feedback};
 
 /// What systems and tools leave about, besides all that starts with a dot.
 const LITTER: [&str; 6] = ["__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini", "node_modules", "venv"];
@@ -100,10 +101,11 @@ pub fn of_folder(folder: &Path, lab: Option<&Path>) -> io::Result<Vec<Item>> {
 
 const NOT_PLAIN: &str = "it is a link or a device, not a file";
 
+/// The feedback of an earlier marking is listed as an empty folder.
 pub fn of_zip(file: File) -> io::Result<Vec<Item>> {
     let shared = Arc::new(Mutex::new(ZipArchive::new(file)?));
     let mut zip = shared.lock().unwrap_or_else(PoisonError::into_inner);
-    let mut items = Vec::new();
+    let (mut items, mut feedback) = (Vec::new(), HashSet::new());
     for index in 0..zip.len() {
         let entry = zip.by_index_raw(index)?;
         let name = entry.name()?.replace('\\', "/");
@@ -112,6 +114,7 @@ pub fn of_zip(file: File) -> io::Result<Vec<Item>> {
         if name.starts_with('/') || !path.iter().all(is_plain) {
             items.push(Item { path: vec![name], content: Content::Refused("it would leave its folder".to_string()) });
         } else if let Some(litter) = path.iter().position(|part| is_litter(part)) {
+            feedback.extend((path[litter] == STAMP).then(|| path[..litter].to_vec()));
             // Its folder may be all that shows a student who handed in nothing else.
             items.push(Item { path: path[..litter].to_vec(), content: Content::Folder });
         } else {
@@ -123,6 +126,7 @@ pub fn of_zip(file: File) -> io::Result<Vec<Item>> {
             items.push(Item { path, content });
         }
     }
-    items.retain(|item| !item.path.is_empty());
+    let is_in_feedback = |path: &[String]| (1..path.len()).any(|depth| feedback.contains(&path[..depth]));
+    items.retain(|item| !item.path.is_empty() && !is_in_feedback(&item.path));
     Ok(items)
 }

@@ -95,9 +95,7 @@ impl Marker<'_> {
             let remedy = "check that the temporary folder (TMPDIR) exists and has room";
             Mistake::new(format!("cannot unpack the work of {}: {error}", submission.name), remedy)
         })?;
-        let (name, id) = (submission.name.clone(), submission.id.clone());
-        let remarks = Vec::from_iter(submission.is_late.then(|| "Handed in late.".to_string()));
-        let mut card = Card { name, id, remarks, marks: Vec::new(), program: None };
+        let mut card = Card::blank(submission);
         let shelf = self.feedback.map(|feedback| feedback.shelf(&submission.slug)).transpose()?;
         match self.task {
             Task::Lab(lab) => programs::mark(lab, &stage, &mut card, shelf.as_ref())?,

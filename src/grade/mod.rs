@@ -6,12 +6,14 @@
 mod answers;
 pub mod autograder;
 mod card;
+mod choice;
 pub mod data;
 mod feedback;
 mod file;
 mod inventory;
 mod lab;
 mod marker;
+mod owner;
 mod programs;
 mod roll;
 mod stage;
@@ -19,8 +21,9 @@ pub mod starter;
 pub mod text;
 mod trial;
 
+pub use answers::compare_signatures;
 pub use card::{Card, Secrecy};
 pub use feedback::Feedback;
 pub use lab::Lab;
 pub use marker::{Marker, Task};
-pub use roll::{Grouping, Roll};
+pub use roll::{Grouping, Roll, census};

@@ -1,5 +1,7 @@
 //! Works out who handed in what, from files, folders, and the zips of Moodle and Canvas.
 
+use std::cmp::Reverse;
+use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, HashSet};
 use std::fs::File;
 use std::io;
@@ -8,6 +10,7 @@ use std::path::{Path, PathBuf};
 use itertools::Itertools;
 
 use super::inventory::{self, Content, Item, file_name, has_extension, stem};
+use super::owner::{Label, Owner, Platforms};
 use super::starter::SOLUTION;
 use crate::model::words::{self, Mistake};
 
@@ -19,8 +22,19 @@ pub struct Submission {
     pub id: Option<String>,
     pub is_late: bool,
     pub items: Vec<Item>,
-    /// Its name made fit for a folder. No other has the same.
+    /// A sentence on each doubt about whose files these are.
+    pub warnings: Vec<String>,
+    /// Its name and id made fit for a folder. No other has the same.
     pub slug: String,
+}
+
+/// What one path on the command line turned out to be.
+enum Found {
+    /// A file, or what a platform or the user says is one student's.
+    One(Submission),
+    /// A folder or a zip that seems to be one student's.
+    Guessed(Submission),
+    Class(Vec<Submission>),
 }
 
 /// What a folder or a zip on the command line stands for.
@@ -42,51 +56,74 @@ pub struct Roll<'a> {
 impl Roll<'_> {
     /// In the order of the names.
     pub fn call(&self, paths: &[PathBuf]) -> Result<Vec<Submission>, Mistake> {
+        let names = paths.iter().map(|path| file_name(path)).collect_vec();
+        let platforms = Platforms::behind(names.iter().map(String::as_str));
+        let find = |path| Ok::<_, Mistake>((self.find(path, platforms, paths.len())?, path));
+        let found: Vec<_> = paths.iter().map(PathBuf::as_path).unique().map(find).try_collect()?;
+        let has_class = found.iter().any(|(found, _)| matches!(found, Found::Class(class) if class.len() > 1));
         let mut all = Vec::new();
-        for path in paths.iter().unique() {
-            let found = self.submissions(path, paths.len()).map_err(|error| {
-                let remedy = "give a program, an answer file, or a folder or zip of them";
-                Mistake::new(format!("cannot read {}: {error}", path.display()), remedy)
-            })?;
-            all.extend(found.into_iter().map(|submission| (submission, path)));
+        for (found, path) in found {
+            match found {
+                Found::Guessed(mut one) if has_class => {
+                    one.warnings.push("It was taken for one student, though given beside a class.".to_string());
+                    all.push((one, path));
+                }
+                Found::One(one) | Found::Guessed(one) => all.push((one, path)),
+                Found::Class(class) => all.extend(class.into_iter().map(|one| (one, path))),
+            }
         }
-        let namesakes: HashSet<String> = all.iter().map(|(one, _)| one.name.clone()).duplicates().collect();
-        for (one, path) in all.iter_mut().filter(|(one, _)| namesakes.contains(&one.name)) {
-            let mark = one.id.clone().unwrap_or_else(|| words::clean_line(&path.display().to_string()));
-            one.name = format!("{} ({mark})", one.name);
-        }
-        let mut all = all.into_iter().map(|(submission, _)| submission).collect_vec();
-        all.sort_by_cached_key(|one| (one.name.to_lowercase(), one.name.clone()));
-        let mut taken = HashSet::from([super::feedback::HIDDEN.to_string()]);
-        for one in &mut all {
-            let numbered = (2..).map(|number| format!("{}-{number}", one.slug));
-            let free = [one.slug.clone()].into_iter().chain(numbered).find(|slug| taken.insert(slug.to_lowercase()));
-            one.slug = free.unwrap_or_default();
-        }
-        Ok(all)
+        Ok(told_apart(all))
     }
 
-    fn submissions(&self, path: &Path, paths_given: usize) -> io::Result<Vec<Submission>> {
-        let (name, kind) = (file_name(path), path.metadata()?.file_type());
-        let zipped = (kind.is_file() && has_extension(&name, &["zip"])).then(|| File::open(path));
-        let items = match zipped.transpose()?.map(inventory::of_zip) {
-            Some(Ok(items)) => items,
-            _ if kind.is_dir() => inventory::of_folder(path, self.lab.as_deref())?,
-            _ if kind.is_file() => return Ok(by_owner(vec![Item::of_file(path)])),
-            _ => return Err(io::Error::other("it is neither a file nor a folder")),
-        };
-        let owner = Owner::of(&name);
-        if self.grouping == Grouping::Single
-            || items.is_empty()
-            || owner.is_some()
-            || self.is_one_students(&items, paths_given)
-        {
-            return Ok(vec![owner.map_or_else(|| Owner::called(&name), |(owner, _)| owner).with(items)]);
+    fn find(&self, path: &Path, platforms: Platforms, paths_given: usize) -> Result<Found, Mistake> {
+        let items = self.contents(path).map_err(|error| {
+            let remedy = "give a program, an answer file, or a folder or zip of them";
+            Mistake::new(format!("cannot read {}: {error}", path.display()), remedy)
+        })?;
+        let Some(items) = items else { return Ok(Found::Class(by_owner(vec![Item::of_file(path)], platforms))) };
+        let name = file_name(path);
+        // A course's code can make the name of a whole download look like a student's.
+        let label = platforms.read(&name).filter(|_| self.owners(&items) < 2);
+        let whole = |items| Submission { items, ..Submission::of(label.as_ref().unwrap_or(&Label::plain(&name))) };
+        if self.grouping == Grouping::Single {
+            return match self.owners(download_among(&items).as_ref().unwrap_or(&items)) {
+                1 if have_one_owner(&items) => Ok(Found::Class(by_owner(items, Platforms::MoodleAndCanvas))),
+                0 | 1 => Ok(Found::One(whole(items))),
+                students => Err(Mistake::new(
+                    format!("{} holds the work of {students} students", path.display()),
+                    "--single and --format gradescope are for one student; for a class, use --format csv",
+                )),
+            };
+        }
+        if items.is_empty() || label.is_some() {
+            return Ok(Found::One(whole(items)));
+        }
+        if self.is_one_students(&items, paths_given) {
+            return Ok(Found::Guessed(whole(items)));
         }
         let is_stray = |item: &Item| item.path.len() == 1 && matches!(item.content, Content::Refused(_));
         let (strays, items): (Vec<_>, Vec<_>) = items.into_iter().partition(is_stray);
         let items = self.unwrapped(download_among(&items).unwrap_or(items));
-        Ok(by_owner([strays, items].concat()))
+        let platforms = Platforms::behind(self.work(&items).map(|item| item.path[0].as_str()));
+        Ok(Found::Class(by_owner([strays, items].concat(), platforms)))
+    }
+
+    /// `None` for a file that is not a zip.
+    fn contents(&self, path: &Path) -> io::Result<Option<Vec<Item>>> {
+        let kind = path.metadata()?.file_type();
+        let zipped = (kind.is_file() && has_extension(&file_name(path), &["zip"])).then(|| File::open(path));
+        match zipped.transpose()?.map(inventory::of_zip) {
+            Some(Ok(items)) => Ok(Some(items)),
+            _ if kind.is_dir() => inventory::of_folder(path, self.lab.as_deref()).map(Some),
+            _ if kind.is_file() => Ok(None),
+            _ => Err(io::Error::other("it is neither a file nor a folder")),
+        }
+    }
+
+    /// How many students a platform has named on the work.
+    fn owners(&self, items: &[Item]) -> usize {
+        let labels = self.work(items).filter_map(|item| item.path.iter().find_map(|name| Label::of(name)));
+        labels.map(|label| label.owner.id).unique().count()
     }
 
     fn work<'a>(&self, items: &'a [Item]) -> impl Iterator<Item = &'a Item> {
@@ -104,7 +141,7 @@ impl Roll<'_> {
         let is_wrapped = |items: &[Item]| {
             let top = items.iter().map(|item| &item.path[0]).all_equal_value();
             let has_owners = items.iter().any(|item| owner_depth(item) > Some(0));
-            let is_one_class = top.is_ok_and(|top| Owner::of(top).is_none())
+            let is_one_class = top.is_ok_and(|top| Label::of(top).is_none())
                 && items.iter().all(|item| item.path.len() > 1 || item.is_folder())
                 && (has_owners || self.work(items).count() > 1 && !items.iter().any(is_solution_in_folder));
             is_one_class || has_owners && items.iter().all(|item| item.is_folder() || owner_depth(item) > Some(0))
@@ -125,7 +162,7 @@ fn is_zip(item: &Item) -> bool {
 
 /// How many folders lie above the name that a platform gave it.
 fn owner_depth(item: &Item) -> Option<usize> {
-    item.path.iter().position(|name| Owner::of(name).is_some())
+    item.path.iter().position(|name| Label::of(name).is_some())
 }
 
 /// What a platform's download holds, if that is the only file.
@@ -140,71 +177,91 @@ fn is_solution_in_folder(item: &Item) -> bool {
     item.path.len() == 2 && !item.is_folder() && words::same(stem(item.name()), SOLUTION)
 }
 
+fn have_one_owner(items: &[Item]) -> bool {
+    items
+        .iter()
+        .map(|item| Label::of(&item.path[0]).map(|label| label.owner))
+        .all_equal_value()
+        .is_ok_and(|one| one.is_some())
+}
+
 /// Each file or folder at the top is one submission, unless its name shows that others have the same owner.
-fn by_owner(items: Vec<Item>) -> Vec<Submission> {
-    let mut owned: BTreeMap<Owner, (bool, Vec<Item>)> = BTreeMap::new();
-    for mut item in items {
-        let top = item.path[0].clone();
-        let is_file = item.path.len() == 1 && !item.is_folder();
-        let parsed = Owner::of(&top).filter(|_| !is_file || !matches!(item.content, Content::Refused(_)));
-        let (owner, rest) = parsed.unwrap_or_else(|| (Owner::called(&top), String::new()));
-        match (is_file, rest.trim_start_matches('.')) {
-            (true, "") => {}
-            (true, own_name) => item.path[0] = own_name.to_string(),
-            (false, _) => _ = item.path.remove(0),
+fn by_owner(items: Vec<Item>, platforms: Platforms) -> Vec<Submission> {
+    let labelled = items.into_iter().map(|item| {
+        let is_stray = item.path.len() == 1 && matches!(item.content, Content::Refused(_));
+        let label = platforms.read(&item.path[0]).filter(|_| !is_stray);
+        (label.unwrap_or_else(|| Label::plain(&item.path[0])), item)
+    });
+    let mut owned: BTreeMap<Owner, Submission> = BTreeMap::new();
+    let mut taken: BTreeMap<(Owner, Vec<String>), String> = BTreeMap::new();
+    for (label, mut item) in labelled.sorted_by_key(|(label, _)| Reverse(label.upload)) {
+        let one = owned.entry(label.owner.clone()).or_insert_with(|| Submission::of(&label));
+        one.is_late |= label.is_late;
+        let given = words::clean_line(&item.path.join("/"));
+        if item.path.len() > 1 || item.is_folder() {
+            item.path.remove(0);
+        } else if !label.own_name.is_empty() {
+            item.path[0] = label.own_name;
         }
-        let (is_late, items) = owned.entry(Owner { is_late: false, ..owner.clone() }).or_default();
-        *is_late |= owner.is_late;
-        items.extend(Some(item).filter(|item| !item.path.is_empty()));
+        if item.is_folder() {
+            continue;
+        }
+        match taken.entry((label.owner, item.path.clone())) {
+            Entry::Occupied(kept) => {
+                one.warnings.push(format!("Two files have one name: {} was read, and not {given}.", kept.get()));
+            }
+            Entry::Vacant(place) => {
+                place.insert(given);
+                one.items.push(item);
+            }
+        }
     }
-    owned.into_iter().map(|(owner, (is_late, items))| Owner { is_late, ..owner }.with(items)).collect()
+    owned.into_values().collect()
 }
 
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-struct Owner {
-    name: String,
-    id: Option<String>,
-    is_late: bool,
-}
-
-impl Owner {
-    fn called(name: &str) -> Owner {
-        Owner { name: name.to_string(), id: None, is_late: false }
-    }
-
-    /// Also returns the name that the student gave the file.
-    fn of(file: &str) -> Option<(Owner, String)> {
-        Owner::in_moodle(file).or_else(|| Owner::in_canvas(file))
-    }
-
-    /// `Full Name_ID_assignsubmission_file_FILE`
-    fn in_moodle(file: &str) -> Option<(Owner, String)> {
-        let (student, rest) = file.split_once("_assignsubmission_")?;
-        let (name, id) = student.rsplit_once('_').filter(|(_, id)| is_number(id))?;
-        let own_name = rest.split_once('_').map_or("", |(_, own_name)| own_name);
-        Some((Owner { id: Some(id.to_string()), ..Owner::called(name) }, own_name.to_string()))
-    }
-
-    /// `name[_LATE]_USER_ATTACHMENT_FILE`
-    fn in_canvas(file: &str) -> Option<(Owner, String)> {
-        let (name, rest) = file.split_once('_')?;
-        let (is_late, rest) = rest.strip_prefix("LATE_").map_or((false, rest), |rest| (true, rest));
-        let (id, _, own_name) =
-            rest.splitn(3, '_').collect_tuple().filter(|(id, file, _)| is_number(id) && is_number(file))?;
-        // Canvas numbers a file that is handed in again, and an import would then miss it.
-        let numbered = stem(own_name).rsplit_once('-').filter(|(_, copy)| is_number(copy));
-        let own_name = numbered.map_or(own_name.to_string(), |(first, _)| own_name.replacen(stem(own_name), first, 1));
-        Some((Owner { name: name.to_string(), id: Some(id.to_string()), is_late }, own_name))
-    }
-
-    fn with(self, items: Vec<Item>) -> Submission {
-        let name = words::clean_line(&self.name);
-        Submission { slug: slug(&name), name, id: self.id, is_late: self.is_late, items }
+impl Submission {
+    fn of(Label { owner, is_late, .. }: &Label) -> Submission {
+        let name = words::clean_line(&owner.name);
+        let slug = [&name].into_iter().chain(&owner.id).map(|part| slug(part)).join("-");
+        Submission { slug, name, id: owner.id.clone(), is_late: *is_late, items: Vec::new(), warnings: Vec::new() }
     }
 }
 
-fn is_number(text: &str) -> bool {
-    !text.is_empty() && text.bytes().all(|digit| digit.is_ascii_digit())
+/// Sorts them, and gives each a name and a slug of its own. Namesakes differ by their ids, or else by their paths.
+fn told_apart(mut all: Vec<(Submission, &Path)>) -> Vec<Submission> {
+    let namesakes: HashSet<String> = all.iter().map(|(one, _)| one.name.clone()).duplicates().collect();
+    let shared_ids: HashSet<String> = all.iter().filter_map(|(one, _)| one.id.clone()).duplicates().collect();
+    for (one, path) in &mut all {
+        let own_id = one.id.as_ref().filter(|id| !shared_ids.contains(*id));
+        if one.id.is_some() && own_id.is_none() {
+            one.warnings.push("Another submission has the same id, and was marked apart.".to_string());
+        }
+        match own_id {
+            _ if !namesakes.contains(&one.name) => {}
+            Some(id) => one.name = format!("{} ({id})", one.name),
+            None => {
+                one.name = format!("{} ({})", one.name, words::clean_line(&path.display().to_string()));
+                one.slug = slug(&one.name);
+            }
+        }
+    }
+    let mut all = all.into_iter().map(|(submission, _)| submission).collect_vec();
+    all.sort_by_cached_key(|one| (one.name.to_lowercase(), one.name.clone()));
+    let mut taken = HashSet::from([super::feedback::HIDDEN.to_string()]);
+    for one in &mut all {
+        let numbered = (2..).map(|number| format!("{}-{number}", one.slug));
+        let free = [one.slug.clone()].into_iter().chain(numbered).find(|slug| taken.insert(slug.to_lowercase()));
+        one.slug = free.unwrap_or_default();
+    }
+    all
+}
+
+/// A line by which to see that a class was split as meant. One submission needs none.
+pub fn census(all: &[Submission]) -> Option<String> {
+    let names = words::shorten(&all.iter().map(|one| &one.name).join(", "), 100);
+    let is_guess = all.iter().all(|one| one.id.is_none());
+    let advice = if is_guess { "\nIf a folder or a zip is one student's work, give it with --single." } else { "" };
+    (all.len() > 1).then(|| format!("Found {} submissions: {names}{advice}", all.len()))
 }
 
 /// Letters and digits, joined by hyphens.

@@ -113,11 +113,11 @@ impl Stage {
     }
 }
 
-fn shown(file: &Path) -> String {
+pub fn shown(file: &Path) -> String {
     words::shorten(&words::clean_line(&file.iter().map(|part| part.to_string_lossy()).join("/")), 100)
 }
 
-fn listed(files: &[impl AsRef<Path>]) -> String {
+pub fn listed(files: &[impl AsRef<Path>]) -> String {
     const MOST_NAMED: usize = 5;
     let rest = files.len().checked_sub(MOST_NAMED).filter(|&rest| rest > 0).map(|rest| format!("{rest} more"));
     words::list(files.iter().take(MOST_NAMED).map(|file| shown(file.as_ref())).chain(rest))

@@ -72,7 +72,7 @@ impl Language {
         }
     }
 
-    fn program(self, lab: &Lab) -> String {
+    pub(super) fn program(self, lab: &Lab) -> String {
         let handlers = handlers(lab).into_iter();
         match self {
             Language::Python => {

@@ -1,6 +1,7 @@
 //! `jeton grade`, on a small lab whose marks can be worked out by hand.
 
 mod answers;
+mod doubts;
 mod formats;
 mod intake;
 mod misbehaviour;

@@ -8,7 +8,7 @@ use zip::write::SimpleFileOptions;
 use super::*;
 
 /// With no entries for its folders, as Moodle writes them.
-fn zipped(files: &[(&str, &dyn AsRef<[u8]>)]) -> Vec<u8> {
+pub fn zipped(files: &[(&str, &dyn AsRef<[u8]>)]) -> Vec<u8> {
     let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
     for (name, content) in files {
         zip.start_file(*name, SimpleFileOptions::default().compression_level(Some(1))).unwrap();
@@ -78,8 +78,15 @@ fn nobody_is_passed_over_in_silence() {
         ("g/Solution.PY", &RIGHT),
     ]));
     assert_eq!(scores(&cards), [("a", 0), ("b", 0), ("c", 0), ("d", 0), ("e.rar", 0), ("f.py", 0), ("g", 8)]);
-    let reasons =
-        ["only report.pdf", "one.py and two.py", "cannot be read as a zip", "no file", "e.rar", "subclass", "old.py"];
+    let reasons = [
+        "only report.pdf",
+        "one.py and two.py",
+        "cannot be read as a zip",
+        "no file",
+        "e.rar",
+        "f.py is empty",
+        "old.py",
+    ];
     cards.iter().zip(reasons).for_each(|(card, reason)| assert_says(card, reason));
 }
 

@@ -54,6 +54,7 @@ fn a_challenge_is_marked_by_replaying_its_actions() {
     assert_eq!(score(&[SOLUTION[0], SOLUTION[1], "deliver p1->p2 REQUEST"]), 1);
     assert_eq!([score(&[]), score(&SOLUTION[..1]), score(&["crash p1"]), score(&["dance"])], [0; 4]);
     assert_eq!(scores(OVERTAKE, &format!("actions = [\n“{}”,\n“{}”,\n]", SOLUTION[0], SOLUTION[1])), Ok(vec![2]));
+    assert_eq!(scores(OVERTAKE, &format!("actions = [\n  {:?}\n  {:?}\n]", SOLUTION[0], SOLUTION[1])), Ok(vec![2]));
 }
 
 #[test]
@@ -66,9 +67,10 @@ fn an_own_sheet_is_made_from_the_name_and_not_from_the_files_lesson() {
     assert_eq!(Answers::read(&Source::new("file", &text)).unwrap(), answers);
     let total = |marks: &Marks| marks.marks.iter().map(|mark| mark.score).sum::<u32>();
     let own = marked(&assignment, &text).unwrap();
-    assert_eq!((total(&own), own.remarks.len()), (5, 0));
+    assert_eq!((total(&own), own.astray), (5, None));
     let copied = marked(&assignment, &text.replace("ADA  lovelace", "Bob")).unwrap();
-    assert!(total(&copied) < 3 && copied.remarks[0].contains("marked as `practice:clocks:bob`"), "{copied:?}");
+    assert!(total(&copied) < 3, "{copied:?}");
+    assert!(copied.astray.unwrap().contains("marked as `practice:clocks:bob`"));
     assert!(marked(&assignment, "1 = 2").unwrap_err().contains("no student"));
     assert_eq!(assignment.blank().unwrap().marks.len(), 5);
 }
