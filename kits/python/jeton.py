@@ -10,7 +10,7 @@ import os
 import sys
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-from jeton_state import pack, pack_fields, unpack, unpack_fields
+from jeton_state import fields_of, pack, pack_fields, rebuild, slots, unpack, unpack_fields
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
@@ -24,7 +24,8 @@ _request: dict[str, Any] = {}
 _reply: dict[str, Any] = {}
 # Where replies go, once `print` has been sent elsewhere.
 _replies: int | None = None
-_subclasses: list[type[Node]] = []
+# By name, because `@dataclass(slots=True)` makes a class twice.
+_subclasses: dict[str, type[Node]] = {}
 _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
@@ -89,7 +90,7 @@ class Node:
     stored = _Stored()
 
     def __init_subclass__(cls) -> None:
-        _subclasses.append(cls)
+        _subclasses[f"{cls.__module__}.{cls.__name__}"] = cls
 
     def on_init(self) -> None:
         """The run begins."""
@@ -179,35 +180,37 @@ def _write(reply: dict[str, Any]) -> None:
         line = line[os.write(1 if _replies is None else _replies, line) :]
 
 
-def _handle(cls: type[Node]) -> None:
+def _handle(cls: type[Node], has_slots: bool) -> None:
     event = _request["event"]
     kind = event["type"]
     if _request["state"] is None:
         node = cls()
+    elif has_slots:
+        node = rebuild(cls, unpack_fields(_request["state"]))
     else:
         node = object.__new__(cls)
         node.__dict__ = unpack_fields(_request["state"])
     if kind == "message":
-        node.on_message(event["from"], Message(event["kind"], unpack_fields(event["body"])))
+        node.on_message(event["from"], Message(sys.intern(event["kind"]), unpack_fields(event["body"])))
     elif kind == "timeout":
-        node.on_timeout(event["timer"])
+        node.on_timeout(sys.intern(event["timer"]))
     elif kind == "round":
         node.on_round(event["round"])
     elif kind == "broadcast":
         node.on_broadcast(event["value"])
     else:
         getattr(node, "on_" + kind)()
-    _reply["state"] = pack_fields(vars(node))
+    _reply["state"] = pack_fields(fields_of(node) if has_slots else vars(node))
 
 
-def _serve(cls: type[Node]) -> None:
+def _serve(cls: Any) -> None:
     """Answers requests until there are no more."""
     global _request, _reply
     _take_output()
-    requests = sys.stdin
+    requests, has_slots = sys.stdin, bool(slots(cls))
     decode = json.JSONDecoder().raw_decode
     with open(os.devnull, encoding="utf-8") as sys.stdin:
         for line in requests:
             _request, _reply = decode(line)[0], {}
-            _handle(cls)
+            _handle(cls, has_slots)
             _write(_reply)

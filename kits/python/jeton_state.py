@@ -6,10 +6,13 @@ import math
 import sys
 from collections import Counter, OrderedDict, defaultdict, deque
 from enum import Enum
-from functools import reduce
+from functools import cache, reduce
+from sys import intern
+from types import MemberDescriptorType
 from typing import Any
 
 _PLAIN = frozenset({str, bool, type(None)})
+_AS_READ = frozenset({int, float, bool, type(None)})
 _LARGEST = 2**63
 _BUILT_IN: dict[str, Any] = {
     cls.__name__: cls for cls in (Counter, OrderedDict, dict, frozenset, int, float, bool, str, list, set, tuple, deque)
@@ -31,7 +34,34 @@ def pack_fields(fields: dict[str, Any]) -> dict[str, Any]:
 
 
 def unpack_fields(fields: dict[str, Any]) -> dict[str, Any]:
-    return {name: unpack(value) if type(value) in (dict, list) else value for name, value in fields.items()}
+    """Unpacks them in place."""
+    for name, value in fields.items():
+        if type(value) not in _AS_READ:
+            fields[name] = unpack(value)
+    return fields
+
+
+@cache
+def slots(cls: type) -> list[str]:
+    """The fields that its objects keep outside their `__dict__`."""
+    return [name for base in cls.__mro__ for name, item in vars(base).items() if type(item) is MemberDescriptorType]
+
+
+def fields_of(instance: object) -> dict[str, Any]:
+    cls: Any = type(instance)
+    slotted = {name: getattr(instance, name) for name in slots(cls) if hasattr(instance, name)}
+    return {**getattr(instance, "__dict__", {}), **slotted}
+
+
+def rebuild(cls: type, fields: dict[str, Any]) -> Any:
+    """No `__init__` runs, and a frozen class does not object."""
+    instance: Any = object.__new__(cls)
+    for name in slots(cls):
+        if name in fields:
+            object.__setattr__(instance, name, fields.pop(name))
+    if fields:
+        vars(instance).update(fields)
+    return instance
 
 
 def pack(value: Any) -> Any:
@@ -65,10 +95,16 @@ def _pack_rare(value: Any) -> Any:
         return {"$enum": value.name, "$type": _name(cls)}
     if isinstance(value, tuple) and hasattr(value, "_fields"):
         return {"$tuple": [pack(item) for item in value], "$type": _name(cls)}
-    if hasattr(value, "__dict__") and cls.__new__ is object.__new__ and not callable(value):
-        return {"$type": _name(cls), **pack_fields(vars(value))}
+    if cls is range:
+        return {"$range": repr(value), "$type": [value.start, value.stop, value.step]}
+    if cls.__module__ == "queue" and hasattr(value, "queue"):
+        return {"$queue": pack(list(value.queue)), "$type": [_name(cls), value.maxsize]}
+    has_fields = hasattr(value, "__dict__") or hasattr(cls, "__slots__")
+    if has_fields and cls.__new__ is object.__new__ and not callable(value):
+        return {"$type": _name(cls), **pack_fields(fields_of(value))}
     raise CannotKeepError(
-        f"a {cls.__name__} cannot be kept or sent: use numbers, texts, lists, tuples, sets, dicts or your own classes"
+        f"a {cls.__name__} cannot be kept or sent: "
+        "use numbers, texts, lists, deques, tuples, sets, dicts or plain classes of your own"
     )
 
 
@@ -97,8 +133,11 @@ def _class(name: str) -> Any:
 
 def unpack(value: Any) -> Any:
     cls = type(value)
+    if cls is str:
+        # So that `self.state is HELD` stays true.
+        return intern(value)
     if cls is list:
-        return [unpack(item) for item in value]
+        return [item if type(item) in _AS_READ else unpack(item) for item in value]
     if cls is not dict:
         return value
     if "$type" in value:
@@ -108,7 +147,7 @@ def unpack(value: Any) -> Any:
     for tag, content in value.items():
         if tag.startswith("$"):
             return _BUILT_IN[tag[1:]](unpack(content))
-    return unpack_fields(value)
+    return unpack_fields(dict(value))
 
 
 def _unpack_rare(value: dict[str, Any]) -> Any:
@@ -122,6 +161,11 @@ def _unpack_rare(value: dict[str, Any]) -> Any:
         return _class(detail)[value["$enum"]]
     if "$tuple" in value:
         return _class(detail)(*unpack(value["$tuple"]))
-    instance = object.__new__(_class(detail))
-    vars(instance).update((name, unpack(item)) for name, item in value.items() if name != "$type")
-    return instance
+    if "$range" in value:
+        return range(*detail)
+    if "$queue" in value:
+        waiting = _class(detail[0])(detail[1])
+        waiting.queue.extend(unpack(value["$queue"]))
+        waiting.unfinished_tasks = waiting.qsize()
+        return waiting
+    return rebuild(_class(detail), {name: unpack(item) for name, item in value.items() if name != "$type"})

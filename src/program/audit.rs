@@ -16,6 +16,8 @@ const SPACING: u64 = 32;
 const FRESH_AT: [u64; 4] = [8, 128, 2048, 32768];
 const MOST_KEPT: usize = 32;
 
+pub const NOT_PURE: &str = "the handler is not pure";
+
 #[derive(Clone)]
 pub struct Exchange {
     pub request: Arc<str>,
@@ -70,9 +72,7 @@ impl Exchange {
         let request: Value = serde_json::from_str(&self.request).unwrap_or_default();
         let (id, event) = (&request["id"], request["event"]["type"].as_str().unwrap_or_default());
         Err(Mistake::new(
-            format!(
-                "the handler is not pure: p{id} was given the same state and the same `{event}` event twice, and {difference}"
-            ),
+            format!("{NOT_PURE}: p{id} was given the same state and the same `{event}` event twice, and {difference}"),
             "keep all that a process remembers in its own fields: use no global, static or class-level variable, \
              no random numbers and no time of day",
         ))

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 use serde_json::Value;
 
+use super::audit::NOT_PURE;
 use super::message::{Parcel, plain};
 use super::reply::Reply;
 use super::{Briefing, Runner, request};
@@ -119,7 +120,12 @@ impl Algorithm for Program {
     fn handle(&self, state: &mut State, event: Event<Parcel>, node: &mut Node<Parcel>) {
         let reply = self.runner.ask(&self.request(state, &event, node)).map_err(Arc::unwrap_or_clone);
         if let Err(Mistake { cause, remedy }) = reply.and_then(|reply| self.obey(&reply, state, node)) {
-            let cause = format!("{cause} (as {} {})", node.me, request::in_words(&event));
+            // An audit names the event that it asked about, which may be an earlier one.
+            let cause = if cause.starts_with(NOT_PURE) {
+                cause
+            } else {
+                format!("{cause} (as {} {})", node.me, request::in_words(&event))
+            };
             if event != Event::Init {
                 node.remark(|| "cannot handle it".to_string());
             }

@@ -106,6 +106,9 @@ fn source(path: &Path) -> Result<Vec<u8>, NotReady> {
     if read.map_err(|error| unreadable(path, &error))? as u64 > MOST_SOURCE_BYTES {
         return Err(NotReady::Faulty(Mistake::new("the program's file is larger than 1 MiB", "give only source code")));
     }
+    if source.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&source).trim_ascii().is_empty() {
+        return Err(NotReady::Faulty(Mistake::new("the file is empty", "save your program in it")));
+    }
     Ok(source)
 }
 

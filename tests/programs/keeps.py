@@ -3,9 +3,12 @@
 from collections import Counter, defaultdict, deque
 from dataclasses import dataclass
 from enum import Enum
+from queue import LifoQueue, PriorityQueue, Queue
 from typing import Any, NamedTuple
 
 import jeton
+
+HELD, INSIDE = "held", "in the section"
 
 
 class Phase(Enum):
@@ -23,6 +26,20 @@ class Ticket:
     phase: Phase
 
 
+@dataclass(frozen=True)
+class Slotted:
+    __slots__ = ("stamp",)
+    stamp: int
+
+
+def queues() -> list[Any]:
+    made: list[Any] = [Queue(5), LifoQueue(), PriorityQueue()]
+    for queue in made:
+        for item in (2, 1, 3):
+            queue.put(item)
+    return made
+
+
 def values() -> list[Any]:
     return [
         {3, 1, 2},
@@ -33,12 +50,18 @@ def values() -> list[Any]:
         Counter("aab"),
         Ticket(Pair(1, 2), Phase.IDLE),
         [float("inf"), 2**70, 'λ\n"', True, None],
+        range(1, 9, 2),
+        Slotted(4),
+        [HELD, INSIDE],
     ]
 
 
 class Keeps(jeton.Node):
+    __slots__ = ("kept",)
+
     def __init__(self) -> None:
         self.kept = values()
+        self.state, self.queues = HELD, queues()
 
     def on_request(self) -> None:
         self.send(self.id, "ALL", sent=values())
@@ -49,4 +72,7 @@ class Keeps(jeton.Node):
             assert [type(value) for value in back] == [type(value) for value in values()]
             assert list(back[2]) == [2, 1, (1, 2)] and back[3].maxlen == 3 and back[4][9] == []
             assert back[6].pair.who == 2
+            assert back[-1][0] is HELD and back[-1][1] is INSIDE
+        assert self.state is HELD and self.queues[0].maxsize == 5
+        assert [[queue.get() for _ in range(3)] for queue in self.queues] == [[2, 1, 3], [3, 1, 2], [1, 2, 3]]
         self.enter()

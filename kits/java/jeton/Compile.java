@@ -40,10 +40,18 @@ final class Compile {
         for (Diagnostic<?> problem : found.getDiagnostics()) {
             if (problem.getKind() == Diagnostic.Kind.ERROR) {
                 String what = problem.getMessage(Locale.ROOT).replaceAll("\\s*\\R\\s*", "; ").replaceAll(" +", " ");
-                Launch.reply(Map.of("error", arguments[1] + ", line " + problem.getLineNumber() + ": " + what));
+                Launch.reply(Map.of("error", arguments[1] + ", line " + problem.getLineNumber() + ": " + what + advice(what)));
                 return;
             }
         }
         Launch.reply(Map.of("state", true));
+    }
+
+    private static String advice(String what) {
+        if (what.matches("cannot find symbol; symbol: (class |variable [A-Z][a-z]).*")) {
+            return "; import it or, if it is your own, move it into this file: a Java program is one file";
+        }
+        boolean wantsNumber = what.startsWith("bad operand") && what.contains("java.lang.Object");
+        return wantsNumber ? "; to get a number, write optionInt(...) or message.getInt(...)" : "";
     }
 }

@@ -16,6 +16,7 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** Serves the user's {@link Node}, or else calls their main method, and reports what goes wrong. */
 @SuppressWarnings("unchecked")
@@ -103,24 +104,34 @@ final class Launch {
         System.setErr(new PrintStream(System.err, true, StandardCharsets.UTF_8));
         System.setOut(System.err);
         constructor.setAccessible(true);
+        Statics statics = new Statics(constructor.getDeclaringClass());
         for (String line = requests.readLine(); line != null; line = requests.readLine()) {
-            Node.request = (Map<String, Object>) Json.read(line);
-            Node.reply = new LinkedHashMap<>();
-            Node node = State.owner = (Node) constructor.newInstance();
-            List<Field> unordered = withoutComparator(node);
-            if (Node.request.get("state") instanceof Map<?, ?> state) {
-                // What the constructor does, it does only at start-up.
-                Node.reply.clear();
-                State.unpackFields((Map<String, Object>) state, node);
+            Set<Field> changed = statics.changed();
+            Map<String, Object> reply = handle(constructor, line);
+            if (!changed.isEmpty()) {
+                statics.confirm(changed, reply, constructor, line);
             }
-            dispatch(node);
-            unordered.removeAll(withoutComparator(node));
-            if (!unordered.isEmpty()) {
-                throw new Misuse("give `" + unordered.get(0).getName() + "` its comparator where it is declared");
-            }
-            Node.reply.put("state", State.packFields(node));
-            reply(Node.reply);
+            reply(reply);
         }
+    }
+
+    static Map<String, Object> handle(Constructor<?> constructor, String request) throws ReflectiveOperationException {
+        Node.request = (Map<String, Object>) Json.read(request);
+        Node.reply = new LinkedHashMap<>();
+        Node node = State.owner = (Node) constructor.newInstance();
+        List<Field> unordered = withoutComparator(node);
+        if (Node.request.get("state") instanceof Map<?, ?> state) {
+            // What the constructor does, it does only at start-up.
+            Node.reply.clear();
+            State.unpackFields((Map<String, Object>) state, node);
+        }
+        dispatch(node);
+        unordered.removeAll(withoutComparator(node));
+        if (!unordered.isEmpty()) {
+            throw new Misuse("give `" + unordered.get(0).getName() + "` its comparator where it is declared");
+        }
+        Node.reply.put("state", State.packFields(node));
+        return Node.reply;
     }
 
     private static List<Field> withoutComparator(Node node) throws IllegalAccessException {
@@ -153,6 +164,9 @@ final class Launch {
     private static String describe(Throwable error, String file) {
         String what = error instanceof Misuse ? error.getMessage()
                 : error.getClass().getSimpleName() + (error.getMessage() == null ? "" : ": " + error.getMessage());
+        if (error instanceof ClassCastException) {
+            what = what.replaceAll(" \\(.* loader .*\\)|class |java\\.lang\\.", "");
+        }
         for (StackTraceElement frame : error.getStackTrace()) {
             if (frame.getModuleName() == null && frame.getLineNumber() > 0 && !frame.getClassName().startsWith("jeton.")) {
                 return file + ", line " + frame.getLineNumber() + ": " + what;

@@ -85,13 +85,21 @@ public abstract class Node {
         return (T) request.get("input");
     }
 
-    /** An option of the lesson, as in {@code int timeout = option("timeout")}. */
+    /** An option of the lesson, as in {@code String fallback = option("default")}. */
     public final <T> T option(String name) {
         Map<String, Object> options = (Map<String, Object>) request.get("options");
         if (!options.containsKey(name)) {
             throw new Misuse("there is no option \"" + name + "\" among " + options.keySet());
         }
         return (T) options.get(name);
+    }
+
+    /** An option that is a whole number or an id, as in {@code 2 * optionInt("timeout")}. */
+    public final int optionInt(String name) {
+        if (this.<Object>option(name) instanceof Integer whole) {
+            return whole;
+        }
+        throw new Misuse("the option \"" + name + "\" is not an int");
     }
 
     /** A field of the event, or null. A request may carry a "stamp" and a "resource". */
@@ -127,6 +135,11 @@ public abstract class Node {
     /** Starts the timer, or starts it afresh. */
     public final void setTimer(String name, long ticks) {
         part("timers").put(name, ticks);
+    }
+
+    /** With this, Java takes {@code option("timeout")} for the Integer that it is. */
+    public final void setTimer(String name, int ticks) {
+        setTimer(name, (long) ticks);
     }
 
     public final void cancelTimer(String name) {
