@@ -1,4 +1,4 @@
-"""With no kit, and one kind of message. It calls whenever it is told to, and the winner stops taking part at once."""
+"""With no kit, and one kind of message. The winner stops taking part at once."""
 
 import json
 import sys
@@ -8,7 +8,7 @@ for line in sys.stdin:
     me, event, active = asked["id"], asked["event"], bool(asked["state"])
     heard, say, output = event.get("body", {}), None, {}
     if event["type"] == "elect":
-        active, say = True, {"best": me}
+        active, say = True, None if active else {"best": me}
     elif heard.get("best") == me:
         active, say, output = False, {"won": me}, {"leader": me}
     elif "best" in heard and (heard["best"] > me or not active):
