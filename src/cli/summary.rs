@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use crate::engine::{Engine, Hold, Motion, Standing};
-use crate::lesson::{Lesson, Run};
+use crate::lesson::{Lesson, Run, STEP_THROUGH};
 use crate::model::words::{self, Mistake};
 use crate::model::{Output, Pid, Problem, Property};
 
@@ -25,6 +25,7 @@ pub fn of(run: &Run) -> String {
     let state = match engine.motion() {
         _ if engine.failure().is_some() => "The program failed",
         _ if run.limit.is_some() => "Stopped at a limit",
+        _ if run.is_cut_short() => "Stopped",
         _ if engine.has_looped() => "Going round for ever",
         Motion::Stuck if engine.next_time().is_some() => "Gave up",
         Motion::Stuck => "Stuck",
@@ -123,10 +124,10 @@ fn standing(run: &Run, property: Property) -> String {
 
 pub fn surprise(run: &Run, property: Property) -> Mistake {
     let is_held_up = run.lesson.setup.workload.hold == Hold::Manual && run.engine.judge().anyone_inside();
-    if run.is_violated(property) && property == Property::Progress && is_held_up {
+    if run.is_violated(property) && run.lesson.runner().is_some() {
+        Mistake::new(format!("{property} is violated"), STEP_THROUGH)
+    } else if run.is_violated(property) && property == Property::Progress && is_held_up {
         Mistake::new("the run ends with a process inside and another waiting", "add a `release` to the last step")
-    } else if run.is_violated(property) && run.lesson.runner().is_some() {
-        Mistake::new(format!("{property} is violated"), "`jeton play` with the same --program steps through the run")
     } else if run.is_violated(property) {
         let remedy = format!("if the lesson means to show that, add \"{property}\" to its `breaks`");
         Mistake::new(format!("{property} is violated"), remedy)

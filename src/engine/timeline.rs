@@ -92,6 +92,7 @@ pub struct Timeline {
     most_in_flight: usize,
     /// Why the branch cannot be explored further.
     halt: Option<Mistake>,
+    is_refused: bool,
 }
 
 impl Timeline {
@@ -107,6 +108,7 @@ impl Timeline {
             checkpoints: Vec::new(),
             most_in_flight: 0,
             halt: None,
+            is_refused: false,
         };
         timeline.keep_trail(None);
         timeline
@@ -166,6 +168,11 @@ impl Timeline {
         self.halt.as_ref().filter(|_| !self.is_in_past())
     }
 
+    /// Whether it has halted at an action that is impossible.
+    pub fn is_refused(&self) -> bool {
+        self.halt().is_some() && self.is_refused
+    }
+
     /// Whether the plan is carried out and the run has come to rest. A token may still circle.
     pub fn is_over(&self) -> bool {
         let is_left = self.next_cue().is_some_and(|cue| *cue != endless());
@@ -205,6 +212,7 @@ impl Timeline {
         let (cue, is_new) = (self.cursor.cue, !self.is_in_past());
         self.cursor.engine.trail = if is_new { Trail::full() } else { Trail::default() };
         if let Err(halt) = self.cursor.beat(&self.branches[self.current].plan[cue]) {
+            self.is_refused = matches!(halt, Halt::Refused(_));
             self.halt = Some(halt.into_mistake());
             return false;
         }

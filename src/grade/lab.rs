@@ -8,8 +8,8 @@ use include_dir::{Dir, include_dir};
 use itertools::Itertools;
 use toml::{Table, Value};
 
-use super::file::{self, CaseFile, LabFile, TestFile, Visibility};
-use crate::lesson::{Diagnostic, Lesson, Source};
+use super::file::{self, CaseFile, Count, LabFile, TestFile, Visibility};
+use crate::lesson::{Diagnostic, Flaw, Lesson, Source};
 use crate::model::words::{self, Mistake};
 use crate::model::{Pid, PidSet};
 
@@ -25,6 +25,8 @@ pub struct Lab {
     pub title: String,
     pub summary: String,
     pub handout: String,
+    /// What the tests that were left out of this copy are worth.
+    pub withheld_points: u32,
     /// There is at least one.
     pub tests: Vec<Test>,
 }
@@ -89,7 +91,7 @@ impl Lab {
 
     fn parse(source: Source) -> Result<Lab, Diagnostic> {
         let file = LabFile::parse(&source)?;
-        let tests: Vec<Test> = file.test.iter().map(|test| Test::read(test, &file, &source)).try_collect()?;
+        let tests: Vec<Test> = (0..file.test.len()).map(|place| Test::read(place, &file, &source)).try_collect()?;
         let Some(first) = tests.first() else {
             let cause = format!("{} has no test", source.name);
             return Err(Mistake::new(cause, "add a [[test]] with a `name` and a `lesson`").into());
@@ -103,6 +105,7 @@ impl Lab {
             title: words::clean_line(file.title.as_deref().unwrap_or(spec.name)),
             summary: words::clean_line(file.summary.as_deref().unwrap_or(spec.summary)),
             handout: words::clean(file.handout.as_deref().unwrap_or_default()),
+            withheld_points: file.hidden_points.map_or(0, |Count(points)| points),
             source,
             tests,
         })
@@ -122,41 +125,63 @@ impl Lab {
         let mut document: Table = self.source.text.parse().ok()?;
         let tests = document.get_mut("test")?.as_array_mut()?;
         tests.retain(|test| test.get("hidden") != Some(&true.into()));
-        (!tests.is_empty()).then(|| document.to_string())
+        if tests.is_empty() {
+            return None;
+        }
+        let hidden = self.tests.iter().filter(|test| test.visibility != Visibility::Visible);
+        let withheld = hidden.fold(self.withheld_points, |sum, test| sum.saturating_add(test.points));
+        document.extend((withheld > 0).then(|| ("hidden-points".to_string(), withheld.into())));
+        Some(document.to_string())
     }
 }
 
 impl Test {
-    fn read(file: &TestFile, lab: &LabFile, source: &Source) -> Result<Test, Diagnostic> {
+    fn read(place: usize, lab: &LabFile, source: &Source) -> Result<Test, Diagnostic> {
+        let file = &lab.test[place];
         let only = [CaseFile::default()];
         let cases = if file.case.is_empty() { &only } else { file.case.as_slice() };
-        let random_runs = file.random.map(u32::from);
+        let random_runs = file.random.map(|Count(runs)| runs);
+        let or = |count: Option<Count>, default| count.map_or(default, |Count(count)| count);
+        let read = |(number, case)| {
+            let layers =
+                [format!("/test/{place}/case/{number}/lesson"), format!("/test/{place}/lesson"), "/lesson".into()];
+            Case::read(case, file, lab, source, &layers)
+        };
         Ok(Test {
             name: words::clean_line(file.name.get_ref()),
-            points: file.points.map_or(1, |points| points.get().into()),
+            points: file.points.map_or(1, |Count(points)| points),
             visibility: if file.hidden { lab.hidden_visibility } else { Visibility::Visible },
             hint: file.hint.as_deref().map(words::clean_line),
-            cases: cases.iter().map(|case| Case::read(case, file, lab, source)).try_collect()?,
-            seeds: file.seeds.map_or(1, u32::from),
-            most_events: file.max_events.map_or(DEFAULT_EVENTS, u32::from),
+            cases: cases.iter().enumerate().map(read).try_collect()?,
+            seeds: or(file.seeds, 1),
+            most_events: or(file.max_events, DEFAULT_EVENTS),
             search: (file.search || random_runs.is_some()).then(|| Search {
                 random_runs,
-                most_states: file.max_states.map_or(DEFAULT_STATES, u32::from),
-                most_replies: file.max_replies.map_or(DEFAULT_REPLIES, u32::from),
+                most_states: or(file.max_states, DEFAULT_STATES),
+                most_replies: or(file.max_replies, DEFAULT_REPLIES),
             }),
         })
     }
 }
 
 impl Case {
-    fn read(file: &CaseFile, test: &TestFile, lab: &LabFile, source: &Source) -> Result<Case, Diagnostic> {
+    fn read(
+        file: &CaseFile,
+        test: &TestFile,
+        lab: &LabFile,
+        source: &Source,
+        layers: &[String],
+    ) -> Result<Case, Diagnostic> {
         let mut table = lab.lesson.clone();
         overlay(&mut table, &test.lesson);
         overlay(&mut table, &file.lesson);
-        let name = format!("{}, in the whole lesson of the test `{}`", source.name, test.name.get_ref());
         // With a path, a lesson holds a program to all that it expects.
-        let lesson =
-            Lesson::parse(Source { path: Some(source.name.clone().into()), ..Source::new(&name, &table.to_string()) })?;
+        let whole = Source { path: Some(source.name.clone().into()), ..Source::new(&source.name, &table.to_string()) };
+        let lesson = Lesson::read(&whole).map_err(|Flaw { span, mistake }| {
+            let span = file::origin(&source.text, layers, &whole.text, &span).unwrap_or(test.name.span());
+            let cause = format!("in the test `{}`, {}", test.name.get_ref(), mistake.cause);
+            file::flaw(source, span, Mistake { cause, ..mistake })
+        })?;
         let messages = file.messages.as_ref().or(test.messages.as_ref()).map(|messages| {
             let mistake = || Mistake::new("this is no number of messages", "write 6, or [6, 8] for a range");
             range(messages.get_ref()).ok_or_else(|| file::flaw(source, messages.span(), mistake()))

@@ -101,6 +101,10 @@ impl Marker<'_> {
             Task::Lab(lab) => programs::mark(lab, &stage, &mut card, shelf.as_ref())?,
             Task::Answers(assignment) => answers::mark(assignment, &stage, &mut card)?,
         }
+        if let Task::Lab(Lab { withheld_points: points @ 1.., .. }) = self.task {
+            let worth = words::count(*points as usize, "more point");
+            card.remarks.push(format!("Your teacher also runs hidden tests, worth {worth}."));
+        }
         const MOST_REMARKS: usize = 5;
         let unsaid = stage.remarks.iter().filter(|remark| !card.remarks.iter().any(|said| said.contains(*remark)));
         let unsaid = unsaid.unique().take(MOST_REMARKS).cloned().collect_vec();

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::Lab;
 use super::file::Visibility;
 use crate::model::words::Mistake;
-use crate::model::{Problem, Timing};
+use crate::model::{OptionKind, OptionSpec, Problem, Timing};
 
 /// The name of a starter, without its extension. Of several programs in a submission, this one is marked.
 pub const SOLUTION: &str = "solution";
@@ -20,6 +20,7 @@ pub enum Language {
     Java,
 }
 
+#[derive(PartialEq)]
 struct Handler {
     python: &'static str,
     java: &'static str,
@@ -65,11 +66,15 @@ fn handlers(lab: &Lab) -> Vec<Handler> {
 }
 
 impl Language {
-    pub fn file(self) -> &'static str {
+    fn pick<T>(self, python: T, java: T) -> T {
         match self {
-            Language::Python => "solution.py",
-            Language::Java => "Solution.java",
+            Language::Python => python,
+            Language::Java => java,
         }
+    }
+
+    pub fn file(self) -> &'static str {
+        self.pick("solution.py", "Solution.java")
     }
 
     pub(super) fn program(self, lab: &Lab) -> String {
@@ -117,10 +122,7 @@ fn handout(lab: &Lab, language: Language) -> String {
         let secrecy = if test.visibility == Visibility::Visible { "" } else { " (hidden)" };
         format!("| {} | {}{secrecy} |", test.points, test.name.replace('|', "\\|"))
     });
-    let kit = match language {
-        Language::Python => PYTHON_KIT,
-        Language::Java => JAVA_KIT,
-    };
+    let kit = language.pick(PYTHON_KIT, JAVA_KIT).replace("{rows}", &kit_rows(lab, language));
     format!(
         "# {title}\n\n{task}\n\n## Mark yourself\n\nWrite your program in `{file}`, and then run:\n\n    {command}\n\n\
          Each lost mark comes with a reason, and with a `jeton play` command that steps through what went wrong.\n\
@@ -131,4 +133,39 @@ fn handout(lab: &Lab, language: Language) -> String {
         command = command(lab, language),
         rows = rows.join("\n"),
     )
+}
+
+/// The rows of the kit's table that depend on the lab.
+fn kit_rows(lab: &Lab, language: Language) -> String {
+    let spec = lab.sample().setup.spec;
+    let is_used = |option: &&OptionSpec| {
+        lab.handout.contains(&format!("`{}`", option.name))
+            || lab.source.text.contains(&format!("options.{}", option.name))
+    };
+    let options = spec.options.iter().filter(is_used).map(|OptionSpec { name, kind, .. }| {
+        let is_whole = matches!(kind, OptionKind::Process { .. } | OptionKind::Ticks { .. } | OptionKind::Count { .. });
+        let call = if is_whole { "optionInt" } else { "option" };
+        language.pick(format!("`self.options[\"{name}\"]`"), format!("`{call}(\"{name}\")`"))
+    });
+    let has_input = matches!(spec.problem, Problem::Consensus | Problem::Generals | Problem::Commit);
+    let input = has_input.then(|| language.pick("`self.input`", "`input()`").to_string());
+    let timers = language.pick(
+        "`self.set_timer(\"answer\", ticks)`, `self.cancel_timer(\"answer\")`",
+        "`setTimer(\"answer\", ticks)`, `cancelTimer(\"answer\")`",
+    );
+    let result = match spec.problem {
+        Problem::Clocks => "",
+        Problem::MutualExclusion => language.pick("`self.enter()`", "`enter()`"),
+        Problem::Election => language.pick("`self.name_leader(3)`", "`nameLeader(3)`"),
+        Problem::AtomicBroadcast => language.pick("`self.deliver(value)`", "`deliver(value)`"),
+        Problem::Consensus | Problem::Generals | Problem::Commit => {
+            language.pick("`self.decide(value)`", "`decide(value)`")
+        }
+    };
+    let rows = [
+        ("read the settings", input.into_iter().chain(options).join(", ")),
+        ("use a timer", if handlers(lab).contains(&TIMEOUT) { timers } else { "" }.to_string()),
+        ("give a result", result.to_string()),
+    ];
+    rows.iter().filter(|(_, calls)| !calls.is_empty()).map(|(aim, calls)| format!("| {aim} | {calls} |")).join("\n")
 }

@@ -17,6 +17,9 @@ use crate::program::Runner;
 const MOST_SEARCH_BYTES: usize = 96 << 20;
 /// The replay of a run that never ends shows at most this much more of it.
 const GLIMPSE: Ticks = 40;
+/// The random schedules that follow a spent search. They are short, or a circling token would swell such a state.
+const RUNS_AFTER_SEARCH: u32 = 200;
+const EVENTS_AFTER_SEARCH: u64 = 200;
 pub const PASSED: &str = "Passed.";
 
 const MISBEHAVES: &str = "The program fails";
@@ -28,8 +31,8 @@ pub struct Failure {
 }
 
 enum Schedule {
-    /// As much of the lesson's steps as could be played.
-    Scripted(Vec<Cue>),
+    /// The lesson's own steps.
+    Scripted,
     Found(Box<Counterexample>),
 }
 
@@ -57,24 +60,34 @@ pub fn judge(test: &Test, runner: &Runner) -> Result<String, Box<Failure>> {
 
 fn play(case: &Case, lesson: Lesson) -> Result<(), Box<Failure>> {
     let narrates = case.messages.is_some() || !case.contacts.is_empty();
-    let engine = Engine::new(lesson.setup.clone(), Trail { narrates, ..Trail::full() });
-    let mut run = Run { engine, plan: Vec::new() };
+    let mut run = Run::new(&lesson, Trail { narrates, ..Trail::full() });
     let stop = run.follow(&lesson.steps).err();
-    let Run { engine, plan } = run;
-    let fault = (engine.failure().map(misbehaviour))
-        .or_else(|| violation(&engine, &lesson))
+    let fault = (run.engine.failure().map(misbehaviour))
+        .or_else(|| violation(&run.engine, &lesson))
         .or(stop)
-        .or_else(|| wrong_traffic(&engine, case));
-    fault.map_or(Ok(()), |sentence| Err(Failure { sentence, lesson, schedule: Schedule::Scripted(plan) }.into()))
+        .or_else(|| wrong_traffic(&run.engine, case));
+    fault.map_or(Ok(()), |sentence| Err(Failure { sentence, lesson, schedule: Schedule::Scripted }.into()))
+}
+
+/// The start of the lesson's run, if that run never ends.
+fn glimpse(lesson: &Lesson) -> Option<Vec<Cue>> {
+    let steps = lesson.steps.iter().map(|step| Step { expectations: Vec::new(), ..step.clone() }).collect_vec();
+    let mut run = Run::new(lesson, Trail::default());
+    (run.follow(&steps).is_err() && run.is_endless).then_some(run.plan)
 }
 
 /// Unlike the run of a lesson, it stops at the first thing wrong, and blames the program for a refused action.
 struct Run {
     engine: Engine,
     plan: Vec<Cue>,
+    is_endless: bool,
 }
 
 impl Run {
+    fn new(lesson: &Lesson, trail: Trail) -> Run {
+        Run { engine: Engine::new(lesson.setup.clone(), trail), plan: Vec::new(), is_endless: false }
+    }
+
     fn follow(&mut self, steps: &[Step]) -> Result<(), String> {
         for (scene, step) in steps.iter().enumerate() {
             for (command, _) in &step.commands {
@@ -92,12 +105,9 @@ impl Run {
     fn perform(&mut self, command: &Command, cue: impl FnOnce(Command) -> Cue) -> Result<(), String> {
         let start = self.engine.now();
         let outcome = self.engine.perform(command);
-        let replayed = match outcome {
-            Ok(()) | Err(Halt::Failed(_)) => Some(command.clone()),
-            Err(Halt::Limit(_)) => Some(Action::Settle(Some(((self.engine.now() - start) / 2).min(GLIMPSE))).into()),
-            Err(Halt::Refused(_)) => None,
-        };
-        self.plan.extend(replayed.map(cue));
+        self.is_endless = matches!(outcome, Err(Halt::Limit(_)));
+        let shortened = Action::Settle(Some(((self.engine.now() - start) / 2).min(GLIMPSE)));
+        self.plan.push(cue(if self.is_endless { shortened.into() } else { command.clone() }));
         outcome.map_err(|halt| halted(command, halt))
     }
 
@@ -159,24 +169,35 @@ fn wrong_traffic(engine: &Engine, case: &Case) -> Option<String> {
 /// Returns the states searched, and why that is not all of them.
 fn explore(mut lesson: Lesson, search: Search, runner: &Runner) -> Result<(usize, Option<Cutoff>), Box<Failure>> {
     let limit = Limit { states: (search.most_states as usize).min(check::MOST_STATES), bytes: MOST_SEARCH_BYTES };
-    let method = match search.random_runs {
-        Some(runs) => Method::Random { runs: runs.into(), seed: lesson.setup.seed },
-        None => Method::Exhaustive { threads: Some(1), limit },
-    };
+    let random = |runs: u32| Method::Random { runs: runs.into(), seed: lesson.setup.seed };
     lesson.scope.judged.retain(|property| !lesson.scope.breaks.contains(property));
-    let before = runner.usage();
-    let finding = check::search(&lesson.bare_start(), &lesson.scope, method, &mut |progress| {
-        let usage = runner.usage();
-        let is_spent = usage.calls - before.calls > search.most_replies.into()
-            || usage.reply_bytes - before.reply_bytes > MOST_SEARCH_BYTES as u64
-            || progress.states > limit.states;
-        if is_spent { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-    });
-    let (sentence, schedule) = match finding.map(|finding| (finding.verdict, finding.progress.states)) {
+    let attempt = |lesson: &Lesson, method, most_replies: u32| {
+        let before = runner.usage();
+        let finding = check::search(&lesson.bare_start(), &lesson.scope, method, &mut |progress| {
+            let usage = runner.usage();
+            let is_spent = usage.calls - before.calls > most_replies.into()
+                || usage.reply_bytes - before.reply_bytes > MOST_SEARCH_BYTES as u64
+                || progress.states > limit.states;
+            if is_spent { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        });
+        finding.map(|finding| (finding.verdict, finding.progress.states))
+    };
+    let method = search.random_runs.map_or(Method::Exhaustive { threads: Some(1), limit }, random);
+    let mut finding = attempt(&lesson, method, search.most_replies);
+    // A state that never repeats keeps a search shallow. Random schedules go deeper.
+    if search.random_runs.is_none() && matches!(finding, Ok((Verdict::Incomplete(_), _))) {
+        let mut brief = lesson.clone();
+        brief.apply(Overrides { max_events: Some(EVENTS_AFTER_SEARCH), ..Overrides::default() });
+        let sample = attempt(&brief, random(RUNS_AFTER_SEARCH), search.most_replies / 2);
+        if !matches!(sample, Ok((Verdict::Incomplete(_), _))) {
+            finding = sample;
+        }
+    }
+    let (sentence, schedule) = match finding {
         Ok((Verdict::Holds, states)) => return Ok((states, None)),
         Ok((Verdict::Incomplete(cutoff), states)) => return Ok((states, Some(cutoff))),
         Ok((Verdict::Violated(found), _)) => (discovery(&found), Schedule::Found(found)),
-        Err(mistake) => (misbehaviour(&mistake), Schedule::Scripted(Vec::new())),
+        Err(mistake) => (misbehaviour(&mistake), Schedule::Scripted),
     };
     Err(Failure { sentence, lesson, schedule }.into())
 }
@@ -200,10 +221,22 @@ impl Failure {
     /// A lesson that shows it. Writing one asks the program more, so it must wait until all marks are given.
     pub fn replay(&self, title: &str) -> Option<String> {
         let text = match &self.schedule {
-            Schedule::Scripted(plan) => save::run_text(&self.lesson, plan),
-            Schedule::Found(found) => found.lesson_text(&self.lesson),
+            Schedule::Scripted => glimpse(&self.lesson).and_then(|plan| save::run_text(&self.lesson, &plan).ok()),
+            Schedule::Found(found) => found.lesson_text(&self.lesson).ok(),
         };
-        let mut document: Table = text.unwrap_or_else(|_| save::lesson_text(&self.lesson)).parse().ok()?;
+        let mut document: Table = text.as_ref().unwrap_or(&save::lesson_text(&self.lesson)).parse().ok()?;
+        match self.schedule {
+            _ if text.is_none() => {}
+            // It is cut short, so even a mended program may still owe something at its end.
+            Schedule::Scripted => {
+                let judged = self.lesson.judged.iter().filter(|property| !property.is_liveness());
+                document.insert("properties".into(), judged.map(ToString::to_string).collect_vec().into());
+            }
+            // The schedule makes its own requests, and more would only bury its end.
+            Schedule::Found(_) => {
+                save::state_workload(&mut document, &self.lesson.setup, &self.lesson.setup.workload.clone().idle());
+            }
+        }
         // The test does not mean it to break, so a mended program passes the replay.
         document.insert("breaks".into(), self.lesson.breaks.iter().map(ToString::to_string).collect_vec().into());
         document.insert("title".into(), title.into());

@@ -4,6 +4,7 @@ use serde_json::Value as Json;
 use toml::Value;
 
 use super::file::{Any, Text};
+use super::program::STEP_THROUGH;
 use super::source::{At, Flaw, Span};
 use super::values;
 use crate::engine::Report;
@@ -166,6 +167,7 @@ impl Expectation {
         let (found, remedy) = match found {
             _ if is_word(&self.value, "absent") && (found.is_err() || is_unsent_kind) => return Ok(()),
             Ok(found) if matches(&self.value, &found) => return Ok(()),
+            Ok(found) if report.engine.setup().program.is_some() => (found.to_string(), STEP_THROUGH.to_string()),
             Ok(found) => (found.to_string(), "correct the lesson, or `jeton play` it to see why".to_string()),
             Err(why) => ("nothing there".to_string(), why),
         };

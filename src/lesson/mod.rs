@@ -28,6 +28,7 @@ use itertools::Itertools;
 pub use beside::{Beside, Views};
 pub use challenge::{Attempt, Challenge};
 pub use expect::Sort;
+pub use program::{STEP_THROUGH, misfit};
 pub use run::{Audience, Run, Verdict};
 pub use scope::{Budget, Fault, Scope};
 pub use source::{Diagnostic, Flaw, Source};
@@ -85,7 +86,7 @@ impl Lesson {
         Lesson::read(&source).map_err(|flaw| source.diagnose(&flaw))
     }
 
-    fn read(source: &Source) -> Result<Lesson, Flaw> {
+    pub fn read(source: &Source) -> Result<Lesson, Flaw> {
         let file = LessonFile::parse(&source.text)?;
         let lesson = Lesson::of_file(&file, source)?;
         Ok(Lesson { beside: Beside::read(file, &lesson, source)?, ..lesson })

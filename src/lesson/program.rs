@@ -8,8 +8,11 @@ use super::expect::Path;
 use super::step::Answer;
 use crate::algorithms::Visitor;
 use crate::engine::{Report, Setup};
+use crate::model::words::Mistake;
 use crate::model::{Algorithm, OptionKind, OptionSpec, OptionValue, Pid, PidSet};
 use crate::program::{Briefing, Program, Runner};
+
+pub const STEP_THROUGH: &str = "`jeton play` with the same --program steps through the run";
 
 impl Lesson {
     pub fn runner(&self) -> Option<&Runner> {
@@ -42,6 +45,14 @@ impl Lesson {
     pub(super) fn excuses(&self, path: &Path, report: Report) -> bool {
         self.runner().is_some() && path.is_variable() && path.follow(report).is_err()
     }
+}
+
+/// For a step that is refused when a program runs the lesson.
+pub fn misfit(refusal: &Mistake) -> Mistake {
+    Mistake::new(
+        format!("the program does not follow this schedule: {}", refusal.cause),
+        "The steps suit other messages or timing. If you have changed the program since this replay, mark it again.",
+    )
 }
 
 /// With the defaults that the algorithm works out for itself.

@@ -2,6 +2,7 @@
 
 use std::ops::ControlFlow;
 
+use super::program::misfit;
 use super::source::{Diagnostic, Flaw};
 use super::step::Answer;
 use super::{Lesson, Question, Step};
@@ -33,12 +34,14 @@ pub struct Run<'a> {
     pub engine: Engine,
     pub failed_expectations: Vec<Diagnostic>,
     pub limit: Option<Mistake>,
+    /// The action that the user's program made impossible.
+    misfit: Option<Flaw>,
     audience: Option<&'a mut dyn Audience>,
 }
 
 impl Lesson {
     /// Tries the steps, so that an impossible action is found before an audience gets to it.
-    /// Returns the expectations that fail.
+    /// Returns the expectations that fail. A program may play as far as the steps suit it.
     pub fn rehearse(&self) -> Result<Vec<Diagnostic>, Diagnostic> {
         let mut failures = Run::of_steps(self, 0, None)?.failed_expectations;
         if let Some(beside) = &self.beside {
@@ -60,6 +63,14 @@ impl<'a> Run<'a> {
             run.check_loop()?;
             run.end();
         }
+        // After a first fault, what comes of it is no news.
+        if let Some(misfit) = run.misfit.as_ref().filter(|_| run.failed_expectations.is_empty()) {
+            let misfit = lesson.source.diagnose(misfit);
+            if !lesson.judged.iter().any(|&property| run.is_violated(property) && !lesson.breaks.contains(&property)) {
+                return Err(misfit);
+            }
+            run.failed_expectations.push(misfit);
+        }
         Ok(run)
     }
 
@@ -71,7 +82,7 @@ impl<'a> Run<'a> {
         let most_outcomes = if lesson.steps.iter().any(Step::reads_history) { usize::MAX } else { most_outcomes };
         let trail = Trail { narrates: audience.is_some(), most_outcomes, ..Trail::default() };
         let engine = Engine::new(lesson.setup.clone(), trail);
-        let mut run = Run { lesson, engine, failed_expectations: Vec::new(), limit: None, audience };
+        let mut run = Run { lesson, engine, failed_expectations: Vec::new(), limit: None, misfit: None, audience };
         run.pass_on_records();
         for step in &lesson.steps {
             run.play(step).map_err(|flaw| lesson.source.diagnose(&flaw))?;
@@ -85,7 +96,7 @@ impl<'a> Run<'a> {
     }
 
     pub fn is_cut_short(&self) -> bool {
-        self.limit.is_some() || self.engine.failure().is_some()
+        self.limit.is_some() || self.misfit.is_some() || self.engine.failure().is_some()
     }
 
     pub fn report(&self) -> Report<'_> {
@@ -116,9 +127,9 @@ impl<'a> Run<'a> {
         for (command, span) in &step.commands {
             match self.perform(command) {
                 Ok(()) => {}
-                Err(Halt::Refused(Mistake { cause, remedy })) if self.lesson.runner().is_some() => {
-                    let remedy = format!("{remedy}. The lesson's steps may not suit this program's messages or timing");
-                    return Err(Flaw { span: span.clone(), mistake: Mistake::new(cause, remedy) });
+                Err(Halt::Refused(why)) if self.lesson.runner().is_some() => {
+                    self.misfit = Some(Flaw { span: span.clone(), mistake: misfit(&why) });
+                    return Ok(());
                 }
                 Err(Halt::Refused(mistake)) => return Err(Flaw { span: span.clone(), mistake }),
                 Err(Halt::Failed(_)) => return Ok(()),

@@ -100,7 +100,7 @@ fn pin_workload(document: &mut Table, lesson: &Lesson, plan: &[Cue]) {
     }
 }
 
-pub(super) fn state_workload(document: &mut Table, setup: &Setup, workload: &Workload) {
+pub fn state_workload(document: &mut Table, setup: &Setup, workload: &Workload) {
     let (key, value): (_, Value) = match setup.spec.problem {
         Problem::MutualExclusion => ("requests", (workload.requests as i64).into()),
         Problem::AtomicBroadcast => ("broadcasts", (workload.requests as i64).into()),

@@ -151,7 +151,9 @@ impl Player {
     fn nothing_more(&self) -> &'static str {
         match self.timeline.current_branch() {
             _ if self.lesson.challenge.is_some() => "Nothing more will happen unless you act. Backspace starts again.",
-            0 if !self.lesson.steps.is_empty() => "That is the end: n opens the next lesson, ← goes back, f acts.",
+            0 if !self.lesson.steps.is_empty() && self.lesson.runner().is_none() => {
+                "That is the end: n opens the next lesson, ← goes back, f acts."
+            }
             _ => "Nothing more will happen unless you act: f for the menu, ← to go back.",
         }
     }

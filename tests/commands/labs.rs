@@ -52,6 +52,16 @@ fn edited(lab: &str, edits: &[(String, String)]) -> String {
     })
 }
 
+/// With a list kept for debugging, no state repeats, and a search uses up its budget.
+fn with_log(source: &str) -> String {
+    let opening = "message: jeton.Message) -> None:\n";
+    assert!(source.contains(opening));
+    source.replace(
+        opening,
+        &format!("{opening}        self.log = [*vars(self).get('log', []), (sender, message.kind)]\n"),
+    )
+}
+
 fn right_solutions_get_full_marks(lab: &str) {
     let folder = Folder::new();
     for file in home(lab).read_dir().unwrap().map(Result::unwrap).filter(|file| file.file_name() != "edits.toml") {
@@ -81,7 +91,8 @@ fn mistakes_lose_marks(lab: &str) {
     assert!(mistakes.len() >= 4 && mistakes.iter().any(|wrong| wrong.passes_a_friendly_run));
     for wrong in mistakes {
         let folder = Folder::new();
-        folder.write("wrong.py", edited(lab, &wrong.edits));
+        let (source, is_search) = (edited(lab, &wrong.edits), wrong.fails.starts_with("Every"));
+        folder.write("wrong.py", if is_search { with_log(&source) } else { source });
         let test = folder.marks(&[lab, "wrong.py", "--test", &wrong.fails, "--out", "out"])[0]["tests"][0].take();
         assert!(
             test["score"] == 0 && test["message"].as_str().unwrap().contains(&wrong.says),
@@ -93,6 +104,11 @@ fn mistakes_lose_marks(lab: &str) {
         let is_shown =
             !["this algorithm sends", "never comes to an end"].iter().any(|words| wrong.says.contains(words));
         assert!(replay.status == Some(1) || !is_shown && replay.status == Some(0), "{}: {replay:?}", wrong.name);
+        if !is_search {
+            let right = home(lab).join("reference.py").display().to_string();
+            let mended = folder.jeton(&["run", test["replay"].as_str().unwrap(), "--program", &right, "--quiet"]);
+            assert_eq!(mended.status, Some(0), "{}: {mended:?}", wrong.name);
+        }
         if wrong.passes_a_friendly_run {
             let friendly = folder.jeton(&["run", lab, "--program", "wrong.py", "--quiet"]);
             assert_eq!(friendly.status, Some(0), "{}: {friendly:?}", wrong.name);
@@ -141,5 +157,88 @@ fn another_algorithm_keeps_the_properties_and_still_loses_marks() {
         let program = home(solved).join("reference.py").display().to_string();
         let card = Folder::new().marks(&[lab, &program]).remove(0);
         assert!(card["score"].as_u64() < card["max_score"].as_u64(), "{card:#}");
+    }
+}
+
+#[test]
+fn a_right_solution_with_a_log_loses_nothing_to_the_search() {
+    let folder = Folder::new();
+    folder.write("right.py", with_log(&edited("le-lann", &[])));
+    folder.jeton(&["grade", "le-lann", "right.py"]).prints(&["11/11", "used up its budget"]);
+}
+
+#[test]
+fn a_searched_replay_ends_with_its_schedule_and_says_when_a_program_has_left_it() {
+    let (folder, lab) = (Folder::new(), "ricart-agrawala");
+    folder.write("right.py", edited(lab, &[]));
+    folder.write("wrong.py", edited(lab, &[("self.clock = max(self.clock, message.stamp)".into(), "pass".into())]));
+    let test = folder.marks(&[lab, "wrong.py", "--test", "Every schedule", "--out", "out"])[0]["tests"][0].take();
+    let replay = test["replay"].as_str().unwrap();
+    let log = folder.jeton(&["run", replay, "--program", "wrong.py"]).exits(1).stdout;
+    assert_eq!(log.matches(" requests ").count(), folder.read(replay).matches("\"request p").count(), "{log}");
+    let mended = folder.jeton(&["run", replay, "--program", "right.py"]);
+    mended.complains(&["does not follow this schedule", "mark it again"]);
+}
+
+#[test]
+fn a_scripted_replay_gives_no_advice_meant_for_authors() {
+    let (folder, lab, test) = (Folder::new(), "chandy", "First come, first served");
+    folder.write("wrong.py", edited(lab, &[("pop(0)".into(), "pop()".into())]));
+    let test = folder.marks(&[lab, "wrong.py", "--test", test, "--out", "out"])[0]["tests"][0].take();
+    let ended = folder.jeton(&["run", test["replay"].as_str().unwrap(), "--program", "wrong.py"]).exits(1);
+    let ended = ended.complains(&["expected `entries`", "steps through the run"]);
+    assert!(!ended.stderr.contains("lesson") && !ended.stderr.contains("`release`"), "{ended:?}");
+}
+
+#[test]
+fn a_handout_shows_the_calls_that_its_lab_needs() {
+    let handout = |lab, language| {
+        let folder = Folder::new();
+        folder.jeton(&["new", "lab", lab, ".", "--language", language]).exits(0);
+        folder.read("README.md")
+    };
+    let (bully, ring) = (handout("bully", "java"), handout("le-lann", "python"));
+    assert!(["optionInt(\"timeout\")", "setTimer", "nameLeader"].iter().all(|call| bully.contains(call)), "{bully}");
+    assert!(!bully.contains("holder") && !bully.contains("enter()"), "{bully}");
+    assert!(
+        ring.contains("self.options[\"holder\"]") && ring.contains("self.enter()") && !ring.contains("timer"),
+        "{ring}"
+    );
+}
+
+const OWN_LAB: &str = "lesson.algorithm = 'central'
+[[test]]
+name = 'Open'
+[[test]]
+name = 'Secret'
+hidden = true
+points = 2
+lesson.topology.processes = 3
+[[test.case]]
+lesson.step = [{ do = ['request p2'] }]
+";
+
+#[test]
+fn the_students_copy_says_what_the_hidden_tests_are_worth() {
+    let folder = Folder::new();
+    folder.write("own.toml", OWN_LAB);
+    folder.jeton(&["new", "lab", "own.toml", "mine"]).exits(0);
+    folder.jeton(&["grade", "mine/lab.toml", "mine/solution.py"]).prints(&["0/1", "hidden tests, worth 2 more points"]);
+    assert!(!folder.jeton(&["grade", "own.toml", "mine/solution.py"]).stdout.contains("more points"));
+}
+
+#[test]
+fn a_slip_in_a_lab_is_shown_where_it_was_written() {
+    let slips = [
+        ("'central'", "'centrl'", "own.toml:1:20", "centrl"),
+        ("points = 2", "points = 1.5", "own.toml:7:10", "a whole number from 1"),
+        ("topology.processes", "topology.proceses", "own.toml:8:17", "in the test `Secret`"),
+        ("request p2", "request p9", "own.toml:10:24", "in the test `Secret`"),
+        ("lesson.algorithm = 'central'", "", "own.toml:3:8", "algorithm"),
+    ];
+    for (right, wrong, place, words) in slips {
+        let folder = Folder::new();
+        folder.write("own.toml", OWN_LAB.replace(right, wrong));
+        folder.jeton(&["new", "lab", "own.toml", "mine"]).exits(2).complains(&[place, words]);
     }
 }

@@ -93,6 +93,16 @@ fn timers_fire_unless_cancelled() {
 }
 
 #[test]
+fn a_java_timer_can_be_set_from_an_option() {
+    let source = r#"class Mine extends jeton.Node {
+        protected void onElect() { setTimer("a", option("timeout")); }
+        protected void onTimeout(String timer) { if (timer == "a") setTimer("b", 2 * optionInt("timeout")); else nameLeader(1); }
+    }"#;
+    let lesson = "algorithm = 'bully'\ntopology.processes = 1\noptions.timeout = 7\nstep = [{ do = ['elect p1'] }]";
+    assert_eq!(run(lesson, "Mine.java", source, &["--json"]).json()["outputs"][0]["time"], 7 + 2 * 7);
+}
+
+#[test]
 fn only_what_is_stored_survives_a_crash() {
     let lesson = format!("{ALONE}\n[[step]]\ndo = ['request p1', 'crash p1', 'recover p1']");
     let methods = " def __init__(self): self.lost = 0\n def on_request(self): self.lost = 1; self.store({4}); self.enter()\n \

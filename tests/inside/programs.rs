@@ -99,7 +99,7 @@ fn each_misdeed_in_java_is_named() {
         ("n = 1", "a.java, line 3: ';' expected"),
         ("n = 1 / n;", "a.java, line 3: ArithmeticException"),
         (hoard, "ran out of memory"),
-        ("n = ++seen;", "its variable `n` differed"),
+        ("n = (int) System.nanoTime();", "its variable `n` differed"),
     ];
     cases.into_iter().for_each(|(statements, words)| assert_fails("a.java", &java(statements), words));
 }
@@ -115,7 +115,9 @@ fn a_reply_that_breaks_the_protocol_is_quoted() {
     for (line, words) in cases {
         assert_fails("a.py", &format!("import sys\nfor _ in sys.stdin: print('{line}')"), words);
     }
-    assert_fails("a.py", "", "has no subclass of jeton.Node");
+    assert_fails("a.py", "import jeton", "has no subclass of jeton.Node");
+    assert_fails("a.py", "", "the file is empty");
+    assert_fails("A.java", "\u{feff}\r\n", "the file is empty");
 }
 
 #[test]
@@ -132,6 +134,7 @@ fn an_impure_handler_is_caught_in_the_same_words_each_time() {
         let folder = TempDir::new().unwrap();
         let failure = || failure_of(&open(&folder, "a.py", &python(statements), Limits::default(), Confinement::Off));
         assert_eq!(failure(), failure());
+        assert!(!failure().unwrap().contains("(as p"));
     }
 }
 
@@ -145,6 +148,36 @@ fn a_set_of_texts_and_a_counter_that_is_only_printed_are_pure() {
     let source = python("seen.append(1); print(len(seen)); self.order = list(set('abcdefgh')); self.enter()");
     let runner = open(&TempDir::new().unwrap(), "a.py", &source, Limits::default(), Confinement::Off);
     assert_eq!(failure_of(&runner), None);
+}
+
+#[test]
+fn a_static_field_is_named_unless_it_is_only_printed() {
+    assert_fails("A.java", &java("n = seen; seen = 1;"), "not pure: it depends on the static field `seen`");
+    let listed = java("ids.add(id()); n = ids.size();")
+        .replace("int seen;", "final java.util.List<Integer> ids = new java.util.ArrayList<>();");
+    assert_fails("A.java", &listed, "the static field `ids`");
+    let printed = java("System.out.println(++seen); enter();");
+    assert_eq!(
+        failure_of(&open(&TempDir::new().unwrap(), "A.java", &printed, Limits::default(), Confinement::Off)),
+        None
+    );
+}
+
+#[test]
+fn a_misspelt_handler_is_named_and_a_helper_is_not() {
+    for stray in ["on_relase", "onRelease"] {
+        let source = python(&format!("self.enter()\n def {stray}(self): pass"));
+        assert_fails("a.py", &source, &format!("`{stray}` is not a handler; did you mean `on_release`?"));
+    }
+    let helper = python("self.on_released()\n def on_released(self): self.enter()");
+    assert_eq!(failure_of(&open(&TempDir::new().unwrap(), "a.py", &helper, Limits::default(), Confinement::Off)), None);
+}
+
+#[test]
+fn java_says_how_to_get_a_number_and_where_a_class_goes() {
+    assert_fails("A.java", &java("n = 2 * option(\"holder\");"), "to get a number, write optionInt");
+    assert_fails("A.java", &java("long id = option(\"holder\");"), "Integer cannot be cast to Long (as");
+    assert_fails("A.java", &java("Stamp stamp;"), "a Java program is one file");
 }
 
 #[test]

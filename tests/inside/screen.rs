@@ -12,5 +12,6 @@ mod looking;
 mod monkey;
 mod moving;
 mod pictures;
+mod programs;
 mod searching;
 mod studying;

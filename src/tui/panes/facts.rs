@@ -157,8 +157,22 @@ pub fn of(stage: &Stage, process: Pid) -> Vec<Fact> {
     ]);
     // A variable that holds a process says whom this one follows or serves.
     let weight = |value: &Variable| if matches!(value, Variable::Process(_)) { Weight::Major } else { Weight::Minor };
-    facts.extend(view.variables.iter().map(|(name, value)| fact(name, weight(value), variable(value))));
+    for (name, value) in &view.variables {
+        let own = fact(name, weight(value), variable(value));
+        if stage.lesson.runner().is_some() { add_variable(&mut facts, own) } else { facts.push(own) }
+    }
     facts
+}
+
+/// A program's variable may have the name of a column, and must not be mistaken for it or hidden by it.
+fn add_variable(facts: &mut Vec<Fact>, own: Fact) {
+    const RENAMED: [(&str, &str); 3] = [("state", "own state"), ("input", "own input"), ("decision", "own decision")];
+    let renamed = RENAMED.iter().find(|(heading, _)| *heading == own.heading);
+    match (facts.iter_mut().find(|fact| fact.heading == own.heading), renamed) {
+        (Some(_), Some(&(_, heading))) => facts.push(Fact { heading, ..own }),
+        (Some(column), None) => column.text = own.text,
+        (None, _) => facts.push(own),
+    }
 }
 
 /// In an agreement, what the process came with and what it has come to.

@@ -7,7 +7,7 @@ use ratatui::text::Line;
 
 use super::Stage;
 use crate::engine::{Engine, Motion, Standing, Strategy, Timeline};
-use crate::lesson::{Challenge, Question, Step};
+use crate::lesson::{Challenge, Question, Step, misfit};
 use crate::model::{Pid, words};
 use crate::properties::Phase;
 use crate::tui::layout::Pane;
@@ -71,6 +71,8 @@ fn commentary(stage: &Stage) -> Vec<(Voice, String)> {
         [(voice, text.to_string())].into_iter().chain(guide).collect()
     };
     if let Some(halt) = timeline.halt() {
+        let is_misfit = lesson.runner().is_some() && timeline.is_refused();
+        let halt = if is_misfit { &misfit(halt) } else { halt };
         return with_guide(Voice::Alarm, &format!("Stopped: {}.", halt.cause), &halt.remedy);
     }
     if let (Some(challenge), Some(study @ Study { attempt: Some(_), .. })) = (&lesson.challenge, stage.study) {
@@ -106,7 +108,11 @@ fn commentary(stage: &Stage) -> Vec<(Voice, String)> {
         },
         Place::PastTheScript => {
             let (voice, news) = news(timeline).unwrap_or((Voice::Teacher, "The run goes on by itself.".into()));
-            with_guide(voice, &news, "The script has ended. Press n for the next lesson, or go back and try f.")
+            let guide = match lesson.runner() {
+                Some(_) => "The script has ended. Press ← to go back. The run reloads when you save the program.",
+                None => "The script has ended. Press n for the next lesson, or go back and try f.",
+            };
+            with_guide(voice, &news, guide)
         }
         Place::OffTheScript => match news(timeline) {
             Some((voice, news)) => {

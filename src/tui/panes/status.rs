@@ -156,6 +156,7 @@ pub fn player_hints(player: &Player) -> Vec<(&'static str, &'static str)> {
         None if is_finished => vec![("n", "next lesson"), ("home", "start again"), ("←→", "step")],
         None => vec![("space", "play"), ("←→", "step"), ("enter", "continue")],
     };
+    hints.retain(|&(key, _)| key != "n" || player.lesson.runner().is_none());
     if player.outlook.selection.is_none() && player.outlook.filter.is_some() {
         hints.extend([("l", "next log"), ("esc", "whole log")]);
     } else if player.outlook.selection.is_none() && player.outlook.arrangement != Arrangement::Usual {
