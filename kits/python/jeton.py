@@ -35,8 +35,8 @@ class Message:
     kind: str
 
     def __init__(self, kind: str, fields: dict[str, Any]) -> None:
+        fields["kind"] = kind
         self.__dict__ = fields
-        self.kind = kind
 
     def __getattr__(self, name: str) -> Any:
         raise AttributeError(f"this {vars(self).get('kind')} message has no field '{name}'")
@@ -124,7 +124,9 @@ class Node:
 
     def send(self, to: int, kind: str, /, **fields: Any) -> None:
         """Sends a message to a neighbour or to itself, as in `self.send(2, "REQUEST", stamp=7)`."""
-        _reply.setdefault("send", []).append({"to": pack(to), "kind": pack(kind), "body": pack_fields(fields)})
+        _reply.setdefault("send", []).append(
+            {"to": pack(to), "kind": pack(kind), "body": fields and pack_fields(fields)}
+        )
 
     def send_each(self, recipients: Iterable[int], kind: str, /, **fields: Any) -> None:
         """Sends the same message to each of them, lowest id first."""

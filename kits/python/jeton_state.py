@@ -26,8 +26,9 @@ class CannotKeepError(Exception):
 def pack_fields(fields: dict[str, Any]) -> dict[str, Any]:
     packed = {}
     for name, value in fields.items():
+        cls = type(value)
         try:
-            packed[name] = value if type(value) in _PLAIN else pack(value)
+            packed[name] = value if cls in _PLAIN or cls is int and -_LARGEST <= value < _LARGEST else pack(value)
         except CannotKeepError as error:
             raise CannotKeepError(f"in `{name}`, {error}") from None
     return packed
@@ -36,7 +37,9 @@ def pack_fields(fields: dict[str, Any]) -> dict[str, Any]:
 def unpack_fields(fields: dict[str, Any]) -> dict[str, Any]:
     """Unpacks them in place."""
     for name, value in fields.items():
-        if type(value) not in _AS_READ:
+        if type(value) is str:
+            fields[name] = intern(value)
+        elif type(value) not in _AS_READ:
             fields[name] = unpack(value)
     return fields
 
@@ -145,7 +148,7 @@ def unpack(value: Any) -> Any:
     if "$dict" in value:
         return {unpack(key): unpack(item) for key, item in value["$dict"]}
     for tag, content in value.items():
-        if tag.startswith("$"):
+        if tag[:1] == "$":
             return _BUILT_IN[tag[1:]](unpack(content))
     return unpack_fields(dict(value))
 
