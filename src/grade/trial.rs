@@ -69,11 +69,24 @@ fn play(case: &Case, lesson: Lesson) -> Result<(), Box<Failure>> {
     fault.map_or(Ok(()), |sentence| Err(Failure { sentence, lesson, schedule: Schedule::Scripted }.into()))
 }
 
-/// The start of the lesson's run, if that run never ends.
-fn glimpse(lesson: &Lesson) -> Option<Vec<Cue>> {
+/// A lesson that shows the start of this one's run, if that run never ends.
+fn glimpse(lesson: &Lesson) -> Option<Table> {
     let steps = lesson.steps.iter().map(|step| Step { expectations: Vec::new(), ..step.clone() }).collect_vec();
     let mut run = Run::new(lesson, Trail::default());
-    (run.follow(&steps).is_err() && run.is_endless).then_some(run.plan)
+    run.follow(&steps).err().filter(|_| run.is_endless)?;
+    let mut document: Table = save::run_text(lesson, &run.plan).ok()?.parse().ok()?;
+    // Where it is cut short, even a mended program may still owe something. So only what broke is judged.
+    let is_broken = |property: &&Property| matches!(run.engine.standing(**property), Standing::Violated { .. });
+    let broken = lesson.judged.iter().filter(is_broken).map(ToString::to_string);
+    document.insert("properties".into(), broken.collect_vec().into());
+    Some(document)
+}
+
+/// The schedule makes its own requests, and more would only bury its end.
+fn counterexample(lesson: &Lesson, found: &Counterexample) -> Option<Table> {
+    let mut document = found.lesson_text(lesson).ok()?.parse().ok()?;
+    save::state_workload(&mut document, &lesson.setup, &lesson.setup.workload.clone().idle());
+    Some(document)
 }
 
 /// Unlike the run of a lesson, it stops at the first thing wrong, and blames the program for a refused action.
@@ -220,23 +233,11 @@ impl Failure {
 
     /// A lesson that shows it. Writing one asks the program more, so it must wait until all marks are given.
     pub fn replay(&self, title: &str) -> Option<String> {
-        let text = match &self.schedule {
-            Schedule::Scripted => glimpse(&self.lesson).and_then(|plan| save::run_text(&self.lesson, &plan).ok()),
-            Schedule::Found(found) => found.lesson_text(&self.lesson).ok(),
+        let special = match &self.schedule {
+            Schedule::Scripted => glimpse(&self.lesson),
+            Schedule::Found(found) => counterexample(&self.lesson, found),
         };
-        let mut document: Table = text.as_ref().unwrap_or(&save::lesson_text(&self.lesson)).parse().ok()?;
-        match self.schedule {
-            _ if text.is_none() => {}
-            // It is cut short, so even a mended program may still owe something at its end.
-            Schedule::Scripted => {
-                let judged = self.lesson.judged.iter().filter(|property| !property.is_liveness());
-                document.insert("properties".into(), judged.map(ToString::to_string).collect_vec().into());
-            }
-            // The schedule makes its own requests, and more would only bury its end.
-            Schedule::Found(_) => {
-                save::state_workload(&mut document, &self.lesson.setup, &self.lesson.setup.workload.clone().idle());
-            }
-        }
+        let mut document = special.or_else(|| save::lesson_text(&self.lesson).parse().ok())?;
         // The test does not mean it to break, so a mended program passes the replay.
         document.insert("breaks".into(), self.lesson.breaks.iter().map(ToString::to_string).collect_vec().into());
         document.insert("title".into(), title.into());
