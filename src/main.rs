@@ -14,9 +14,10 @@ mod lesson;
 mod check;
 mod compare;
 mod export;
-mod grade;
 
 mod course;
+
+mod grade;
 
 mod tui;
 
