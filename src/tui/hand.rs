@@ -1,9 +1,9 @@
 //! A traitor played by hand: which of its messages the user has still to word.
 
-use std::collections::BTreeSet;
+use itertools::Itertools;
 
 use super::seat::Seat;
-use crate::engine::{Action, Cue, Engine, Record, Strategy, Timeline, Verb};
+use crate::engine::{Action, Cue, Engine, Envelope, Strategy, Timeline, Verb};
 use crate::lesson::Lesson;
 
 #[derive(Clone, Debug, Default)]
@@ -36,16 +36,20 @@ impl Hand {
         let is_played =
             |process| engine.health().strategy(process) == Some(Strategy::Manual) && seat.sees_into(process);
         if engine.setup().roster.iter().any(is_played) && !is_spoken_for(timeline, lesson) {
-            let tickets = engine.in_flight().map(|message| message.ticket);
-            let open = tickets.filter(|ticket| ticket.number > self.settled && is_played(ticket.from));
-            let lies: BTreeSet<_> = timeline.records().iter().filter_map(Record::lie).collect();
-            if let Some(first) = open.filter(|ticket| !lies.contains(ticket)).map(|ticket| ticket.number).min() {
-                return Some(first);
+            let is_open = |message: &&Envelope| message.ticket.number > self.settled && is_played(message.ticket.from);
+            let mut open = engine.in_flight().filter(is_open).sorted_by_key(|message| message.ticket.number);
+            if let Some(first) = open.find(|message| !is_lie(message, timeline)) {
+                return Some(first.ticket.number);
             }
         }
         self.settle_all_sent(engine);
         None
     }
+}
+
+/// Only the records since its sending can say so.
+fn is_lie(message: &Envelope, timeline: &Timeline) -> bool {
+    timeline.records().iter().skip(message.origin).any(|record| record.lie() == Some(message.ticket))
 }
 
 fn last_number(engine: &Engine) -> u64 {
