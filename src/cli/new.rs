@@ -11,7 +11,7 @@ use crate::course::{Answers, Assignment, Quiz};
 use crate::lesson::practice::{self, Kind};
 use crate::lesson::save::{self, IfExists};
 use crate::lesson::{Diagnostic, starter};
-use crate::model::words;
+use crate::model::words::{self, Mistake};
 
 const ANSWERS_EXAMPLES: &str = "\
 Examples:
@@ -80,8 +80,15 @@ impl New {
 }
 
 fn create(file: &Path, text: &str, advice: &str) -> Result<Status, Diagnostic> {
-    save::write(file, text, IfExists::Refuse)
-        .map_err(|error| save::explain_failure(file, &error, "choose another name: `new` never overwrites"))?;
+    write(file, text)?;
     let name = words::clean_line(&file.display().to_string());
     printed(writeln!(io::stdout(), "Wrote {name}. {advice}")).map(|()| Status::Fine)
+}
+
+pub(super) fn write(file: &Path, contents: &(impl AsRef<[u8]> + ?Sized)) -> Result<(), Mistake> {
+    save::write(file, contents, IfExists::Refuse).map_err(|error| failure(file, &error))
+}
+
+pub(super) fn failure(file: &Path, error: &io::Error) -> Mistake {
+    save::explain_failure(file, error, "choose another name: `new` never overwrites")
 }

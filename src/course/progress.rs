@@ -143,8 +143,7 @@ impl ProgressFile {
     }
 
     fn set_aside(&self) -> io::Result<Mistake> {
-        let mut names = (1..).map(|number| self.folder.join(format!("progress-damaged-{number}.toml")));
-        let kept = names.find(|name| !name.exists()).unwrap_or_default();
+        let kept = self.folder.join(save::free_name(&self.folder, "progress-damaged", "toml"));
         fs::rename(self.path(), &kept)?;
         Ok(Mistake::new(
             format!("the progress file was damaged, and is kept as {}", kept.display()),

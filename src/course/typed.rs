@@ -144,10 +144,6 @@ fn figure(typed: &str) -> String {
     }
 }
 
-fn is_link(word: &str) -> bool {
-    is_among(word, &LINKS)
-}
-
 fn leaves(value: &Value) -> Vec<&Value> {
     value.as_array().map_or_else(|| vec![value], |items| items.iter().flat_map(leaves).collect())
 }
@@ -162,7 +158,7 @@ fn read_list(typed: &str, value: &Value, sort: Sort, roster: &Roster) -> Result<
     let typed = if is_run_together { typed.chars().join(" ") } else { typed.to_string() };
     let typed = typed.replace("->", ";").replace(['→', '<', '>'], ";");
     let readings = [&[';', ',', ' '][..], &[';', ','], &[';', ' ']].map(|gaps| {
-        let items = typed.split(gaps).map(bare).filter(|item| !item.is_empty() && !is_link(item));
+        let items = typed.split(gaps).map(bare).filter(|item| !item.is_empty() && !is_among(item, &LINKS));
         let items = items.filter(|item| sort == Sort::Plain || !is_among(item, &FILLERS));
         read_each(&items.collect_vec(), &right, sort, roster)
     });

@@ -99,6 +99,16 @@ impl Record {
         }
     }
 
+    /// The one process at which it happened. A fault or a violation has none.
+    pub fn process(&self) -> Option<Pid> {
+        match &self.what {
+            Happening::Call(call) => Some(call.process),
+            Happening::Lost(letter, _) => Some(letter.to),
+            Happening::Crash(process) | Happening::Aside(process, _) => Some(*process),
+            Happening::Fault { .. } | Happening::Breach(..) => None,
+        }
+    }
+
     /// Whether it belongs in a log of that process alone.
     pub fn concerns(&self, process: Pid) -> bool {
         match &self.what {

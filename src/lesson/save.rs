@@ -112,6 +112,13 @@ pub fn state_workload(document: &mut Table, setup: &Setup, workload: &Workload) 
     }
 }
 
+/// `STEM-N.EXTENSION`, with the first N that no file in the folder has.
+pub fn free_name(folder: &Path, stem: &str, extension: &str) -> String {
+    let stem = stem.replace(|c: char| !c.is_alphanumeric(), "-");
+    let mut names = (1..).map(|number| format!("{stem}-{number}.{extension}"));
+    names.find(|name| !folder.join(name).exists()).unwrap_or_default()
+}
+
 /// Writes the whole file or none of it.
 pub fn write(path: &Path, text: &(impl AsRef<[u8]> + ?Sized), if_exists: IfExists) -> io::Result<()> {
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));

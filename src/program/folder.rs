@@ -17,7 +17,7 @@ pub struct PrivateFolder {
 struct Root {
     folder: TempDir,
     #[cfg(unix)]
-    _sweeper: sweeper::Sweeper,
+    _warden: super::warden::Warden,
 }
 
 impl PrivateFolder {
@@ -41,35 +41,8 @@ impl Root {
         let folder = builder.prefix("jeton-").tempdir()?;
         Ok(Root {
             #[cfg(unix)]
-            _sweeper: sweeper::Sweeper::of(folder.path())?,
+            _warden: super::warden::Warden::of_folder(folder.path())?,
             folder,
         })
-    }
-}
-
-#[cfg(unix)]
-mod sweeper {
-    use std::io;
-    use std::os::unix::process::CommandExt;
-    use std::path::Path;
-    use std::process::{Child, Command, Stdio};
-
-    /// A shell that removes a folder when its input closes, as it does if a signal ends Jeton.
-    pub struct Sweeper(Child);
-
-    impl Sweeper {
-        pub fn of(folder: &Path) -> io::Result<Sweeper> {
-            let mut shell = Command::new("/bin/sh");
-            shell.args(["-c", r#"trap '' HUP INT TERM; read line; command -p rm -rf -- "$0""#]).arg(folder);
-            shell.env_clear().process_group(0).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
-            shell.spawn().map(Sweeper)
-        }
-    }
-
-    impl Drop for Sweeper {
-        fn drop(&mut self) {
-            _ = self.0.kill();
-            _ = self.0.wait();
-        }
     }
 }

@@ -17,6 +17,8 @@ mod python;
 mod reply;
 mod request;
 mod runner;
+#[cfg(unix)]
+mod warden;
 
 pub use confine::{Confinement, Enforcement};
 pub use folder::PrivateFolder;

@@ -71,13 +71,13 @@ impl Disk {
 
     /// A name in the present folder that no file has.
     pub(super) fn free_name(&self, stem: &str, extension: &str) -> String {
-        free_name_in(Path::new(""), stem, extension)
+        save::free_name(Path::new(""), stem, extension)
     }
 
     /// Saves with nobody to ask: in the present folder, or else in the data folder. Returns where.
     pub(super) fn rescue(&self, stem: &str, extension: &str, text: &str) -> Option<PathBuf> {
         let folders = std::env::current_dir().into_iter().chain(data_folder());
-        let mut paths = folders.map(|folder| folder.join(free_name_in(&folder, stem, extension)));
+        let mut paths = folders.map(|folder| folder.join(save::free_name(&folder, stem, extension)));
         paths.find(|path| save::write(path, text, IfExists::Refuse).is_ok())
     }
 
@@ -92,12 +92,6 @@ impl Disk {
         });
         names.sorted().collect()
     }
-}
-
-fn free_name_in(folder: &Path, stem: &str, extension: &str) -> String {
-    let stem = stem.replace(|c: char| !c.is_alphanumeric(), "-");
-    let mut names = (1..).map(|number| format!("{stem}-{number}.{extension}"));
-    names.find(|name| !folder.join(name).exists()).unwrap_or_default()
 }
 
 /// The path as a shell would read it: `~` is the home folder.

@@ -50,10 +50,6 @@ impl Study {
         self.quiz.at(scene)
     }
 
-    pub fn is_marked(&self, scene: usize) -> bool {
-        self.quiz.at(scene).is_some()
-    }
-
     pub fn reply(&self, scene: usize) -> Option<&Reply> {
         self.replies.get(&self.quiz.at(scene)?.number)
     }

@@ -5,9 +5,7 @@ use crate::support::{Folder, jeton};
 const PAIR: &str = "algorithm = 'lamport'\n[beside]\nalgorithm = 'ricart-agrawala'\nwatch = 1\n[[step]]\ndo = ['request p1', 'settle']\n";
 
 fn folder_with(lesson: &str) -> Folder {
-    let folder = Folder::new();
-    folder.write("pair.toml", lesson);
-    folder
+    Folder::with("pair.toml", lesson)
 }
 
 #[test]

@@ -9,9 +9,7 @@ use crate::support::{Folder, jeton};
 const OVERTAKING: &str = "algorithm = 'lamport'\ntopology.processes = 2\nnetwork.order = 'any'";
 
 fn folder_with(lesson: &str) -> Folder {
-    let folder = Folder::new();
-    folder.write("lesson.toml", lesson);
-    folder
+    Folder::with("lesson.toml", lesson)
 }
 
 #[test]

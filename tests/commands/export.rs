@@ -26,9 +26,7 @@ do = ["tell p1->p2", "tell p1->p2", "deliver m2", "deliver m1", "tell p2->p3", "
 type Clock = BTreeMap<String, u64>;
 
 fn export(lesson: &str, format: &str) -> String {
-    let folder = Folder::new();
-    folder.write("lesson.toml", lesson);
-    folder.jeton(&["export", "lesson.toml", "--format", format]).exits(0).stdout
+    Folder::with("lesson.toml", lesson).jeton(&["export", "lesson.toml", "--format", format]).exits(0).stdout
 }
 
 /// Each built-in lesson's id, with its report.

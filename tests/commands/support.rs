@@ -24,6 +24,12 @@ impl Folder {
         Folder(TempDir::new().unwrap())
     }
 
+    pub fn with(name: &str, contents: impl AsRef<[u8]>) -> Folder {
+        let folder = Folder::new();
+        folder.write(name, contents);
+        folder
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }
@@ -73,9 +79,7 @@ pub fn jeton(arguments: &[&str]) -> Ended {
 
 /// `jeton run` on a file called `lesson.toml`.
 pub fn run(lesson: impl AsRef<[u8]>, flags: &[&str]) -> Ended {
-    let folder = Folder::new();
-    folder.write("lesson.toml", lesson);
-    folder.jeton(&[&["run", "lesson.toml"], flags].concat())
+    Folder::with("lesson.toml", lesson).jeton(&[&["run", "lesson.toml"], flags].concat())
 }
 
 impl Ended {

@@ -6,15 +6,13 @@ use std::{env, fs};
 
 use clap::{Subcommand, ValueHint};
 
+use crate::cli::new::{failure, write};
 use crate::cli::{Status, printed};
 use crate::grade::starter::{self, LAB_FILE, Language};
 use crate::grade::text::quoted;
 use crate::grade::{Lab, autograder};
 use crate::lesson::Diagnostic;
-use crate::lesson::save::{self, IfExists};
 use crate::model::words::{self, Mistake};
-
-const IF_TAKEN: &str = "choose another name: `new` never overwrites";
 
 #[derive(Subcommand)]
 pub enum New {
@@ -70,8 +68,7 @@ impl New {
             }
             New::Autograder { lab, file, language, binary } => {
                 let zip = autograder::zip(&Lab::find(&lab)?, &language, &read_binary(binary)?);
-                zip.and_then(|zip| save::write(&file, &zip, IfExists::Refuse))
-                    .map_err(|error| save::explain_failure(&file, &error, IF_TAKEN))?;
+                write(&file, &zip.map_err(|error| failure(&file, &error))?)?;
                 format!("Wrote {}. Upload it to Gradescope as the assignment's autograder.", quoted(&file))
             }
         };
@@ -82,13 +79,10 @@ impl New {
 /// Writes none if one is already there. Returns a sentence on what it wrote.
 fn write_all(folder: &Path, files: &[(&str, String)]) -> Result<String, Mistake> {
     if let Some(taken) = files.iter().map(|(name, _)| folder.join(name)).find(|file| file.exists()) {
-        return Err(save::explain_failure(&taken, &ErrorKind::AlreadyExists.into(), IF_TAKEN));
+        return Err(failure(&taken, &ErrorKind::AlreadyExists.into()));
     }
-    fs::create_dir_all(folder).map_err(|error| save::explain_failure(folder, &error, IF_TAKEN))?;
-    for (name, text) in files {
-        let file = folder.join(name);
-        save::write(&file, text, IfExists::Refuse).map_err(|error| save::explain_failure(&file, &error, IF_TAKEN))?;
-    }
+    fs::create_dir_all(folder).map_err(|error| failure(folder, &error))?;
+    files.iter().try_for_each(|(name, text)| write(&folder.join(name), text))?;
     Ok(format!("Wrote {} in {}.", words::list(files.iter().map(|(name, _)| name)), quoted(folder)))
 }
 

@@ -109,11 +109,8 @@ impl Layout {
 /// `None` for what is drawn across all the lanes.
 pub fn lane(record: &Record) -> Option<Pid> {
     match &record.what {
-        Happening::Call(call) => Some(call.process),
-        Happening::Lost(letter, _) => Some(letter.to),
-        Happening::Crash(process) | Happening::Aside(process, _) => Some(*process),
         Happening::Fault { touches, .. } => touches.first().copied(),
-        Happening::Breach(..) => None,
+        _ => record.process(),
     }
 }
 

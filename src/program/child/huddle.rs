@@ -1,6 +1,8 @@
 //! Keeps a busy program on the core of the thread that waits for it.
 //! They take turns, so a second core gains nothing, and waking it can take longer than the reply.
 
+use std::process::Child;
+
 use rustix::process::Pid;
 use rustix::thread::{CpuSet, sched_getaffinity, sched_getcpu, sched_setaffinity};
 
@@ -19,7 +21,7 @@ pub struct Tether(CpuSet);
 
 impl Huddle {
     /// Only speed depends on it, so a refusal by the system is ignored.
-    pub fn gather(&mut self, program: Pid) -> Option<Tether> {
+    pub fn gather(&mut self, program: &Child) -> Option<Tether> {
         self.waits += 1;
         if self.waits <= WAITS_BEFORE {
             return None;
@@ -27,7 +29,7 @@ impl Huddle {
         let (tether, core, mut only) = (Tether(sched_getaffinity(None).ok()?), sched_getcpu(), CpuSet::new());
         only.set(core);
         if self.core.replace(core) != Some(core) {
-            sched_setaffinity(Some(program), &only).ok()?;
+            sched_setaffinity(Some(Pid::from_child(program)), &only).ok()?;
         }
         sched_setaffinity(None, &only).ok().map(|()| tether)
     }

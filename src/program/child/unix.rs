@@ -1,51 +1,23 @@
 //! A child on Unix: in a process group that dies with Jeton, behind pipes that never block.
 
-use std::io::{self, ErrorKind, PipeWriter, Read, Write};
+use std::io::{self, ErrorKind, Read, Write};
 use std::os::fd::AsFd;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
-use std::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
+use std::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command, ExitStatus};
 use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::fs::{OFlags, fcntl_setfl};
-use rustix::process::{Pid, Resource, Rlimit, Signal, kill_process_group, setrlimit};
+use rustix::process::{Resource, Rlimit, setrlimit};
 
 use super::Heard;
 use crate::program::launch::Launch;
+use crate::program::warden::Warden;
 
 const MOST_FILE_BYTES: u64 = 16 << 20;
 /// A pipe holds no more than this many chunks, so a writer that never stops cannot hold up its reader.
 const CHUNKS_AT_ONCE: usize = 16;
-
-/// A shell that leads the group, and kills it when its input closes. The kernel closes that however Jeton ends.
-struct Warden {
-    shell: Child,
-    _lifeline: PipeWriter,
-}
-
-impl Warden {
-    fn start() -> io::Result<Warden> {
-        let (input, lifeline) = io::pipe()?;
-        let mut shell = Command::new("/bin/sh");
-        shell.args(["-c", "trap '' HUP INT TERM; read line; kill -s KILL 0"]).env_clear().process_group(0);
-        Ok(Warden {
-            shell: shell.stdin(input).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?,
-            _lifeline: lifeline,
-        })
-    }
-
-    fn kill_group(&self) {
-        _ = kill_process_group(Pid::from_child(&self.shell), Signal::KILL);
-    }
-}
-
-impl Drop for Warden {
-    fn drop(&mut self) {
-        self.kill_group();
-        _ = self.shell.wait();
-    }
-}
 
 pub struct Process {
     child: Child,
@@ -59,8 +31,8 @@ pub struct Process {
 
 impl Process {
     pub fn spawn(mut command: Command, launch: &Launch, scratch: Option<&Path>) -> io::Result<Process> {
-        let warden = Warden::start()?;
-        command.process_group(warden.shell.id() as i32);
+        let warden = Warden::of_group()?;
+        command.process_group(warden.group() as i32);
         restrain(&mut command, launch, scratch)?;
         let mut child = command.spawn()?;
         let (stdin, stdout, stderr) = (child.stdin.take(), child.stdout.take(), child.stderr.take());
@@ -81,7 +53,7 @@ impl Process {
     }
 
     pub fn group(&self) -> u32 {
-        self.warden.shell.id()
+        self.warden.group()
     }
 
     pub fn status(&mut self) -> Option<ExitStatus> {
@@ -91,7 +63,7 @@ impl Process {
     /// Writes what it can, waits at most that long for news, and reads it.
     pub fn pump(&mut self, unsent: &mut &[u8], heard: &mut Heard, patience: Duration) {
         #[cfg(target_os = "linux")]
-        let _tether = (!unsent.is_empty()).then(|| self.huddle.gather(Pid::from_child(&self.child)));
+        let _tether = (!unsent.is_empty()).then(|| self.huddle.gather(&self.child));
         if !unsent.is_empty() {
             match self.stdin.as_mut().map(|stdin| stdin.write(unsent)) {
                 Some(Ok(written)) => *unsent = &unsent[written..],

@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-use crate::engine::{Happening, Record};
-use crate::model::Pid;
+use crate::engine::Record;
 use crate::tui::seat::Seat;
 use crate::tui::travel;
 
@@ -29,7 +28,7 @@ impl Columns {
             let clashes = |other: &Record| {
                 let opens_round = travel::round_of(record) != travel::round_of(other);
                 takes_room(other)
-                    && (opens_round || lane(other).zip(lane(record)).is_none_or(|(theirs, own)| theirs == own))
+                    && (opens_round || other.process().zip(record.process()).is_none_or(|(theirs, own)| theirs == own))
             };
             let is_caused = record.letter().is_some_and(|letter| letter.origin >= opener);
             if index > start
@@ -55,15 +54,5 @@ impl Columns {
     pub fn records_in(&self, columns: Range<usize>) -> Range<usize> {
         let first_of = |column| self.start + self.numbers.partition_point(|&number| number < column);
         first_of(columns.start)..first_of(columns.end)
-    }
-}
-
-/// `None` for what is drawn across all the lanes.
-fn lane(record: &Record) -> Option<Pid> {
-    match &record.what {
-        Happening::Call(call) => Some(call.process),
-        Happening::Lost(letter, _) => Some(letter.to),
-        Happening::Crash(process) | Happening::Aside(process, _) => Some(*process),
-        _ => None,
     }
 }

@@ -99,7 +99,7 @@ fn commentary(stage: &Stage) -> Vec<(Voice, String)> {
             Vec::new()
         }
         Place::During(scene) => {
-            let is_marked = stage.study.is_some_and(|study| study.is_marked(scene));
+            let is_marked = stage.study.is_some_and(|study| study.item(scene).is_some());
             before_answer(&lesson.steps[scene], !is_marked || reply(scene).is_some_and(|reply| !reply.is_final()))
         }
         Place::After(scene) => match &lesson.steps[scene].question {
