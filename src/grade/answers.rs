@@ -4,7 +4,7 @@ use std::path::Path;
 
 use itertools::Itertools;
 
-use super::card::{Card, Mark};
+use super::card::{Card, Mark, Zero};
 use super::file::Visibility;
 use super::inventory::{file_name, has_extension};
 use super::stage::Stage;
@@ -27,6 +27,7 @@ pub fn mark(assignment: &Assignment, stage: &Stage, card: &mut Card) -> Result<(
     let marks = match read {
         Ok(marks) => marks,
         Err(sentence) => {
+            card.zero = Some(Zero::Packaging(sentence.clone()));
             let mut blank = assignment.blank()?;
             blank.marks.iter_mut().for_each(|mark| mark.message.clone_from(&sentence));
             Marks { remarks: vec![sentence], ..blank }

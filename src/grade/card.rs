@@ -8,7 +8,7 @@ use super::roll::Submission;
 #[derive(Clone, Debug)]
 pub struct Card {
     pub name: String,
-    /// As Moodle or Canvas gives it.
+    /// As the learning platform gives it.
     pub id: Option<String>,
     /// What a reader should know besides the marks.
     pub remarks: Vec<String>,
@@ -20,6 +20,17 @@ pub struct Card {
     pub marks: Vec<Mark>,
     /// The copy of the program that the replays go with.
     pub program: Option<PathBuf>,
+    /// Why it has no marks, if that says nothing of the student's algorithm or answers.
+    pub zero: Option<Zero>,
+}
+
+/// Each holds a sentence on the cause.
+#[derive(Clone, Debug)]
+pub enum Zero {
+    /// The work is missing, cannot be unpacked or read, or cannot be told from the other files.
+    Packaging(String),
+    /// The program fails in every test, as it does when a file that it imports was not handed in.
+    NeverRan(String),
 }
 
 #[derive(Clone, Debug)]
@@ -50,6 +61,7 @@ impl Card {
             signature: None,
             marks: Vec::new(),
             program: None,
+            zero: None,
         }
     }
 

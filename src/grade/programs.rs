@@ -6,7 +6,7 @@ use std::time::Duration;
 use itertools::Itertools;
 
 use super::Lab;
-use super::card::{Card, Mark};
+use super::card::{Card, Mark, Zero};
 use super::choice::{Choice, choose};
 use super::feedback::Shelf;
 use super::file::Visibility;
@@ -33,6 +33,7 @@ pub fn mark(lab: &Lab, stage: &Stage, card: &mut Card, shelf: Option<&Shelf>) ->
         Ok(opened) => opened,
         Err(sentence) => {
             card.marks = lab.tests.iter().map(|test| test.mark(0, sentence.clone())).collect();
+            card.zero = Some(Zero::Packaging(sentence.clone()));
             card.remarks.extend(Some(sentence).filter(|sentence| !card.warnings.contains(sentence)));
             return Ok(());
         }
@@ -60,7 +61,9 @@ pub fn mark(lab: &Lab, stage: &Stage, card: &mut Card, shelf: Option<&Shelf>) ->
     }
     if never_runs {
         let reason = card.marks.iter().find(|mark| !mark.is_hidden()).map(|mark| mark.message.clone());
-        card.remarks.push(reason.unwrap_or_else(|| "The program fails in every test.".to_string()));
+        let reason = reason.unwrap_or_else(|| "The program fails in every test.".to_string());
+        card.zero = Some(Zero::NeverRan(reason.clone()));
+        card.remarks.push(reason);
     }
     card.program = shelf.map(|shelf| shelf.keep_program(stage, file)).transpose()?;
     Ok(())

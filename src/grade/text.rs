@@ -5,7 +5,7 @@ use std::path::Path;
 
 use itertools::Itertools;
 
-use super::card::{Card, Mark};
+use super::card::{Card, Mark, Zero};
 use crate::model::words;
 
 const WIDTH: usize = 80;
@@ -55,7 +55,7 @@ pub fn quoted(path: &Path) -> String {
     if is_plain { text } else { format!("'{}'", text.replace('\'', r"'\''")) }
 }
 
-/// How the class did, and which tests it failed most.
+/// How the class did, which tests it failed most, and which zeros deserve a look.
 pub fn summary(cards: &[Card]) -> String {
     let count = |is_counted: fn(&Card) -> bool| cards.iter().filter(|card| is_counted(card)).count();
     let mean = cards.iter().map(Card::percent).sum::<f64>() / cards.len().max(1) as f64;
@@ -67,7 +67,24 @@ pub fn summary(cards: &[Card]) -> String {
     lines.extend((!failures.is_empty()).then(|| "Most failed:".to_string()));
     let ranked = failures.into_iter().sorted_by_key(|&(test, failed)| (Reverse(failed), test));
     lines.extend(ranked.map(|((_, name), failed)| format!("  {failed:4}  {name}")));
+    lines.extend(zeros(cards));
     lines.join("\n") + "\n"
+}
+
+fn zeros(cards: &[Card]) -> Vec<String> {
+    let (mut packaging, mut never_ran) = (Vec::new(), Vec::new());
+    for card in cards {
+        let (lines, sentence) = match &card.zero {
+            Some(Zero::Packaging(sentence)) => (&mut packaging, sentence),
+            Some(Zero::NeverRan(sentence)) => (&mut never_ran, sentence),
+            None => continue,
+        };
+        let id = card.id.as_ref().map(|id| format!(" ({id})")).unwrap_or_default();
+        lines.push(format!("  {}{id}: {sentence}", card.bare_name()));
+    }
+    let lists = [("Zeros from packaging:", packaging), ("Zeros from a program that fails in every test:", never_ran)];
+    let lists = lists.into_iter().filter(|(_, lines)| !lines.is_empty());
+    lists.flat_map(|(heading, lines)| [vec![heading.to_string()], lines].concat()).collect()
 }
 
 fn wrapped(indent: &str, text: &str) -> String {
