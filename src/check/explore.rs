@@ -147,7 +147,7 @@ impl<'a> Explorer<'a> {
                 break;
             };
             self.space.learn(index);
-            if self.space.is_cramped() {
+            if !self.space.admit() {
                 self.waiting.push(std::mem::take(&mut batch));
                 self.store_waiting();
                 self.space.widen();

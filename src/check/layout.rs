@@ -10,6 +10,9 @@ struct Span {
     shift: u32,
     /// The largest value that fits. A field that has always been 0 takes no room.
     most: u32,
+    /// The largest value that it may be given. It keeps the search out of the spare bits until [`Layout::admit`] hears
+    /// of the need, as the next layout may take them back.
+    admitted: u32,
 }
 
 impl Span {
@@ -47,17 +50,24 @@ impl Layout {
             let (spare, count, mut shift) = (WORD - used(&fields), fields.len() as u32, 0);
             for (rank, (field, bits)) in (0..).zip(fields) {
                 let bits = u32::BITS.min(bits + spare / count + u32::from(rank < spare % count));
-                spans[field] = Span { word, shift, most: u32::MAX >> (u32::BITS - bits) };
+                spans[field] = Span { word, shift, most: u32::MAX >> (u32::BITS - bits), admitted: 0 };
                 shift += bits;
             }
         }
         let links: Vec<Link> = links.iter().copied().filter(|link| spans[link.field as usize].most > 0).collect();
         let link_bits = links.iter().map(|link| spans[link.field as usize].bits()).collect();
-        Layout { link_bits, words: spans.iter().map(|span| span.word as usize + 1).max().unwrap_or(1), spans, links }
+        let words = spans.iter().map(|span| span.word as usize + 1).max().unwrap_or(1);
+        let mut layout = Layout { link_bits, words, spans, links };
+        layout.admit(largest);
+        layout
     }
 
-    pub fn fits(&self, largest: &[u32]) -> bool {
-        self.spans.iter().zip(largest).all(|(span, value)| *value <= span.most)
+    /// Lets each field use as many bits as its largest value does. Returns whether they all have that many.
+    pub fn admit(&mut self, largest: &[u32]) -> bool {
+        for (span, value) in self.spans.iter_mut().zip(largest) {
+            span.admitted = span.most & u32::MAX.checked_shr(value.leading_zeros()).unwrap_or(0);
+        }
+        self.spans.iter().zip(largest).all(|(span, value)| *value <= span.admitted)
     }
 
     #[inline(always)]
@@ -70,7 +80,7 @@ impl Layout {
     #[inline(always)]
     pub fn set(&self, words: &mut [u64], field: Field, value: u32) -> bool {
         let span = self.spans[field];
-        let fits = value <= span.most;
+        let fits = value <= span.admitted;
         if fits {
             let word = &mut words[span.word as usize];
             *word = *word & !(u64::from(span.most) << span.shift) | u64::from(value) << span.shift;
@@ -116,7 +126,9 @@ impl Layout {
         let mut repack_one = |states: &mut [u64], index: usize| {
             let old = &states[index * self.words..][..self.words];
             new.fill(0);
-            used.iter().for_each(|&field| _ = wider.set(&mut new, field, self.get(old, field)));
+            for &field in &used {
+                assert!(wider.set(&mut new, field, self.get(old, field)), "a wider layout has room for every value");
+            }
             states[index * wider.words..][..wider.words].copy_from_slice(&new);
         };
         if wider.words >= self.words {
@@ -160,5 +172,12 @@ mod tests {
         assert_eq!(two, wide.pack(&state).repeat(2));
         assert!(!narrow.set(&mut narrow.pack(&state), 0, 1));
         assert_eq!(wide.words, 20);
+    }
+
+    #[test]
+    fn spare_bits_hold_nothing_until_they_are_admitted() {
+        let (mut layout, mut words) = (Layout::new(&[2, 1], &[]), [0]);
+        assert!(layout.set(&mut words, 0, 3) && !layout.set(&mut words, 0, 4));
+        assert!(layout.admit(&[4, 1]) && layout.set(&mut words, 0, 7));
     }
 }

@@ -48,8 +48,9 @@ impl Space {
         }
     }
 
-    pub fn is_cramped(&self) -> bool {
-        !self.layout.fits(&self.largest)
+    /// Returns whether the layout has room for all that has been learnt.
+    pub fn admit(&mut self) -> bool {
+        self.layout.admit(&self.largest)
     }
 
     pub fn widen(&mut self) {
