@@ -1,4 +1,4 @@
-//! The parts of the graph in which a run can go round without a fault.
+//! The parts of the graph in which a run can go round. A fault that spends some of the budget is in none of them.
 
 use std::ops::ControlFlow;
 
@@ -50,7 +50,7 @@ impl Space {
                     open.push(state);
                     visits.push(Visit { state, number: count, first_edge: edges.len(), leads_to_itself: false });
                     expander.expand(self.visited.state(state), &mut batch);
-                    edges.extend(self.fault_free(&batch));
+                    edges.extend(self.indices(&batch));
                     batch.clear();
                 }
                 (Some(state), visit) => {
@@ -76,8 +76,8 @@ impl Space {
         }
     }
 
-    fn fault_free(&self, batch: &Batch) -> impl Iterator<Item = usize> {
+    fn indices(&self, batch: &Batch) -> impl Iterator<Item = usize> {
         let successors = batch.tags.iter().zip(batch.words.chunks_exact(self.layout.words));
-        successors.filter(|(tag, _)| *tag & 1 == 0).filter_map(|(&tag, state)| self.visited.find(state, tag))
+        successors.filter_map(|(&tag, state)| self.visited.find(state, tag))
     }
 }

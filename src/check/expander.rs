@@ -54,7 +54,7 @@ impl<'a> Expander<'a> {
                 }
                 _ => is_void |= take(tables, layout, *choice, next, None).is_none(),
             }
-            batch.tags.push(tag(next) | u32::from(matches!(choice, Choice::Fault(_))));
+            batch.tags.push(tag(next));
         }
         (!is_void).then_some(standing)
     }

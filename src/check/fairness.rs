@@ -1,16 +1,17 @@
-//! Starvation: a cycle that owes something, though every message arrives and every timer fires.
+//! Starvation: a cycle that owes something, though every message arrives or is omitted, and every timer fires.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use itertools::Itertools;
 
-use super::choice::Choice;
+use super::choice::{Blow, Choice};
 use super::space::Space;
 use super::store::Learning;
 use super::tables::Link;
 use super::visited::tag;
 use super::world::{Channels, Scene};
 use super::{Cutoff, Watcher};
+use crate::engine::untimed::World;
 use crate::model::{Pid, Timer};
 
 /// Something that a fair run does not put off for ever.
@@ -49,7 +50,6 @@ impl Space {
         let (state, mut choices) = (self.state(index), Vec::new());
         let mut scene = Scene::learning(&mut self.tables, &state, Channels::Canonical);
         scene.survey(&mut choices);
-        choices.retain(|choice| !matches!(choice, Choice::Fault(_)));
         let running = scene.timers().iter().map(|&(process, timer, _)| Duty::Fire(process, timer));
         let duties = choices.iter().filter_map(|&choice| duty_of(&scene, choice)).chain(running).collect();
         let edge = |choice| {
@@ -67,9 +67,12 @@ impl Space {
 
 fn duty_of(scene: &Scene<Learning>, choice: Choice) -> Option<Duty> {
     match choice {
-        Choice::Deliver(spot) => {
-            Some(Duty::Deliver(spot.link, scene.store.tables.allows_overtaking.then_some(scene.item(spot).body)))
-        }
+        // A traitor may hold a message back for as long as it likes, and an omitter may omit for ever.
+        Choice::Deliver(spot) | Choice::Fault(Blow::Miss(_, spot)) => scene
+            .health()
+            .strategy(spot.link.from)
+            .is_none()
+            .then_some(Duty::Deliver(spot.link, scene.store.tables.allows_overtaking.then_some(scene.item(spot).body))),
         Choice::Timeout(timer) => scene.timers().get(timer).map(|&(process, timer, _)| Duty::Fire(process, timer)),
         Choice::Release(process) => Some(Duty::Act(process)),
         Choice::Input(process) => scene.start_is_owed().then_some(Duty::Act(process)),

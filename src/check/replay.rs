@@ -192,7 +192,7 @@ impl Replay {
     }
 }
 
-/// Choices without a fault come first, so a cycle is replayed without any. Those that a cycle has `taken`
+/// Choices without a fault come first, so a cycle is replayed with no more than it needs. Those that a cycle has `taken`
 /// already come last, so that each of several ways to the same state gets its turn.
 fn choice_toward(tables: &mut Tables, state: &[u32], target: &[u32], taken: &[Choice]) -> Option<Choice> {
     let mut choices = Vec::new();

@@ -54,8 +54,7 @@ impl Shortcuts {
         key.iter_mut()
             .zip(state.iter().zip(self.fence(spot.link, width)))
             .for_each(|(key, (word, fence))| *key = word & fence);
-        let place =
-            (tag(key) >> 1).wrapping_add((spot.link.field + (spot.place << 8)).wrapping_mul(2_654_435_761) >> 16);
+        let place = tag(key).wrapping_add((spot.link.field + (spot.place << 8)).wrapping_mul(2_654_435_761) >> 16);
         let start = place as usize % ENTRIES * (1 + 2 * width);
         let (known, flips) = self.entries[start..][..1 + 2 * width].split_at(1 + width);
         if known[0] != name || known[1..] != *key {

@@ -55,7 +55,7 @@ impl DerefMut for Slots {
 #[derive(Default)]
 pub struct Batch {
     pub words: Vec<u64>,
-    /// For each state, its [`tag`], with the lowest bit set if a fault led to it.
+    /// For each state, its [`tag`].
     pub tags: Vec<u32>,
 }
 
@@ -66,14 +66,14 @@ impl Batch {
     }
 }
 
-/// The bits of a state's hash that place it in the table. The lowest is always 0.
+/// The bits of a state's hash that place it in the table.
 #[inline(always)]
 pub fn tag(state: &[u64]) -> u32 {
     let fold = |hash: u64, &word: &u64| {
         let product = u128::from(hash ^ word) * 0x9e37_79b9_7f4a_7c15;
         (product >> 64) as u64 ^ product as u64
     };
-    (state.iter().fold(0x243f_6a88_85a3_08d3, fold).wrapping_mul(0xbf58_476d_1ce4_e5b9) >> 32) as u32 & !1
+    (state.iter().fold(0x243f_6a88_85a3_08d3, fold).wrapping_mul(0xbf58_476d_1ce4_e5b9) >> 32) as u32
 }
 
 pub struct Visited {
@@ -85,7 +85,7 @@ pub struct Visited {
     most: usize,
     /// Whether a new state was turned away.
     pub is_overfull: bool,
-    /// Whether some move, not a fault, has led to a state no deeper than its own. If none has, there is no cycle.
+    /// Whether some move has led to a state no deeper than its own. If none has, there is no cycle.
     pub has_gone_back: bool,
 }
 
@@ -162,12 +162,12 @@ impl Visited {
                 let place = doubtful.trailing_zeros() as usize;
                 doubtful &= doubtful - 1;
                 let (tag, state) = (tags[place], &words[place * width..][..width]);
-                match probe(slots, &self.words, state, tag & !1) {
-                    Ok(index) => self.has_gone_back |= index < level_end && tag & 1 == 0,
+                match probe(slots, &self.words, state, tag) {
+                    Ok(index) => self.has_gone_back |= index < level_end,
                     Err(_) if self.len == self.most => self.is_overfull = true,
                     Err(slot) => {
                         self.len += 1;
-                        slots[slot] = u64::from(tag & !1) << 32 | self.len as u64;
+                        slots[slot] = u64::from(tag) << 32 | self.len as u64;
                         self.words.extend_from_slice(state);
                     }
                 }
@@ -181,9 +181,8 @@ impl Visited {
     fn sift(&self, tags: &[u32], words: &[u64], level_end: usize, width: usize) -> u64 {
         let (slots, mut suspects, mut doubtful) = (&*self.slots, [0; STRIDE], 0);
         for (suspect, &tag) in suspects.iter_mut().zip(tags) {
-            let entry = slots[home(slots, tag & !1)];
-            *suspect =
-                select_unpredictable((entry >> 32) as u32 == tag & !1, (entry as u32).saturating_sub(1), 0) as usize;
+            let entry = slots[home(slots, tag)];
+            *suspect = select_unpredictable((entry >> 32) as u32 == tag, (entry as u32).saturating_sub(1), 0) as usize;
         }
         for (place, (state, &suspect)) in words.chunks_exact(width).zip(&suspects).enumerate() {
             let difference =

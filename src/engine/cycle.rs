@@ -93,6 +93,7 @@ impl Engine {
     }
 
     /// If the oldest of its sort arrives on each turn of the cycle, every message does in the end.
+    /// A traitor's need not: it could as well have been withheld.
     fn duties(&self) -> Vec<Duty> {
         let sort = |&ticket: &Ticket| {
             let may_overtake = self.setup.network.order == Order::Any;
@@ -102,7 +103,8 @@ impl Engine {
                 may_overtake.then(|| self.machines.body_fingerprint(self.network.get(ticket).body)),
             )
         };
-        let mut duties = self.between(|_, _| true).into_iter().unique_by(sort).map(Duty::Deliver).collect_vec();
+        let loyal = self.between(|from, _| self.health.strategy(from).is_none());
+        let mut duties = loyal.into_iter().unique_by(sort).map(Duty::Deliver).collect_vec();
         for process in self.setup.roster.iter().filter(|&process| self.health.is_up(process)) {
             let timers = self.timers.of(process).into_iter();
             duties.extend(timers.map(|(timer, _)| Duty::Fire(process, timer, self.timers.turn(process, timer))));

@@ -24,10 +24,12 @@ struct State {
 
 #[derive(Clone, Debug)]
 enum Why {
-    /// Fairness owes it. The name is that of the duty.
+    /// It is bound to happen. The name is that of the duty, which is empty for a traitor's message.
     Duty(String),
     Input,
     Fault(Option<Fault>),
+    /// It ends the message's flight, and so meets the same duty as its delivery.
+    Omission(Option<Fault>, String),
 }
 
 #[derive(Debug, PartialEq)]
@@ -76,7 +78,7 @@ impl State {
         if self.engine.round().is_some() && self.engine.next_time().is_some() {
             moves.push(("round".into(), Why::Duty("round".into())));
         }
-        moves.retain(|(_, why)| !matches!(why, Why::Fault(Some(fault)) if !self.budget.allows(*fault)));
+        moves.retain(|(_, why)| !matches!(why, Why::Fault(Some(fault)) | Why::Omission(Some(fault), _) if !self.budget.allows(*fault)));
         moves
     }
 
@@ -109,11 +111,14 @@ impl State {
         for message in engine.in_flight() {
             let (m, from, to) = (format!("m{}", message.ticket.number), message.ticket.from, message.ticket.to);
             let overtakes = lesson.setup.network.order == Order::Any;
-            if engine.round().is_none() && (overtakes || engine.channel(from, to)[0].ticket == message.ticket) {
-                let which = if overtakes { engine.letter(message).label } else { String::new() };
-                moves.push((format!("deliver {m}"), Why::Duty(format!("{from}->{to} {which}"))));
-            }
+            let is_next =
+                engine.round().is_none() && (overtakes || engine.channel(from, to)[0].ticket == message.ticket);
             let is_traitors = engine.health().strategy(from).is_some();
+            let which = if overtakes { engine.letter(message).label } else { String::new() };
+            let duty = if is_next && !is_traitors { format!("{from}->{to} {which}") } else { String::new() };
+            if is_next {
+                moves.push((format!("deliver {m}"), Why::Duty(duty.clone())));
+            }
             moves.push((
                 format!("drop {m}"),
                 Why::Fault((!is_traitors && engine.health().is_up(from)).then_some(Fault::Drops)),
@@ -122,7 +127,7 @@ impl State {
             for end in [from, to] {
                 moves.push((
                     format!("miss {end} {m}"),
-                    Why::Fault((!self.omitters.contains(&end)).then_some(Fault::Omitters)),
+                    Why::Omission((!self.omitters.contains(&end)).then_some(Fault::Omitters), duty.clone()),
                 ));
             }
             if let Some((field, _)) = engine.claim(message.ticket).filter(|_| is_traitors) {
@@ -177,7 +182,7 @@ impl State {
             }
             _ => {}
         }
-        if let Why::Fault(Some(fault)) = why {
+        if let Why::Fault(Some(fault)) | Why::Omission(Some(fault), _) = why {
             next.budget.spend(*fault);
         }
         next.engine.perform(&command).unwrap_or_else(|halt| panic!("{action}: {halt:?}"));
@@ -230,10 +235,13 @@ fn naive(lesson: &Lesson, most_states: usize) -> Option<Outcome> {
             let (next, count) = (state.after(&action, &why, lesson), seen.len());
             let index = *seen.entry(next.key(lesson)).or_insert(count);
             frontier.extend((index == count).then_some((next, actions + 1)));
-            if let Why::Duty(duty) = why {
-                node.duties.push(duty.clone());
-                node.edges.push((duty, index));
-            }
+            let duty = match why {
+                Why::Duty(duty) => duty,
+                Why::Omission(_, duty) => duty,
+                _ => String::new(),
+            };
+            node.duties.extend((!duty.is_empty()).then(|| duty.clone()));
+            node.edges.push((duty, index));
         }
         graph.push(node);
         if seen.len() > most_states {
@@ -341,6 +349,8 @@ fn with_three_processes_other_options_and_overtaking() {
         ("atomic-broadcast", "", "topology.processes = 2\noptions.method = 'none'"),
         ("le-lann", "drops = 1", "topology.processes = 2\nworkload.requesters = [2]\noptions.monitor = true"),
         ("le-lann", "crashes = 1", "workload.requesters = [2]\noptions.acknowledge = true"),
+        ("le-lann", "omitters = 1", "workload.requesters = [2]\noptions.acknowledge = true"),
+        ("le-lann", "traitors = 1", "workload.requesters = [2]\noptions.acknowledge = true"),
     ];
     for (algorithm, faults, setting) in cases {
         agree_on(algorithm, faults, &[setting], 5000);

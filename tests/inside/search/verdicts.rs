@@ -102,6 +102,23 @@ fn each_algorithm_holds_under_the_faults_that_it_claims_to_survive() {
 }
 
 #[test]
+fn an_omitter_may_omit_for_ever() {
+    let text = "algorithm = 'le-lann'\noptions.acknowledge = true\nworkload.requesters = [1]\nfaults.omitters = 1";
+    let verdict = told(&exhaust(&lesson(text)));
+    assert!(
+        verdict.contains("progress is violated") && verdict.contains("loop") && verdict.contains("miss"),
+        "{verdict}"
+    );
+}
+
+/// Its states are laid out anew many times, with some fields narrower than before.
+#[test]
+fn a_tell_cannot_hurt_an_algorithm_that_reads_no_clock() {
+    let lesson = lesson("algorithm = 'chandy'\nfaults.tells = 1");
+    assert_eq!(told(&exhaust_from(&lesson.bare_start(), &lesson.scope, 2, 1_000_000)), "Holds");
+}
+
+#[test]
 fn a_traitor_may_say_what_nobody_proposed() {
     let finding = exhaust(&lesson("algorithm = 'flooding'\nproperties = ['validity']\nfaults.traitors = 1"));
     assert!(told(&finding).contains("validity is violated"), "{finding:?}");
