@@ -58,7 +58,7 @@ impl Check {
         if let Some(path) = self.save.as_ref().filter(|path| !self.force && path.exists()) {
             return Err(save::explain_failure(path, &io::ErrorKind::AlreadyExists.into(), IF_TAKEN).into());
         }
-        if let Some(warning) = &lesson.setup.profile.warning {
+        for warning in lesson.setup.warnings() {
             complain(&format!("warning: {warning}"));
         }
         if let Some(reason) = lesson.scope.skip.as_ref().filter(|_| self.random.is_none()) {

@@ -45,8 +45,8 @@ impl RunArgs {
     pub(super) fn execute(self, glyphs: Glyphs) -> Result<Status, Diagnostic> {
         let lesson = self.lesson.load()?;
         let second = lesson.beside.as_ref().map(|beside| &beside.lesson);
-        let warnings = [&lesson].into_iter().chain(second).filter_map(|lesson| lesson.setup.profile.warning.as_ref());
-        warnings.dedup().for_each(|warning| complain(&format!("warning: {warning}")));
+        let warnings = [&lesson].into_iter().chain(second).flat_map(|lesson| lesson.setup.warnings());
+        warnings.unique().for_each(|warning| complain(&format!("warning: {warning}")));
         let mut printer = Printer { out: BufWriter::new(io::stdout()), glyphs, result: Ok(()) };
         let Ending { verdict, complaints, report } = match &lesson.beside {
             None => self.play(&lesson, None, &mut printer)?,

@@ -47,6 +47,17 @@ impl Setup {
         }
     }
 
+    /// What may not go as the lesson's author expects.
+    pub fn warnings(&self) -> Vec<String> {
+        let is_ignored =
+            |process: &Pid| self.inputs[process.slot()].is_some() && !self.profile.input_readers.contains(*process);
+        let ignored: PidSet = self.roster.iter().filter(is_ignored).collect();
+        // A program may read any input.
+        let ignored = (!ignored.is_empty() && self.program.is_none())
+            .then(|| format!("{} ignores the `input` of {ignored}", self.spec.id));
+        self.profile.warning.iter().cloned().chain(ignored).collect()
+    }
+
     pub fn around(&self, me: Pid) -> Surroundings<'_> {
         Surroundings { me, roster: &self.roster, topology: &self.topology }
     }

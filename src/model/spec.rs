@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use ordered_float::OrderedFloat;
 
-use super::{Datum, OptionSpec, Pid, PidSet, Problem, Property, Timer, Wiring};
+use super::{Datum, Mask, OptionSpec, Pid, PidSet, Problem, Property, Timer, Wiring};
 
 /// The kind of message that the screen draws as the token.
 pub const TOKEN: &str = "TOKEN";
@@ -157,6 +157,8 @@ pub struct Profile {
     pub ranking: Vec<Pid>,
     /// By slot, what each process proposes, orders or votes, with defaults filled in.
     pub inputs: Vec<Datum>,
+    /// Those whose `input` it reads.
+    pub input_readers: Mask,
     /// What a traitor chooses from.
     pub values: Vec<Datum>,
     /// What a search has a traitor say besides: values that nobody proposed.

@@ -89,6 +89,7 @@ impl Algorithm for Approximate {
             unpromised: &[Property::UniformAgreement],
             timing: Timing::Rounds,
             inputs: self.inputs.clone(),
+            input_readers: Mask::EVERYONE,
             values: outliers.map(Datum::number).to_vec(),
             tolerance: Tolerance::Within(self.epsilon.into()),
             warning: outnumbered(self.inputs.len(), self.f),

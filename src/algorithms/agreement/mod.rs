@@ -11,7 +11,7 @@ pub mod two_phase_commit;
 use itertools::Itertools;
 
 use crate::model::words::{self, Mistake};
-use crate::model::{BadOption, Datum, Fit, Formula, Profile, Round, Setting};
+use crate::model::{BadOption, Datum, Fit, Formula, Mask, Profile, Round, Setting};
 
 /// How a process picks its decision from the values that it has.
 #[derive(Clone, Copy, PartialEq, strum::EnumString, strum::VariantNames)]
@@ -83,7 +83,7 @@ fn proposing(inputs: &[Datum]) -> Profile {
         Some(end?.as_number()? + step).filter(|far| far.abs() <= Datum::LARGEST).map(Datum::number)
     };
     let outliers = [beyond(values.first(), -1.0), beyond(values.last(), 1.0)].into_iter().flatten().collect();
-    Profile { inputs: inputs.to_vec(), values, outliers, ..Profile::default() }
+    Profile { inputs: inputs.to_vec(), input_readers: Mask::EVERYONE, values, outliers, ..Profile::default() }
 }
 
 /// "1, 2, 3", cut short where there are many.

@@ -97,6 +97,7 @@ impl Algorithm for OralMessages {
                 .then(|| Formula::new(|n, _| Fit::Exactly.to("(n-1) + (n-1)(n-2)", (n - 1.0) * (n - 1.0)))),
             timing: Timing::Rounds,
             inputs,
+            input_readers: Mask::from_iter([self.commander]),
             values: self.values.clone(),
             commander: Some(self.commander),
             warning: outnumbered(self.generals, self.m),

@@ -131,6 +131,7 @@ impl Algorithm for Paxos {
             })),
             unpromised: &[Property::Termination],
             starters: self.proposers.clone(),
+            input_readers: self.proposers.iter().collect(),
             ..proposing(&self.inputs)
         }
     }

@@ -100,6 +100,7 @@ impl Algorithm for TwoPhaseCommit {
             cost: "3(n-1) messages",
             formula: Some(Formula::new(|n, _| Fit::Exactly.to("3(n-1)", 3.0 * (n - 1.0)))),
             inputs: self.inputs.clone(),
+            input_readers: Mask::EVERYONE,
             starters: PidSet::from_iter([self.coordinator]),
             ..Profile::default()
         }

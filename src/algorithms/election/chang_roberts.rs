@@ -102,6 +102,7 @@ impl Algorithm for ChangRoberts {
         rules.retain(|&rule| self.has_flag || rule != DISCARD);
         Profile {
             wiring: Wiring::Ring,
+            input_readers: Mask::EVERYONE,
             rules,
             cost: match self.has_flag {
                 true => "2n to 3n-1 messages if one calls; 3n-1 to n(n+1)/2 + n if all do",

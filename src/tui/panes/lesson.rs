@@ -57,7 +57,7 @@ pub fn lines(stage: &Stage, width: u16, theme: Theme) -> Vec<Line<'static>> {
 /// A warning about the options comes with the opening words.
 pub fn narration(stage: &Stage) -> Vec<(Voice, String)> {
     let Stage { lesson, timeline, .. } = stage;
-    let warning = lesson.setup.profile.warning.iter().filter(|_| timeline.position() == 0);
+    let warning = lesson.setup.warnings().into_iter().filter(|_| timeline.position() == 0);
     let warning = warning.map(|warning| (Voice::Alarm, format!("Warning: {warning}.")));
     commentary(stage).into_iter().chain(warning).collect()
 }

@@ -32,7 +32,7 @@ pub fn draw(stage: &Stage, area: Rect, surface: &mut Surface) {
             }
             _ => properties.iter().flat_map(|&property| lines(stage, property, width, theme)).collect(),
         };
-        let warning = stage.lesson.setup.profile.warning.iter();
+        let warning = stage.lesson.setup.warnings().into_iter();
         lines.extend(warning.flat_map(|warning| wrapped(&format!("Warning: {warning}."), width, theme.token)));
         (lines, 0)
     });

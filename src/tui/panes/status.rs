@@ -66,7 +66,7 @@ pub fn verdicts(stage: &Stage, area: Rect, surface: &mut Surface) {
     let mut spans = all.filter_map(|&property| verdict(stage, property, theme)).collect_vec();
     let width = |spans: &[Span]| spans.iter().map(Span::width).sum::<usize>();
     let warning = Span::styled(" ! warning: see p ", theme.token);
-    if stage.lesson.setup.profile.warning.is_some() && width(&spans) + warning.width() <= area.width.into() {
+    if !stage.lesson.setup.warnings().is_empty() && width(&spans) + warning.width() <= area.width.into() {
         spans.push(warning);
     } else if width(&spans) > area.width.into() {
         spans.iter_mut().for_each(|span| _ = span.content.to_mut().pop());

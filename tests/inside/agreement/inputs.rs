@@ -57,3 +57,21 @@ fn too_few_processes_for_the_traitors_bring_a_warning() {
         assert_eq!(warning(7), None);
     }
 }
+
+#[test]
+fn an_input_that_the_algorithm_ignores_brings_a_warning() {
+    let warnings = |algorithm: &str, process: u32, input: &str| {
+        let text = format!("algorithm = '{algorithm}'\nprocess.p{process}.input = {input}");
+        Lesson::parse(Source::new("test", &text)).unwrap().setup.warnings()
+    };
+    for (algorithm, input) in
+        [("lamport", "7"), ("bully", "7"), ("atomic-broadcast", "7"), ("paxos", "7"), ("oral-messages", "'attack'")]
+    {
+        assert_eq!(warnings(algorithm, 3, input), [format!("{algorithm} ignores the `input` of p3")]);
+    }
+    for (algorithm, input) in
+        [("gather", "7"), ("paxos", "7"), ("oral-messages", "'attack'"), ("two-phase-commit", "'no'")]
+    {
+        assert!(warnings(algorithm, 1, input).is_empty(), "{algorithm}");
+    }
+}
