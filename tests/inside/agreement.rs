@@ -4,6 +4,7 @@ mod bounds;
 mod formulas;
 mod inputs;
 mod judges;
+mod sentences;
 
 use serde_json::Value;
 

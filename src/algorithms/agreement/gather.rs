@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use strum::VariantNames;
 
-use super::{Choice, listed, proposing};
+use super::{Choice, listed, most_frequent, proposing};
 use crate::model::*;
 
 const TOGETHER: Rule = Rule::new("At start-up", "send your VALUE to all.");
@@ -148,8 +148,12 @@ impl Gather {
     fn decide_if_complete(&self, state: &State, node: &mut Node<Message>) {
         if state.values.len() == self.inputs.len() {
             let decision = self.choice.among(state.values.values());
-            let values = || listed(state.values.values());
-            node.because(DECIDE, || format!("decides {decision}: {} of {}", self.choice.in_words(), values()));
+            node.because(DECIDE, || match most_frequent(state.values.values()) {
+                tied if self.choice == Choice::Majority && tied.len() > 1 => {
+                    format!("decides {decision}: the smallest of {}, which tie", listed(tied))
+                }
+                _ => format!("decides {decision}: {} of {}", self.choice.in_words(), listed(state.values.values())),
+            });
             node.decide(decision);
         }
     }

@@ -27,8 +27,7 @@ impl Choice {
         let chosen = match self {
             Choice::Min => values.min(),
             Choice::Max => values.max(),
-            // Of equal counts `max_by_key` keeps the last, which is here the smallest value.
-            Choice::Majority => values.sorted().rev().dedup_with_count().max_by_key(|run| run.0).map(|run| run.1),
+            Choice::Majority => most_frequent(values).first().copied(),
         };
         chosen.cloned().unwrap_or_default()
     }
@@ -58,6 +57,11 @@ impl Choice {
             }
         }
     }
+}
+
+/// Several on a tie, the smallest first.
+fn most_frequent<'a>(values: impl Iterator<Item = &'a Datum>) -> Vec<&'a Datum> {
+    values.sorted().dedup_with_count().max_set_by_key(|run| run.0).into_iter().map(|run| run.1).collect()
 }
 
 /// By slot. A process with no input proposes its id.

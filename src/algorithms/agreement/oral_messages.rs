@@ -206,7 +206,16 @@ impl OralMessages {
             _ if state.round >= self.generals => "has nobody left to tell".into(),
             [path] if !state.heard.contains_key(path) => format!("got no order, so it reports {}", self.default),
             [path] => format!("tells the others that {} says {}", self.commander, self.value_at(state, path)),
-            _ => format!("repeats the {} reports of round {}", due.len(), state.round - 1),
+            _ => match (due.len(), state.round - 1, due.iter().filter(|path| !state.heard.contains_key(*path)).count())
+            {
+                (all, round, 0) => format!("repeats the {all} reports of round {round}"),
+                (all, round, missing) => {
+                    format!(
+                        "lacks {missing} of the {all} reports of round {round}, and sends {} for those",
+                        self.default
+                    )
+                }
+            },
         });
     }
 

@@ -268,7 +268,10 @@ impl Arbiter {
         let earliest = challenger.unwrap_or(granted);
         if earliest <= request {
             node.send(request.1, Message::Failed);
-            node.because(FAIL, || format!("sends FAILED: {} is earlier", earliest.1));
+            node.because(FAIL, || match earliest == request {
+                true => "sends FAILED: it has had this request before".into(),
+                false => format!("sends FAILED: {} is earlier", earliest.1),
+            });
         } else if let Some((_, displaced)) = challenger {
             node.send(displaced, Message::Failed);
             node.because(FAIL, || format!("sends FAILED to {displaced}, now second"));

@@ -68,7 +68,7 @@ impl Algorithm for Raymond {
         Profile {
             wiring: Wiring::Connected,
             rules: vec![WANT, QUEUE, ASK, ENTER, PASS, ASK_BACK, LEAVE],
-            cost: "2 messages per edge that the token crosses: about log n per entry on a balanced tree",
+            cost: "2 messages per edge that the token crosses: about 2 log2 n per entry on a balanced tree",
             formula: Some(Formula::new(|n, load| match load {
                 Load::Light => Fit::About.to("2 log2 n", 2.0 * n.log2()),
                 // The token tours the tree: each edge twice, with a request each time, for n entries.
