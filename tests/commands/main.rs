@@ -12,6 +12,7 @@ mod grading;
 mod labs;
 mod outcomes;
 mod programs;
+mod released;
 mod spelling;
 mod study;
 mod support;

@@ -58,3 +58,11 @@ fn a_folder_that_cannot_be_written_is_reported_and_the_progress_stays_in_memory(
     assert!(error.remedy.contains("JETON_DATA"));
     assert_eq!(progress, with("a", 1));
 }
+
+#[test]
+fn the_progress_of_release_1_still_counts() {
+    let folder = TempDir::new().unwrap();
+    fs::write(folder.path().join("progress.toml"), include_str!("../../released/written/progress.toml")).unwrap();
+    let progress = saved(&ProgressFile::in_folder(folder.path().into()));
+    assert_eq!(progress.of("ricart-agrawala-race"), Some(Achievement { points: 0, out_of: 2 }));
+}
