@@ -10,13 +10,14 @@ use super::hall::Hall;
 use super::member::Member;
 use super::pace::Pace;
 use super::private::Private;
+use crate::engine::Pool;
 use crate::lesson::Lesson;
 use crate::tui::{Glyphs, Guest, Reaction};
 
 /// What the server offers.
 pub enum Programme {
     /// The course to each connection privately, opened at this lesson.
-    SelfStudy(Option<Box<Lesson>>, Glyphs),
+    SelfStudy(Option<Box<Lesson>>, Glyphs, Arc<Pool>),
     Lecture(Arc<Hall>),
 }
 
@@ -28,8 +29,8 @@ pub enum Attendee {
 impl Attendee {
     pub async fn arrive(programme: &Programme, name: &str, pace: &mut Pace) -> Attendee {
         match programme {
-            Programme::SelfStudy(lesson, glyphs) => {
-                Attendee::Alone(Private::new(pace.work_apart(|| Guest::new(lesson.as_deref().cloned(), *glyphs))))
+            Programme::SelfStudy(lesson, glyphs, pool) => {
+                Attendee::Alone(Private::new(pace.work_apart(|| Guest::new(lesson.as_deref(), *glyphs, pool.clone()))))
             }
             Programme::Lecture(hall) => Attendee::InClass(Box::new(Member::join(hall, name).await)),
         }

@@ -133,7 +133,7 @@ mod tests {
     use tokio::runtime::Runtime;
 
     use super::*;
-    use crate::tui::Glyphs;
+    use crate::tui::{Glyphs, Guest};
 
     #[test]
     fn the_address_with_the_most_logins_makes_way() {
@@ -146,7 +146,7 @@ mod tests {
     #[test]
     fn with_no_seat_left_a_viewer_is_told_that_the_class_is_full() {
         let (runtime, key) = (Runtime::new().unwrap(), Ed25519Keypair::from_seed(&[7; 32]).into());
-        let door = Door::new(key, "tiger".parse().unwrap(), Programme::SelfStudy(None, Glyphs::Unicode));
+        let door = Door::new(key, "tiger".parse().unwrap(), Programme::SelfStudy(None, Glyphs::Unicode, Guest::pool()));
         door.seats.try_acquire_many(MOST_VIEWERS as u32).unwrap().forget();
         let listener = runtime.block_on(TcpListener::bind("127.0.0.1:0")).unwrap();
         let port = format!("-p{}", listener.local_addr().unwrap().port());

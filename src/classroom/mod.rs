@@ -24,7 +24,7 @@ pub use identity::Code;
 
 use crate::lesson::Lesson;
 use crate::model::words::Mistake;
-use crate::tui::{Console, Glyphs, Room, VIEWER_THREAD};
+use crate::tui::{Console, Glyphs, Guest, Room};
 use attendee::Programme;
 use door::{Door, MOST_LOGINS, MOST_VIEWERS};
 use hall::{Hall, Lectern};
@@ -47,7 +47,7 @@ impl Venue {
     pub fn reserve(address: SocketAddr) -> Result<Venue, Mistake> {
         let key = identity::host_key()?;
         let reserve = || {
-            let runtime = runtime::Builder::new_multi_thread().thread_name(VIEWER_THREAD).enable_all().build()?;
+            let runtime = runtime::Builder::new_multi_thread().thread_name("viewer").enable_all().build()?;
             let listener = runtime.block_on(async { listen(address) })?;
             Ok(Venue { address: listener.local_addr()?, runtime, listener, key })
         };
@@ -81,7 +81,7 @@ impl Venue {
         glyphs: Glyphs,
         announce: impl FnOnce(),
     ) -> io::Result<()> {
-        self.open(code, Programme::SelfStudy(lesson.map(Box::new), glyphs)).runtime.block_on(async {
+        self.open(code, Programme::SelfStudy(lesson.map(Box::new), glyphs, Guest::pool())).runtime.block_on(async {
             let stop = stop_order()?;
             announce();
             stop.await;

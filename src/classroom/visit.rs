@@ -1,6 +1,9 @@
 //! One viewer, from the first frame to the goodbye. A frame is painted only when the last one has gone out,
 //! so a slow viewer skips states and holds up nobody.
 
+use std::future::poll_fn;
+use std::pin::pin;
+use std::task::Poll;
 use std::time::{Duration, Instant};
 
 use russh::ChannelId;
@@ -13,7 +16,8 @@ use super::display::{Display, GIVE_BACK, TAKE_OVER};
 use super::keyboard::{ESCAPE_TIME, Keyboard};
 use super::login::Arrival;
 use super::pace::Pace;
-use crate::tui::Reaction;
+use crate::model::words::Mistake;
+use crate::tui::{Reaction, crash};
 
 const SEND_TIME: Duration = Duration::from_secs(20);
 /// A window that is being dragged reports many sizes.
@@ -23,19 +27,30 @@ enum Ending {
     Left,
     ClassOver,
     Lost,
+    Crashed(Mistake),
 }
 
 pub async fn attend(arrival: Arrival, programme: &Programme, mut is_closing: watch::Receiver<bool>) {
     let line = Line::to(&arrival);
     let ending = tokio::select! {
-        ending = converse(arrival, programme) => ending.unwrap_or(Ending::Lost),
+        ending = contained(converse(arrival, programme)) => ending.unwrap_or(Ending::Lost),
         _ = is_closing.wait_for(|&is_closing| is_closing) => Ending::ClassOver,
     };
     match ending {
         Ending::Left => line.part(&format!("{GIVE_BACK}You have left the class. Goodbye."), 0).await,
         Ending::ClassOver => line.part(&format!("{GIVE_BACK}The class is over. Goodbye."), 0).await,
+        Ending::Crashed(bug) => line.part(&format!("{GIVE_BACK}Your visit has ended: {bug}."), 1).await,
         Ending::Lost => {}
     }
+}
+
+/// A viewer gets their terminal back even after a panic outside their copy.
+async fn contained(visit: impl Future<Output = Option<Ending>>) -> Option<Ending> {
+    let mut visit = pin!(visit);
+    poll_fn(|context| {
+        crash::contain(|| visit.as_mut().poll(context)).unwrap_or_else(|bug| Poll::Ready(Some(Ending::Crashed(bug))))
+    })
+    .await
 }
 
 pub async fn turn_away(arrival: Arrival, why: &str) {

@@ -130,7 +130,7 @@ impl Engine {
 
     fn find(&self, selector: &Selector) -> Result<Ticket, Mistake> {
         let found = match selector {
-            Selector::Number(number) => self.network.tickets().find(|ticket| ticket.number == *number),
+            Selector::Number(number) => self.network.numbered(*number),
             Selector::Oldest { from, to, kind, fields } => {
                 let matches = |message: &&Envelope| {
                     kind.as_ref().is_none_or(|kind| words::same(kind, self.kind(message)))

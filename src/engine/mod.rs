@@ -10,6 +10,8 @@ mod cycle;
 mod dice;
 mod health;
 mod machines;
+mod memory;
+mod named;
 mod network;
 mod parse;
 mod perform;
@@ -36,6 +38,7 @@ use serde_json::Value;
 pub use action::{Action, Command, Selector, Side, Verb};
 pub use causality::{Causality, Relation};
 pub use health::Health;
+pub use memory::{Pool, Share};
 pub use network::{Envelope, Ticket};
 pub use perform::{Halt, Performance};
 pub use record::{Call, Happening, Letter, Outcome, Record, Trail, Trigger};
@@ -52,6 +55,7 @@ use chores::Chores;
 use cycle::Cycle;
 use dice::Dice;
 use machines::{Body, Machines};
+use named::NamedEvents;
 use network::Network;
 use rounds::Rounds;
 use step::{Move, step};
@@ -83,7 +87,7 @@ pub struct Engine {
     breaches: BTreeMap<Property, (Ticks, Breach)>,
     motion: Motion,
     failure: Option<Arc<Mistake>>,
-    named: Vec<NamedEvent>,
+    named: NamedEvents,
     mishaps: Mishaps,
     tally: Tally,
 }
@@ -95,13 +99,6 @@ struct Latest {
     time: Ticks,
     lamport: Stamp,
     record: usize,
-}
-
-#[derive(Clone, Debug)]
-struct NamedEvent {
-    name: String,
-    lamport: Stamp,
-    vector: Vec<u32>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -149,7 +146,7 @@ impl Engine {
             breaches: BTreeMap::new(),
             motion: Motion::Moving,
             failure: None,
-            named: Vec::new(),
+            named: NamedEvents::default(),
             mishaps: Mishaps::new(count),
             tally: Tally::new(count),
             setup: setup.clone(),

@@ -1,6 +1,6 @@
 //! The messages in flight, by channel and by the time at which they fall due.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 
 use super::Order;
 use super::agenda::{Agenda, pop_front};
@@ -37,6 +37,8 @@ pub struct Network {
     /// Each in the order sent.
     channels: Vec<VecDeque<Envelope>>,
     agenda: Agenda,
+    /// The copies in flight, by number. No channel has them in the order of their numbers.
+    copies: BTreeMap<u64, Ticket>,
     len: usize,
     last_number: u64,
 }
@@ -44,7 +46,7 @@ pub struct Network {
 impl Network {
     pub fn new(processes: usize, order: Order) -> Network {
         let channels = vec![VecDeque::new(); processes * processes];
-        Network { order, processes, channels, agenda: Agenda::new(), len: 0, last_number: 0 }
+        Network { order, processes, channels, agenda: Agenda::new(), copies: BTreeMap::new(), len: 0, last_number: 0 }
     }
 
     pub fn len(&self) -> usize {
@@ -74,6 +76,17 @@ impl Network {
     pub fn get(&self, ticket: Ticket) -> &Envelope {
         let channel = self.channel(ticket.from, ticket.to);
         &channel[place_in(channel, ticket)]
+    }
+
+    pub fn numbered(&self, number: u64) -> Option<Ticket> {
+        let original = |channel: &VecDeque<Envelope>| {
+            let first = channel.get(channel.partition_point(|envelope| envelope.ticket.place < number))?;
+            (first.ticket.number == number).then_some(first.ticket)
+        };
+        if self.len <= self.channels.len() {
+            return self.tickets().find(|ticket| ticket.number == number);
+        }
+        self.copies.get(&number).copied().or_else(|| self.channels.iter().find_map(original))
     }
 
     /// The last one sent on a channel that is not empty.
@@ -109,6 +122,7 @@ impl Network {
         let channel = &mut self.channels[index];
         channel.insert(place_in(channel, ticket), Envelope { ticket, body, ..original });
         self.agenda.insert(original.due, ticket);
+        self.copies.insert(ticket.number, ticket);
         self.len += 1;
         ticket
     }
@@ -123,6 +137,9 @@ impl Network {
         };
         let envelope = envelope.expect("a ticket is for a message in flight");
         self.agenda.remove(envelope.due, ticket);
+        if ticket.place != ticket.number {
+            self.copies.remove(&ticket.number);
+        }
         self.len -= 1;
         envelope
     }

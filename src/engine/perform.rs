@@ -1,7 +1,8 @@
 //! Time: what falls due next, and carrying out a command one beat at a time.
 
+use super::named::NamedEvent;
 use super::step::{Move, World, step};
-use super::{Action, Command, Engine, Happening, Hold, Motion, NamedEvent, Ticket};
+use super::{Action, Command, Engine, Happening, Hold, Motion, Ticket};
 use crate::model::words::{self, Mistake};
 use crate::model::{Pid, Ticks, Timer};
 use crate::properties::Fact;
@@ -123,7 +124,7 @@ impl Engine {
     }
 
     fn begin(&mut self, command: &Command) -> Result<Performance, Halt> {
-        if let Some(name) = command.name.as_ref().filter(|name| self.named.iter().any(|event| event.name == **name)) {
+        if let Some(name) = command.name.as_ref().filter(|name| self.named.has(name)) {
             return Err(Mistake::new(format!("an event is already named `{name}`"), "choose another name").into());
         }
         let before = self.now;
@@ -252,7 +253,7 @@ impl Engine {
     fn name_latest(&mut self, name: &str) {
         let Some(event) = self.latest else { return };
         let vector = self.vector(event.process).to_vec();
-        self.named.push(NamedEvent { name: name.to_string(), lamport: event.lamport, vector });
+        self.named.add(NamedEvent { name: name.to_string(), lamport: event.lamport, vector });
         if let Some(call) = self.trail.last_call() {
             call.name = Some(name.to_string());
         }

@@ -2,8 +2,9 @@
 
 use serde_json::{Map, Value, json};
 
+use super::named::NamedEvent;
 use super::{Engine, Outcome};
-use crate::model::{Datum, Output, Pid, Problem};
+use crate::model::{Datum, Output, Pid, Problem, words};
 
 #[derive(Clone, Copy)]
 pub struct Report<'a> {
@@ -39,13 +40,8 @@ impl Report<'_> {
                 entries.map(|outcome| outcome.process.id().0).collect()
             }
             "outputs" => self.outcomes.iter().map(outcome).collect(),
-            "processes" => object(setup.roster.iter().map(|process| (process, self.process(process)))),
-            "events" if !engine.named.is_empty() => object(
-                engine
-                    .named
-                    .iter()
-                    .map(|event| (&event.name, json!({ "lamport": event.lamport, "vector": event.vector }))),
-            ),
+            "processes" => object(setup.roster.iter().map(|process| (process, self.process(process, usize::MAX)))),
+            "events" if engine.named.len() > 0 => object(engine.named.iter().map(|event| (&event.name, clocks(event)))),
             "properties" => {
                 object(problem.properties().iter().map(|&property| (property, <&str>::from(engine.standing(property)))))
             }
@@ -53,7 +49,40 @@ impl Report<'_> {
         })
     }
 
-    fn process(&self, process: Pid) -> Value {
+    /// The value at a path. Of a part that grows with the run, only the item that is asked for is built.
+    pub fn find(&self, section: &str, keys: &[String]) -> Option<Value> {
+        let engine = self.engine;
+        let (part, rest) = match (section, keys) {
+            ("events", [name, rest @ ..]) => (clocks(engine.named.find(name)?), rest),
+            ("outputs", [index, rest @ ..]) => (outcome(item(self.outcomes, index)?), rest),
+            ("entries", [index, rest @ ..]) if engine.tally.entries == self.outcomes.len() as u64 => {
+                (item(self.outcomes, index)?.process.id().0.into(), rest)
+            }
+            ("processes", [name, field, rest @ ..]) => {
+                let process = engine.setup.roster.iter().find(|process| words::same(&process.to_string(), name))?;
+                match (words::same(field, "delivered"), rest) {
+                    (true, [index, rest @ ..]) => (item(engine.judge.delivered(process)?, index)?.to_json(), rest),
+                    (true, []) => (self.process(process, usize::MAX), &keys[1..]),
+                    (false, _) => (self.process(process, 0), &keys[1..]),
+                }
+            }
+            _ => (self.section(section)?, keys),
+        };
+        rest.iter().try_fold(&part, |parent, key| Report::child(parent, key)).cloned()
+    }
+
+    /// An item of a list, counted from 0, or a field in any spelling.
+    pub fn child<'a>(parent: &'a Value, key: &str) -> Option<&'a Value> {
+        match parent {
+            Value::Array(items) => item(items, key),
+            Value::Object(fields) => fields
+                .get(key)
+                .or_else(|| fields.iter().find(|(name, _)| words::same(name, key)).map(|(_, value)| value)),
+            _ => None,
+        }
+    }
+
+    fn process(&self, process: Pid, most_delivered: usize) -> Value {
         let (engine, view) = (self.engine, self.engine.view(process));
         let mut fields = json!({
             "up": engine.health.is_up(process),
@@ -72,11 +101,19 @@ impl Report<'_> {
             fields["decision"] = decision.to_json();
         }
         if let Some(delivered) = engine.judge.delivered(process) {
-            fields["delivered"] = delivered.iter().map(Datum::to_json).collect();
+            fields["delivered"] = delivered.iter().take(most_delivered).map(Datum::to_json).collect();
         }
         fields["state"] = object(view.variables.iter().map(|(name, variable)| (name, variable.to_json())));
         fields
     }
+}
+
+fn item<'a, T>(items: &'a [T], index: &str) -> Option<&'a T> {
+    items.get(index.parse::<usize>().ok()?)
+}
+
+fn clocks(event: &NamedEvent) -> Value {
+    json!({ "lamport": event.lamport, "vector": event.vector })
 }
 
 fn outcome(outcome: &Outcome) -> Value {

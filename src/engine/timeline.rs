@@ -1,10 +1,9 @@
 //! A run that can be walked both ways and branched. Going back is a checkpoint plus a replay.
 
-use std::collections::VecDeque;
 use std::sync::Arc;
 
 use super::{
-    Action, Command, Engine, Envelope, Halt, MAX_NUMBER, Motion, Outcome, Performance, Record, Report, Setup, Trail,
+    Action, Command, Engine, Halt, MAX_NUMBER, Motion, Outcome, Performance, Record, Report, Setup, Share, Trail,
 };
 use crate::model::Ticks;
 use crate::model::words::Mistake;
@@ -13,6 +12,8 @@ use crate::model::words::Mistake;
 const LEAST_SPACING: usize = 512;
 /// A large state is copied less often, so that checkpoints take about this much memory for each beat.
 const BYTES_PER_BEAT: usize = 128;
+/// A record with its words, or a cue with the step that it comes from.
+const LINE_BYTES: usize = 400;
 
 /// One line of a run's plan.
 #[derive(Clone, Debug, PartialEq)]
@@ -88,11 +89,17 @@ pub struct Timeline {
     records: Vec<Record>,
     outcomes: Vec<Outcome>,
     checkpoints: Vec<Cursor>,
+    /// By checkpoint, the memory that it and the earlier ones take.
+    checkpoint_bytes: Vec<usize>,
     /// The engine keeps room for the most messages that it has ever had in flight.
     most_in_flight: usize,
     /// Why the branch cannot be explored further.
     halt: Option<Mistake>,
     is_refused: bool,
+    /// If it has one, the run grows only while there is room in the pool.
+    share: Option<Share>,
+    /// Why it did not grow when last asked to. Unlike a halt, this may pass.
+    shortage: Option<Mistake>,
 }
 
 impl Timeline {
@@ -106,12 +113,40 @@ impl Timeline {
             records: Vec::new(),
             outcomes: Vec::new(),
             checkpoints: Vec::new(),
+            checkpoint_bytes: Vec::new(),
             most_in_flight: 0,
             halt: None,
             is_refused: false,
+            share: None,
+            shortage: None,
         };
         timeline.keep_trail(None);
         timeline
+    }
+
+    pub fn within(self, share: Option<Share>) -> Timeline {
+        let mut timeline = Timeline { share, ..self };
+        timeline.note_size();
+        timeline
+    }
+
+    /// An estimate of the memory that it takes.
+    pub fn bytes(&self) -> usize {
+        let lines = self.records.len() + self.branches[0].plan.len();
+        self.engine().bytes(self.most_in_flight)
+            + self.checkpoint_bytes[self.checkpoints.len() - 1]
+            + lines * LINE_BYTES
+    }
+
+    pub fn is_short_of_memory(&self) -> bool {
+        self.share.as_ref().is_some_and(|share| share.check().is_err())
+    }
+
+    fn note_size(&mut self) {
+        if let Some(mut share) = self.share.take() {
+            share.resize(self.bytes());
+            self.share = Some(share);
+        }
     }
 
     pub fn engine(&self) -> &Engine {
@@ -165,12 +200,12 @@ impl Timeline {
 
     /// Why the run cannot go on from here.
     pub fn halt(&self) -> Option<&Mistake> {
-        self.halt.as_ref().filter(|_| !self.is_in_past())
+        self.halt.as_ref().or(self.shortage.as_ref()).filter(|_| !self.is_in_past())
     }
 
     /// Whether it has halted at an action that is impossible.
     pub fn is_refused(&self) -> bool {
-        self.halt().is_some() && self.is_refused
+        self.halt.is_some() && !self.is_in_past() && self.is_refused
     }
 
     /// Whether the plan is carried out and the run has come to rest. A token may still circle.
@@ -202,6 +237,7 @@ impl Timeline {
 
     /// Plays one beat, and returns whether there was one.
     pub fn forward(&mut self) -> bool {
+        self.shortage = self.share.as_ref().and_then(|share| share.check().err());
         if self.halt().is_some() {
             return false;
         }
@@ -228,17 +264,14 @@ impl Timeline {
         self.outcomes.extend(trail.outcomes);
         self.marks.push(Mark { records: self.records.len(), outcomes: self.outcomes.len(), cue });
         self.most_in_flight = self.most_in_flight.max(self.engine().in_flight_count());
-        let spacing = LEAST_SPACING.max(self.checkpoint_bytes() / BYTES_PER_BEAT);
+        let bytes = self.engine().bytes(self.most_in_flight);
+        let spacing = LEAST_SPACING.max(bytes / BYTES_PER_BEAT);
         if self.checkpoints.last().is_none_or(|last| last.position + spacing <= self.position()) {
+            self.checkpoint_bytes.truncate(self.checkpoints.len());
+            self.checkpoint_bytes.push(self.checkpoint_bytes.last().unwrap_or(&0) + bytes);
             self.checkpoints.push(self.cursor.clone());
         }
-    }
-
-    /// An estimate: a queue for each channel, and for each message its envelope and its vector clock.
-    fn checkpoint_bytes(&self) -> usize {
-        let processes = self.engine().setup().roster.len();
-        let message = size_of::<Envelope>() + processes * size_of::<u32>();
-        processes.pow(2) * size_of::<VecDeque<Envelope>>() + self.most_in_flight * message
+        self.note_size();
     }
 
     /// The position just after the beat that wrote this record.
@@ -277,11 +310,7 @@ impl Timeline {
     /// Carries out a command here. If that would overwrite a future or a script, it starts a branch.
     pub fn act(&mut self, command: Command) -> Result<(), Mistake> {
         self.engine().check_failure().map_err(Halt::into_mistake)?;
-        let mut trial = self.engine().clone();
-        trial.trail = Trail::default();
-        if let Err(Halt::Refused(why) | Halt::Limit(why)) = trial.perform(&command) {
-            return Err(why);
-        }
+        self.try_out(&command)?;
         let mut plan = self.plan_so_far();
         let is_script = self.current == 0 && self.plan().iter().any(|cue| cue.scene().is_some());
         let cue = plan.len();
@@ -293,6 +322,25 @@ impl Timeline {
         }
         self.replan_from_here(cue);
         while self.cursor.cue == cue && self.forward() {}
+        Ok(())
+    }
+
+    /// Carries out the command on a copy, which counts against the pool while it lasts.
+    fn try_out(&self, command: &Command) -> Result<(), Mistake> {
+        let (mut trial, mut share) = (self.engine().clone(), self.share.clone());
+        let mut performance = Performance::default();
+        trial.trail = Trail::default();
+        while performance != Performance::Done {
+            if let Some(share) = &mut share {
+                share.resize(trial.bytes(trial.in_flight_count()));
+                share.check()?;
+            }
+            match trial.beat(command, &mut performance) {
+                Ok(()) => {}
+                Err(Halt::Failed(_)) => break,
+                Err(Halt::Refused(why) | Halt::Limit(why)) => return Err(why),
+            }
+        }
         Ok(())
     }
 
@@ -329,7 +377,8 @@ impl Timeline {
         self.records.truncate(self.marks[position].records);
         self.outcomes.truncate(self.marks[position].outcomes);
         self.checkpoints.retain(|cursor| cursor.position <= position);
-        self.halt = None;
+        (self.halt, self.shortage) = (None, None);
+        self.note_size();
     }
 
     /// A plan that leads exactly here. Each beat of an unfinished command was one due event.

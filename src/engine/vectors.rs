@@ -40,6 +40,10 @@ impl Vectors {
         }
     }
 
+    pub fn bytes(&self) -> usize {
+        size_of_val(self.blocks.as_slice())
+    }
+
     pub fn of(&self, process: Pid) -> &[u32] {
         self.carried(Snapshot(process.slot() as u32))
     }

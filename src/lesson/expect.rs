@@ -70,9 +70,12 @@ impl Path {
 
     /// The value there, or a sentence on where the path gave out.
     pub fn follow(&self, report: Report) -> Result<Json, String> {
+        if let Some(value) = report.find(self.section, &self.keys) {
+            return Ok(value);
+        }
         let mut value = report.section(self.section).ok_or(format!("this run has no `{}`", self.section))?;
         for (depth, key) in self.keys.iter().enumerate() {
-            value = match child(&value, key) {
+            value = match Report::child(&value, key) {
                 Some(child) => child.clone(),
                 None if depth == 1 && self.counts_kind_of(report, key) => 0.into(),
                 None => return Err(dead_end(&value, key)),
@@ -94,16 +97,6 @@ impl std::fmt::Display for Path {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         f.write_str(self.section)?;
         self.keys.iter().try_for_each(|key| write!(f, ".{key}"))
-    }
-}
-
-fn child<'a>(parent: &'a Json, key: &str) -> Option<&'a Json> {
-    match parent {
-        Json::Array(items) => items.get(key.parse::<usize>().ok()?),
-        Json::Object(fields) => {
-            fields.get(key).or_else(|| fields.iter().find(|(name, _)| words::same(name, key)).map(|(_, value)| value))
-        }
-        _ => None,
     }
 }
 
@@ -162,10 +155,11 @@ impl Expectation {
     }
 
     pub fn check(&self, report: Report) -> Result<(), Flaw> {
+        if is_word(&self.value, "absent") && report.find(self.path.section, &self.path.keys).is_none() {
+            return Ok(());
+        }
         let found = self.path.follow(report);
-        let is_unsent_kind = self.path.section == "messages" && self.path.keys.len() == 2 && found == Ok(0.into());
         let (found, remedy) = match found {
-            _ if is_word(&self.value, "absent") && (found.is_err() || is_unsent_kind) => return Ok(()),
             Ok(found) if matches(&self.value, &found) => return Ok(()),
             Ok(found) if report.engine.setup().program.is_some() => (found.to_string(), STEP_THROUGH.to_string()),
             Ok(found) => (found.to_string(), "correct the lesson, or `jeton play` it to see why".to_string()),
@@ -202,7 +196,7 @@ fn matches(expected: &Value, found: &Json) -> bool {
             expected.len() == fields.len()
                 && expected
                     .iter()
-                    .all(|(key, expected)| child(found, key).is_some_and(|found| matches(expected, found)))
+                    .all(|(key, expected)| Report::child(found, key).is_some_and(|found| matches(expected, found)))
         }
         _ => false,
     }

@@ -266,18 +266,14 @@ pub struct StepFile {
     pub beside: Option<BesideStepFile>,
 }
 
-/// Read before the rest, so that a newer file is not blamed for its new keys.
-#[derive(Deserialize)]
-struct Header {
-    format: Option<Any>,
-}
-
 impl LessonFile {
     pub fn parse(text: &str) -> Result<LessonFile, Flaw> {
         let document = toml::de::DeTable::parse(text).map_err(|error| flaw(&error, syntax_mistake(&error, text)))?;
         let typed = |error: toml::de::Error| flaw(&error, shape_mistake(error.message()));
-        let header = Header::deserialize(toml::de::Deserializer::from(document.clone())).map_err(typed)?;
-        if let Some(format) = header.format.filter(|format| format.get_ref().as_integer() != Some(FORMAT)) {
+        // Read before the rest, so that a newer file is not blamed for its new keys.
+        let format = document.get_ref().get("format").cloned().map(toml::de::ValueDeserializer::from);
+        let format = format.map(Any::deserialize).transpose().map_err(typed)?;
+        if let Some(format) = format.filter(|format| format.get_ref().as_integer() != Some(FORMAT)) {
             if !format.get_ref().is_integer() {
                 return Err(Flaw::new(
                     &format,

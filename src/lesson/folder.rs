@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 
-use super::{Diagnostic, Lesson, Source};
+use super::{Diagnostic, FileKind, Lesson, Source, limits};
 use crate::model::words::{self, Mistake};
 
 pub struct Shelved {
@@ -19,20 +19,29 @@ pub fn read(folder: &Path) -> Result<Vec<Shelved>, Mistake> {
         children(folder).map_err(|error| Mistake::new(format!("cannot read {}: {error}", folder.display()), remedy))?;
     let chapters = inside.iter().filter_map(|chapter| Some((chapter.clone(), children(chapter).ok()?))).collect_vec();
     let own = (folder.canonicalize().unwrap_or(folder.to_owned()), inside);
-    let shelved = [own].into_iter().chain(chapters).flat_map(|(chapter, files)| {
-        let is_lesson =
-            |path: &PathBuf| path.is_file() && path.extension().is_some_and(|end| end.eq_ignore_ascii_case("toml"));
-        files.into_iter().filter(is_lesson).map(move |path| Shelved {
-            chapter: chapter_title(&chapter),
-            lesson: Source::read(&path).map_err(Diagnostic::from).and_then(Lesson::parse),
-            path,
-        })
+    let is_lesson =
+        |path: &PathBuf| path.is_file() && path.extension().is_some_and(|end| end.eq_ignore_ascii_case("toml"));
+    let files = [own].into_iter().chain(chapters).flat_map(|(chapter, files)| {
+        files.into_iter().filter(is_lesson).map(move |path| (chapter_title(&chapter), path))
     });
+    let mut room = FileKind::Lesson.most_memory();
+    let shelved = files.map(|(chapter, path)| Shelved { chapter, lesson: open(&path, &mut room), path });
     let shelved = shelved.collect_vec();
     if shelved.is_empty() {
         return Err(Mistake::new(format!("{} holds no lesson", folder.display()), remedy));
     }
     Ok(shelved)
+}
+
+/// A folder's lessons are all kept, so together they have the memory of one file.
+fn open(path: &Path, room: &mut usize) -> Result<Lesson, Diagnostic> {
+    let source = Source::read(path)?;
+    *room = room.checked_sub(limits::memory_to_read(&source.text)).ok_or_else(|| {
+        let most = FileKind::Lesson.most_memory() >> 20;
+        let cause = format!("with {}, this folder would take over {most} MiB to read, which is the limit", name(path));
+        Mistake::new(cause, "open that file by itself")
+    })?;
+    Lesson::parse(source)
 }
 
 pub fn name(path: &Path) -> String {

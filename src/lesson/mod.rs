@@ -6,6 +6,7 @@ mod challenge;
 mod expect;
 mod file;
 pub mod folder;
+mod limits;
 mod options;
 pub mod practice;
 mod program;
@@ -28,13 +29,14 @@ use itertools::Itertools;
 pub use beside::{Beside, Views};
 pub use challenge::{Attempt, Challenge};
 pub use expect::Sort;
+pub use limits::FileKind;
 pub use program::{STEP_THROUGH, misfit};
 pub use run::{Audience, Run, Verdict};
 pub use scope::{Budget, Fault, Scope};
 pub use source::{Diagnostic, Flaw, Source};
 pub use step::{Answer, Key, Question, Step};
 
-use crate::engine::{Command, Cue, Setup, Timeline};
+use crate::engine::{Command, Cue, Pool, Setup, Share, Timeline};
 use crate::model::{Pid, Property, words};
 use crate::program::Runner;
 use file::{LessonFile, Text};
@@ -55,6 +57,8 @@ pub struct Lesson {
     /// The process from whose seat the screen opens.
     pub seat: Option<Pid>,
     pub beside: Option<Box<Beside>>,
+    /// The memory that its timelines must share with others.
+    pub pool: Option<Arc<Pool>>,
     workload: WorkloadOrigin,
 }
 
@@ -130,6 +134,7 @@ impl Lesson {
             scope,
             seat,
             beside: None,
+            pool: None,
             workload,
         })
     }
@@ -163,7 +168,7 @@ impl Lesson {
             let commands = step.commands.iter().map(|(command, _)| Some(command.clone()));
             pauses.chain(commands).map(move |command| Cue::Scripted(scene, command))
         });
-        Timeline::new(self.setup.clone(), cues.collect())
+        Timeline::new(self.setup.clone(), cues.collect()).within(self.pool.clone().map(Share::of))
     }
 }
 

@@ -8,9 +8,8 @@ use std::path::{Path, PathBuf};
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use toml::Spanned;
 
+use super::FileKind;
 use crate::model::words::{self, Mistake};
-
-const MAX_FILE_MIB: u64 = 16;
 
 pub type Span = Range<usize>;
 
@@ -64,8 +63,12 @@ impl Source {
     }
 
     pub fn read(path: &Path) -> Result<Source, Mistake> {
+        Source::read_as(FileKind::Lesson, path)
+    }
+
+    pub fn read_as(kind: FileKind, path: &Path) -> Result<Source, Mistake> {
         let name = path.display().to_string();
-        let most_bytes = MAX_FILE_MIB << 20;
+        let most_bytes = kind.most_bytes() as u64;
         let mut bytes = Vec::new();
         File::open(path).and_then(|file| file.take(most_bytes + 1).read_to_end(&mut bytes)).map_err(|error| {
             Mistake::new(
@@ -73,15 +76,13 @@ impl Source {
                 "give the path of a lesson file, or an id from `jeton list`",
             )
         })?;
-        if bytes.len() as u64 > most_bytes {
-            let cause = format!("{name} is over {MAX_FILE_MIB} MiB, the limit for a lesson file");
-            return Err(Mistake::new(cause, "shorten it: a [workload] can stand for many requests"));
-        }
+        kind.check_size(&name, bytes.len())?;
         let text = str::from_utf8(&bytes).map_err(|error| {
             let line = bytes[..error.valid_up_to()].split(|&byte| byte == b'\n').count();
             Mistake::new(format!("{name} is not UTF-8 text (see line {line})"), "save it with the encoding UTF-8")
         })?;
-        Ok(Source { path: Some(path.to_owned()), ..Source::new(&name, text) })
+        let source = Source { path: Some(path.to_owned()), ..Source::new(&name, text) };
+        kind.check_memory(&name, &source.text).map(|()| source)
     }
 
     pub fn diagnose(&self, flaw: &Flaw) -> Diagnostic {

@@ -98,9 +98,9 @@ impl Question {
 
     /// A number, or a letter where a number could be taken for one of the choices.
     pub fn label(&self, choice: usize) -> String {
-        let has_figures = self.choices.iter().any(|text| text.starts_with(|c: char| c.is_ascii_digit()));
+        let has_figures = || self.choices.iter().any(|text| text.starts_with(|c: char| c.is_ascii_digit()));
         match ('a'..='z').nth(choice) {
-            Some(letter) if has_figures => letter.to_string(),
+            Some(letter) if has_figures() => letter.to_string(),
             _ => (choice + 1).to_string(),
         }
     }

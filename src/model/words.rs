@@ -49,7 +49,7 @@ pub fn same(a: &str, b: &str) -> bool {
     folded(a).eq(folded(b))
 }
 
-fn folded(word: &str) -> impl Iterator<Item = char> + '_ {
+pub fn folded(word: &str) -> impl Iterator<Item = char> + '_ {
     word.trim().chars().flat_map(char::to_lowercase).map(|c| match c {
         '_' | ' ' | '–' => '-',
         'ς' => 'σ',

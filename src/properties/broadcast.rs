@@ -1,5 +1,7 @@
 //! The judge of atomic broadcast.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use super::{Breach, Fact};
 use crate::model::{Datum, Pid, Property, Roster};
 
@@ -9,72 +11,115 @@ struct Listener {
     is_correct: bool,
     /// All that it delivered, rightly or not.
     delivered: Vec<Datum>,
+    /// How often it delivered each value.
+    counts: BTreeMap<Datum, usize>,
     /// The broadcasts that it delivered, in its order.
     order: Vec<usize>,
     /// By broadcast, its place in `order`.
     places: Vec<Option<usize>>,
+    /// The correct senders' broadcasts that are not in `order`.
+    awaited: BTreeSet<usize>,
+    /// By slot, the last place in `order` of a broadcast that the other has delivered too.
+    last_shared: Vec<Option<usize>>,
+}
+
+/// The broadcasts of one value. A value that is broadcast twice is owed twice.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+struct Equals {
+    broadcasts: Vec<usize>,
+    by_correct_senders: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct BroadcastJudge {
-    /// A value that is broadcast twice is here twice, and is owed twice.
     broadcasts: Vec<(Pid, Datum)>,
+    by_value: BTreeMap<Datum, Equals>,
     /// By slot.
     listeners: Vec<Listener>,
-    /// While each order is the start of the longest one, no two can conflict.
-    have_diverged: bool,
 }
 
 impl BroadcastJudge {
     pub fn new(roster: &Roster) -> BroadcastJudge {
-        let listener =
-            |process| Listener { process, is_correct: true, delivered: vec![], order: vec![], places: vec![] };
-        BroadcastJudge {
-            broadcasts: Vec::new(),
-            listeners: roster.iter().map(listener).collect(),
-            have_diverged: false,
-        }
+        let listener = |process| Listener {
+            process,
+            is_correct: true,
+            delivered: Vec::new(),
+            counts: BTreeMap::new(),
+            order: Vec::new(),
+            places: Vec::new(),
+            awaited: BTreeSet::new(),
+            last_shared: vec![None; roster.len()],
+        };
+        let listeners = roster.iter().map(listener).collect();
+        BroadcastJudge { broadcasts: Vec::new(), by_value: BTreeMap::new(), listeners }
     }
 
     pub fn observe(&mut self, fact: Fact, breaches: &mut Vec<Breach>) {
         match fact {
-            Fact::Broadcast { process, value } => {
-                self.broadcasts.push((process, value));
-                self.listeners.iter_mut().for_each(|listener| listener.places.push(None));
-            }
+            Fact::Broadcast { process, value } => self.broadcast(process, value),
             Fact::Delivered { process, value } => breaches.extend(self.deliver(process, value)),
-            Fact::Crashed(process) | Fact::Omits(process) | Fact::Betrays(process) => {
-                self.listeners[process.slot()].is_correct = false;
-            }
+            Fact::Crashed(process) | Fact::Omits(process) | Fact::Betrays(process) => self.excuse(process),
             _ => {}
+        }
+    }
+
+    fn broadcast(&mut self, sender: Pid, value: Datum) {
+        let (broadcast, is_owed) = (self.broadcasts.len(), self.listeners[sender.slot()].is_correct);
+        let equals = self.by_value.entry(value.clone()).or_default();
+        equals.broadcasts.push(broadcast);
+        equals.by_correct_senders += usize::from(is_owed);
+        self.broadcasts.push((sender, value));
+        for listener in &mut self.listeners {
+            listener.places.push(None);
+            listener.awaited.extend(is_owed.then_some(broadcast));
+        }
+    }
+
+    /// Nothing that a faulty process has broadcast is owed any more.
+    fn excuse(&mut self, faulty: Pid) {
+        if !std::mem::take(&mut self.listeners[faulty.slot()].is_correct) {
+            return;
+        }
+        for (broadcast, (_, value)) in self.broadcasts.iter().enumerate().filter(|(_, (sender, _))| *sender == faulty) {
+            self.by_value.entry(value.clone()).and_modify(|equals| equals.by_correct_senders -= 1);
+            self.listeners.iter_mut().for_each(|listener| _ = listener.awaited.remove(&broadcast));
         }
     }
 
     fn deliver(&mut self, process: Pid, value: Datum) -> Option<Breach> {
         let listener = &mut self.listeners[process.slot()];
-        let is_repeat = |listener: &Listener| listener.delivered.contains(&value);
-        let mut awaited = self.broadcasts.iter().zip(&listener.places);
-        let Some(broadcast) = awaited.position(|((_, sent), place)| place.is_none() && *sent == value) else {
-            let fault = if is_repeat(listener) { "once too often" } else { "though nobody broadcast it" };
-            let account = format!("{process} delivers {value} {fault}");
-            listener.delivered.push(value);
-            return Some(Breach { property: Property::Integrity, account });
+        listener.delivered.push(value.clone());
+        let count = listener.counts.entry(value.clone()).or_default();
+        *count += 1;
+        // Equal values are taken to be delivered in the order in which they were broadcast.
+        let equals = self.by_value.get(&value).map_or(&[][..], |equals| &equals.broadcasts);
+        let Some(&broadcast) = equals.get(equals.partition_point(|&earlier| listener.places[earlier].is_some())) else {
+            let fault = if *count > 1 { "once too often" } else { "though nobody broadcast it" };
+            return Some(Breach {
+                property: Property::Integrity,
+                account: format!("{process} delivers {value} {fault}"),
+            });
         };
-        let place = listener.order.len();
-        listener.delivered.push(value);
+        let place = Some(listener.order.len());
         listener.order.push(broadcast);
-        listener.places[broadcast] = Some(place);
-        self.have_diverged |=
-            self.listeners.iter().any(|other| other.order.get(place).is_some_and(|&b| b != broadcast));
-        self.have_diverged.then(|| self.inversion(&self.listeners[process.slot()], broadcast)).flatten()
+        listener.places[broadcast] = place;
+        listener.awaited.remove(&broadcast);
+        for slot in 0..self.listeners.len() {
+            let other = &mut self.listeners[slot];
+            if let theirs @ Some(_) = other.places[broadcast] {
+                other.last_shared[process.slot()] = other.last_shared[process.slot()].max(theirs);
+                self.listeners[process.slot()].last_shared[slot] = place;
+            }
+        }
+        self.inversion(&self.listeners[process.slot()], broadcast)
     }
 
     /// Something that `listener` delivered before `latest`, and that another delivered after it.
     fn inversion(&self, listener: &Listener, latest: usize) -> Option<Breach> {
         let mut others = self.listeners.iter().filter(|other| listener.is_correct && other.is_correct);
         others.find_map(|other| {
-            let mut later = other.order[other.places[latest]? + 1..].iter();
-            let earlier = *later.find(|&&broadcast| listener.places[broadcast].is_some())?;
+            let (place, last_shared) = (other.places[latest]?, other.last_shared[listener.process.slot()]?);
+            let earlier = (last_shared > place).then(|| other.order[last_shared])?;
             let [first, second] = [earlier, latest].map(|broadcast| &self.broadcasts[broadcast].1);
             let (process, other) = (listener.process, other.process);
             let account =
@@ -84,21 +129,19 @@ impl BroadcastJudge {
     }
 
     fn missing(&self) -> Option<(Pid, &(Pid, Datum))> {
-        let is_behind = |listener: &&Listener| listener.is_correct && listener.order.len() < self.broadcasts.len();
-        self.listeners.iter().filter(is_behind).find_map(|listener| {
-            let mut broadcasts = self.broadcasts.iter().zip(&listener.places);
-            let owed = broadcasts.find(|((sender, value), place)| {
-                place.is_none() && self.listeners[sender.slot()].is_correct && self.is_short_of(listener, value)
-            });
-            owed.map(|(broadcast, _)| (listener.process, broadcast))
+        self.listeners.iter().filter(|listener| listener.is_correct).find_map(|listener| {
+            let mut awaited = listener.awaited.iter().map(|&broadcast| &self.broadcasts[broadcast]);
+            awaited.find(|(_, value)| self.is_short_of(listener, value)).map(|broadcast| (listener.process, broadcast))
         })
     }
 
     /// Equal values cannot be told apart, so a faulty sender's must not leave a correct sender's owed.
     fn is_short_of(&self, listener: &Listener, value: &Datum) -> bool {
-        let senders = self.broadcasts.iter().filter(|(_, sent)| sent == value).map(|(sender, _)| sender);
-        let owed = senders.filter(|sender| self.listeners[sender.slot()].is_correct).count();
-        listener.delivered.iter().filter(|delivered| *delivered == value).count() < owed
+        listener.counts.get(value).copied().unwrap_or(0) < self.by_value[value].by_correct_senders
+    }
+
+    pub fn broadcast_count(&self) -> usize {
+        self.broadcasts.len()
     }
 
     pub fn is_owed(&self) -> bool {

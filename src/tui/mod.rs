@@ -3,6 +3,7 @@
 mod app;
 mod catalogue;
 mod complete;
+pub mod crash;
 mod files;
 mod glyphs;
 mod hand;
@@ -28,6 +29,6 @@ pub use app::{Follower, Guest, Opening, Reaction, Room, View, Wish};
 pub use files::Disk;
 pub use glyphs::Glyphs;
 pub use surface::Imprint;
-pub use terminal::{Console, Screen, VIEWER_THREAD, show};
+pub use terminal::{Console, Screen, show};
 #[cfg(test)]
 pub use {app::App, keys::GROUPS as KEY_GROUPS, keys::Role, theme::Theme};

@@ -121,6 +121,11 @@ impl Player {
         }
     }
 
+    /// An estimate of the memory that its runs take.
+    pub fn bytes(&self) -> usize {
+        self.timeline.bytes() + self.second.as_ref().map_or(0, Timeline::bytes)
+    }
+
     /// None in a run that a class shares, where each viewer answers apart.
     pub fn open_question(&self) -> Option<&Item> {
         self.study.open_question(&self.timeline, &self.lesson).filter(|_| !self.study.is_shared)

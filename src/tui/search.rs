@@ -8,6 +8,7 @@ use std::thread::{self, JoinHandle};
 use itertools::Itertools;
 use strum::VariantArray;
 
+use super::crash;
 use super::menu::{Choice, Item, Menu};
 use crate::check::{self, Finding, Limit, Method, telling};
 use crate::engine::{Engine, Standing, Strategy, Timeline, Trail};
@@ -111,7 +112,7 @@ impl Search {
 
     /// Waits for it, if need be.
     pub fn finding(self) -> Result<Finding, Mistake> {
-        self.worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        self.worker.join().unwrap_or_else(|panic| Err(crash::explain(&*panic)))
     }
 }
 

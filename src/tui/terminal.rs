@@ -1,11 +1,13 @@
 //! The local terminal: taking it over, feeding the app, and giving it back whatever happens.
 
 use std::io::{self, BufWriter, Write};
+use std::panic::{self, AssertUnwindSafe};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::{Mutex, PoisonError};
+use std::thread;
 use std::time::{Duration, Instant};
-use std::{panic, thread};
 
 use crossterm::event::{DisableMouseCapture, EnableMouseCapture, Event};
 use crossterm::terminal::{EnterAlternateScreen, LeaveAlternateScreen, disable_raw_mode, enable_raw_mode};
@@ -18,7 +20,7 @@ use ratatui::{Frame, Terminal};
 
 use super::app::{App, Opening, Reaction};
 use super::theme::Theme;
-use super::{Disk, Glyphs};
+use super::{Disk, Glyphs, crash};
 
 /// An editor saves in several steps. The file is read once they have had time to finish.
 const SAVE_TIME: Duration = Duration::from_millis(40);
@@ -26,9 +28,8 @@ const SAVE_TIME: Duration = Duration::from_millis(40);
 const FRAME_BYTES: usize = 1 << 18;
 
 static IS_TAKEN: AtomicBool = AtomicBool::new(false);
-
-/// A panic on a thread of this name ends one viewer's visit, and not the screen.
-pub const VIEWER_THREAD: &str = "viewer";
+/// Where and why some thread last panicked while the terminal was taken.
+static LAST_PANIC: Mutex<String> = Mutex::new(String::new());
 
 enum News {
     Input(io::Result<Event>),
@@ -72,20 +73,17 @@ impl Console {
 
     /// `last_rites` are for when a signal or a hang-up ends the process, so that this does not return.
     pub fn show(self, screen: impl Screen, last_rites: impl Fn() + Clone + Send + 'static) -> io::Result<()> {
-        let report_panic = panic::take_hook();
-        panic::set_hook(Box::new(move |panic| {
-            if thread::current().name() != Some(VIEWER_THREAD) {
-                restore();
-            }
-            report_panic(panic);
-        }));
+        hold_back_panics();
         #[cfg(unix)]
         exits::watch(last_rites)?;
         #[cfg(not(unix))]
         drop(last_rites);
-        let result = take_over().and_then(|()| run(screen, self));
+        let result = panic::catch_unwind(AssertUnwindSafe(|| take_over().and_then(|()| run(screen, self))));
         restore();
-        result
+        result.unwrap_or_else(|panic| {
+            _ = writeln!(io::stderr(), "{}", LAST_PANIC.lock().unwrap_or_else(PoisonError::into_inner));
+            panic::resume_unwind(panic)
+        })
     }
 
     pub fn frame(screen: &mut impl Screen, frame: &mut Frame, now: Instant) {
@@ -119,6 +117,15 @@ impl Screen for App {
     }
 }
 
+/// A panic may end only a search or a viewer's copy, so its report must not be written over the screen.
+fn hold_back_panics() {
+    let report = panic::take_hook();
+    panic::set_hook(Box::new(move |panic| match IS_TAKEN.load(Ordering::SeqCst) {
+        true => *LAST_PANIC.lock().unwrap_or_else(PoisonError::into_inner) = format!("jeton {panic}"),
+        false => report(panic),
+    }));
+}
+
 fn take_over() -> io::Result<()> {
     enable_raw_mode()?;
     IS_TAKEN.store(true, Ordering::SeqCst);
@@ -135,7 +142,8 @@ fn restore() {
 
 fn run(mut screen: impl Screen, Console { sender, news }: Console) -> io::Result<()> {
     let keys = sender.clone();
-    thread::spawn(move || while keys.send(News::Input(crossterm::event::read())).is_ok() {});
+    let read = || crash::contain(crossterm::event::read).map_err(|bug| io::Error::other(bug.to_string()))?;
+    thread::spawn(move || while keys.send(News::Input(read())).is_ok() {});
     // Never dropped: its destructor would panic on a terminal that has gone.
     let terminal =
         Box::leak(Box::new(Terminal::new(CrosstermBackend::new(BufWriter::with_capacity(FRAME_BYTES, io::stdout())))?));

@@ -4,6 +4,7 @@ mod agreement;
 mod course;
 mod elections;
 mod failover;
+mod growth;
 mod judges;
 mod lessons;
 mod maekawa;

@@ -15,8 +15,9 @@ use itertools::Itertools;
 pub use draw::View;
 pub use follower::{Follower, Wish};
 
-use super::{App, Opening, Overlay, Reaction};
+use super::{App, Guest, Opening, Overlay, Reaction};
 use crate::course::{Poll, Voter};
+use crate::engine::Pool;
 use crate::lesson::Overrides;
 use crate::model::words;
 use crate::tui::keys::{self, Intent, Role};
@@ -37,6 +38,8 @@ pub struct Room {
     app: App,
     /// While there is one, its run is the shared one, and the presenter's waits.
     loan: Option<Loan>,
+    /// The memory for viewers' private copies.
+    pub pool: Arc<Pool>,
     roll: BTreeMap<u32, Attendance>,
     arrivals: u32,
     poll: Option<Polling>,
@@ -78,6 +81,7 @@ impl Room {
         let mut room = Room {
             app: App { role: Role::Presenter, ..app },
             loan: None,
+            pool: Guest::pool(),
             roll: BTreeMap::new(),
             arrivals: 0,
             poll: None,
@@ -230,6 +234,7 @@ impl Room {
     }
 
     fn publish(&mut self) {
+        self.end_failed_loan();
         (self.edition, self.moment) = (self.edition + 1, Instant::now());
         self.poll = self.follow_questions();
     }

@@ -1,5 +1,6 @@
 //! The screen for someone who is not this machine's user: it has no disk, and small budgets.
 
+use std::sync::Arc;
 use std::time::Instant;
 
 use crossterm::event::Event;
@@ -8,14 +9,18 @@ use tokio::sync::Semaphore;
 
 use super::{App, Opening, Reaction};
 use crate::check::{Limit, Method};
+use crate::engine::Pool;
 use crate::lesson::{Lesson, Overrides, Source};
-use crate::tui::Glyphs;
+use crate::model::words::Mistake;
 use crate::tui::keys::Role;
 use crate::tui::player::{Bookmark, Player};
 use crate::tui::surface::Imprint;
 use crate::tui::theme::Theme;
+use crate::tui::{Glyphs, crash};
 
 const MOST_EVENTS: u64 = 10_000;
+/// For all the copies together.
+const MOST_BYTES: usize = 256 << 20;
 /// In all the branches of a run together.
 const MOST_CUES: usize = 20_000;
 const SEARCH: Method = Method::Exhaustive { threads: Some(1), limit: Limit { states: 200_000, bytes: 32 << 20 } };
@@ -25,6 +30,10 @@ static SEARCHES: Semaphore = Semaphore::const_new(2);
 
 pub struct Guest {
     pub(super) app: App,
+    /// `None` for the one who has the controls, whose run stands in for the presenter's.
+    pool: Option<Arc<Pool>>,
+    /// The panic that has ended its run, if one has.
+    pub(super) failure: Option<Mistake>,
 }
 
 /// Where an app stood: its lesson and its actions. Noting that is quick, and replaying it may not be.
@@ -32,29 +41,68 @@ pub struct Snapshot {
     pub(super) run: Option<(Bookmark, Lesson)>,
     role: Role,
     glyphs: Glyphs,
+    pool: Option<Arc<Pool>>,
 }
 
 impl Snapshot {
-    pub(super) fn of(original: &App, role: Role) -> Result<Snapshot, &'static str> {
+    pub(super) fn of(original: &App, role: Role, pool: Option<&Arc<Pool>>) -> Result<Snapshot, &'static str> {
         let player = original.player.as_ref();
         if player.is_some_and(|player| player.timeline.engine().tally().events >= MOST_EVENTS || is_overgrown(player)) {
             return Err("This run is too long for a viewer to have a copy.");
         }
+        if player.zip(pool).is_some_and(|(player, pool)| !pool.has_room_for(player.bytes())) {
+            return Err("The viewers' copies have no memory left for one of this run.");
+        }
         let run = player.map(|player| (player.bookmark(), player.lesson.clone()));
-        Ok(Snapshot { run, role, glyphs: original.theme.glyphs })
+        Ok(Snapshot { run, role, glyphs: original.theme.glyphs, pool: pool.cloned() })
     }
 
     pub fn replay(self) -> Guest {
-        let player = self.run.map(|(bookmark, lesson)| Player::retraced(bookmark, for_guests(lesson)));
-        Guest { app: App { player, role: self.role, ..Guest::new(None, self.glyphs).app } }
+        let mut guest = Guest::at_catalogue(self.glyphs, self.pool);
+        guest.app.role = self.role;
+        guest.contain(|guest| {
+            guest.app.player = self.run.map(|(bookmark, lesson)| Player::retraced(bookmark, guest.restrict(lesson)));
+        });
+        guest
     }
 }
 
 impl Guest {
-    pub fn new(lesson: Option<Lesson>, glyphs: Glyphs) -> Guest {
-        let opening = lesson.map_or(Opening::Course, |lesson| Opening::Lesson(Box::new(for_guests(lesson))));
-        let app = App::new(opening, None, Theme::coloured(glyphs));
-        Guest { app: App { search_method: SEARCH, search_turns: Some(&SEARCHES), ..app } }
+    /// The memory for all the guests of one server.
+    pub fn pool() -> Arc<Pool> {
+        Pool::of_bytes(MOST_BYTES)
+    }
+
+    pub fn new(lesson: Option<&Lesson>, glyphs: Glyphs, pool: Arc<Pool>) -> Guest {
+        let mut guest = Guest::at_catalogue(glyphs, Some(pool));
+        guest.contain(|guest| guest.app.player = lesson.and_then(|lesson| guest.open(lesson.clone())));
+        guest
+    }
+
+    fn at_catalogue(glyphs: Glyphs, pool: Option<Arc<Pool>>) -> Guest {
+        let app = App::new(Opening::Course, None, Theme::coloured(glyphs));
+        Guest { app: App { search_method: SEARCH, search_turns: Some(&SEARCHES), ..app }, pool, failure: None }
+    }
+
+    /// `None`, with a notice, if even its start does not fit in the pool.
+    fn open(&mut self, lesson: Lesson) -> Option<Player> {
+        let player = Player::new(self.restrict(lesson));
+        if player.timeline.is_short_of_memory() {
+            self.app.notice = Some("The viewers' copies have no memory left for that lesson.".to_string());
+            return None;
+        }
+        Some(player)
+    }
+
+    /// With a guest's budgets, and no trace of where its file is.
+    fn restrict(&self, mut lesson: Lesson) -> Lesson {
+        if lesson.source.path.is_some() {
+            lesson.source = Source::new("this lesson", &lesson.source.text);
+        }
+        lesson.apply(Overrides { max_events: Some(MOST_EVENTS), ..Overrides::default() });
+        lesson.pool.clone_from(&self.pool);
+        lesson.beside.iter_mut().for_each(|beside| beside.lesson.pool.clone_from(&self.pool));
+        lesson
     }
 
     /// All that someone who stays in one lesson can change.
@@ -66,9 +114,9 @@ impl Guest {
             overlay: overlay.clone(),
             notice: notice.clone(),
             history: history.clone(),
-            ..Guest::new(None, theme.glyphs).app
+            ..Guest::at_catalogue(theme.glyphs, None).app
         };
-        Guest { app }
+        Guest { app, pool: self.pool.clone(), failure: None }
     }
 
     /// Whether this is the key that ends a private copy, or gives the controls back.
@@ -77,20 +125,35 @@ impl Guest {
     }
 
     pub fn handle(&mut self, event: Event, now: Instant) -> Reaction {
-        let reaction = self.app.handle(event, now);
-        self.keep_to_budget();
-        reaction
+        self.change(|app| app.handle(event, now)).unwrap_or(Reaction::Redraw)
     }
 
     pub fn tick(&mut self, now: Instant) {
-        self.app.tick(now);
-        self.keep_to_budget();
+        self.change(|app| app.tick(now));
+    }
+
+    fn change<T>(&mut self, change: impl FnOnce(&mut App) -> T) -> Option<T> {
+        self.contain(|guest| {
+            let result = change(&mut guest.app);
+            guest.keep_to_budget();
+            result
+        })
+    }
+
+    /// A panic ends the run, and leaves the guest at the catalogue with a message.
+    fn contain<T>(&mut self, work: impl FnOnce(&mut Guest) -> T) -> Option<T> {
+        let outcome = crash::contain(|| work(self));
+        if let Err(bug) = &outcome {
+            (self.app.player, self.app.parked, self.failure) = (None, None, Some(bug.clone()));
+            self.app.show_mistake(&bug.clone().into());
+        }
+        outcome.ok()
     }
 
     /// Here, and not at each way of opening a lesson, so that none can miss it.
     fn keep_to_budget(&mut self) {
-        if let Some(opened) = self.app.player.as_mut().filter(|player| player.lesson.setup.max_events > MOST_EVENTS) {
-            *opened = Player::new(for_guests(opened.lesson.clone()));
+        if let Some(opened) = self.app.player.take_if(|player| player.lesson.setup.max_events > MOST_EVENTS) {
+            self.app.player = self.open(opened.lesson);
         }
         if let Some(player) = self.app.player.as_mut().filter(|player| is_overgrown(player)) {
             *player = Player::new(player.lesson.clone());
@@ -104,20 +167,14 @@ impl Guest {
     }
 
     pub fn paint(&mut self, buffer: &mut Buffer, now: Instant) -> Imprint {
-        self.app.draw(buffer, now);
+        if self.contain(|guest| guest.app.draw(buffer, now)).is_none() {
+            buffer.reset();
+            self.app.draw(buffer, now);
+        }
         self.app.imprint.clone()
     }
 }
 
 fn is_overgrown(player: &Player) -> bool {
     player.timeline.branches().iter().skip(1).map(|branch| branch.plan.len()).sum::<usize>() > MOST_CUES
-}
-
-/// With a guest's budget, and no trace of where its file is.
-fn for_guests(mut lesson: Lesson) -> Lesson {
-    if lesson.source.path.is_some() {
-        lesson.source = Source::new("this lesson", &lesson.source.text);
-    }
-    lesson.apply(Overrides { max_events: Some(MOST_EVENTS), ..Overrides::default() });
-    lesson
 }

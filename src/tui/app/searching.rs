@@ -12,6 +12,7 @@ use super::{App, Overlay};
 use crate::check::{Counterexample, Cutoff, Finding, Progress, Verdict, telling};
 use crate::lesson::{Diagnostic, Lesson, Overrides, Source};
 use crate::model::words;
+use crate::tui::crash;
 use crate::tui::player::Player;
 use crate::tui::search::{Origin, Quest, Root, Search};
 use crate::tui::surface::{Surface, wrapped};
@@ -111,7 +112,8 @@ fn open(player: &mut Player, found: &Counterexample, root: Root) -> Result<&'sta
             "It is now a branch, and Backspace leaves it"
         }
         Root::NewLesson => {
-            let mut lesson = Lesson::parse(Source::new("the counterexample", &found.lesson_text(&player.lesson)?))?;
+            let text = crash::contain(|| found.lesson_text(&player.lesson))??;
+            let mut lesson = Lesson::parse(Source::new("the counterexample", &text))?;
             lesson.apply(Overrides { program: player.lesson.runner().cloned(), ..Overrides::default() });
             *player = Player::new(lesson);
             "It is now open as a lesson of its own"

@@ -9,10 +9,12 @@ use ratatui::buffer::{Buffer, Cell};
 use ratatui::layout::Rect;
 use tokio::sync::Semaphore;
 
+use super::crashing::{BUG, panicking_lesson};
 use super::driver::{Screen, key};
+use crate::engine::Pool;
 use crate::inside::support;
 use crate::lesson::{Lesson, catalogue};
-use crate::tui::{App, Follower, Glyphs, Imprint, Opening, Room, Theme, Wish};
+use crate::tui::{App, Follower, Glyphs, Guest, Imprint, Opening, Room, Theme, Wish};
 
 const TRAITOR: &str = "generals-you-are-the-traitor";
 const RACE: &str = "ricart-agrawala-race";
@@ -204,4 +206,64 @@ fn a_search_needs_a_turn_and_gives_it_back() {
 fn the_catalogue_names_no_command_to_someone_with_only_ssh() {
     Screen::catalogue().shows("jeton play");
     Screen::of_app(App::new(Opening::Course, None, Theme::coloured(Glyphs::Unicode))).lacks("jeton play");
+}
+
+fn in_copy(guest: &mut Guest, keys: &str) -> Text {
+    let mut buffer = Buffer::empty(Rect::new(0, 0, 80, 24));
+    for name in keys.split_whitespace() {
+        guest.handle(Event::Key(key(name)), Instant::now());
+        while guest.next_frame(Instant::now()).is_some() {
+            guest.tick(Instant::now());
+        }
+    }
+    guest.paint(&mut buffer, Instant::now());
+    Text::of(&buffer)
+}
+
+#[test]
+fn a_panic_in_a_viewers_copy_ends_only_that_copy() {
+    let mut class = Class::of(panicking_lesson());
+    let mut copy = class.viewer.fork(&class.room).unwrap().replay();
+    in_copy(&mut copy, "end").shows(BUG);
+    in_copy(&mut copy, "esc enter").shows("Processes");
+    class.presenter("right").shows("p1 requests").lacks(BUG);
+}
+
+#[test]
+fn a_panic_at_the_controls_gives_the_presenter_their_own_run_back() {
+    let mut class = Class::of(panicking_lesson());
+    class.presenter("right g enter");
+    class.viewer("right end").shows("Following the presenter").lacks(BUG);
+    class.presenter("").shows(BUG);
+    class.presenter("esc").shows("p1 requests").lacks("p2 requests");
+}
+
+/// It has 125 × 124 messages in flight in its second round, and so takes a few MiB.
+fn class_with_room_for_one_copy() -> Class {
+    let mut class = Class::of(support::lesson("algorithm = 'oral-messages'\noptions.m = 1\ntopology.processes = 126"));
+    class.room.pool = Pool::of_bytes(8 << 20);
+    class
+}
+
+#[test]
+fn a_fork_is_refused_while_the_other_copies_have_the_memory() {
+    let mut class = class_with_room_for_one_copy();
+    class.presenter("]");
+    let copies = std::iter::from_fn(|| class.viewer.fork(&class.room).map(|fork| fork.replay())).take(9).collect_vec();
+    assert!((1..4).contains(&copies.len()), "{}", copies.len());
+    class.viewer("").shows("no memory left");
+    drop(copies);
+    assert!(class.viewer.fork(&class.room).is_some());
+}
+
+#[test]
+fn a_copy_stops_growing_at_the_cap_and_goes_on_when_another_closes() {
+    let mut class = class_with_room_for_one_copy();
+    let mut copies = (0..4).map(|_| class.viewer.fork(&class.room).unwrap().replay()).collect_vec();
+    let screens = copies.iter_mut().map(|copy| in_copy(copy, "]").0).collect_vec();
+    assert_eq!([&screens[0], &screens[3]].map(|screen| screen.contains("8 MiB")), [false, true]);
+    let mut last = copies.pop().unwrap();
+    in_copy(&mut last, ": r o u n d enter").shows("8 MiB");
+    drop(copies);
+    in_copy(&mut last, "esc ]").shows("In flight: 15500").lacks("8 MiB");
 }

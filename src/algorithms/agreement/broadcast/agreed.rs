@@ -23,6 +23,8 @@ pub struct Priorities {
     highest: u64,
     /// In the order in which they would now be delivered.
     held: BTreeMap<(u64, Name), Held>,
+    /// What it proposed for those that are not yet agreed.
+    proposed: BTreeMap<Name, u64>,
     /// By serial, its own broadcasts whose priority is still open.
     polls: BTreeMap<u64, Poll>,
 }
@@ -68,8 +70,8 @@ impl Priorities {
     }
 
     pub fn on_agreed(&mut self, name: Name, priority: u64, node: &mut Node<Message>) {
-        let open = self.held.iter().find(|((_, other), held)| *other == name && !held.is_agreed);
-        let Some(Held { value, .. }) = open.map(|(place, _)| *place).and_then(|place| self.held.remove(&place)) else {
+        let held = self.proposed.remove(&name).and_then(|proposed| self.held.remove(&(proposed, name)));
+        let Some(Held { value, .. }) = held else {
             return node.ignore("it awaits no priority for that broadcast");
         };
         node.because(FIX, || format!("fixes {value} at {priority}"));
@@ -79,8 +81,7 @@ impl Priorities {
     }
 
     pub fn view(&self, me: Pid) -> View {
-        let open = self.held.iter().filter(|(_, held)| !held.is_agreed);
-        let senders = open.map(|((_, (sender, _)), _)| *sender).filter(|&sender| sender != me).collect();
+        let senders = self.proposed.keys().map(|&(sender, _)| sender).filter(|&sender| sender != me).collect();
         let voters = self.polls.values().flat_map(|poll| poll.awaited.iter()).collect();
         let mark = |held: &Held| if held.is_agreed { "" } else { "?" };
         let mut held = self.held.iter().map(|((priority, _), held)| format!("{}:{priority}{}", held.value, mark(held)));
@@ -94,6 +95,7 @@ impl Priorities {
     /// Returns the priority that it proposes.
     fn hold(&mut self, name: Name, value: Datum) -> u64 {
         self.highest += 1;
+        self.proposed.insert(name, self.highest);
         self.held.insert((self.highest, name), Held { value, is_agreed: false });
         self.highest
     }

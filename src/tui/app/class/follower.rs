@@ -205,7 +205,8 @@ impl Follower {
     /// For a private copy of the run, seen as this viewer sees it.
     pub fn fork(&mut self, room: &Room) -> Option<Snapshot> {
         self.catch_up(room);
-        let mut snapshot = Snapshot::of(room.stage(), Role::Forker).map_err(|why| self.tell(why)).ok()?;
+        let mut snapshot =
+            Snapshot::of(room.stage(), Role::Forker, Some(&room.pool)).map_err(|why| self.tell(why)).ok()?;
         if let (Some(own), Some((bookmark, _))) = (self.own.take(), &mut snapshot.run) {
             bookmark.outlook = own.outlook;
         }

@@ -8,7 +8,9 @@ use crossterm::event::Event;
 use super::{Room, full_name};
 use crate::course::Voter;
 use crate::lesson::Lesson;
+use crate::model::words::Mistake;
 use crate::tui::app::{Guest, Reaction, Snapshot};
+use crate::tui::crash;
 use crate::tui::keys::Role;
 use crate::tui::player::Player;
 use crate::tui::surface::Imprint;
@@ -29,7 +31,7 @@ pub struct Turn {
 /// What came of a turn.
 pub enum Deed {
     Acted(Box<Guest>, Reaction),
-    GaveBack(Option<Box<Player>>),
+    GaveBack(Result<Option<Box<Player>>, Mistake>),
 }
 
 impl Turn {
@@ -46,7 +48,8 @@ impl Turn {
     /// The presenter goes on from where the viewer has got to.
     pub fn give_back(&self) -> Deed {
         let lent = self.guest.app.player.as_ref();
-        Deed::GaveBack(lent.map(|lent| Box::new(Player::retraced(lent.bookmark(), self.lesson.clone()))))
+        let retraced = |lent: &Player| Box::new(Player::retraced(lent.bookmark(), self.lesson.clone()));
+        Deed::GaveBack(crash::contain(|| lent.map(retraced)))
     }
 }
 
@@ -55,7 +58,7 @@ impl Room {
         let Some(attendance) = self.roll.get_mut(&viewer) else { return self.tell("That viewer has left.") };
         attendance.wants_controls = false;
         let borrower = attendance.voter.clone();
-        match Snapshot::of(&self.app, Role::Borrower) {
+        match Snapshot::of(&self.app, Role::Borrower, None) {
             Ok(snapshot) => self.loan = Some(Loan { borrower, guest: Arc::new(snapshot.replay()) }),
             Err(why) => self.tell(why),
         }
@@ -65,6 +68,14 @@ impl Room {
     pub(super) fn end_loan(&mut self) {
         let Some(turn) = self.loan.as_ref().and_then(|loan| self.turn_of(loan.borrower.number)) else { return };
         self.accept(&turn, turn.give_back());
+    }
+
+    /// After a panic in the borrower's run, the presenter goes on from where the loan began.
+    pub(super) fn end_failed_loan(&mut self) {
+        if let Some(bug) = self.loan.as_ref().and_then(|loan| loan.guest.failure.clone()) {
+            self.loan = None;
+            self.app.show_mistake(&bug.into());
+        }
     }
 
     pub fn is_lent_to(&self, viewer: u32) -> bool {
@@ -89,7 +100,11 @@ impl Room {
                 self.loan = Some(Loan { guest: guest.into(), ..loan });
                 reaction
             }
-            Deed::GaveBack(player) => {
+            Deed::GaveBack(Err(bug)) => {
+                self.app.show_mistake(&bug.into());
+                Reaction::Redraw
+            }
+            Deed::GaveBack(Ok(player)) => {
                 self.app.player = player.map(|player| *player);
                 self.tell(&format!("{} no longer has the controls.", full_name(&loan.borrower)));
                 Reaction::Redraw
