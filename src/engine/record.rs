@@ -53,6 +53,8 @@ pub enum Happening {
         what: String,
         effect: String,
         touches: Vec<Pid>,
+        /// The number of the message that it befalls, if there is one.
+        message: Option<u64>,
         /// The message, if a traitor has changed one.
         lie: Option<Ticket>,
     },
@@ -68,7 +70,7 @@ pub struct Record {
 
 impl Happening {
     pub(super) fn fault(what: String, effect: String, touches: Vec<Pid>) -> Happening {
-        Happening::Fault { what, effect, touches, lie: None }
+        Happening::Fault { what, effect, touches, message: None, lie: None }
     }
 }
 

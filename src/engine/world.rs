@@ -191,7 +191,7 @@ impl Engine {
     pub(super) fn fault_on(&self, message: Ticket, effect: String, lie: Option<Ticket>) -> Happening {
         let Ticket { from, to, .. } = message;
         let what = format!("{from} → {to}  {}", self.letter(self.network.get(message)).label);
-        Happening::Fault { what, effect, touches: vec![from, to], lie }
+        Happening::Fault { what, effect, touches: vec![from, to], message: Some(message.number), lie }
     }
 
     /// Returns the event's Lamport time, if it was an event.

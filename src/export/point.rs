@@ -23,6 +23,12 @@ impl Point {
         (other.x - self.x).hypot(other.y - self.y)
     }
 
+    pub fn distance_to_segment(self, from: Point, to: Point) -> f64 {
+        let (x, y) = (to.x - from.x, to.y - from.y);
+        let share = ((self.x - from.x) * x + (self.y - from.y) * y) / (x * x + y * y).max(f64::MIN_POSITIVE);
+        self.distance(from.toward(to, share.clamp(0.0, 1.0)))
+    }
+
     pub fn angle_to(self, other: Point) -> f64 {
         (other.y - self.y).atan2(other.x - self.x)
     }

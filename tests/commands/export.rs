@@ -124,6 +124,38 @@ fn overtaking_loss_and_a_crash_are_shown() {
 }
 
 #[test]
+fn the_badge_of_a_fault_is_on_its_own_arrow_and_touches_no_other() {
+    for (id, least) in [("generals-lying-lieutenant", 2), ("generals-two-traitors", 1), ("paxos-bad-network", 1)] {
+        let text = jeton(&["export", id]).exits(0).stdout;
+        let picture = Document::parse(&text).unwrap();
+        let is_arrow = |node: &Node| node.attribute("class").is_some_and(|class| class.starts_with("message"));
+        let arrows = picture.descendants().filter(is_arrow).collect_vec();
+        let badges = of_class(&picture, "badge");
+        assert!(badges.len() >= least, "{id}");
+        for badge in badges {
+            let ring = badge.first_element_child().unwrap();
+            let [x, y, radius] = ["cx", "cy", "r"].map(|name| ring.attribute(name).unwrap().parse::<f64>().unwrap());
+            let touches = |arrow: &&Node| {
+                // A straight arrow is a curve that bends at its start.
+                let path = coordinates(**arrow);
+                let (bend, end) = (path.len() - 4, path.len() - 2);
+                (0..=500).map(|step| f64::from(step) / 500.0).any(|t| {
+                    let at =
+                        |i| (1.0 - t).powi(2) * path[i] + 2.0 * t * (1.0 - t) * path[bend + i] + t * t * path[end + i];
+                    (at(0) - x).hypot(at(1) - y) <= radius
+                })
+            };
+            let touched = arrows.iter().filter(touches).collect_vec();
+            assert_eq!(touched.len(), 1, "{id}");
+            let title = touched[0].children().find(|node| node.has_tag_name("title")).unwrap().text().unwrap();
+            let (_, message) = title.split_once(' ').unwrap();
+            let is_footnote = |line: &str| line.starts_with(message) && line.contains("is a lie");
+            assert!(!id.starts_with("generals") || text.lines().any(is_footnote), "{id}: {title}");
+        }
+    }
+}
+
+#[test]
 fn hostile_text_stays_text() {
     let [svg, mermaid, shiviz] = ["svg", "mermaid", "shiviz"].map(|format| export(HOSTILE, format));
     assert!([&svg, &mermaid, &shiviz].iter().all(|text| !text.contains(['\x1b', '\u{2028}'])));

@@ -1,12 +1,13 @@
-//! The messages: an arrow each, with its label along it.
+//! The messages: an arrow each, with its label along it and the numbers of its faults on it.
 
 use itertools::Itertools;
 use svg::node::element::{Group, Title};
 
-use super::ink::{self, BLUE, GREY, Point, RED, SMALL};
+use super::ink::{self, BADGE_RADIUS, BLUE, GREY, Point, RED, SMALL};
+use super::lanes;
 use super::layout::{self, Layout};
 use super::space::{Space, Spot};
-use crate::engine::Letter;
+use crate::engine::{Happening, Letter};
 use crate::export::{Story, plain};
 use crate::model::words;
 
@@ -15,6 +16,10 @@ const SHORT: f64 = 26.0;
 /// The height of the hop of a message to oneself.
 const HOP: f64 = 28.0;
 const MOST_CHARS: usize = 32;
+/// From the middle of a badge to any arrow but its own.
+const CLEARANCE: f64 = BADGE_RADIUS + 4.0;
+/// An arrow is tried at this many places for a badge, and a hop is taken for this many straight pieces.
+const PIECES: u32 = 24;
 
 #[derive(Clone, Copy, PartialEq, Eq, strum::Display, strum::VariantArray)]
 #[strum(serialize_all = "kebab-case")]
@@ -31,6 +36,9 @@ pub struct Arrow {
     to: Point,
     /// `None` if there is no room for its label.
     pub spot: Option<Spot>,
+    pub is_lie: bool,
+    /// The footnote of each fault that befell it, and the place of its badge if there is room.
+    pub badges: Vec<(usize, Option<Point>)>,
 }
 
 /// In the order sent.
@@ -43,12 +51,33 @@ pub fn place(story: &Story, layout: &Layout) -> Vec<Arrow> {
     let mut arrows = arrows.sorted_by_key(|arrow| arrow.letter.number).collect_vec();
     let mut space = space_of_lanes(story, layout);
     arrows.iter().map(Arrow::spine).for_each(|(from, to)| space.add_line(from, to));
+    place_badges(story, &mut arrows, &mut space);
     // The shortest choose first, since they have the fewest places to choose from.
     for arrow in arrows.iter_mut().sorted_by_key(|arrow| arrow.from.distance(arrow.to) as u64) {
         let (from, to) = arrow.spine();
         arrow.spot = space.claim_beside(from, to, ink::text_width(&arrow.label(), SMALL));
     }
     arrows
+}
+
+/// A badge that touched another arrow would seem to be about that one.
+fn place_badges(story: &Story, arrows: &mut [Arrow], space: &mut Space) {
+    for (record, footnote) in story.records.iter().filter(|record| lanes::has_footnote(record)).zip(1..) {
+        let Happening::Fault { message: Some(number), lie, .. } = record.what else { continue };
+        let Ok(own) = arrows.binary_search_by_key(&number, |arrow| arrow.letter.number) else { continue };
+        let is_clear = |spot: &Spot| {
+            let mut others = arrows.iter().filter(|other| other.letter.number != number);
+            space.is_free(*spot, 2.0 * BADGE_RADIUS) && others.all(|other| other.distance(spot.centre) >= CLEARANCE)
+        };
+        let places = (PIECES / 8..PIECES - PIECES / 8).map(|piece| arrows[own].at(piece));
+        let spot = places.map(|centre| Spot { centre, angle: 0.0 }).find(is_clear);
+        for drop in [-BADGE_RADIUS / 2.0, BADGE_RADIUS / 2.0] {
+            let half = spot.map(|spot| Spot { centre: spot.centre.shifted(0.0, drop), ..spot });
+            half.into_iter().for_each(|half| space.take(half, 2.0 * BADGE_RADIUS));
+        }
+        arrows[own].is_lie |= lie.is_some();
+        arrows[own].badges.push((footnote, spot.map(|spot| spot.centre)));
+    }
 }
 
 fn space_of_lanes(story: &Story, layout: &Layout) -> Space {
@@ -72,7 +101,7 @@ impl Arrow {
         if fate != Fate::Delivered {
             to.y += if from.y > to.y { SHORT } else { -SHORT };
         }
-        Arrow { letter, fate, from, to, spot: None }
+        Arrow { letter, fate, from, to, spot: None, is_lie: false, badges: Vec::new() }
     }
 
     fn label(&self) -> String {
@@ -81,6 +110,22 @@ impl Arrow {
 
     fn is_hop(&self) -> bool {
         self.letter.from == self.letter.to && self.fate == Fate::Delivered
+    }
+
+    fn bend(&self) -> Option<Point> {
+        self.is_hop().then(|| Point::new(self.from.x.midpoint(self.to.x), self.from.y - 2.0 * HOP))
+    }
+
+    /// Where it is after that many of its [`PIECES`].
+    fn at(&self, piece: u32) -> Point {
+        let (share, bend) =
+            (f64::from(piece) / f64::from(PIECES), self.bend().unwrap_or(self.from.toward(self.to, 0.5)));
+        self.from.toward(bend, share).toward(bend.toward(self.to, share), share)
+    }
+
+    fn distance(&self, point: Point) -> f64 {
+        let corners = (0..=PIECES).step_by(if self.is_hop() { 1 } else { PIECES as usize }).map(|piece| self.at(piece));
+        corners.tuple_windows().map(|(from, to)| point.distance_to_segment(from, to)).fold(f64::INFINITY, f64::min)
     }
 
     /// The straight line that its label follows.
@@ -92,31 +137,38 @@ impl Arrow {
     pub fn shaft(&self) -> Group {
         let Letter { number, from, to, label, .. } = &self.letter;
         let hint = Title::new(plain(&format!("m{number} {from} → {to} {label}")));
-        let bend = self.is_hop().then(|| Point::new(self.from.x.midpoint(self.to.x), self.from.y - 2.0 * HOP));
-        self.fate.draw(self.from, bend, self.to).set("class", format!("message {}", self.fate)).add(hint)
+        let shaft = self.fate.draw(self.from, self.bend(), self.to, self.is_lie);
+        shaft.set("class", format!("message {}", self.fate)).add(hint)
+    }
+
+    pub fn marks(&self) -> impl Iterator<Item = Group> {
+        self.badges.iter().filter_map(|&(footnote, centre)| Some(ink::badge(footnote, centre?).set("class", "badge")))
     }
 
     pub fn lettering(&self) -> Option<Group> {
         let Spot { centre, angle } = self.spot?;
         let turn = format!("rotate({} {centre})", ink::tidy(angle.to_degrees()));
-        Some(ink::tag(&self.label(), centre, self.fate.colour()).set("class", "label").set("transform", turn))
+        Some(
+            ink::tag(&self.label(), centre, self.fate.colour(self.is_lie)).set("class", "label").set("transform", turn),
+        )
     }
 }
 
 impl Fate {
-    fn colour(self) -> &'static str {
+    fn colour(self, is_lie: bool) -> &'static str {
         match self {
+            _ if is_lie => RED,
             Fate::Delivered => BLUE,
             Fate::Lost => RED,
             Fate::InFlight => GREY,
         }
     }
 
-    pub fn draw(self, from: Point, bend: Option<Point>, to: Point) -> Group {
+    pub fn draw(self, from: Point, bend: Option<Point>, to: Point, is_lie: bool) -> Group {
         let angle = bend.unwrap_or(from).angle_to(to);
         let path = bend.map_or_else(|| format!("M{from}L{to}"), |bend| format!("M{from}Q{bend} {to}"));
-        let shaft = ink::stroke(path, self.colour(), 1.2);
-        let head = |short: f64| ink::arrowhead(to.moved(angle, -short, 0.0), angle, self.colour());
+        let shaft = ink::stroke(path, self.colour(is_lie), if is_lie { 2.6 } else { 1.2 });
+        let head = |short: f64| ink::arrowhead(to.moved(angle, -short, 0.0), angle, self.colour(is_lie));
         match self {
             Fate::Delivered => Group::new().add(shaft).add(head(5.0)),
             Fate::Lost => Group::new().add(shaft.set("stroke-dasharray", "6 3")).add(ink::cross(to, 4.5, 2.0)),

@@ -14,6 +14,7 @@ pub const BLUE: &str = "#17407c";
 pub const BLACK: &str = "#000";
 pub const GREY: &str = "#555";
 pub const SMALL: f64 = 12.0;
+pub const BADGE_RADIUS: f64 = 9.0;
 
 impl std::fmt::Display for Point {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
@@ -78,7 +79,7 @@ pub fn arrowhead(tip: Point, angle: f64, colour: &str) -> Path {
 
 /// The number of a footnote.
 pub fn badge(number: usize, centre: Point) -> Group {
-    let ring = dot(centre, 9.0, "#fff").set("stroke", RED).set("stroke-width", 1.5);
+    let ring = dot(centre, BADGE_RADIUS, "#fff").set("stroke", RED).set("stroke-width", 1.5);
     let size = if number < 100 { 11.0 } else { 8.0 };
     Group::new().add(ring).add(text(&number.to_string(), centre, size, RED).set("text-anchor", "middle"))
 }

@@ -96,12 +96,13 @@ pub fn has_footnote(record: &Record) -> bool {
     matches!(record.what, Happening::Fault { .. } | Happening::Breach(..))
 }
 
+/// A fault that befalls one message is marked on its arrow instead.
 pub fn marks(story: &Story, layout: &Layout) -> Group {
     let (mut marks, mut footnote) = (Group::new(), 0);
     for (record, &x) in story.records.iter().zip(&layout.xs) {
         footnote += usize::from(has_footnote(record));
         let mark = match (&record.what, layout::lane(record).map(|process| Point::new(x, layout.y(process)))) {
-            (Happening::Lost(..) | Happening::Aside(..), _) => continue,
+            (Happening::Lost(..) | Happening::Aside(..) | Happening::Fault { message: Some(_), .. }, _) => continue,
             (Happening::Call(call), Some(at)) => event(call, at),
             (Happening::Crash(_), Some(at)) => Group::new().set("class", "crash").add(crash(at)),
             (_, Some(at)) => ink::badge(footnote, at),

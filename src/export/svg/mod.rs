@@ -22,7 +22,7 @@ const MARGIN: f64 = 16.0;
 const LEAST_WIDTH: f64 = 520.0;
 const TITLE_SIZE: f64 = 19.0;
 const LINE_HEIGHT: f64 = 21.0;
-/// Tried in turn until every label has a place.
+/// Tried in turn until every label and badge has a place.
 const SPREADS: [f64; 4] = [1.0, 1.3, 1.7, 2.2];
 
 /// Past this many arrows, spreading only makes a huge page larger.
@@ -58,7 +58,9 @@ fn arrange(story: &Story) -> (Layout, Vec<Arrow>) {
         (layout, arrows)
     };
     let [tighter @ .., widest] = SPREADS;
-    let will_do = |(_, arrows): &(Layout, Vec<Arrow>)| unlabelled(arrows) == 0 || arrows.len() > MOST_SPREAD_ARROWS;
+    let is_complete = |arrow: &Arrow| arrow.spot.is_some() && arrow.badges.iter().all(|(_, centre)| centre.is_some());
+    let will_do =
+        |(_, arrows): &(Layout, Vec<Arrow>)| arrows.iter().all(is_complete) || arrows.len() > MOST_SPREAD_ARROWS;
     tighter.into_iter().map(attempt).find(will_do).unwrap_or_else(|| attempt(widest))
 }
 
@@ -68,7 +70,7 @@ fn unlabelled(arrows: &[Arrow]) -> usize {
 
 fn chart(story: &Story, layout: &Layout, stretches: &[Stretch], arrows: &[Arrow]) -> Group {
     let lines = stretches.iter().map(Stretch::draw).chain(arrows.iter().map(Arrow::shaft));
-    let lettering = arrows.iter().filter_map(Arrow::lettering);
+    let lettering = arrows.iter().filter_map(Arrow::lettering).chain(arrows.iter().flat_map(Arrow::marks));
     let layers = lines.chain(lettering).chain([lanes::names(story, layout), lanes::marks(story, layout)]);
     layers.fold(axis(story, layout), Group::add)
 }
@@ -109,7 +111,10 @@ impl Page {
         let [from, middle, to] = [0.0, 16.0, 32.0].map(|x| Point::new(x, 0.0));
         let mut signs = vec![(Group::new().add(ink::dot(middle, 3.5, BLACK)), "event, under its Lamport time".into())];
         let fates = Fate::VARIANTS.iter().filter(|&&fate| arrows.iter().any(|arrow| arrow.fate == fate));
-        signs.extend(fates.map(|fate| (fate.draw(from, None, to), fate.to_string().replace('-', " "))));
+        signs.extend(fates.map(|fate| (fate.draw(from, None, to, false), fate.to_string().replace('-', " "))));
+        if arrows.iter().any(|arrow| arrow.is_lie) {
+            signs.push((Fate::Delivered.draw(from, None, to, true), "lie".into()));
+        }
         let phases = [Phase::Waiting, Phase::Inside, Phase::Down].into_iter();
         let phases = phases.filter(|&phase| stretches.iter().any(|stretch| stretch.phase == phase));
         signs.extend(phases.map(|phase| (phase.draw(from, to), phase.to_string())));

@@ -46,6 +46,10 @@ impl Space {
         self.taken.extend(spot.cells(width));
     }
 
+    pub fn is_free(&self, spot: Spot, width: f64) -> bool {
+        spot.cells(width).all(|cell| !self.lanes.contains(&cell.1) && !self.taken.contains(&cell))
+    }
+
     pub fn add_line(&mut self, from: Point, to: Point) {
         let (angle, length) = (from.angle_to(to), from.distance(to));
         self.lines.extend(steps(length).map(|step| cell(from.moved(angle, length / 2.0 + step, 0.0))));
@@ -60,9 +64,8 @@ impl Space {
         let shifts = shifts.flat_map(|shift| [-shift, shift]);
         let spots = shifts.flat_map(|shift| [(shift, -OFFSET), (shift, OFFSET)]).filter_map(|(shift, aside)| {
             let spot = Spot { centre: from.moved(angle, length / 2.0 + shift, aside), angle };
-            let is_free = spot.cells(width).all(|cell| !self.lanes.contains(&cell.1) && !self.taken.contains(&cell));
             let crossed = || spot.cells(width).filter(|cell| self.lines.contains(cell)).count();
-            is_free.then(|| (crossed() + 3 * usize::from(aside > 0.0), spot))
+            self.is_free(spot, width).then(|| (crossed() + 3 * usize::from(aside > 0.0), spot))
         });
         let (_, spot) = spots.min_by_key(|&(cost, _)| cost)?;
         self.take(spot, width + 6.0);
