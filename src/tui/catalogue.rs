@@ -103,7 +103,7 @@ impl Catalogue {
         let specs = || algorithms::ALL.iter().map(|entry| entry.spec);
         let lessons = catalogue::listings().into_iter().map(|listing| entry(&listing.chapter, tested(listing.open())));
         let practice = Kind::VARIANTS.iter().map(|&kind| entry("Endless practice", Content::Practice(kind)));
-        let problems = specs().map(|spec| spec.problem).dedup();
+        let problems = specs().map(|spec| spec.problem).unique_by(ToString::to_string);
         let rivals = problems.map(|problem| specs().filter(|spec| spec.problem == problem).collect_vec());
         let comparisons =
             rivals.filter(|specs| specs.len() > 1).map(|specs| entry("Compare", Content::Comparison(specs)));
@@ -201,5 +201,16 @@ impl Catalogue {
             _ => None,
         };
         self.cursor = found.unwrap_or(self.cursor);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_title_is_in_the_catalogue_twice() {
+        let repeated = Catalogue::built_in().entries.iter().map(Entry::title).duplicates().collect_vec();
+        assert!(repeated.is_empty(), "{repeated:?}");
     }
 }
