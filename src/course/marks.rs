@@ -26,7 +26,7 @@ pub struct Marks {
     pub marks: Vec<Mark>,
     /// A sentence, if the file says that it answers another lesson.
     pub astray: Option<String>,
-    /// What a teacher should know, though it changes no score.
+    /// What a teacher should look at, such as an answer that could not be read.
     pub remarks: Vec<String>,
 }
 
@@ -91,7 +91,11 @@ impl Marks {
         let astray =
             is_astray.then(|| format!("The file answers `{}`, but was marked as `{}`.", file.lesson, lesson.id()));
         let unasked = file.answers.keys().filter(|number| !(1..=quiz.items.len()).contains(number));
-        let remarks = unasked.map(|number| format!("There is no question {number}.")).collect();
+        let unread = quiz.items.iter().filter_map(|item| match item.judge(file.answers.get(&item.number)?) {
+            Judgement::Unreadable(why) => Some(format!("Question {} was not read: {}.", item.number, why.cause)),
+            _ => None,
+        });
+        let remarks = unread.chain(unasked.map(|number| format!("There is no question {number}."))).collect();
         Marks { student: file.student.clone(), marks: questions.chain(challenge).collect(), astray, remarks }
     }
 }

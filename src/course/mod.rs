@@ -6,6 +6,7 @@ mod poll;
 mod progress;
 mod quiz;
 mod typed;
+mod vocabulary;
 
 pub use answers::Answers;
 pub use marks::{Assignment, Marks};

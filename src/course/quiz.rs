@@ -2,11 +2,14 @@
 
 use std::sync::Arc;
 
-use super::typed::{self, Judgement, Reading};
+use itertools::Itertools;
+
+use super::typed::{self, Judgement, Reading, Wanted};
+use super::vocabulary::{self, Standing};
 use crate::engine::{Engine, Report, Setup, Trail};
-use crate::lesson::{Key, Lesson, Question};
-use crate::model::Roster;
+use crate::lesson::{Answer, Key, Lesson, Question, Sort};
 use crate::model::words::{self, Mistake};
+use crate::model::{Datum, Output, Problem, Roster};
 
 /// The questions that have a right answer, in order.
 #[derive(Clone, Default)]
@@ -22,6 +25,7 @@ pub struct Item {
     pub scene: usize,
     pub question: Question,
     key: Key,
+    wanted: Wanted,
     setup: Arc<Setup>,
 }
 
@@ -35,11 +39,12 @@ impl Quiz {
             if step.commands.iter().any(|(command, _)| engine.perform(command).is_err()) {
                 break;
             }
+            let report = Report { engine: &engine, outcomes: &engine.trail.outcomes };
             if let Some(question) = &step.question
-                && let Some(key) = question.key(Report { engine: &engine, outcomes: &engine.trail.outcomes })
+                && let Some(key) = question.key(report)
             {
-                let (question, setup) = (question.clone(), lesson.setup.clone());
-                items.push(Item { number: items.len() + 1, scene, question, key, setup });
+                let (wanted, question, setup) = (wanted(question, report), question.clone(), lesson.setup.clone());
+                items.push(Item { number: items.len() + 1, scene, question, key, wanted, setup });
             }
         }
         Quiz { items }
@@ -61,10 +66,10 @@ impl Item {
         match (&self.key, chosen) {
             (Key::Choice(right), Some(chosen)) => (chosen == *right).into(),
             (Key::Choice(_), None) => Judgement::Unreadable(not_a_choice(&self.question, typed)),
-            (Key::Value(value, sort), Some(chosen)) => {
-                (typed::judge(&choices[chosen], value, *sort, &self.setup.roster) == Judgement::Right).into()
+            (Key::Value(value, _), Some(chosen)) => {
+                (typed::judge(&choices[chosen], value, &self.wanted, &self.setup.roster) == Judgement::Right).into()
             }
-            (Key::Value(value, sort), None) => typed::judge(typed, value, *sort, &self.setup.roster),
+            (Key::Value(value, _), None) => typed::judge(typed, value, &self.wanted, &self.setup.roster),
         }
     }
 
@@ -75,19 +80,50 @@ impl Item {
     /// For a question with no choices.
     pub(super) fn read(&self, typed: &str) -> Result<Reading, Mistake> {
         match &self.key {
-            Key::Value(value, sort) => typed::read(typed, value, *sort, &self.setup.roster),
+            Key::Value(value, _) => typed::read(typed, value, &self.wanted, &self.setup.roster),
             Key::Choice(_) => Err(not_a_choice(&self.question, typed)),
         }
     }
 }
 
-/// The choice with that text, that label or those processes; otherwise the only one that starts with those words.
+fn wanted(question: &Question, report: Report) -> Wanted {
+    let Answer::At(path, _) = &question.answer else { return Wanted::Value(Vec::new()) };
+    match path.sort(report) {
+        Sort::Processes => Wanted::Processes,
+        Sort::SetOfProcesses => Wanted::SetOfProcesses,
+        Sort::Plain if path.is_property() => Wanted::Standing(Standing::asked_about(&question.ask)),
+        Sort::Plain if path.is_count() => Wanted::Count,
+        Sort::Plain if path.is_vector() => Wanted::Vector,
+        Sort::Plain => Wanted::Value(texts(report)),
+    }
+}
+
+/// The texts that could be decided or delivered. They are sorted, so that their order gives no answer away.
+fn texts(report: Report) -> Vec<String> {
+    let setup = report.engine.setup();
+    if setup.spec.problem == Problem::Commit {
+        return ["abort", "commit"].map(String::from).into();
+    }
+    let results = report.outcomes.iter().filter_map(|outcome| match &outcome.output {
+        Output::Decide(value) | Output::Deliver(value) => Some(value),
+        _ => None,
+    });
+    let values = setup.profile.inputs.iter().chain(&setup.profile.values).chain(results);
+    let texts = values.filter_map(|value| if let Datum::Text(text) = value { Some(text.as_str()) } else { None });
+    texts.sorted().dedup().map(String::from).collect()
+}
+
+/// The choice with that text, that label or those processes; otherwise the only one that starts with those words,
+/// or has them on one side of a colon.
 pub(super) fn choice(question: &Question, roster: &Roster, typed: &str) -> Option<usize> {
     let (choices, typed) = (&question.choices, typed::bare(typed));
+    // One letter may be meant as a label, and not as the "A" of "A coordinator".
     let opens = |choice: &str| {
-        let ends = choice.char_indices().filter(|&(_, c)| !c.is_alphanumeric());
-        ends.into_iter().any(|(end, _)| end > 0 && words::same(&choice[..end], typed))
+        let ends = choice.char_indices().skip(2).filter(|&(_, c)| !c.is_alphanumeric());
+        ends.into_iter().any(|(end, _)| words::same(&choice[..end], typed))
     };
+    let figure = typed::figure(typed);
+    let is_meant = |part: &str| vocabulary::means(typed, part) || words::same(&figure, part);
     let only = |test: &dyn Fn(usize) -> bool| {
         let mut found = (0..choices.len()).filter(|&place| test(place));
         found.next().filter(|_| found.next().is_none())
@@ -96,6 +132,12 @@ pub(super) fn choice(question: &Question, roster: &Roster, typed: &str) -> Optio
         .or_else(|| only(&|place| words::same(&question.label(place), typed)))
         .or_else(|| only(&|place| typed::name_the_same([typed, &choices[place]], roster)))
         .or_else(|| only(&|place| opens(&choices[place])))
+        .or_else(|| only(&|place| parts(&choices[place]).any(is_meant)))
+}
+
+/// What can stand for a choice: all of it, either side of a colon, or the "Yes" of "Yes, always".
+fn parts(choice: &str) -> impl Iterator<Item = &str> {
+    std::iter::once(choice).chain(choice.split(':')).chain(choice.split(',').next())
 }
 
 pub(super) fn not_a_choice(question: &Question, typed: &str) -> Mistake {

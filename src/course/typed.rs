@@ -5,17 +5,11 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 use serde_json::Value;
 
-use crate::lesson::Sort;
+use super::vocabulary::{self, NOBODY, Standing, is_among, is_nothing, yes_or_no};
 use crate::model::words::{self, Mistake};
 use crate::model::{Datum, Pid, Roster};
 
-const NOTHING: [&str; 9] = ["none", "nobody", "no one", "nothing", "null", "⊥", "no majority", "neither", "empty"];
-const NOBODY: [&str; 3] = ["none", "nobody", "no one"];
-const YES: [&str; 3] = ["yes", "y", "true"];
-const NO: [&str; 3] = ["no", "n", "false"];
-/// Other words for how a property stands.
-const STANDINGS: [(&str, &[&str]); 2] =
-    [("holds", &["hold", "held", "kept"]), ("violated", &["broken", "breaks", "fails"])];
+const NONE: &str = "none";
 const LINKS: [&str; 2] = ["and", "then"];
 /// Words that people put round the name of a process.
 const FILLERS: [&str; 7] = ["only", "just", "process", "alone", "enters", "does", "first"];
@@ -33,6 +27,26 @@ pub enum Judgement {
 impl From<bool> for Judgement {
     fn from(is_right: bool) -> Judgement {
         if is_right { Judgement::Right } else { Judgement::Wrong }
+    }
+}
+
+/// The kind of thing that a question asks for, where the right value alone does not tell.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Wanted {
+    /// One process, or several in an order that matters.
+    Processes,
+    SetOfProcesses,
+    /// With what `yes` would mean.
+    Standing(Option<Standing>),
+    Count,
+    Vector,
+    /// With the texts that are proposed, decided or delivered in the run.
+    Value(Vec<String>),
+}
+
+impl Wanted {
+    fn is_processes(&self) -> bool {
+        matches!(self, Wanted::Processes | Wanted::SetOfProcesses)
     }
 }
 
@@ -54,46 +68,88 @@ pub fn bare(typed: &str) -> &str {
     typed.trim().trim_end_matches(['.', '!']).trim_matches(is_wrapping)
 }
 
-pub fn read(typed: &str, value: &Value, sort: Sort, roster: &Roster) -> Result<Reading, Mistake> {
+pub fn read(typed: &str, value: &Value, wanted: &Wanted, roster: &Roster) -> Result<Reading, Mistake> {
     match value {
-        Value::Array(_) => read_list(bare(typed), value, sort, roster),
-        _ => read_item(bare(typed), value, sort, roster),
+        Value::Array(_) => read_list(bare(typed), value, wanted, roster),
+        _ => read_item(bare(typed), value, wanted, roster),
     }
 }
 
-pub fn judge(typed: &str, value: &Value, sort: Sort, roster: &Roster) -> Judgement {
-    read(typed, value, sort, roster).map_or_else(Judgement::Unreadable, |reading| reading.is_right.into())
-}
-
-fn is_among(typed: &str, known: &[&str]) -> bool {
-    known.iter().any(|word| words::same(word, typed))
+pub fn judge(typed: &str, value: &Value, wanted: &Wanted, roster: &Roster) -> Judgement {
+    read(typed, value, wanted, roster).map_or_else(Judgement::Unreadable, |reading| reading.is_right.into())
 }
 
 fn unreadable(typed: &str, what: &str, remedy: &str) -> Mistake {
     Mistake::new(format!("`{}` is not {what}", words::shorten(typed, 30)), remedy)
 }
 
-fn read_item(typed: &str, value: &Value, sort: Sort, roster: &Roster) -> Result<Reading, Mistake> {
-    Ok(match value {
-        Value::String(text) => {
-            let word = STANDINGS.iter().find(|(_, others)| is_among(typed, others)).map_or(typed, |(word, _)| word);
-            reading(word.to_lowercase(), is_among(bare(text), &[typed, word]))
+fn read_item(typed: &str, value: &Value, wanted: &Wanted, roster: &Roster) -> Result<Reading, Mistake> {
+    let texts = if let Wanted::Value(texts) = wanted { texts.as_slice() } else { &[] };
+    match (wanted, value) {
+        (&Wanted::Standing(asked), Value::String(right)) => read_standing(typed, asked, right.parse().ok())
+            .ok_or_else(|| unreadable(typed, "how a property stands", "type holds, violated or pending")),
+        (_, Value::String(right)) => read_text(typed, right, texts, roster),
+        (_, Value::Bool(right)) => yes_or_no(typed)
+            .map(|flag| reading(if flag { "yes" } else { "no" }, flag == *right))
+            .ok_or_else(|| unreadable(typed, "yes or no", "type one of them")),
+        (Wanted::Count, _) if is_nothing(typed) => Ok(reading(0, *value == 0)),
+        _ if is_nothing(typed) => Ok(reading(NONE, value.is_null())),
+        _ if wanted.is_processes() => {
+            process(typed, roster).map(|process| reading(process, value.as_u64() == Some(process.id().0.into())))
         }
-        _ if is_among(typed, &NOTHING) => reading(NOTHING[0], value.is_null()),
-        _ if sort != Sort::Plain => {
-            let process = process(typed, roster)?;
-            reading(process, value.as_u64() == Some(process.id().0.into()))
+        (_, Value::Number(right)) => read_number(typed, right.as_f64().unwrap_or(f64::NAN))
+            .ok_or_else(|| unreadable(typed, "a number", "use digits")),
+        (_, Value::Object(_)) => serde_json::from_str::<Value>(&format!("{{{typed}}}"))
+            .map(|read| reading(typed, read == *value))
+            .map_err(|_| unreadable(typed, "a table", "write it as in {\"key\": 1}")),
+        _ if !texts.is_empty() && !has_digit(&figure(typed)) => one_of(typed, texts).map(|text| reading(text, false)),
+        _ if has_digit(&figure(typed)) => Ok(reading(figure(typed).to_lowercase(), false)),
+        _ => Err(unreadable(typed, "a value that fits here", "type another, or none")),
+    }
+}
+
+fn has_digit(text: &str) -> bool {
+    text.contains(|c: char| c.is_ascii_digit())
+}
+
+/// Reads `holds`, `it is broken` and `no, it does not hold`; and `yes` or `no` alone, as an answer to what was asked.
+fn read_standing(typed: &str, asked: Option<Standing>, right: Option<Standing>) -> Option<Reading> {
+    let said = vocabulary::gist(typed);
+    let (standing, is_affirmed) = match said.iter().filter_map(|word| Standing::named(word)).exactly_one() {
+        Ok(standing) => (standing, !said.iter().any(|word| vocabulary::is_denial(word))),
+        Err(_) => (asked?, yes_or_no(typed)?),
+    };
+    let is_right = (right == Some(standing)) == is_affirmed;
+    match standing {
+        _ if is_affirmed => Some(reading(standing, is_right)),
+        Standing::Pending => None,
+        _ if right == Some(Standing::Pending) => Some(reading(Standing::Pending, is_right)),
+        Standing::Holds => Some(reading(Standing::Violated, is_right)),
+        Standing::Violated => Some(reading(Standing::Holds, is_right)),
+    }
+}
+
+/// If the right text is not among several that the run is known to deal in, any word could be meant.
+fn read_text(typed: &str, right: &str, texts: &[String], roster: &Roster) -> Result<Reading, Mistake> {
+    let is_other_kind = yes_or_no(typed).is_some() || has_digit(&figure(typed)) || roster.resolve(typed).is_ok();
+    match one_of(typed, texts) {
+        _ if words::same(typed, bare(right)) => Ok(reading(right.to_lowercase(), true)),
+        Ok(text) => Ok(reading(text.to_lowercase(), text == right)),
+        Err(_) if is_nothing(typed) => Ok(reading(NONE, false)),
+        Err(mistake) if texts.len() > 1 && texts.iter().any(|text| text == right) => Err(mistake),
+        Err(_) if vocabulary::means(typed, right) => Ok(reading(right.to_lowercase(), true)),
+        Err(_) if is_other_kind && !has_digit(right) && yes_or_no(right).is_none() => {
+            Err(unreadable(typed, "the word that is asked for", "type a word"))
         }
-        Value::Bool(flag) if is_among(typed, &YES) => reading(YES[0], *flag),
-        Value::Bool(flag) if is_among(typed, &NO) => reading(NO[0], !flag),
-        Value::Bool(_) => return Err(unreadable(typed, "yes or no", "type one of them")),
-        Value::Number(number) => read_number(typed, number.as_f64().unwrap_or(f64::NAN))
-            .ok_or_else(|| unreadable(typed, "a number", "use digits"))?,
-        Value::Object(_) => {
-            reading(typed, serde_json::from_str::<Value>(&format!("{{{typed}}}")).is_ok_and(|read| read == *value))
-        }
-        _ => reading(figure(typed).to_lowercase(), false),
-    })
+        Err(_) => Ok(reading(typed.to_lowercase(), false)),
+    }
+}
+
+fn one_of<'a>(typed: &str, texts: &'a [String]) -> Result<&'a str, Mistake> {
+    let exact = texts.iter().find(|text| words::same(typed, bare(text)));
+    let meant = exact.or_else(|| texts.iter().filter(|text| vocabulary::means(typed, text)).exactly_one().ok());
+    let remedy = || format!("type {} or {NONE}", words::shorten(&texts.join(", "), 60));
+    meant.map(String::as_str).ok_or_else(|| unreadable(typed, "one of the values", &remedy()))
 }
 
 fn process(typed: &str, roster: &Roster) -> Result<Pid, Mistake> {
@@ -115,9 +171,12 @@ pub fn name_the_same(texts: [&str; 2], roster: &Roster) -> bool {
     matches!(texts.map(bare).map(named), [Some(one), Some(other)] if one == other)
 }
 
-/// Reads a [`figure`], `0.5`, `0,5` and `1/2`. A fraction may be rounded to two decimals or more.
+/// Reads a [`figure`], `0.5`, `0,5`, `1/2` and `5,150`. A fraction may be rounded to two decimals or more.
 fn read_number(typed: &str, right: f64) -> Option<Reading> {
     const TOLERANCE: f64 = 1e-9;
+    if right.fract() == 0.0 && right > 0.0 && figure(typed).replace(' ', ",") == words::grouped(right as usize) {
+        return Some(reading(Datum::number(right), true));
+    }
     let digits = figure(typed).replace(',', ".").replace('−', "-");
     let real = |text: &str| text.trim().parse().ok().filter(|number: &f64| number.is_finite());
     let number = match digits.split_once('/') {
@@ -132,7 +191,7 @@ fn read_number(typed: &str, right: f64) -> Option<Reading> {
 }
 
 /// `12` for `twelve`, `12 messages`, `t=12` and `at 12`. What holds no number comes back as it is.
-fn figure(typed: &str) -> String {
+pub fn figure(typed: &str) -> String {
     let is_word = |text: &str| text.trim().chars().all(char::is_alphabetic);
     let rest = typed.split_once(' ').filter(|(word, _)| words::same(word, "at")).map_or(typed, |(_, rest)| rest);
     let rest = rest.split_once(['=', ':']).filter(|(label, _)| is_word(label)).map_or(rest, |(_, rest)| rest.trim());
@@ -149,34 +208,39 @@ fn leaves(value: &Value) -> Vec<&Value> {
 }
 
 /// A name may hold a space and a number a comma, so the text is cut in each way that could be meant.
-fn read_list(typed: &str, value: &Value, sort: Sort, roster: &Roster) -> Result<Reading, Mistake> {
+fn read_list(typed: &str, value: &Value, wanted: &Wanted, roster: &Roster) -> Result<Reading, Mistake> {
     let right = leaves(value);
-    if typed.is_empty() || is_among(typed, &NOTHING) {
-        return Ok(reading(NOTHING[0], right.is_empty()));
+    if *wanted != Wanted::Vector && (typed.is_empty() || is_nothing(typed)) {
+        return Ok(reading(NONE, right.is_empty()));
     }
     let is_run_together = typed.len() == right.len() && typed.bytes().all(|byte| byte.is_ascii_digit());
     let typed = if is_run_together { typed.chars().join(" ") } else { typed.to_string() };
     let typed = typed.replace("->", ";").replace(['→', '<', '>'], ";");
     let readings = [&[';', ',', ' '][..], &[';', ','], &[';', ' ']].map(|gaps| {
         let items = typed.split(gaps).map(bare).filter(|item| !item.is_empty() && !is_among(item, &LINKS));
-        let items = items.filter(|item| sort == Sort::Plain || !is_among(item, &FILLERS));
-        read_each(&items.collect_vec(), &right, sort, roster)
+        let items = items.filter(|item| !wanted.is_processes() || !is_among(item, &FILLERS));
+        read_each(&items.collect_vec(), &right, wanted, roster)
     });
     let [usual, ..] = readings.clone();
     readings.into_iter().flatten().min_by_key(|reading| !reading.is_right).map_or(usual, Ok)
 }
 
-fn read_each(items: &[&str], right: &[&Value], sort: Sort, roster: &Roster) -> Result<Reading, Mistake> {
+fn read_each(items: &[&str], right: &[&Value], wanted: &Wanted, roster: &Roster) -> Result<Reading, Mistake> {
     let is_complete = !items.is_empty() && items.len() == right.len();
-    if sort == Sort::Plain {
-        let values = right.iter().copied().chain(std::iter::repeat(&Value::Null));
+    if *wanted == Wanted::Vector && !is_complete {
+        let remedy = format!("give {}", words::count(right.len(), "number"));
+        return Err(Mistake::new("a vector has an entry for each process", remedy));
+    }
+    if !wanted.is_processes() {
+        // An item too many is read as of the same kind as the last.
+        let values = right.iter().copied().chain(std::iter::repeat(right.last().copied().unwrap_or(&Value::Null)));
         let read: Vec<Reading> =
-            items.iter().zip(values).map(|(item, value)| read_item(item, value, sort, roster)).try_collect()?;
+            items.iter().zip(values).map(|(item, value)| read_item(item, value, wanted, roster)).try_collect()?;
         let wording = format!("[{}]", read.iter().map(|item| &item.wording).join(","));
         return Ok(reading(wording, is_complete && read.iter().all(|item| item.is_right)));
     }
     let mut named: Vec<_> = items.iter().map(|item| roster.resolve(item)).try_collect()?;
-    if sort == Sort::SetOfProcesses {
+    if *wanted == Wanted::SetOfProcesses {
         named.sort();
     }
     let is_same = named.iter().zip(right).all(|(process, id)| id.as_u64() == Some(process.id().0.into()));

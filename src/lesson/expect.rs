@@ -42,6 +42,20 @@ impl Path {
         self.section == "properties"
     }
 
+    /// Whether it leads to a number of messages or rounds.
+    pub fn is_count(&self) -> bool {
+        matches!(self.section, "messages" | "rounds") || self.ends_at("sent") || self.ends_at("received")
+    }
+
+    pub fn is_vector(&self) -> bool {
+        self.ends_at("vector")
+    }
+
+    /// Whether it leads to that field of a process or of an event.
+    fn ends_at(&self, field: &str) -> bool {
+        matches!(self.keys.as_slice(), [_, last] if words::same(last, field))
+    }
+
     /// Whether it leads into what a process keeps.
     pub fn is_variable(&self) -> bool {
         let is_kept = |key: &String| words::same(key, "state") || words::same(key, "queue");

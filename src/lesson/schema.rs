@@ -35,7 +35,7 @@ fn option(spec: &OptionSpec) -> Value {
         OptionKind::Positive { .. } => json!({ "type": "number", "exclusiveMinimum": 0 }),
         OptionKind::Value => json!({ "type": ["number", "string"] }),
         OptionKind::Values { .. } | OptionKind::Processes { .. } => json!({ "type": "array" }),
-        OptionKind::Groups { .. } => json!({ "type": "object" }),
+        OptionKind::Groups { .. } => json!({ "type": "object", "additionalProperties": true }),
     };
     schema["description"] = format!("{} ({})", spec.about, spec.kind.describe()).into();
     schema
@@ -45,7 +45,7 @@ fn names(names: impl IntoIterator<Item = impl ToString>) -> Value {
     names.into_iter().map(|name| name.to_string()).unique().collect()
 }
 
-/// Defines the schemas that the fields of `file` name.
+/// Defines the schemas that the fields of `file` name. Tombi takes a table for closed unless it is said to be open.
 macro_rules! forms {
     ($($name:ident: $schema:tt)*) => {
         $(pub(super) fn $name(_: &mut SchemaGenerator) -> Schema {
@@ -58,7 +58,7 @@ forms! {
     version: { "const": FORMAT }
     string: { "type": "string" }
     strings: { "type": "array", "items": { "type": "string" } }
-    table: { "type": "object" }
+    table: { "type": "object", "additionalProperties": true }
     count: { "type": "integer", "minimum": 0 }
     positive: { "type": "integer", "minimum": 1 }
     probability: { "type": "number", "minimum": 0, "maximum": 1 }

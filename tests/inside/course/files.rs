@@ -35,6 +35,13 @@ fn a_file_gets_the_same_marks_however_it_was_typed() {
 }
 
 #[test]
+fn an_answer_of_another_kind_gets_a_remark_and_a_wrong_one_does_not() {
+    let marks = marked(&Assignment::Lesson(Box::new(lesson(THREE))), "1 = 'p3'\n2 = 'many'\n3 = 'oui'").unwrap();
+    assert_eq!(Vec::from_iter(marks.marks.iter().map(|mark| mark.score)), [0, 0, 1]);
+    assert_eq!(marks.remarks, ["Question 2 was not read: `many` is not a number."]);
+}
+
+#[test]
 fn a_file_that_cannot_be_marked_says_why() {
     for (file, complaint) in [
         ("format = 2\nnovelty = 1", "newer jeton"),
@@ -73,6 +80,16 @@ fn an_own_sheet_is_made_from_the_name_and_not_from_the_files_lesson() {
     assert!(copied.astray.unwrap().contains("marked as `practice:clocks:bob`"));
     assert!(marked(&assignment, "1 = 2").unwrap_err().contains("no student"));
     assert_eq!(assignment.blank().unwrap().marks.len(), 5);
+}
+
+#[test]
+fn the_schema_says_of_every_table_whether_it_is_open_since_tombi_presumes_not() {
+    fn check(schema: &serde_json::Value) {
+        assert!(schema["type"] != "object" || !schema["additionalProperties"].is_null(), "{schema}");
+        schema.as_object().into_iter().flat_map(|fields| fields.values()).for_each(check);
+        schema.as_array().into_iter().flatten().for_each(check);
+    }
+    check(&schema::text().parse().unwrap());
 }
 
 #[test]

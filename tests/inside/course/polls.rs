@@ -42,6 +42,17 @@ fn nonsense_is_refused_even_where_the_answer_is_nobody() {
 }
 
 #[test]
+fn a_vote_of_another_kind_is_sent_back_with_the_kind_that_is_wanted() {
+    let text = "algorithm = 'two-phase-commit'\n[[step]]\nask = 'Well?'\ndo = ['start p1', 'settle']
+answer = 'processes.p2.decision'";
+    assert_eq!(histogram(text, "commit|commits|Abort|it aborts|aborted"), ["abort x3", "✓commit x2"]);
+    let mut polls = polled(text, "commit");
+    let poll = polls.get_mut(0).unwrap();
+    let refusal = poll.vote(&Voter { number: 2, name: String::new() }, "oui").unwrap_err();
+    assert_eq!((refusal.remedy.as_str(), poll.turnout()), ("type abort, commit or none", 1));
+}
+
+#[test]
 fn opinions_are_counted_together_and_saved_as_typed() {
     let long = "why? ".repeat(30) + "Why";
     let votes = format!("Τα ρολόγια|τα ρολόγια.|=1+1|{long}");

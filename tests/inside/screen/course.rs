@@ -8,7 +8,7 @@ use strum::VariantArray;
 
 fn wrong_answer(item: &Item) -> String {
     let labels = (0..item.question.choices.len()).map(|choice| item.question.label(choice));
-    let mut guesses = labels.chain(["none", "p1", "77", "1,1,1,1,1,1,1,1,1"].map(String::from));
+    let mut guesses = labels.chain(["none", "p1", "77", "9,9,9"].map(String::from));
     guesses.find(|guess| item.judge(guess) == Judgement::Wrong).unwrap()
 }
 

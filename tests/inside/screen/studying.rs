@@ -51,6 +51,15 @@ fn a_question_waits_for_an_answer_and_the_first_try_is_handed_in() {
 }
 
 #[test]
+fn a_word_of_another_kind_is_asked_again_and_costs_nothing() {
+    let text = "algorithm = 'two-phase-commit'\n[[step]]\nask = 'Well?'\ndo = ['start p1', 'settle']
+answer = 'processes.p2.decision'";
+    let mut screen = Screen::of_text(text);
+    screen.press("enter").write("oui").press("enter").shows("type abort, commit or none").lacks("Try again");
+    screen.press("backspace*3").write("commits").press("enter").shows("1 of 1 point");
+}
+
+#[test]
 fn saving_a_sheet_that_is_not_ones_own_offers_the_right_one() {
     let folder = TempDir::new().unwrap();
     let sheet = Kind::Clocks.sheet("1").unwrap();
