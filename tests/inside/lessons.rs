@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use crate::lesson::{Attempt, Lesson, catalogue};
+use crate::model::Load;
 
 /// These are guided play, on the keys and on a traitor's choices, and a proof.
 const FREE_FORM: [&str; 3] = ["first-steps", "generals-you-are-the-traitor", "generals-two-worlds"];
@@ -37,4 +38,14 @@ fn a_challenge_has_a_solution_and_is_not_met_by_waiting() {
             challenge.solution.is_some() && challenge.attempt_to_rest(lesson, &[]) == Attempt::Unmet(0)
         })
     });
+}
+
+#[test]
+fn the_lessons_on_raymond_quote_the_formula_that_compare_measures() {
+    for id in ["raymond-two-leaves", "raymond-on-a-line"] {
+        let lesson = catalogue::find(id.as_ref(), None).unwrap();
+        let formula = lesson.setup.profile.formula.as_ref().unwrap().at(7, Load::Light).text;
+        let rule = lesson.steps.last().unwrap().say.clone().unwrap();
+        assert!(rule.contains(formula) && lesson.setup.profile.cost.contains(formula), "{id}");
+    }
 }
