@@ -1,7 +1,7 @@
 //! A running program: one line in, one line out, within its limits.
 
 #[cfg(target_os = "linux")]
-mod filter;
+pub(super) mod filter;
 #[cfg(target_os = "linux")]
 mod huddle;
 mod meter;
@@ -135,6 +135,10 @@ impl Child {
         let (how, remedy) = match status.code() {
             Some(code) => {
                 (format!("exited with status {code}"), "never call exit: reply to every request until the input ends")
+            }
+            #[cfg(target_os = "linux")]
+            None if std::os::unix::process::ExitStatusExt::signal(&status) == Some(libc::SIGSYS) => {
+                ("was killed for a 32-bit system call".to_string(), "build it as a 64-bit program")
             }
             None => {
                 (format!("was killed ({status})"), "look for a crash, or for memory or a file that grows without end")

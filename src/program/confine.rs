@@ -15,52 +15,72 @@ pub enum Confinement {
 
 /// How much of a confinement this machine enforces.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Enforcement {
-    Full,
-    Partial,
-    None,
+pub struct Enforcement {
+    pub files: Landlock,
+    /// Whether the filter of system calls works.
+    pub has_filter: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Landlock {
+    Whole,
+    /// It does not know of truncation.
+    Old,
+    Absent,
 }
 
 impl Enforcement {
     /// Found by trying it.
     pub fn here() -> Enforcement {
         #[cfg(target_os = "linux")]
-        return linux::probe();
+        return Enforcement { files: *linux::LANDLOCK, has_filter: super::child::filter::Filter::is_enforced() };
         #[cfg(not(target_os = "linux"))]
-        Enforcement::None
+        Enforcement { files: Landlock::Absent, has_filter: false }
     }
 
     /// What the user must be told, unless it is full.
-    pub fn warning(self) -> Option<&'static str> {
-        match self {
-            Enforcement::Full => None,
-            Enforcement::Partial => Some(
-                "programs are only partly confined: before Linux 6.7, Landlock does not stop TCP, \
-                 and before 6.2 it lets a program empty your files",
+    pub fn warning(self) -> Option<String> {
+        let files = match self.files {
+            Landlock::Whole => None,
+            _ if super::account::id().is_some() => Some(
+                "programs are only partly confined: they run as another user, but this system has no recent Landlock, \
+                 so they can use whatever files all users can",
             ),
-            Enforcement::None => Some(
-                "programs are not confined: this system has no Landlock, so they can read and write your files \
-                 and may reach the network",
-            ),
-        }
+            Landlock::Old => {
+                Some("programs are only partly confined: before Linux 6.2, Landlock lets a program empty your files")
+            }
+            Landlock::Absent => {
+                Some("programs are not confined: this system has no Landlock, so they can read and write your files")
+            }
+        };
+        let calls = (!self.has_filter).then_some(
+            "system calls are not confined: no seccomp filter can be installed here, so programs may reach the \
+             network and outlive Jeton",
+        );
+        files.into_iter().chain(calls).map(String::from).reduce(|files, calls| format!("{files}; {calls}"))
     }
 }
 
 #[cfg(target_os = "linux")]
 pub(super) mod linux {
+    use std::io;
     use std::path::{Path, PathBuf};
+    use std::sync::LazyLock;
 
     use landlock::{
         ABI, Access, AccessFs, AccessNet, Ruleset, RulesetAttr, RulesetCreated, RulesetCreatedAttr, RulesetError,
         RulesetStatus, Scope, path_beneath_rules,
     };
 
-    use super::Enforcement;
+    use super::Landlock;
+    use crate::program::child::filter::Filter;
 
-    /// The first version that covers both files and TCP.
-    const NEEDED: ABI = ABI::V4;
+    /// The first version that covers every way to change a file's content.
+    const NEEDED: ABI = ABI::V3;
+    /// An older kernel enforces the rights that it knows.
+    const NEWEST: ABI = ABI::V10;
     /// Not the whole of `/usr` or `/etc`, where people also keep work and secrets.
-    const SYSTEM: [&str; 17] = [
+    const SYSTEM: &[&str] = &[
         "/bin",
         "/lib",
         "/lib64",
@@ -74,32 +94,73 @@ pub(super) mod linux {
         "/nix/store",
         "/etc/ld.so.cache",
         "/etc/localtime",
+        // Node.js does not start if OpenSSL's settings exist and cannot be read.
+        "/etc/ssl/openssl.cnf",
+        "/etc/pki/tls/openssl.cnf",
+        "/etc/crypto-policies",
         "/proc/meminfo",
         "/dev/random",
         "/dev/urandom",
         "/dev/zero",
     ];
 
-    fn forbid_all() -> Result<Ruleset, RulesetError> {
-        Ruleset::default().handle_access(AccessFs::from_all(NEEDED))?.handle_access(AccessNet::from_all(NEEDED))
-    }
-
-    pub fn ruleset(readable: &[PathBuf], scratch: &Path) -> Result<RulesetCreated, RulesetError> {
-        let readable = SYSTEM.iter().map(Path::new).chain(readable.iter().map(PathBuf::as_path));
-        forbid_all()?
-            .scope(Scope::from_all(ABI::V6))?
-            .create()?
-            .add_rules(path_beneath_rules(readable, AccessFs::from_read(NEEDED)))?
-            .add_rules(path_beneath_rules([scratch, Path::new("/dev/null")], AccessFs::from_all(NEEDED)))
-    }
-
     /// Landlock binds only the thread that asks for it, so one is spent on finding out.
-    pub fn probe() -> Enforcement {
-        let status = std::thread::spawn(|| Some(forbid_all().ok()?.create().ok()?.restrict_self().ok()?.ruleset));
-        match status.join() {
-            Ok(Some(RulesetStatus::FullyEnforced)) => Enforcement::Full,
-            Ok(Some(RulesetStatus::PartiallyEnforced)) => Enforcement::Partial,
-            _ => Enforcement::None,
+    pub static LANDLOCK: LazyLock<Landlock> = LazyLock::new(|| {
+        let trial = || Ruleset::default().handle_access(AccessFs::from_all(NEEDED))?.create()?.restrict_self();
+        match std::thread::spawn(move || trial().map(|status| status.ruleset)).join() {
+            Ok(Ok(RulesetStatus::FullyEnforced)) => Landlock::Whole,
+            Ok(Ok(RulesetStatus::PartiallyEnforced)) => Landlock::Old,
+            _ => Landlock::Absent,
         }
+    });
+
+    /// All that this machine was found to enforce. A program does not start with less.
+    pub struct Restrictions {
+        ruleset: Option<RulesetCreated>,
+        filter: Option<Filter>,
+        is_confined: bool,
+    }
+
+    impl Restrictions {
+        /// Only a confined program has a `scratch` folder.
+        pub fn new(readable: &[PathBuf], scratch: Option<&Path>) -> io::Result<Restrictions> {
+            let is_confined = scratch.is_some();
+            let ruleset = scratch.filter(|_| *LANDLOCK != Landlock::Absent).map(|scratch| ruleset(readable, scratch));
+            let filter = Filter::is_enforced().then(|| Filter::new(is_confined));
+            Ok(Restrictions {
+                ruleset: ruleset.transpose().map_err(io::Error::other)?,
+                filter: filter.transpose().map_err(io::Error::other)?,
+                is_confined,
+            })
+        }
+
+        /// To be called between fork and exec: it allocates nothing.
+        pub fn impose(&mut self) -> io::Result<()> {
+            // Python draws some hashes from addresses, so fix them. A container may decline.
+            // SAFETY: personality(2) takes a number, and touches no memory.
+            unsafe { libc::personality(libc::ADDR_NO_RANDOMIZE as libc::c_ulong) };
+            if self.is_confined {
+                rustix::thread::set_no_new_privs(true)?;
+            }
+            if let Some(ruleset) = self.ruleset.take()
+                && !ruleset.restrict_self().is_ok_and(|status| status.ruleset != RulesetStatus::NotEnforced)
+            {
+                return Err(rustix::io::Errno::PERM.into());
+            }
+            self.filter.as_ref().map_or(Ok(()), Filter::install)
+        }
+    }
+
+    fn ruleset(readable: &[PathBuf], scratch: &Path) -> Result<RulesetCreated, RulesetError> {
+        let readable = SYSTEM.iter().map(Path::new).chain(readable.iter().map(PathBuf::as_path));
+        // With a device of its own making, root could read a whole disk.
+        let writing = AccessFs::from_all(NEWEST) & !(AccessFs::MakeBlock | AccessFs::MakeChar);
+        Ruleset::default()
+            .handle_access(AccessFs::from_all(NEWEST))?
+            .handle_access(AccessNet::from_all(NEWEST))?
+            .scope(Scope::from_all(NEWEST))?
+            .create()?
+            .add_rules(path_beneath_rules(readable, AccessFs::from_read(NEWEST)))?
+            .add_rules(path_beneath_rules([scratch, Path::new("/dev/null")], writing))
     }
 }

@@ -39,6 +39,12 @@ impl Root {
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
         let folder = builder.prefix("jeton-").tempdir()?;
+        // Programs that run as another user must pass through it, but need not list it.
+        #[cfg(unix)]
+        if let Some(id) = super::account::id() {
+            std::os::unix::fs::chown(folder.path(), None, Some(id))?;
+            std::fs::set_permissions(folder.path(), std::os::unix::fs::PermissionsExt::from_mode(0o710))?;
+        }
         Ok(Root {
             #[cfg(unix)]
             _warden: super::warden::Warden::of_folder(folder.path())?,

@@ -2,6 +2,7 @@
 //!
 //! A [`Runner`] is one program file, and answers requests. A [`Program`] is a runner placed in one lesson.
 
+mod account;
 mod audit;
 mod child;
 mod confine;
@@ -20,6 +21,9 @@ mod runner;
 #[cfg(unix)]
 mod warden;
 
+pub use account::run_confined_as;
+#[cfg(test)]
+pub use confine::Landlock;
 pub use confine::{Confinement, Enforcement};
 pub use folder::PrivateFolder;
 pub use handler::Program;

@@ -7,7 +7,7 @@ use std::time::Duration;
 use tempfile::TempDir;
 
 use crate::lesson::{Lesson, Overrides, Run, Source};
-use crate::program::{Confinement, Enforcement, Limits, Runner};
+use crate::program::{Confinement, Enforcement, Landlock, Limits, Runner};
 
 const THREE: &str = "algorithm = 'raymond'\ntopology.shape = 'line'";
 
@@ -225,9 +225,9 @@ fn confinement_holds_exactly_where_it_is_said_to() {
     let connect = format!("import socket; socket.create_connection(('127.0.0.1', {port}))");
     let (own_folder, enforcement) = (Confinement::ToFolder(folder.path().to_owned()), Enforcement::here());
     assert!([&read, &write, &connect].iter().all(|deed| !is_stopped(deed, Confinement::Off)));
-    assert_eq!(is_stopped(&read, Confinement::ToFile), enforcement != Enforcement::None);
-    assert_eq!(is_stopped(&write, own_folder.clone()), enforcement != Enforcement::None);
-    assert!(is_stopped(&connect, Confinement::ToFile) || enforcement != Enforcement::Full);
+    assert_eq!(is_stopped(&read, Confinement::ToFile), enforcement.files != Landlock::Absent);
+    assert_eq!(is_stopped(&write, own_folder.clone()), enforcement.files != Landlock::Absent);
+    assert!(is_stopped(&connect, Confinement::ToFile) || !enforcement.has_filter);
     assert!(!is_stopped(&read, own_folder));
     assert!(!is_stopped("open('scratch', 'w').write('!'); assert 'CARGO' not in os.environ", Confinement::ToFile));
 }

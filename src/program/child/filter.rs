@@ -1,66 +1,70 @@
-//! A seccomp filter that keeps a program in its process group, where it is measured and killed.
+//! A seccomp filter that keeps a program in its process group, where it is measured and killed, and a confined one
+//! off the network.
 
-use std::ffi::{c_int, c_ulong};
+use std::collections::BTreeMap;
+use std::io;
+use std::os::unix::net::UnixDatagram;
+use std::sync::LazyLock;
 
-unsafe extern "C" {
-    fn prctl(option: c_int, ...) -> c_int;
-    fn personality(persona: c_ulong) -> c_int;
-}
-
-const PR_SET_SECCOMP: c_int = 22;
-const PR_SET_NO_NEW_PRIVS: c_int = 38;
-const SECCOMP_MODE_FILTER: c_ulong = 2;
-const ADDR_NO_RANDOMIZE: c_ulong = 0x4_0000;
-
-const LOAD_CALL_NUMBER: Instruction = Instruction { code: 0x20, if_true: 0, if_false: 0, operand: 0 };
-const ALLOW: Instruction = Instruction { code: 0x06, if_true: 0, if_false: 0, operand: 0x7fff_0000 };
-/// Fails with `EPERM`.
-const REFUSE: Instruction = Instruction { code: 0x06, if_true: 0, if_false: 0, operand: 0x0005_0001 };
-
-/// The numbers of `setpgid`, `setsid` and `socket`.
-const CALLS: &[u32] = if cfg!(target_arch = "x86_64") {
-    &[109, 112, 41]
-} else if cfg!(any(target_arch = "aarch64", target_arch = "riscv64")) {
-    &[154, 157, 198]
-} else {
-    &[]
+use seccompiler::{
+    BackendError, BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompFilter,
+    SeccompRule,
 };
 
-/// The kernel's `sock_filter`.
-#[repr(C)]
-struct Instruction {
-    code: u16,
-    if_true: u8,
-    if_false: u8,
-    operand: u32,
-}
+const LEAVING_THE_GROUP: [libc::c_long; 2] = [libc::SYS_setpgid, libc::SYS_setsid];
+/// `io_uring` opens sockets without the calls that a filter sees.
+const REACHING_OUT: [libc::c_long; 6] = [
+    libc::SYS_socket,
+    libc::SYS_bind,
+    libc::SYS_connect,
+    libc::SYS_io_uring_setup,
+    libc::SYS_io_uring_enter,
+    libc::SYS_io_uring_register,
+];
+/// x32 passes for x86-64, and gives the same calls these higher numbers.
+const X32_BIT: i64 = if cfg!(target_arch = "x86_64") { 0x4000_0000 } else { 0 };
 
-/// The kernel's `sock_fprog`.
-#[repr(C)]
-struct Listing {
-    length: u16,
-    instructions: *const Instruction,
-}
+/// A filter binds only the thread that installs it, so one is spent on finding out.
+static IS_ENFORCED: LazyLock<bool> = LazyLock::new(|| {
+    let trial = || Filter::new(true).is_ok_and(|filter| filter.install().is_ok()) && UnixDatagram::unbound().is_err();
+    std::thread::spawn(trial).join().unwrap_or(false)
+});
 
-pub struct Filter(Vec<Instruction>);
+/// It kills a program that makes the calls of another architecture, whose numbers mean other things.
+pub struct Filter(BpfProgram);
 
 impl Filter {
-    /// A confined program may not open a socket either, since Landlock leaves UDP open.
-    pub fn new(is_confined: bool) -> Filter {
-        let skip_unless = |call| Instruction { code: 0x15, if_true: 0, if_false: 1, operand: call };
-        let refusals = CALLS.iter().take(if is_confined { 3 } else { 2 }).flat_map(|&call| [skip_unless(call), REFUSE]);
-        Filter([LOAD_CALL_NUMBER].into_iter().chain(refusals).chain([ALLOW]).collect())
+    pub fn is_enforced() -> bool {
+        *IS_ENFORCED
     }
 
-    /// Also fixes addresses, from which Python draws some hashes. A kernel may decline either.
-    pub fn install(&self) {
-        let listing = Listing { length: self.0.len() as u16, instructions: self.0.as_ptr() };
-        let (yes, unused): (c_ulong, c_ulong) = (1, 0);
-        // SAFETY: the arguments are those that prctl(2) documents, and the kernel copies the listing.
-        unsafe {
-            personality(ADDR_NO_RANDOMIZE);
-            prctl(PR_SET_NO_NEW_PRIVS, yes, unused, unused, unused);
-            prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &raw const listing);
+    pub fn new(is_confined: bool) -> Result<Filter, BackendError> {
+        let mut refused = BTreeMap::from(LEAVING_THE_GROUP.map(|call| (call, Vec::new())));
+        if is_confined {
+            refused.extend(REACHING_OUT.map(|call| (call, Vec::new())));
+            refused.insert(libc::SYS_socketpair, unless_local_stream()?);
         }
+        let numbered = |(call, rules): (libc::c_long, Vec<SeccompRule>)| {
+            [0, X32_BIT].map(|bit| (call as i64 | bit, rules.clone()))
+        };
+        let rules = refused.into_iter().flat_map(numbered).collect();
+        let (refusal, architecture) = (SeccompAction::Errno(libc::EPERM as u32), std::env::consts::ARCH.try_into()?);
+        SeccompFilter::new(rules, SeccompAction::Allow, refusal, architecture)?.try_into().map(Filter)
     }
+
+    /// It allocates nothing, so it may be called between fork and exec.
+    pub fn install(&self) -> io::Result<()> {
+        seccompiler::apply_filter(&self.0).map_err(|_| io::Error::last_os_error())
+    }
+}
+
+/// Interpreters use a pair of streams as a pipe, and its ends reach only each other. A pair of datagram sockets can
+/// send to any address.
+fn unless_local_stream() -> Result<Vec<SeccompRule>, BackendError> {
+    let rule = |argument, comparison, value| {
+        SeccompRule::new(vec![SeccompCondition::new(argument, SeccompCmpArgLen::Dword, comparison, value)?])
+    };
+    // The type is in the four lowest bits, and that of a stream is 1.
+    let other_types = [2, 4, 8].map(|bit| rule(1, SeccompCmpOp::MaskedEq(bit), bit));
+    other_types.into_iter().chain([rule(0, SeccompCmpOp::Ne, libc::AF_UNIX as u64)]).collect()
 }

@@ -12,6 +12,7 @@ use rustix::fs::{OFlags, fcntl_setfl};
 use rustix::process::{Resource, Rlimit, setrlimit};
 
 use super::Heard;
+use crate::program::account;
 use crate::program::launch::Launch;
 use crate::program::warden::Warden;
 
@@ -107,11 +108,12 @@ fn drain(pipe: &mut Option<impl Read>, mut keep: impl FnMut(&[u8])) {
 
 fn restrain(command: &mut Command, launch: &Launch, scratch: Option<&Path>) -> io::Result<()> {
     let (memory, is_confined) = (launch.limits.memory_bytes as u64, scratch.is_some());
+    if let Some((scratch, id)) = scratch.zip(account::id()) {
+        std::os::unix::fs::chown(scratch, Some(id), Some(id))?;
+        command.uid(id).gid(id);
+    }
     #[cfg(target_os = "linux")]
-    let (mut ruleset, filter) = {
-        let ruleset = scratch.map(|scratch| crate::program::confine::linux::ruleset(&launch.readable, scratch));
-        (ruleset.transpose().map_err(io::Error::other)?, super::filter::Filter::new(is_confined))
-    };
+    let mut restrictions = crate::program::confine::linux::Restrictions::new(&launch.readable, scratch)?;
     let before_exec = move || {
         // These fail only where a lower limit already holds, or the system has no such limit.
         let limit = |resource, most| _ = setrlimit(resource, Rlimit { current: Some(most), maximum: Some(most) });
@@ -123,14 +125,7 @@ fn restrain(command: &mut Command, launch: &Launch, scratch: Option<&Path>) -> i
             limit(Resource::Fsize, MOST_FILE_BYTES);
         }
         #[cfg(target_os = "linux")]
-        {
-            ruleset
-                .take()
-                .map(|ruleset| ruleset.restrict_self())
-                .transpose()
-                .map_err(|_| ErrorKind::PermissionDenied)?;
-            filter.install();
-        }
+        restrictions.impose()?;
         Ok(())
     };
     // SAFETY: between fork and exec the closure only makes system calls. It takes no lock and allocates nothing.
