@@ -15,7 +15,7 @@ use super::{Status, complain, printed};
 use crate::grade::{Card, Feedback, Grouping, Marker, Roll, Secrecy, Task, census, compare_signatures, data, text};
 use crate::lesson::Diagnostic;
 use crate::model::words::{self, Mistake};
-use crate::program::Enforcement;
+use crate::program::{Enforcement, run_confined_as};
 use crate::tui::Glyphs;
 
 const EXAMPLES: &str = "\
@@ -25,7 +25,7 @@ Examples:
   jeton grade lab.toml solution.py --format junit --fail-under 100
   jeton grade practice:clocks answers/                mark answer files
 
-In a folder or a zip, each file or folder is one submission. It exits with 0 whatever the marks, but for --fail-under.";
+In a folder or an archive, each file or folder is one submission. It exits with 0 whatever the marks, but for --fail-under.";
 
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
@@ -33,7 +33,7 @@ pub struct Grade {
     /// A lab's id or a lab file; for answer files, a lesson or a practice sheet
     #[arg(value_hint = ValueHint::FilePath)]
     lab: PathBuf,
-    /// Files, folders of them, or zips from Moodle or Canvas
+    /// Files, folders of them, zip or tar.gz archives, or downloads from Moodle, Canvas, Blackboard or Brightspace
     #[arg(required = true, value_name = "SUBMISSION", value_hint = ValueHint::AnyPath)]
     submissions: Vec<PathBuf>,
     /// How to print the marks
@@ -57,6 +57,9 @@ pub struct Grade {
     /// Say why hidden tests failed, and write their replays to DIR/hidden
     #[arg(long)]
     reveal: bool,
+    /// Run programs as this user. It is for the autograder, which also puts what they need within that user's reach
+    #[arg(long, hide = true, value_parser = clap::value_parser!(u32).range(1..i64::from(u32::MAX)))]
+    user_id: Option<u32>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -78,7 +81,9 @@ impl Grade {
         if self.format == Format::Gradescope && self.submissions.len() > 1 {
             return Err(Mistake::new("Gradescope's results are those of one student", "name one file or folder").into());
         }
-        let mut cards = self.mark(&self.task()?.narrowed(&self.tests)?)?;
+        self.user_id.map(run_confined_as).transpose()?;
+        let (mut cards, feedback) = self.mark(&self.task()?.narrowed(&self.tests)?)?;
+        let kept = feedback.map(|feedback| feedback.finish(&cards));
         if !self.reveal && self.format != Format::Gradescope {
             cards.iter_mut().for_each(Card::conceal);
         }
@@ -86,6 +91,7 @@ impl Grade {
         for card in &cards {
             card.warnings.iter().for_each(|warning| complain(&format!("warning: {}: {warning}", card.name)));
         }
+        kept.transpose()?;
         let Some(least) = self.fail_under else { return Ok(Status::Fine) };
         let below = cards.iter().filter(|card| card.percent() < least).count();
         if below == 0 {
@@ -97,7 +103,8 @@ impl Grade {
 
     fn task(&self) -> Result<Task, Diagnostic> {
         let extension = self.lab.extension().unwrap_or_default().to_ascii_lowercase();
-        let is_work = self.lab.is_dir() || ["py", "java", "zip"].iter().any(|known| extension == *known);
+        let is_work =
+            self.lab.is_dir() || ["py", "java", "zip", "tar", "gz", "tgz"].iter().any(|known| extension == *known);
         match Task::find(&self.lab) {
             Err(_) if is_work => {
                 let cause = format!("{} is not a lab or a lesson", self.lab.display());
@@ -107,7 +114,7 @@ impl Grade {
         }
     }
 
-    fn mark(&self, task: &Task) -> Result<Vec<Card>, Diagnostic> {
+    fn mark(&self, task: &Task) -> Result<(Vec<Card>, Option<Feedback>), Diagnostic> {
         let grouping =
             if self.single || self.format == Format::Gradescope { Grouping::Single } else { Grouping::Guessed };
         let lab = self.lab.canonicalize().ok().filter(|path| path.is_file());
@@ -127,8 +134,13 @@ impl Grade {
         bar.finish_and_clear();
         let mut cards = cards?;
         compare_signatures(&mut cards);
-        feedback.map(|feedback| feedback.keep_summary(&cards)).transpose()?;
-        Ok(cards)
+        if let Some(gone @ 1..) = feedback.as_ref().map(|feedback| feedback.forget_others(&submissions)) {
+            complain(&format!(
+                "Removed the feedback of {} not in this class.",
+                words::count(gone, "earlier submission")
+            ));
+        }
+        Ok((cards, feedback))
     }
 
     fn print(&self, cards: &[Card], glyphs: Glyphs) -> io::Result<()> {

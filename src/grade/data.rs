@@ -7,7 +7,8 @@ use quick_junit::{NonSuccessKind, Property, Report, TestCase, TestCaseStatus, Te
 use serde_json::{Value, json};
 
 use super::card::{Card, Mark};
-use super::text;
+use super::file::Visibility;
+use super::{Lab, text};
 use crate::model::words::cell;
 
 pub fn json(cards: &[Card], out: &mut impl Write) -> io::Result<()> {
@@ -41,7 +42,7 @@ pub fn csv(cards: &[Card], out: &mut impl Write) -> io::Result<()> {
     let heads = ["name", "id", "score", "max_score", "percent"].into_iter().chain(tests.iter().copied());
     table.write_record(heads.chain(["remarks"]).map(cell))?;
     for card in cards {
-        let who = [cell(card.bare_name()), card.id.clone().unwrap_or_default()];
+        let who = [cell(card.bare_name()), cell(card.id.as_deref().unwrap_or_default())];
         let totals = [card.score().to_string(), card.max_score().to_string(), format!("{:.1}", card.percent())];
         let score = |test: &&str| card.marks.iter().find(|mark| mark.name == *test).map(|mark| mark.score.to_string());
         let scores = tests.iter().map(|test| score(test).unwrap_or_default());
@@ -62,7 +63,8 @@ pub fn junit(cards: &[Card], out: &mut impl Write) -> io::Result<()> {
         }
         report.add_test_suite(suite);
     }
-    out.write_all(report.to_string().map_err(io::Error::other)?.as_bytes())
+    // The library always counts `skipped` on the root, which is the first element. Jenkins's schema forbids it there.
+    out.write_all(report.to_string().map_err(io::Error::other)?.replacen(r#" skipped="0""#, "", 1).as_bytes())
 }
 
 fn test_case(card: &Card, mark: &Mark) -> TestCase {
@@ -89,14 +91,34 @@ pub fn gradescope(card: &Card, out: &mut impl Write) -> io::Result<()> {
             "output": mark.message, "output_format": "text", "visibility": mark.visibility,
         })
     };
-    let results = json!({
-        "score": card.score(),
-        "output": card.remarks.join("\n"),
+    let visible = card.marks.iter().filter(|mark| !mark.is_hidden());
+    let subtotal = subtotal(visible.clone().map(|mark| mark.score).sum(), visible.map(|mark| mark.max_score).sum());
+    let output = [&subtotal].into_iter().chain(&card.remarks).join("\n");
+    writeln!(out, "{:#}", results(card.score(), &output, card.marks.iter().map(test).collect()))
+}
+
+/// For when the marking fails. Why it did may tell of hidden tests, so only staff see that, in the autograder's log.
+pub fn gradescope_unmarked(lab: &Lab) -> String {
+    let visible = lab.tests.iter().filter(|test| test.visibility == Visibility::Visible);
+    let output = subtotal(0, visible.map(|test| test.points).sum())
+        + "\nNothing was marked: the autograder did not finish. Check that you handed in only your own work. \
+           If you did, tell your teacher, who can see the cause.";
+    format!("{:#}\n", results(0, &output, Vec::new()))
+}
+
+/// Gradescope shows students no total while any test is hidden.
+fn subtotal(score: u32, max_score: u32) -> String {
+    format!("Visible tests: {score}/{max_score}.")
+}
+
+fn results(score: u32, output: &str, tests: Vec<Value>) -> Value {
+    json!({
+        "score": score,
+        "output": output,
         "output_format": "text",
         "test_output_format": "text",
         "test_name_format": "text",
         "stdout_visibility": "hidden",
-        "tests": card.marks.iter().map(test).collect_vec(),
-    });
-    writeln!(out, "{results:#}")
+        "tests": tests,
+    })
 }

@@ -1,18 +1,25 @@
 //! The folder of `--out`: for each student, a folder that can be handed back as it is.
+//!
+//! A file that cannot be written does not stop the marking. The first such failure is kept for the end.
 
+use std::collections::HashSet;
 use std::fs;
-use std::io;
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use super::card::{Card, Mark, Secrecy};
 use super::inventory::{file_name, has_extension};
-use super::roll::slug;
+use super::programs::EXTENSIONS;
+use super::roll::{Submission, slug};
 use super::stage::Stage;
 use super::text;
 use crate::lesson::save::{self, IfExists};
 use crate::model::words::{self, Mistake};
 
 const FEEDBACK: &str = "feedback.txt";
+const PROGRAM: &str = "program";
+const SUMMARY: &str = "summary.txt";
 /// Holds the replays of hidden tests, apart from what students get.
 pub const HIDDEN: &str = "hidden";
 /// Marks a folder as one that may be rewritten, and as nobody's submission.
@@ -21,10 +28,12 @@ pub const STAMP: &str = ".jeton-feedback";
 pub struct Feedback {
     folder: PathBuf,
     secrecy: Secrecy,
+    failure: OnceLock<Mistake>,
 }
 
 /// The part of it that is one student's.
-pub struct Shelf {
+pub struct Shelf<'a> {
+    feedback: &'a Feedback,
     open: PathBuf,
     hidden: Option<PathBuf>,
 }
@@ -36,49 +45,95 @@ pub fn is_feedback(folder: &Path) -> bool {
 impl Feedback {
     /// Refuses a folder that holds anything but earlier feedback, as it would write over a student's own files.
     pub fn create(folder: &Path, secrecy: Secrecy) -> Result<Feedback, Mistake> {
-        if !is_feedback(folder) && folder.read_dir().is_ok_and(|mut entries| entries.next().is_some()) {
+        if !is_feedback(folder) && entries(folder).next().is_some() {
             let cause = format!("{} holds files that `jeton grade` did not write", folder.display());
             return Err(Mistake::new(cause, "give --out a new or empty folder"));
         }
-        write(&folder.join(STAMP), "")?;
-        Ok(Feedback { folder: folder.to_owned(), secrecy })
-    }
-
-    /// Takes away the replays of an earlier marking, which may no longer be true.
-    pub(super) fn shelf(&self, slug: &str) -> Result<Shelf, Mistake> {
-        let (open, hidden) = (self.folder.join(slug), self.folder.join(HIDDEN).join(slug));
-        let earlier = [&open, &hidden].into_iter().flat_map(|folder| folder.read_dir().into_iter().flatten().flatten());
-        for file in earlier.map(|entry| entry.path()).filter(|file| is_replay(&file_name(file))) {
-            fs::remove_file(&file).map_err(|error| failure(&file, &error))?;
+        let (feedback, stamp) =
+            (Feedback { folder: folder.to_owned(), secrecy, failure: OnceLock::new() }, folder.join(STAMP));
+        match write(&stamp, "") {
+            Err(error) if !is_full(&error) => return Err(failure(&stamp, &error)),
+            outcome => _ = feedback.note(&stamp, outcome),
         }
-        Ok(Shelf { open, hidden: Some(hidden).filter(|_| self.secrecy == Secrecy::Lifted) })
+        _ = fs::remove_file(folder.join(SUMMARY));
+        Ok(feedback)
     }
 
-    pub fn keep_summary(&self, cards: &[Card]) -> Result<(), Mistake> {
-        write(&self.folder.join("summary.txt"), &text::summary(cards))
+    /// It starts empty of an earlier marking, which may no longer be true.
+    pub(super) fn shelf(&self, slug: &str) -> Shelf<'_> {
+        self.clear(slug);
+        let hidden = (self.secrecy == Secrecy::Lifted).then(|| self.folder.join(HIDDEN).join(slug));
+        Shelf { feedback: self, open: self.folder.join(slug), hidden }
     }
+
+    /// Takes away the feedback of those who are not in this class, and returns how many they were.
+    /// One student who is marked again is no class.
+    pub fn forget_others(&self, class: &[Submission]) -> usize {
+        if matches!(class, [only] if !only.is_from_class) {
+            return 0;
+        }
+        let present: HashSet<&str> = class.iter().map(|one| one.slug.as_str()).chain([HIDDEN]).collect();
+        let folders = entries(&self.folder).chain(entries(&self.folder.join(HIDDEN))).filter(|path| is_folder(path));
+        let mut others: HashSet<String> = folders.map(|folder| file_name(&folder)).collect();
+        others.retain(|slug| !present.contains(slug.as_str()));
+        let marked = others.iter().filter(|slug| self.folder.join(slug).join(FEEDBACK).exists()).count();
+        others.iter().for_each(|slug| self.clear(slug));
+        marked
+    }
+
+    /// Writes the summary. An error is the first file of all that could not be written.
+    pub fn finish(self, cards: &[Card]) -> Result<(), Mistake> {
+        _ = fs::remove_dir(self.folder.join(HIDDEN));
+        self.keep(&self.folder.join(SUMMARY), &text::summary(cards));
+        self.failure.into_inner().map_or(Ok(()), Err)
+    }
+
+    /// Leaves what a teacher has added.
+    fn clear(&self, slug: &str) {
+        for folder in [self.folder.join(slug), self.folder.join(HIDDEN).join(slug)] {
+            for path in entries(&folder) {
+                match file_name(&path).as_str() {
+                    PROGRAM => self.note(&path, fs::remove_dir_all(&path)),
+                    name if name == FEEDBACK || is_replay(name) => self.note(&path, fs::remove_file(&path)),
+                    _ => None,
+                };
+            }
+            _ = fs::remove_dir(folder);
+        }
+    }
+
+    fn keep(&self, file: &Path, text: &str) -> Option<()> {
+        self.note(file, write(file, text))
+    }
+
+    fn note<T>(&self, file: &Path, outcome: io::Result<T>) -> Option<T> {
+        outcome.map_err(|error| self.failure.get_or_init(|| failure(file, &error))).ok()
+    }
+}
+
+fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path())
+}
+
+/// A link to one is not.
+fn is_folder(path: &Path) -> bool {
+    path.symlink_metadata().is_ok_and(|metadata| metadata.is_dir())
 }
 
 fn is_replay(name: &str) -> bool {
     name.starts_with("test-") && has_extension(name, &["toml"])
 }
 
-impl Shelf {
-    pub fn keep_replay(
-        &self,
-        number: usize,
-        mark: &Mark,
-        text: impl FnOnce() -> Option<String>,
-    ) -> Result<Option<PathBuf>, Mistake> {
-        let folder = if mark.is_hidden() { self.hidden.as_ref() } else { Some(&self.open) };
-        let Some((folder, text)) = folder.and_then(|folder| Some((folder, text()?))) else { return Ok(None) };
+impl Shelf<'_> {
+    pub fn keep_replay(&self, number: usize, mark: &Mark, text: impl FnOnce() -> Option<String>) -> Option<PathBuf> {
+        let folder = if mark.is_hidden() { self.hidden.as_ref()? } else { &self.open };
         let file = folder.join(format!("test-{number:02}-{}.toml", slug(&mark.name).to_lowercase()));
-        write(&file, &text).map(|()| Some(file))
+        self.feedback.keep(&file, &text()?).map(|()| file)
     }
 
-    /// Copies the program with the modules that it may import, and returns where it is.
-    pub fn keep_program(&self, stage: &Stage, program: &Path) -> Result<PathBuf, Mistake> {
-        let (home, copies) = (program.parent().unwrap_or(program), self.open.join("program"));
+    /// Copies the program with the source files that it may use, and returns where it is.
+    pub fn keep_program(&self, stage: &Stage, program: &Path) -> Option<PathBuf> {
+        let (home, copies) = (program.parent().unwrap_or(program), self.open.join(PROGRAM));
         // Under a name that can be printed, and so typed.
         let copy_of = |file: &Path| {
             let parts = file
@@ -88,23 +143,28 @@ impl Shelf {
                 .map(|part| words::clean(&part.to_string_lossy().replace(['\r', '\n'], " ")));
             Some(copies.join(PathBuf::from_iter(parts)))
         };
-        let needed = stage.files.iter().filter(|file| *file == program || has_extension(&file_name(file), &["py"]));
+        let is_source =
+            |file: &Path| file.extension() == program.extension() || has_extension(&file_name(file), &EXTENSIONS);
+        let needed = stage.files.iter().filter(|file| is_source(file));
         for (file, copy) in needed.filter_map(|file| Some((file, copy_of(file)?))) {
-            make_parent(&copy)
-                .and_then(|()| fs::copy(stage.path().join(file), &copy))
-                .map_err(|error| failure(&copy, &error))?;
+            let outcome = make_parent(&copy).and_then(|()| fs::copy(stage.path().join(file), &copy));
+            if self.feedback.note(&copy, outcome).is_none() {
+                // Half a program would fail for a reason that is not the student's.
+                _ = fs::remove_dir_all(&copies);
+                return None;
+            }
         }
-        Ok(copy_of(program).unwrap_or_default())
+        copy_of(program)
     }
 
     /// Its paths start from the student's own folder.
-    pub fn keep_card(&self, card: &Card) -> Result<(), Mistake> {
+    pub fn keep_card(&self, card: &Card) {
         let mut card = card.clone();
         card.conceal();
         for path in card.marks.iter_mut().filter_map(|mark| mark.replay.as_mut()).chain(&mut card.program) {
             *path = path.strip_prefix(&self.open).unwrap_or(path).to_owned();
         }
-        write(&self.open.join(FEEDBACK), &text::report(&[card]))
+        self.feedback.keep(&self.open.join(FEEDBACK), &text::report(&[card]));
     }
 }
 
@@ -112,10 +172,18 @@ fn make_parent(file: &Path) -> io::Result<()> {
     file.parent().map_or(Ok(()), fs::create_dir_all)
 }
 
-fn write(file: &Path, text: &str) -> Result<(), Mistake> {
-    make_parent(file).and_then(|()| save::write(file, text, IfExists::Replace)).map_err(|error| failure(file, &error))
+fn write(file: &Path, text: &str) -> io::Result<()> {
+    make_parent(file).and_then(|()| save::write(file, text, IfExists::Replace))
+}
+
+fn is_full(error: &io::Error) -> bool {
+    matches!(error.kind(), ErrorKind::StorageFull | ErrorKind::QuotaExceeded)
 }
 
 fn failure(file: &Path, error: &io::Error) -> Mistake {
+    if is_full(error) {
+        let cause = format!("the feedback is incomplete, as there is no room for {}", file.display());
+        return Mistake::new(cause, "the marks are right; make room, and mark again to get the feedback");
+    }
     save::explain_failure(file, error, "give --out a new or empty folder")
 }

@@ -1,16 +1,17 @@
-//! Lists what a folder or a zip holds, without unpacking it.
+//! The files of a folder or an archive, as items that can be read later.
 
-use std::collections::HashSet;
 use std::fs::File;
-use std::io::{self, Read};
-use std::path::{Component, Path, PathBuf};
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use walkdir::{DirEntry, WalkDir};
 use zip::ZipArchive;
 
-use super::feedback::{STAMP, is_feedback};
+use super::feedback::is_feedback;
 
+pub const NOT_PLAIN: &str = "it is a link or a device, not a file";
 /// What systems and tools leave about, besides all that starts with a dot.
 const LITTER: [&str; 6] = ["__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini", "node_modules", "venv"];
 
@@ -26,6 +27,8 @@ pub enum Content {
     Folder,
     File(PathBuf),
     Zipped(Arc<Mutex<ZipArchive<File>>>, usize),
+    /// These bytes of the file into which a tar archive was unpacked.
+    Unpacked(Arc<Mutex<File>>, Range<u64>),
     /// With the reason, which ends a sentence about it.
     Refused(String),
 }
@@ -43,14 +46,31 @@ impl Item {
         matches!(self.content, Content::Folder)
     }
 
+    /// It was refused, and lies in nobody's folder.
+    pub fn is_stray(&self) -> bool {
+        self.path.len() == 1 && matches!(self.content, Content::Refused(_))
+    }
+
+    /// The start of its text, as far as it can be read.
+    pub fn head(&self) -> String {
+        let mut bytes = Vec::new();
+        _ = self.copy_to(&mut bytes, 64 << 10);
+        String::from_utf8_lossy(&bytes).into_owned()
+    }
+
     /// Copies at most that many bytes, and returns how many there were.
-    pub fn copy_to(&self, target: &mut File, most_bytes: u64) -> io::Result<u64> {
+    pub fn copy_to(&self, target: &mut impl Write, most_bytes: u64) -> io::Result<u64> {
         match &self.content {
             Content::Folder => Ok(0),
             Content::File(path) => io::copy(&mut File::open(path)?.take(most_bytes), target),
             Content::Zipped(zip, index) => {
                 let mut zip = zip.lock().unwrap_or_else(PoisonError::into_inner);
                 io::copy(&mut zip.by_index(*index)?.take(most_bytes), target)
+            }
+            Content::Unpacked(file, range) => {
+                let mut file = file.lock().unwrap_or_else(PoisonError::into_inner);
+                file.seek(SeekFrom::Start(range.start))?;
+                io::copy(&mut (&*file).take(most_bytes.min(range.end - range.start)), target)
             }
             Content::Refused(why) => Err(io::Error::other(why.clone())),
         }
@@ -70,7 +90,7 @@ pub fn stem(name: &str) -> &str {
     name.rsplit_once('.').map_or(name, |(stem, _)| stem)
 }
 
-fn is_litter(name: &str) -> bool {
+pub fn is_litter(name: &str) -> bool {
     name.starts_with('.') || LITTER.contains(&name)
 }
 
@@ -97,36 +117,4 @@ pub fn of_folder(folder: &Path, lab: Option<&Path>) -> io::Result<Vec<Item>> {
     };
     let entries = WalkDir::new(&root).min_depth(1).sort_by_file_name().into_iter().filter_entry(is_wanted);
     Ok(entries.map(item).filter(|item| !item.path.is_empty()).collect())
-}
-
-const NOT_PLAIN: &str = "it is a link or a device, not a file";
-
-/// The feedback of an earlier marking is listed as an empty folder.
-pub fn of_zip(file: File) -> io::Result<Vec<Item>> {
-    let shared = Arc::new(Mutex::new(ZipArchive::new(file)?));
-    let mut zip = shared.lock().unwrap_or_else(PoisonError::into_inner);
-    let (mut items, mut feedback) = (Vec::new(), HashSet::new());
-    for index in 0..zip.len() {
-        let entry = zip.by_index_raw(index)?;
-        let name = entry.name()?.replace('\\', "/");
-        let path: Vec<String> = name.split('/').filter(|part| !["", "."].contains(part)).map(String::from).collect();
-        let is_plain = |part: &String| Path::new(part).components().all(|part| matches!(part, Component::Normal(_)));
-        if name.starts_with('/') || !path.iter().all(is_plain) {
-            items.push(Item { path: vec![name], content: Content::Refused("it would leave its folder".to_string()) });
-        } else if let Some(litter) = path.iter().position(|part| is_litter(part)) {
-            feedback.extend((path[litter] == STAMP).then(|| path[..litter].to_vec()));
-            // Its folder may be all that shows a student who handed in nothing else.
-            items.push(Item { path: path[..litter].to_vec(), content: Content::Folder });
-        } else {
-            let content = match entry.is_symlink() {
-                true => Content::Refused(NOT_PLAIN.to_string()),
-                false if entry.is_dir() => Content::Folder,
-                false => Content::Zipped(shared.clone(), index),
-            };
-            items.push(Item { path, content });
-        }
-    }
-    let is_in_feedback = |path: &[String]| (1..path.len()).any(|depth| feedback.contains(&path[..depth]));
-    items.retain(|item| !item.path.is_empty() && !is_in_feedback(&item.path));
-    Ok(items)
 }

@@ -6,6 +6,7 @@ use std::thread;
 
 use itertools::Itertools;
 
+use super::card::Zero;
 use super::roll::Submission;
 use super::stage::Stage;
 use super::{Card, Feedback, Lab, answers, programs};
@@ -96,7 +97,8 @@ impl Marker<'_> {
             Mistake::new(format!("cannot unpack the work of {}: {error}", submission.name), remedy)
         })?;
         let mut card = Card::blank(submission);
-        let shelf = self.feedback.map(|feedback| feedback.shelf(&submission.slug)).transpose()?;
+        card.remarks.extend_from_slice(&submission.remarks);
+        let shelf = self.feedback.map(|feedback| feedback.shelf(&submission.slug));
         match self.task {
             Task::Lab(lab) => programs::mark(lab, &stage, &mut card, shelf.as_ref())?,
             Task::Answers(assignment) => answers::mark(assignment, &stage, &mut card)?,
@@ -109,7 +111,17 @@ impl Marker<'_> {
         let unsaid = stage.remarks.iter().filter(|remark| !card.remarks.iter().any(|said| said.contains(*remark)));
         let unsaid = unsaid.unique().take(MOST_REMARKS).cloned().collect_vec();
         card.remarks.extend(unsaid);
-        shelf.map(|shelf| shelf.keep_card(&card)).transpose()?;
+        // What was left out or passed over may have been the work.
+        let doubt = card.warnings.first().filter(|_| matches!(self.task, Task::Lab(_)));
+        if let Some(cause) = stage.remarks.first().or(submission.warnings.first()).or(doubt)
+            && card.score() == 0
+            && !matches!(card.zero, Some(Zero::Packaging(_)))
+        {
+            card.zero = Some(Zero::Packaging(cause.clone()));
+        }
+        if let Some(shelf) = shelf {
+            shelf.keep_card(&card);
+        }
         Ok(card)
     }
 }

@@ -4,7 +4,9 @@
 //! a [`Card`]. The rest writes cards out.
 
 mod answers;
+mod archive;
 pub mod autograder;
+mod bundle;
 mod card;
 mod choice;
 pub mod data;

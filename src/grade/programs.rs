@@ -53,7 +53,7 @@ pub fn mark(lab: &Lab, stage: &Stage, card: &mut Card, shelf: Option<&Shelf>) ->
                 let hint = test.hint.iter().filter(|_| !failure.is_misbehaviour());
                 let mut mark = test.mark(0, [&failure.sentence].into_iter().chain(hint).join(" "));
                 if let Some(shelf) = shelf {
-                    mark.replay = shelf.keep_replay(number, &mark, || failure.replay(&test.name))?;
+                    mark.replay = shelf.keep_replay(number, &mark, || failure.replay(&test.name));
                 }
                 mark
             }
@@ -65,7 +65,7 @@ pub fn mark(lab: &Lab, stage: &Stage, card: &mut Card, shelf: Option<&Shelf>) ->
         card.zero = Some(Zero::NeverRan(reason.clone()));
         card.remarks.push(reason);
     }
-    card.program = shelf.map(|shelf| shelf.keep_program(stage, file)).transpose()?;
+    card.program = shelf.and_then(|shelf| shelf.keep_program(stage, file));
     Ok(())
 }
 

@@ -1,27 +1,30 @@
-//! Works out who handed in what, from files, folders, and the zips of Moodle and Canvas.
+//! Works out who handed in what, from files, folders, archives and the downloads of learning platforms.
 
-use std::cmp::Reverse;
-use std::collections::btree_map::Entry;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 use std::fs::File;
-use std::io;
+use std::io::{self, Seek};
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 
-use super::inventory::{self, Content, Item, file_name, has_extension, stem};
+use super::archive::{self, is_archive};
+use super::bundle::by_owner;
+use super::inventory::{self, Item, file_name, has_extension, stem};
 use super::owner::{Label, Owner, Platforms};
 use super::starter::SOLUTION;
 use crate::model::words::{self, Mistake};
 
-/// For a download that was itself put in a zip.
+/// For a download that is a tar archive, or was itself put in an archive.
 const MOST_DOWNLOAD_BYTES: u64 = 1 << 30;
 
 pub struct Submission {
     pub name: String,
     pub id: Option<String>,
     pub is_late: bool,
+    /// It was found in a class's folder or archive, and not named on its own.
+    pub is_from_class: bool,
     pub items: Vec<Item>,
+    pub remarks: Vec<String>,
     /// A sentence on each doubt about whose files these are.
     pub warnings: Vec<String>,
     /// Its name and id made fit for a folder. No other has the same.
@@ -31,7 +34,7 @@ pub struct Submission {
 /// What one path on the command line turned out to be.
 enum Found {
     /// A file, or what a platform or the user says is one student's.
-    One(Submission),
+    Named(Vec<Submission>),
     /// A folder or a zip that seems to be one student's.
     Guessed(Submission),
     Class(Vec<Submission>),
@@ -57,7 +60,7 @@ impl Roll<'_> {
     /// In the order of the names.
     pub fn call(&self, paths: &[PathBuf]) -> Result<Vec<Submission>, Mistake> {
         let names = paths.iter().map(|path| file_name(path)).collect_vec();
-        let platforms = Platforms::behind(names.iter().map(String::as_str));
+        let platforms = Platforms::behind(names.iter().map(String::as_str), |name| self.is_work(name));
         let find = |path| Ok::<_, Mistake>((self.find(path, platforms, paths.len())?, path));
         let found: Vec<_> = paths.iter().map(PathBuf::as_path).unique().map(find).try_collect()?;
         let has_class = found.iter().any(|(found, _)| matches!(found, Found::Class(class) if class.len() > 1));
@@ -68,8 +71,11 @@ impl Roll<'_> {
                     one.warnings.push("It was taken for one student, though given beside a class.".to_string());
                     all.push((one, path));
                 }
-                Found::One(one) | Found::Guessed(one) => all.push((one, path)),
-                Found::Class(class) => all.extend(class.into_iter().map(|one| (one, path))),
+                Found::Guessed(one) => all.push((one, path)),
+                Found::Named(named) => all.extend(named.into_iter().map(|one| (one, path))),
+                Found::Class(class) => {
+                    all.extend(class.into_iter().map(|one| (Submission { is_from_class: true, ..one }, path)));
+                }
             }
         }
         Ok(told_apart(all))
@@ -80,15 +86,18 @@ impl Roll<'_> {
             let remedy = "give a program, an answer file, or a folder or zip of them";
             Mistake::new(format!("cannot read {}: {error}", path.display()), remedy)
         })?;
-        let Some(items) = items else { return Ok(Found::Class(by_owner(vec![Item::of_file(path)], platforms))) };
+        let Some(items) = items else { return Ok(Found::Named(by_owner(vec![Item::of_file(path)], platforms))) };
         let name = file_name(path);
         // A course's code can make the name of a whole download look like a student's.
-        let label = platforms.read(&name).filter(|_| self.owners(&items) < 2);
-        let whole = |items| Submission { items, ..Submission::of(label.as_ref().unwrap_or(&Label::plain(&name))) };
+        let label = platforms.read(&name).filter(|_| self.owners(&items, Platforms::All) < 2);
+        let whole = |items| match &label {
+            Some(label) => Submission { items, is_late: label.is_late, ..Submission::of(&label.owner) },
+            None => Submission { items, ..Submission::of(&Label::plain(&name).owner) },
+        };
         if self.grouping == Grouping::Single {
-            return match self.owners(download_among(&items).as_ref().unwrap_or(&items)) {
-                1 if have_one_owner(&items) => Ok(Found::Class(by_owner(items, Platforms::MoodleAndCanvas))),
-                0 | 1 => Ok(Found::One(whole(items))),
+            return match self.sure_owners(download_among(&items).as_ref().unwrap_or(&items)) {
+                1 if have_one_owner(&items) => Ok(Found::Named(by_owner(items, Platforms::All))),
+                0 | 1 => Ok(Found::Named(vec![whole(items)])),
                 students => Err(Mistake::new(
                     format!("{} holds the work of {students} students", path.display()),
                     "--single and --format gradescope are for one student; for a class, use --format csv",
@@ -96,24 +105,24 @@ impl Roll<'_> {
             };
         }
         if items.is_empty() || label.is_some() {
-            return Ok(Found::One(whole(items)));
+            return Ok(Found::Named(vec![whole(items)]));
         }
         if self.is_one_students(&items, paths_given) {
             return Ok(Found::Guessed(whole(items)));
         }
-        let is_stray = |item: &Item| item.path.len() == 1 && matches!(item.content, Content::Refused(_));
-        let (strays, items): (Vec<_>, Vec<_>) = items.into_iter().partition(is_stray);
+        let (strays, items): (Vec<_>, Vec<_>) = items.into_iter().partition(Item::is_stray);
         let items = self.unwrapped(download_among(&items).unwrap_or(items));
-        let platforms = Platforms::behind(self.work(&items).map(|item| item.path[0].as_str()));
+        let platforms = Platforms::behind(items.iter().map(|item| item.path[0].as_str()), |name| self.is_work(name));
         Ok(Found::Class(by_owner([strays, items].concat(), platforms)))
     }
 
-    /// `None` for a file that is not a zip.
+    /// `None` for a file that is not an archive that can be read.
     fn contents(&self, path: &Path) -> io::Result<Option<Vec<Item>>> {
-        let kind = path.metadata()?.file_type();
-        let zipped = (kind.is_file() && has_extension(&file_name(path), &["zip"])).then(|| File::open(path));
-        match zipped.transpose()?.map(inventory::of_zip) {
+        let (kind, name) = (path.metadata()?.file_type(), file_name(path));
+        let packed = (kind.is_file() && is_archive(&name)).then(|| File::open(path));
+        match packed.transpose()?.map(|file| list_download(&name, file)) {
             Some(Ok(items)) => Ok(Some(items)),
+            Some(Err(error)) if error.kind() == io::ErrorKind::StorageFull => Err(error),
             _ if kind.is_dir() => inventory::of_folder(path, self.lab.as_deref()).map(Some),
             _ if kind.is_file() => Ok(None),
             _ => Err(io::Error::other("it is neither a file nor a folder")),
@@ -121,19 +130,30 @@ impl Roll<'_> {
     }
 
     /// How many students a platform has named on the work.
-    fn owners(&self, items: &[Item]) -> usize {
-        let labels = self.work(items).filter_map(|item| item.path.iter().find_map(|name| Label::of(name)));
-        labels.map(|label| label.owner.id).unique().count()
+    fn owners(&self, items: &[Item], platforms: Platforms) -> usize {
+        let labels = self.work(items).filter_map(|item| item.path.iter().find_map(|name| platforms.read(name)));
+        labels.map(|label| label.owner).unique().count()
+    }
+
+    /// Canvas names every file. Beside work with a plain name, `run_1_3_nodes.py` is a student's own numbering.
+    fn sure_owners(&self, items: &[Item]) -> usize {
+        let is_all_named = self.work(items).all(|item| owner_depth(item).is_some());
+        self.owners(items, if is_all_named { Platforms::All } else { Platforms::AllButCanvas })
+    }
+
+    fn is_work(&self, name: &str) -> bool {
+        has_extension(name, self.extensions) || is_archive(name)
     }
 
     fn work<'a>(&self, items: &'a [Item]) -> impl Iterator<Item = &'a Item> {
-        items.iter().filter(|item| has_extension(item.name(), self.extensions) || is_zip(item))
+        items.iter().filter(|item| self.is_work(item.name()))
     }
 
     fn is_one_students(&self, items: &[Item], paths_given: usize) -> bool {
-        let only = self.work(items).exactly_one();
         let is_solution = |only: &Item| only.path.len() == 1 && words::same(stem(only.name()), SOLUTION);
-        only.is_ok_and(|only| is_solution(only) || paths_given > 1 && owner_depth(only).is_none() && !is_zip(only))
+        let is_plain = |only: &Item| owner_depth(only).is_none() && !is_archive(only.name());
+        let only = self.work(items).filter(|item| !item.name().starts_with("test_")).exactly_one();
+        only.is_ok_and(|only| is_solution(only) || paths_given > 1 && is_plain(only))
     }
 
     /// Without the folders that a whole class lies in.
@@ -156,8 +176,8 @@ impl Roll<'_> {
     }
 }
 
-fn is_zip(item: &Item) -> bool {
-    has_extension(item.name(), &["zip"])
+fn list_download(name: &str, file: File) -> io::Result<Vec<Item>> {
+    archive::list(name, file, &mut { MOST_DOWNLOAD_BYTES })
 }
 
 /// How many folders lie above the name that a platform gave it.
@@ -168,9 +188,10 @@ fn owner_depth(item: &Item) -> Option<usize> {
 /// What a platform's download holds, if that is the only file.
 fn download_among(items: &[Item]) -> Option<Vec<Item>> {
     let only = items.iter().filter(|item| !item.is_folder()).exactly_one().ok()?;
-    let mut copy = (is_zip(only) && owner_depth(only).is_none()).then(tempfile::tempfile)?.ok()?;
+    let mut copy = (is_archive(only.name()) && owner_depth(only).is_none()).then(tempfile::tempfile)?.ok()?;
     only.copy_to(&mut copy, MOST_DOWNLOAD_BYTES).ok()?;
-    inventory::of_zip(copy).ok().filter(|inside| inside.iter().any(|item| owner_depth(item).is_some()))
+    copy.rewind().ok()?;
+    list_download(only.name(), copy).ok().filter(|inside| inside.iter().any(|item| owner_depth(item).is_some()))
 }
 
 fn is_solution_in_folder(item: &Item) -> bool {
@@ -185,45 +206,20 @@ fn have_one_owner(items: &[Item]) -> bool {
         .is_ok_and(|one| one.is_some())
 }
 
-/// Each file or folder at the top is one submission, unless its name shows that others have the same owner.
-fn by_owner(items: Vec<Item>, platforms: Platforms) -> Vec<Submission> {
-    let labelled = items.into_iter().map(|item| {
-        let is_stray = item.path.len() == 1 && matches!(item.content, Content::Refused(_));
-        let label = platforms.read(&item.path[0]).filter(|_| !is_stray);
-        (label.unwrap_or_else(|| Label::plain(&item.path[0])), item)
-    });
-    let mut owned: BTreeMap<Owner, Submission> = BTreeMap::new();
-    let mut taken: BTreeMap<(Owner, Vec<String>), String> = BTreeMap::new();
-    for (label, mut item) in labelled.sorted_by_key(|(label, _)| Reverse(label.upload)) {
-        let one = owned.entry(label.owner.clone()).or_insert_with(|| Submission::of(&label));
-        one.is_late |= label.is_late;
-        let given = words::clean_line(&item.path.join("/"));
-        if item.path.len() > 1 || item.is_folder() {
-            item.path.remove(0);
-        } else if !label.own_name.is_empty() {
-            item.path[0] = label.own_name;
-        }
-        if item.is_folder() {
-            continue;
-        }
-        match taken.entry((label.owner, item.path.clone())) {
-            Entry::Occupied(kept) => {
-                one.warnings.push(format!("Two files have one name: {} was read, and not {given}.", kept.get()));
-            }
-            Entry::Vacant(place) => {
-                place.insert(given);
-                one.items.push(item);
-            }
-        }
-    }
-    owned.into_values().collect()
-}
-
 impl Submission {
-    fn of(Label { owner, is_late, .. }: &Label) -> Submission {
-        let name = words::clean_line(&owner.name);
-        let slug = [&name].into_iter().chain(&owner.id).map(|part| slug(part)).join("-");
-        Submission { slug, name, id: owner.id.clone(), is_late: *is_late, items: Vec::new(), warnings: Vec::new() }
+    pub(super) fn of(owner: &Owner) -> Submission {
+        let (name, id) = (words::clean_line(&owner.name), owner.id.as_deref().map(words::clean_line));
+        let slug = [&name].into_iter().chain(&id).map(|part| slug(part)).join("-");
+        Submission {
+            slug,
+            name,
+            id,
+            is_late: false,
+            is_from_class: false,
+            items: Vec::new(),
+            remarks: Vec::new(),
+            warnings: Vec::new(),
+        }
     }
 }
 

@@ -1,4 +1,4 @@
-//! A private copy of one submission, with its zips unpacked. It is all that the program may read.
+//! A private copy of one submission, with its archives unpacked. It is all that the program may read.
 
 use std::fs::{self, File};
 use std::io;
@@ -6,13 +6,16 @@ use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 
-use super::inventory::{self, Content, Item, has_extension};
+use super::archive::{self, is_archive};
+use super::inventory::{Content, Item, has_extension};
 use crate::model::words;
 use crate::program::PrivateFolder;
 
 const MOST_MIB: u64 = 64;
 const MOST_FILES: usize = 2000;
-const DEEPEST_ZIP: usize = 3;
+const DEEPEST_ARCHIVE: usize = 3;
+/// Tar archives are read through, even past a file that is too large to keep.
+const MOST_TAR_MIB: u64 = 4 * MOST_MIB;
 
 pub struct Stage {
     folder: PrivateFolder,
@@ -21,6 +24,7 @@ pub struct Stage {
     /// A sentence on each thing that could not be copied.
     pub remarks: Vec<String>,
     bytes_left: u64,
+    tar_bytes_left: u64,
     files_left: usize,
 }
 
@@ -33,6 +37,7 @@ impl Stage {
             files: Vec::new(),
             remarks: Vec::new(),
             bytes_left: MOST_MIB << 20,
+            tar_bytes_left: MOST_TAR_MIB << 20,
             files_left: MOST_FILES,
         };
         stage.add_all(items, Path::new(""), 0)?;
@@ -67,19 +72,19 @@ impl Stage {
         if let Content::Refused(why) = &item.content {
             return Err(io::Error::other(why.clone()));
         }
-        if !has_extension(item.name(), &["zip"]) {
+        if !is_archive(item.name()) {
             self.copy(item, &self.path().join(file))?;
             self.files.push(file.to_owned());
             return Ok(());
         }
-        if depth == DEEPEST_ZIP {
-            return Err(io::Error::other(format!("zips may be nested only {DEEPEST_ZIP} deep")));
+        if depth == DEEPEST_ARCHIVE {
+            return Err(io::Error::other(format!("archives may be nested only {DEEPEST_ARCHIVE} deep")));
         }
         let aside = PrivateFolder::new()?;
-        let zip = aside.path().join("zip");
-        self.copy(item, &zip)?;
-        let unreadable = |error| io::Error::other(format!("it cannot be read as a zip ({error})"));
-        self.add_all(&inventory::of_zip(File::open(zip)?).map_err(unreadable)?, file, depth + 1)
+        let copy = aside.path().join("archive");
+        self.copy(item, &copy)?;
+        let items = archive::list(item.name(), File::open(copy)?, &mut self.tar_bytes_left)?;
+        self.add_all(&items, file, depth + 1)
     }
 
     fn copy(&mut self, item: &Item, target: &Path) -> io::Result<()> {

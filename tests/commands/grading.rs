@@ -1,7 +1,10 @@
 //! `jeton grade`, on a small lab whose marks can be worked out by hand.
 
 mod answers;
+#[cfg(target_os = "linux")]
+mod confinement;
 mod doubts;
+mod downloads;
 mod formats;
 mod intake;
 mod misbehaviour;

@@ -52,6 +52,12 @@ fn names_that_only_look_like_canvas_are_not_merged() {
 }
 
 #[test]
+fn a_solution_with_its_numbered_tests_is_one_student() {
+    let folder = with_files(&[("a/solution.py", RIGHT), ("a/test_1_3_nodes.py", ""), ("a/test_2_5_nodes.py", "")]);
+    assert_marked(&folder, &["a"], &[("a", 8)], &[]);
+}
+
+#[test]
 fn of_two_uploads_to_canvas_the_later_is_marked() {
     let files = ["e/roe_12_100_ra-1.py", "e/roe_12_99_ra.py", "e/van_berg_late_13_24_ra.py"];
     let folder = with_files(&[(files[0], RIGHT), (files[1], ""), (files[2], &unfair())]);

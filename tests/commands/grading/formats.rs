@@ -139,3 +139,66 @@ fn a_students_text_stays_text() {
     let complaint = String::from_utf8(shell.output().unwrap().stderr).unwrap();
     assert!(complaint.contains("ValueError"), "{complaint}");
 }
+
+fn files_under(folder: &Folder, name: &str) -> Vec<String> {
+    let all = walkdir::WalkDir::new(folder.path(name)).min_depth(1).sort_by_file_name().into_iter().flatten();
+    all.map(|file| file.path().strip_prefix(folder.path(name)).unwrap().display().to_string()).collect()
+}
+
+#[test]
+fn marking_a_class_again_leaves_what_a_first_marking_would() {
+    let folder = with_class();
+    folder.write("class/Dan/one.py", careless());
+    folder.jeton(&["grade", "lab.toml", "class", "--out", "out", "--reveal"]).exits(0);
+    fs::remove_file(folder.path("class/Chloé.py")).unwrap();
+    fs::remove_file(folder.path("class/Dan/one.py")).unwrap();
+    fs::rename(folder.path("class/bob/lab 1/mine.py"), folder.path("class/bob/lab 1/new.py")).unwrap();
+    folder.jeton(&["grade", "lab.toml", "class", "--out", "out"]).exits(0).complains(&["of 1 earlier submission"]);
+    folder.jeton(&["grade", "lab.toml", "class", "--out", "fresh"]).exits(0);
+    assert_eq!(files_under(&folder, "out"), files_under(&folder, "fresh"));
+
+    folder.write("out/bob/notes.txt", "A teacher's own.");
+    folder.write("smaller/Ann.py", RIGHT);
+    folder.jeton(&["grade", "lab.toml", "smaller", "--out", "out"]).exits(0);
+    assert_eq!(files_under(&folder, "out/bob"), ["notes.txt"]);
+}
+
+#[test]
+fn the_marks_are_printed_though_the_feedback_cannot_be_written() {
+    let folder = with_class();
+    folder.write("out/.jeton-feedback", "");
+    folder.write("out/Chloé-py", "in the way");
+    let ended = folder.jeton(&["grade", "lab.toml", "class", "--out", "out"]).exits(2).complains(&["Chloé-py"]);
+    let marks = ended.prints(&["Ann.py: 8/8", "bob: 4/8", "Chloé.py: 1/8"]).stdout;
+    assert!(!marks.contains("jeton play"), "{marks}");
+}
+
+#[test]
+fn the_copy_of_a_program_has_all_its_source_files() {
+    let folder = with_lab();
+    folder.write("ann/Solution.java", "class Solution extends jeton.Node {}");
+    folder.write("ann/Request.java", "record Request(int from) {}");
+    folder.write("ann/report.pdf", "%PDF");
+    folder.jeton(&["grade", "lab.toml", "ann", "--single", "--test", "Alone", "--out", "out"]).exits(0);
+    assert_eq!(files_under(&folder, "out/ann/program"), ["Request.java", "Solution.java"]);
+}
+
+/// The attributes are among those of `junit-10.xsd`, in Jenkins's xUnit plugin.
+#[test]
+fn junit_keeps_to_the_schema_of_jenkins() {
+    let folder = with_class();
+    folder.write("class/Dan.pdf", "%PDF");
+    let report = printed(&folder, "class", "junit");
+    for node in roxmltree::Document::parse(&report).unwrap().descendants().filter(|node| node.is_element()) {
+        let allowed: &[&str] = match node.tag_name().name() {
+            "testsuites" => &["name", "time", "tests", "failures", "errors"],
+            "testsuite" => &["name", "time", "tests", "failures", "errors", "skipped"],
+            "testcase" => &["name", "time", "classname"],
+            "failure" => &["type", "message"],
+            "property" => &["name", "value"],
+            "properties" | "system-out" => &[],
+            other => panic!("{other}"),
+        };
+        assert!(node.attributes().all(|attribute| allowed.contains(&attribute.name())), "{node:?}");
+    }
+}
