@@ -44,6 +44,7 @@ impl Filter {
             refused.extend(REACHING_OUT.map(|call| (call, Vec::new())));
             refused.insert(libc::SYS_socketpair, unless_local_stream()?);
         }
+        #[allow(clippy::unnecessary_cast, reason = "a long has 32 bits on some machines")]
         let numbered = |(call, rules): (libc::c_long, Vec<SeccompRule>)| {
             [0, X32_BIT].map(|bit| (call as i64 | bit, rules.clone()))
         };
