@@ -5,14 +5,19 @@ Arguments: a copy of the source, the file's name, and the folder of its own modu
 
 from __future__ import annotations
 
+import functools
 import io
 import os
 import site
 import sys
-from types import CodeType, ModuleType
+from types import CodeType, FrameType, FunctionType, ModuleType
+from typing import Any
 
 import jeton
-from jeton_state import CannotKeepError
+from jeton_code import CannotKeepError, SortKey, main_code
+from jeton_pack import adopt, pack_state
+
+MOST_TRACED_LINES = 2000
 
 
 class MisspeltError(Exception):
@@ -35,19 +40,89 @@ def run(copy: str, name: str, folders: list[str]) -> None:
     # Last, so that a file called `queue.py` does not hide Python's own.
     sys.path.extend(folders)
     site.setquit()
+    functools.cmp_to_key = SortKey.of
     module = ModuleType("__main__")
     module.__file__ = os.path.join(*folders, name)
     sys.modules["jeton_launch"], sys.modules["__main__"], sys.argv = sys.modules["__main__"], module, [name]
+    sys.modules[jeton._SOLUTION] = module
+    main_code.append(code)
     exec(code, vars(module))
-    leaves = [cls for cls in jeton._subclasses.values() if not cls.__subclasses__()]
-    if len(leaves) == 1:
-        trap_misspellings(leaves[0], source)
-        jeton._serve(leaves[0])
-    elif leaves:
-        names = " and ".join(cls.__name__ for cls in leaves)
+    nodes = candidates()
+    if len(nodes) == 1:
+        trap_misspellings(nodes[0], source)
+        serve(nodes[0], name, folders)
+    elif nodes:
+        names = " and ".join(cls.__name__ for cls in nodes)
         jeton._write({"error": f"{name} has more than one subclass of jeton.Node, {names}: keep one"})
     else:
         jeton._write({"error": f"{name} ended without replying, and has no subclass of jeton.Node"})
+
+
+def candidates() -> list[type[jeton.Node]]:
+    """The subclasses that have none of their own. One that does nothing, or is only imported, gives way."""
+    leaves = [cls for cls in jeton._subclasses.values() if not cls.__subclasses__()]
+    leaves = [cls for cls in leaves if handles_something(cls)] or leaves
+    return [cls for cls in leaves if cls.__module__ in ("__main__", jeton._SOLUTION)] or leaves
+
+
+def handles_something(cls: type[jeton.Node]) -> bool:
+    def is_stub(handler: object) -> bool:
+        if not isinstance(handler, FunctionType) or handler.__closure__:
+            return False
+        return set(handler.__code__.co_names) <= {"NotImplementedError"}
+
+    return not all(is_stub(getattr(cls, name)) for name in vars(jeton.Node) if name.startswith("on_"))
+
+
+def serve(cls: type[jeton.Node], name: str, folders: list[str]) -> None:
+    files = {key: getattr(module, "__file__", None) or "" for key, module in sys.modules.items()}
+    own = ["__main__", jeton._SOLUTION, *sorted(key for key, file in files.items() if is_own(file, name, folders))]
+    adopt({key: sys.modules[key] for key in own})
+    try:
+        jeton._serve(cls)
+    except CannotKeepError as error:
+        place = last_place(error, name, folders) or place_of_unkeepable(cls, name, folders) or name
+        jeton._write({"error": f"{place}: {error}"})
+
+
+def is_own(file: str, name: str, folders: list[str]) -> bool:
+    """Python's own library may lie below the user's folder."""
+    is_beside = any(file.startswith(os.path.join(folder, "")) for folder in folders)
+    return file == name or is_beside and not file.startswith((os.path.dirname(os.__file__), os.path.dirname(__file__)))
+
+
+def place_of(frame: FrameType, line: int) -> str:
+    return f"{os.path.basename(frame.f_code.co_filename)}, line {line}"
+
+
+def place_of_unkeepable(cls: type[jeton.Node], name: str, folders: list[str]) -> str | None:
+    """Handles the event again, to find the line after which the state can no longer be kept."""
+    node, last, culprit, lines = None, None, None, 0
+
+    def step(frame: FrameType, event: str, _: object) -> Any:
+        nonlocal node, last, culprit, lines
+        if lines > MOST_TRACED_LINES or not is_own(frame.f_code.co_filename, name, folders):
+            return None
+        lines += 1
+        if node is None:
+            node = next((value for value in frame.f_locals.values() if isinstance(value, cls)), None)
+        try:
+            pack_state(node)
+            culprit = None
+        except CannotKeepError:
+            culprit = culprit or last
+        running = frame.f_back if event == "return" and frame.f_back else frame
+        last = place_of(running, running.f_lineno)
+        return step
+
+    sys.settrace(step)
+    try:
+        jeton._handle(cls)
+    except Exception:
+        return culprit
+    finally:
+        sys.settrace(None)
+    return None
 
 
 def intern_texts(constant: object) -> None:
@@ -85,14 +160,18 @@ def trap(cls: type[jeton.Node], handler: str, stray: str) -> None:
         setattr(cls, handler, complain)
 
 
-def describe(error: BaseException, name: str, folders: list[str]) -> str:
-    """The error, with the last line of the user's own code that led to it."""
-    place, trace = name, error.__traceback__
+def last_place(error: BaseException, name: str, folders: list[str]) -> str | None:
+    """The last line of the user's own code that led to the error."""
+    place, trace = None, error.__traceback__
     while trace:
-        code = trace.tb_frame.f_code
-        if code.co_filename == name or os.path.dirname(code.co_filename) in folders:
-            place = f"{os.path.basename(code.co_filename)}, line {trace.tb_lineno}"
+        if is_own(trace.tb_frame.f_code.co_filename, name, folders):
+            place = place_of(trace.tb_frame, trace.tb_lineno)
         trace = trace.tb_next
+    return place
+
+
+def describe(error: BaseException, name: str, folders: list[str]) -> str:
+    place = last_place(error, name, folders) or name
     if isinstance(error, SyntaxError):
         place = f"{os.path.basename(error.filename or name)}, line {error.lineno or 1}"
         return f"{place}: {type(error).__name__}: {error.msg}"

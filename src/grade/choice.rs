@@ -51,13 +51,23 @@ pub fn choose<'a>(lab: &Lab, stage: &'a Stage) -> Choice<'a> {
 fn likeliest<'a, 'b>(programs: Vec<&'a Program<'b>>) -> Vec<&'a Program<'b>> {
     let solutions = programs.iter().copied().filter(|one| one.is_solution());
     let outermost = solutions.min_set_by_key(|one| one.file.iter().count());
-    let declared = programs.iter().flat_map(|one| one.classes()).map(|(name, _)| name);
-    let nodes: HashSet<&str> = declared.chain(["Node"]).collect();
+    let nodes = node_classes(&programs);
     let programs = narrowed(if outermost.is_empty() { programs } else { outermost }, |one| one.source.is_some());
-    let programs =
-        narrowed(programs, |one| one.classes().flat_map(|(_, bases)| bases).any(|base| nodes.contains(base)));
+    let programs = narrowed(programs, |one| one.extends(&nodes));
     let imported = imports(&programs);
     narrowed(programs, |one| !imported.contains(one.module.as_str()))
+}
+
+/// `Node`, and the classes that descend from it.
+fn node_classes<'a>(programs: &[&'a Program]) -> HashSet<&'a str> {
+    let classes = programs.iter().flat_map(|one| one.classes());
+    let mut heirs = classes.flat_map(|(name, bases)| bases.map(move |base| (base, name))).into_group_map();
+    let (mut nodes, mut waiting) = (HashSet::new(), vec!["Node"]);
+    while let Some(node) = waiting.pop() {
+        nodes.insert(node);
+        waiting.extend(heirs.remove(node).into_iter().flatten());
+    }
+    nodes
 }
 
 /// A rule that would leave none is not applied.
@@ -68,10 +78,13 @@ fn narrowed<T>(mut all: Vec<T>, rule: impl Fn(&T) -> bool) -> Vec<T> {
     all
 }
 
-/// There is none about a `solution` beside which lie only modules that are imported.
+/// There is none about a `solution` beside which lie only modules that are imported,
+/// nor about a Java file that has no node and no `main`.
 fn doubt(chosen: &Program, all: &[&Program]) -> Option<String> {
     let imported = if chosen.is_solution() { imports(all) } else { HashSet::new() };
-    let is_module = |one: &Program| !one.is_solution() && imported.contains(one.module.as_str());
+    let nodes = node_classes(all);
+    let is_part = |one: &Program| chosen.is_java() && one.is_java() && !one.extends(&nodes) && !one.has_main();
+    let is_module = |one: &Program| !one.is_solution() && (imported.contains(one.module.as_str()) || is_part(one));
     let rivals = all.iter().filter(|one| one.file != chosen.file && !is_module(one)).map(|one| one.file).collect_vec();
     (!rivals.is_empty())
         .then(|| format!("There are several programs: {} was marked, and not {}.", shown(chosen.file), listed(&rivals)))
@@ -98,6 +111,18 @@ impl<'a> Program<'a> {
         words::same(&self.module, SOLUTION)
     }
 
+    fn is_java(&self) -> bool {
+        has_extension(&file_name(self.file), &["java"])
+    }
+
+    fn has_main(&self) -> bool {
+        self.lines().flat_map(names).tuple_windows().any(|(before, name)| before == "void" && name == "main")
+    }
+
+    fn extends(&self, classes: &HashSet<&str>) -> bool {
+        self.classes().flat_map(|(_, bases)| bases).any(|base| classes.contains(base))
+    }
+
     /// Give or take white space.
     fn has_text(&self, text: &str) -> bool {
         self.source.as_ref().is_some_and(|source| source.split_whitespace().eq(text.split_whitespace()))
@@ -118,7 +143,7 @@ impl<'a> Program<'a> {
 
     /// Java needs no import line to use the file beside it.
     fn imports(&self) -> impl Iterator<Item = &str> {
-        let is_java = has_extension(&file_name(self.file), &["java"]);
+        let is_java = self.is_java();
         let lines = self.lines().filter(move |line| is_java || matches!(names(line).next(), Some("import" | "from")));
         lines.flat_map(names).filter(|&name| name != self.module)
     }

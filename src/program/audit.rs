@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::reply::Reply;
+use super::plain;
+use super::reply::{Fault, Reply};
 use crate::model::words::{self, Mistake};
 
 /// Each of the first requests is checked, and then one in [`SPACING`].
@@ -15,8 +16,6 @@ const SPACING: u64 = 32;
 /// A fresh child is asked at these counts. They are few, because starting one takes time.
 const FRESH_AT: [u64; 4] = [8, 128, 2048, 32768];
 const MOST_KEPT: usize = 32;
-
-pub const NOT_PURE: &str = "the handler is not pure";
 
 #[derive(Clone)]
 pub struct Exchange {
@@ -58,7 +57,7 @@ impl Audit {
 
 impl Exchange {
     /// Notes and printed text may differ: they change nothing in a run.
-    pub fn confirm(&self, again: Result<Reply, Mistake>) -> Result<(), Mistake> {
+    pub fn confirm(&self, again: Result<Reply, Mistake>) -> Result<(), Fault> {
         let first = &self.reply;
         let difference = match again {
             Err(mistake) => format!("the second time it failed ({})", mistake.cause),
@@ -71,16 +70,19 @@ impl Exchange {
         };
         let request: Value = serde_json::from_str(&self.request).unwrap_or_default();
         let (id, event) = (&request["id"], request["event"]["type"].as_str().unwrap_or_default());
-        Err(Mistake::new(
-            format!("{NOT_PURE}: p{id} was given the same state and the same `{event}` event twice, and {difference}"),
+        Err(Fault::Impure(Mistake::new(
+            format!(
+                "the handler is not pure: p{id} was given the same state and the same `{event}` event twice, \
+                 and {difference}"
+            ),
             "keep all that a process remembers in its own fields: use no global, static or class-level variable, \
              no random numbers and no time of day",
-        ))
+        )))
     }
 }
 
 fn variable(first: &str, second: &str) -> String {
-    let [first, second]: [Value; 2] = [first, second].map(|state| serde_json::from_str(state).unwrap_or_default());
+    let [first, second]: [Value; 2] = [first, second].map(plain::parsed);
     let differing = first.as_object().into_iter().flatten().find(|(name, value)| second.get(name) != Some(value));
     differing.map_or("its state".to_string(), |(name, _)| format!("its variable `{}`", words::shorten(name, 40)))
 }

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use itertools::Itertools;
 use serde_json::Value;
 
-use super::audit::NOT_PURE;
-use super::message::{Parcel, plain};
-use super::reply::Reply;
+use super::message::Parcel;
+use super::plain::parsed;
+use super::reply::{Fault, Reply};
 use super::{Briefing, Runner, request};
 use crate::model::words::{self, Mistake};
 use crate::model::{
@@ -119,18 +119,17 @@ impl Algorithm for Program {
 
     fn handle(&self, state: &mut State, event: Event<Parcel>, node: &mut Node<Parcel>) {
         let reply = self.runner.ask(&self.request(state, &event, node)).map_err(Arc::unwrap_or_clone);
-        if let Err(Mistake { cause, remedy }) = reply.and_then(|reply| self.obey(&reply, state, node)) {
-            // An audit names the event that it asked about, which may be an earlier one.
-            let cause = if cause.starts_with(NOT_PURE) {
-                cause
-            } else {
-                format!("{cause} (as {} {})", node.me, request::in_words(&event))
-            };
-            if event != Event::Init {
-                node.remark(|| "cannot handle it".to_string());
+        let mistake = match reply.and_then(|reply| Ok(self.obey(&reply, state, node)?)) {
+            Ok(()) => return,
+            Err(Fault::Impure(mistake)) => mistake,
+            Err(Fault::Failed(Mistake { cause, remedy })) => {
+                Mistake::new(format!("{cause} (as {} {})", node.me, request::in_words(&event)), remedy)
             }
-            node.fail(Arc::new(Mistake::new(cause, remedy)));
+        };
+        if event != Event::Init {
+            node.remark(|| "cannot handle it".to_string());
         }
+        node.fail(Arc::new(mistake));
     }
 
     fn view(&self, state: &State, _: Surroundings) -> View {
@@ -145,10 +144,6 @@ impl Algorithm for Program {
     fn label(&self, message: &Parcel) -> String {
         message.label()
     }
-}
-
-fn parsed(json: &str) -> Value {
-    plain(serde_json::from_str(json).unwrap_or_default())
 }
 
 fn variables(state: &str) -> Vec<(String, Value)> {

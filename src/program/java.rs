@@ -1,5 +1,7 @@
 //! Finds the JDK, compiles a program with the kit, and keeps what it has compiled.
 
+mod sources;
+
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -15,6 +17,7 @@ use super::names::Names;
 use super::reply::Reader;
 use super::{Limits, PrivateFolder};
 use crate::model::words::{self, Mistake};
+use sources::Source;
 
 const KIT: &str = "java/jeton";
 /// For a quick start, and no files left in the temporary folder.
@@ -23,6 +26,8 @@ const QUICK: [&str; 4] = ["-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-U
 const REPEATABLE: [&str; 2] = ["-XX:+UnlockExperimentalVMOptions", "-XX:hashCode=2"];
 /// Java's own warnings go to standard output unless told otherwise.
 const QUIET: [&str; 3] = ["-Xlog:disable", "-XX:+DisplayVMOutputToStderr", "-Dfile.encoding=UTF-8"];
+/// Java takes the encoding of file names, and so of class names, from the locale alone.
+const LOCALE: (&str, &str) = ("LC_ALL", "C.UTF-8");
 
 static JDK: LazyLock<Option<Jdk>> = LazyLock::new(Jdk::find);
 
@@ -34,6 +39,7 @@ struct Jdk {
 impl Jdk {
     fn find() -> Option<Jdk> {
         let mut ask = Command::new("javac");
+        ask.envs([LOCALE]);
         let output = ask.args(["-J-XshowSettings:properties", "-J-version"]).stdin(Stdio::null()).output().ok()?;
         let said = String::from_utf8_lossy(&output.stderr);
         let setting = |name| said.lines().find_map(|line| line.trim().strip_prefix(name)?.strip_prefix(" = "));
@@ -44,7 +50,11 @@ impl Jdk {
     fn compile_kit(&self, classes: &Path) -> Result<(), NotReady> {
         let sources = PrivateFolder::new()?;
         let mut javac = Command::new(self.home.join("bin/javac"));
-        javac.args(QUICK.map(|flag| format!("-J{flag}"))).args(["-proc:none", "-XDstringConcat=inline", "-d"]);
+        javac.envs([LOCALE]).args(QUICK.map(|flag| format!("-J{flag}"))).args([
+            "-proc:none",
+            "-XDstringConcat=inline",
+            "-d",
+        ]);
         let output = javac.arg(classes).args(unpack(KIT, sources.path())?).stdin(Stdio::null()).output()?;
         if output.status.success() {
             return Ok(());
@@ -55,16 +65,18 @@ impl Jdk {
     }
 }
 
-pub fn prepare(launch: &mut Launch, source: &[u8]) -> Result<(), NotReady> {
+/// The files beside `file` that it uses are compiled with it, if they lie within `fence`.
+pub fn prepare(launch: &mut Launch, file: &Path, text: Vec<u8>, fence: Option<&Path>) -> Result<(), NotReady> {
     let missing = || Mistake::new("the JDK is missing, or older than 17", "install a JDK, and put `javac` on the PATH");
     let jdk = JDK.as_ref().ok_or_else(|| NotReady::Missing(missing()))?;
     let folder = launch.folder.path().to_owned();
     let kit_files = KITS.get_dir(KIT).into_iter().flat_map(|kit| kit.files()).map(|file| file.contents()).collect_vec();
     let kit = built(cache((&jdk.version, &kit_files)), folder.join("kit"), |classes| jdk.compile_kit(classes))?;
     launch.executable = jdk.home.join("bin/java");
+    let sources = sources::gather(file, Source { name: launch.name.clone(), text }, fence);
     // What is being marked is not kept: it is not the user's own, and there may be much of it.
-    let kept = cache((&kit, &launch.name, source)).filter(|_| !launch.is_confined);
-    let classes = built(kept, folder.join("classes"), |classes| compile(launch, source, &kit, classes))?;
+    let kept = cache((&kit, &sources)).filter(|_| !launch.is_confined);
+    let classes = built(kept, folder.join("classes"), |classes| compile(launch, &sources, &kit, classes))?;
     set_main(launch, &[&kit, &classes], "jeton.Launch")?;
     launch.arguments.extend([classes.clone().into(), launch.name.clone().into()]);
     launch.readable.extend([jdk.home.clone(), kit, classes]);
@@ -79,13 +91,14 @@ fn set_main(launch: &mut Launch, class_path: &[&Path], class: &str) -> Result<()
     // The rest of the memory is for the machine itself.
     let heap = format!("-Xmx{}", launch.limits.memory_bytes / 8 * 5);
     let flags = QUICK.into_iter().chain(REPEATABLE).chain(QUIET).chain(["-Xms16m", &heap, "-cp"]);
+    launch.environment.push(LOCALE);
     launch.arguments = flags.map(Into::into).collect();
     launch.arguments.extend([env::join_paths(class_path).map_err(std::io::Error::other)?, class.into()]);
     Ok(())
 }
 
 /// The compiler is a child like any other, so a source that keeps it busy meets a limit too.
-fn compile(launch: &Launch, source: &[u8], kit: &Path, classes: &Path) -> Result<(), NotReady> {
+fn compile(launch: &Launch, sources: &[Source], kit: &Path, classes: &Path) -> Result<(), NotReady> {
     let limits = Limits { cpu: 6 * Limits::default().cpu, ..Limits::default() };
     let mut compiler = Launch {
         name: "javac".to_string(),
@@ -97,11 +110,14 @@ fn compile(launch: &Launch, source: &[u8], kit: &Path, classes: &Path) -> Result
         is_confined: false,
         folder: PrivateFolder::new()?,
     };
-    let copy = compiler.folder.path().join("source");
-    fs::write(&copy, source)?;
     set_main(&mut compiler, &[kit], "jeton.Compile")?;
     compiler.arguments.retain(|argument| REPEATABLE.iter().all(|flag| argument != flag));
-    compiler.arguments.extend([copy.into(), launch.name.clone().into(), kit.into(), classes.into()]);
+    compiler.arguments.extend([kit.into(), classes.into()]);
+    for (place, Source { name, text }) in sources.iter().enumerate() {
+        let copy = compiler.folder.path().join(place.to_string());
+        fs::write(&copy, text)?;
+        compiler.arguments.extend([copy.into(), name.into()]);
+    }
     let mut reader = Reader { limits, names: Names::default() };
     let mut child = Child::start(&compiler, 0).map_err(NotReady::Missing)?;
     child.ask("\n", &mut reader).map(drop).map_err(NotReady::Faulty)

@@ -52,7 +52,7 @@ impl Launch {
             Confinement::ToFolder(folder) => Some(folder.as_path()),
         };
         let own_folder = own_folder.map(Path::canonicalize).transpose()?;
-        let folder = PrivateFolder::new()?;
+        let (folder, is_confined) = (PrivateFolder::new()?, *confinement != Confinement::Off);
         let mut launch = Launch {
             name: path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
             executable: file.clone(),
@@ -60,12 +60,14 @@ impl Launch {
             environment: Vec::new(),
             readable: own_folder.iter().cloned().chain([file.clone(), folder.path().to_owned()]).collect(),
             limits,
-            is_confined: *confinement != Confinement::Off,
+            is_confined,
             folder,
         };
         match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
             Some("py") => python::prepare(&mut launch, &source(path)?, own_folder.and(file.parent()))?,
-            Some("java") => java::prepare(&mut launch, &source(path)?)?,
+            Some("java") => {
+                java::prepare(&mut launch, &file, source(path)?, own_folder.filter(|_| is_confined).as_deref())?
+            }
             _ => {}
         }
         Ok(launch)
@@ -100,7 +102,7 @@ fn regular(path: PathBuf) -> io::Result<PathBuf> {
     if path.is_file() { Ok(path) } else { Err(io::Error::other("it is not a file")) }
 }
 
-fn source(path: &Path) -> Result<Vec<u8>, NotReady> {
+pub fn source(path: &Path) -> Result<Vec<u8>, NotReady> {
     let mut source = Vec::new();
     let read = fs::File::open(path).and_then(|file| file.take(MOST_SOURCE_BYTES + 1).read_to_end(&mut source));
     if read.map_err(|error| unreadable(path, &error))? as u64 > MOST_SOURCE_BYTES {

@@ -1,10 +1,11 @@
-//! A program's message, and its values as people read them.
+//! A program's message.
 
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use super::plain;
 use crate::model::words;
 
 /// What a body's own field `kind` is called beside the kind of its message.
@@ -48,10 +49,10 @@ impl Parcel {
     /// The kind and then the fields, as in "REQUEST stamp=8".
     pub fn label(&self) -> String {
         const MOST_CHARS: usize = 60;
-        let body: Fields = serde_json::from_str(&self.body).unwrap_or_default();
+        let body = plain::fields(&serde_json::from_str(&self.body).unwrap_or_default());
         let mut label = self.kind.to_string();
         for (name, value) in body {
-            label += &match plain(value) {
+            label += &match value {
                 Value::String(text) => format!(" {name}={text}"),
                 other => format!(" {name}={other}"),
             };
@@ -64,26 +65,4 @@ impl Parcel {
 pub fn canonical(mut value: Value) -> Arc<str> {
     value.sort_all_objects();
     serde_json::to_string(&value).unwrap_or_default().into()
-}
-
-/// Without the `$` tags by which the kits restore sets, tuples and objects.
-pub fn plain(value: Value) -> Value {
-    match value {
-        Value::Array(items) => items.into_iter().map(plain).collect(),
-        Value::Object(mut fields) => {
-            fields.shift_remove("$type");
-            match fields.iter_mut().next().filter(|(name, _)| name.starts_with('$')) {
-                Some((tag, Value::Array(pairs))) if tag == "$dict" => pairs.iter_mut().filter_map(entry).collect(),
-                Some((_, content)) => plain(content.take()),
-                None => fields.into_iter().map(|(name, value)| (name, plain(value))).collect(),
-            }
-        }
-        other => other,
-    }
-}
-
-fn entry(pair: &mut Value) -> Option<(String, Value)> {
-    let [key, value] = pair.as_array_mut()?.as_mut_slice() else { return None };
-    let key = plain(key.take());
-    Some((key.as_str().map_or_else(|| key.to_string(), str::to_string), plain(value.take())))
 }

@@ -14,6 +14,7 @@ mod limits;
 mod memo;
 mod message;
 mod names;
+mod plain;
 mod python;
 mod reply;
 mod request;

@@ -16,7 +16,22 @@ const MOST_REMARK_CHARS: usize = 400;
 /// The `error` with which a kit says that it has run out of memory.
 const OUT_OF_MEMORY: &str = "out of memory";
 
-pub type Outcome = Result<Arc<Reply>, Arc<Mistake>>;
+pub type Outcome = Result<Arc<Reply>, Arc<Fault>>;
+
+/// Why a request has no reply.
+#[derive(Clone, Debug)]
+pub enum Fault {
+    /// The program failed over this request.
+    Failed(Mistake),
+    /// An audit names the event that it asked about, which may be an earlier one.
+    Impure(Mistake),
+}
+
+impl From<Mistake> for Fault {
+    fn from(mistake: Mistake) -> Fault {
+        Fault::Failed(mistake)
+    }
+}
 
 #[derive(Debug)]
 pub struct Reply {
@@ -94,7 +109,8 @@ impl Reader {
 
     fn timers(&mut self, timers: Map<String, Value>) -> Result<Vec<(&'static str, Option<Ticks>)>, Mistake> {
         let timer = |(name, after): (String, Value)| {
-            let ticks = after.as_u64().filter(|&ticks| ticks <= MOST_TICKS);
+            let is_time = |ticks: &f64| ticks.fract() == 0.0 && (0.0..=MOST_TICKS as f64).contains(ticks);
+            let ticks = after.as_f64().filter(is_time).map(|ticks| ticks as Ticks);
             if ticks.is_none() && !after.is_null() {
                 return Err(wrong("a timer's length", &after, &format!("a whole number from 0 to {MOST_TICKS}")));
             }

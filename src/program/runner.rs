@@ -10,7 +10,7 @@ use super::child::Child;
 use super::launch::{Launch, NotReady};
 use super::memo::Memo;
 use super::names::{self, Names};
-use super::reply::{Outcome, Reader, Reply};
+use super::reply::{Fault, Outcome, Reader, Reply};
 use super::{Confinement, Limits};
 use crate::model::words::{self, Mistake};
 
@@ -39,7 +39,7 @@ pub struct Usage {
 struct Desk {
     child: Option<Child>,
     /// An error is the answer to every new request: the program does not compile, or is not pure.
-    launch: Result<Arc<Launch>, Arc<Mistake>>,
+    launch: Result<Arc<Launch>, Arc<Fault>>,
     reader: Reader,
     memo: Memo,
     audit: Audit,
@@ -58,7 +58,7 @@ impl Runner {
                 let child = Child::start(&launch, FIRST_SEED)?;
                 (Ok(Arc::new(launch)), Some(child))
             }
-            Err(NotReady::Faulty(mistake)) => (Err(Arc::new(mistake)), None),
+            Err(NotReady::Faulty(mistake)) => (Err(Arc::new(mistake.into())), None),
             Err(NotReady::Missing(mistake)) => return Err(mistake),
         };
         let reader = Reader { limits, names: Names::default() };
@@ -119,10 +119,10 @@ impl Desk {
     fn answer(&mut self, request: &Arc<str>) -> Outcome {
         let launch = self.launch.clone()?;
         if let Some(most) = launch.limits.slow_replies.filter(|&most| self.dawdled > most) {
-            return Err(Limits::past_patience(most).into());
+            return Err(Fault::Failed(Limits::past_patience(most)).into());
         }
         self.usage.calls += 1;
-        let reply = Arc::new(self.put(request, &launch)?);
+        let reply = Arc::new(self.put(request, &launch).map_err(Fault::Failed)?);
         self.usage.reply_bytes += reply.bytes as u64;
         if let Err(impurity) = self.check(Exchange { request: request.clone(), reply: reply.clone() }, &launch) {
             let impurity = Arc::new(impurity);
@@ -142,7 +142,7 @@ impl Desk {
         Ok(reply)
     }
 
-    fn check(&mut self, latest: Exchange, launch: &Launch) -> Result<(), Mistake> {
+    fn check(&mut self, latest: Exchange, launch: &Launch) -> Result<(), Fault> {
         let questions = self.audit.after(latest);
         for exchange in &questions.of_same_child {
             exchange.confirm(self.put(&exchange.request, launch))?;

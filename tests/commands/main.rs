@@ -9,6 +9,7 @@ mod course;
 mod export;
 mod files;
 mod grading;
+mod kits;
 mod labs;
 mod outcomes;
 mod programs;

@@ -66,7 +66,9 @@ fn each_misdeed_in_python_is_named() {
         ("self.x = bytearray(600 << 20)", "ran out of memory: it may use 512 MiB"),
         ("self.note('x' * (2 << 20))", "reply is longer than 1 MiB"),
         ("self.x = 'x' * 70000", "the state is larger than 64 KiB"),
-        ("self.x = lambda: 1", "in `x`, a function cannot be kept"),
+        ("self.x = open(os.devnull)", "line 5: in `x`, a TextIOWrapper cannot be kept"),
+        ("self.send(2, 'OK', me=self)", "line 5: in `me`, a process cannot be sent"),
+        ("self.set_timer('t', 4.5)", "a timer's length is 4.5"),
         ("self.send(9, 'OK')", "sent OK to p9, which does not exist"),
         ("self.send(3, 'OK')", "sent OK to p3, which is not a neighbour"),
         ("self.send(None, 'OK')", "recipient is null"),
@@ -177,7 +179,7 @@ fn a_misspelt_handler_is_named_and_a_helper_is_not() {
 fn java_says_how_to_get_a_number_and_where_a_class_goes() {
     assert_fails("A.java", &java("n = 2 * option(\"holder\");"), "to get a number, write optionInt");
     assert_fails("A.java", &java("long id = option(\"holder\");"), "Integer cannot be cast to Long (as");
-    assert_fails("A.java", &java("Stamp stamp;"), "a Java program is one file");
+    assert_fails("A.java", &java("Stamp stamp;"), "put its file beside this one");
 }
 
 #[test]

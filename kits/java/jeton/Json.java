@@ -79,25 +79,32 @@ final class Json {
     }
 
     static String write(Object value) {
+        return write(value, Integer.MAX_VALUE);
+    }
+
+    /** What lies deeper is left out, so that a cycle ends. */
+    static String write(Object value, int depth) {
         StringBuilder out = new StringBuilder();
-        write(value, out);
+        write(value, out, depth);
         return out.toString();
     }
 
-    private static void write(Object value, StringBuilder out) {
+    private static void write(Object value, StringBuilder out, int depth) {
         String separator = "";
-        if (value instanceof Map<?, ?> fields) {
+        if (depth == 0) {
+            return;
+        } else if (value instanceof Map<?, ?> fields) {
             out.append('{');
             for (Map.Entry<?, ?> field : fields.entrySet()) {
-                write(field.getKey(), out.append(separator));
-                write(field.getValue(), out.append(':'));
+                write(field.getKey(), out.append(separator), depth - 1);
+                write(field.getValue(), out.append(':'), depth - 1);
                 separator = ",";
             }
             out.append('}');
         } else if (value instanceof List<?> items) {
             out.append('[');
             for (Object item : items) {
-                write(item, out.append(separator));
+                write(item, out.append(separator), depth - 1);
                 separator = ",";
             }
             out.append(']');

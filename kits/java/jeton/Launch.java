@@ -2,6 +2,7 @@ package jeton;
 
 import java.io.BufferedReader;
 import java.io.File;
+import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.PrintStream;
@@ -11,6 +12,8 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -21,13 +24,16 @@ import java.util.Set;
 /** Serves the user's {@link Node}, or else calls their main method, and reports what goes wrong. */
 @SuppressWarnings("unchecked")
 final class Launch {
+    /** The file, beside the classes, that says where each field is declared. */
+    static final String PLACES = "places";
+
     private static final PrintStream REPLIES = System.out;
     /** Built in advance: there may be no room to build it when it is needed. */
     private static final byte[] OUT_OF_MEMORY = "{\"error\":\"out of memory\"}\n".getBytes(StandardCharsets.UTF_8);
 
     private Launch() {}
 
-    /** Takes the folder of the compiled classes, and the name of their source file. */
+    /** Takes the folder of the compiled classes, and the name of the main source file. */
     public static void main(String[] arguments) {
         try {
             List<Class<?>> classes = new ArrayList<>();
@@ -41,7 +47,7 @@ final class Launch {
             if (error instanceof OutOfMemoryError) {
                 REPLIES.write(OUT_OF_MEMORY, 0, OUT_OF_MEMORY.length);
             } else {
-                reply(Map.of("error", describe(error, arguments[1])));
+                reply(Map.of("error", describe(error, arguments[0], arguments[1])));
             }
             REPLIES.flush();
         }
@@ -60,7 +66,7 @@ final class Launch {
         for (File file : files) {
             if (file.isDirectory()) {
                 collect(file, prefix + file.getName() + ".", classes);
-            } else {
+            } else if (file.getName().endsWith(".class")) {
                 String name = prefix + file.getName().substring(0, file.getName().length() - ".class".length());
                 classes.add(Class.forName(name, false, Launch.class.getClassLoader()));
             }
@@ -68,22 +74,49 @@ final class Launch {
     }
 
     private static void run(List<Class<?>> classes) throws Exception {
-        List<Class<?>> nodes = new ArrayList<>();
+        List<Class<?>> nodes = candidates(classes);
+        if (nodes.size() > 1) {
+            throw new Misuse("more than one class extends jeton.Node: keep one");
+        } else if (nodes.size() == 1) {
+            serve(nodes.get(0).getDeclaredConstructor(), classes);
+        } else {
+            mainMethod(classes).invoke(null, (Object) new String[0]);
+        }
+    }
+
+    /** The nodes that no other extends. One with no handler gives way, and then one with no field. */
+    private static List<Class<?>> candidates(List<Class<?>> classes) {
+        List<Class<?>> nodes = new ArrayList<>(), handling = new ArrayList<>(), remembering = new ArrayList<>();
         for (Class<?> type : classes) {
             if (Node.class.isAssignableFrom(type) && !Modifier.isAbstract(type.getModifiers())) {
                 nodes.add(type);
             }
         }
-        for (Class<?> type : classes) {
-            nodes.remove(type.getSuperclass());
+        for (Class<?> node : List.copyOf(nodes)) {
+            for (Class<?> level = node.getSuperclass(); level != Node.class; level = level.getSuperclass()) {
+                nodes.remove(level);
+            }
         }
-        if (nodes.size() > 1) {
-            throw new Misuse("more than one class extends jeton.Node: keep one");
-        } else if (nodes.size() == 1) {
-            serve(nodes.get(0).getDeclaredConstructor());
-        } else {
-            mainMethod(classes).invoke(null, (Object) new String[0]);
+        for (Class<?> node : nodes) {
+            if (hasHandler(node)) {
+                handling.add(node);
+                if (!Fields.of(node).isEmpty()) {
+                    remembering.add(node);
+                }
+            }
         }
+        return !remembering.isEmpty() ? remembering : !handling.isEmpty() ? handling : nodes;
+    }
+
+    private static boolean hasHandler(Class<?> type) {
+        for (Class<?> level = type; level != Node.class; level = level.getSuperclass()) {
+            for (Method method : level.getDeclaredMethods()) {
+                if (method.getName().startsWith("on")) {
+                    return true;
+                }
+            }
+        }
+        return false;
     }
 
     private static Method mainMethod(List<Class<?>> classes) {
@@ -98,12 +131,13 @@ final class Launch {
         throw new Misuse("no class extends jeton.Node, and none has a main method");
     }
 
-    private static void serve(Constructor<?> constructor) throws Exception {
+    private static void serve(Constructor<?> constructor, List<Class<?>> classes) throws Exception {
         BufferedReader requests = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
         System.setIn(InputStream.nullInputStream());
         System.setErr(new PrintStream(System.err, true, StandardCharsets.UTF_8));
         System.setOut(System.err);
         constructor.setAccessible(true);
+        Constants.note(classes);
         Statics statics = new Statics(constructor.getDeclaringClass());
         for (String line = requests.readLine(); line != null; line = requests.readLine()) {
             Set<Field> changed = statics.changed();
@@ -118,30 +152,17 @@ final class Launch {
     static Map<String, Object> handle(Constructor<?> constructor, String request) throws ReflectiveOperationException {
         Node.request = (Map<String, Object>) Json.read(request);
         Node.reply = new LinkedHashMap<>();
-        Node node = State.owner = (Node) constructor.newInstance();
-        List<Field> unordered = withoutComparator(node);
+        Constants.reset();
+        Node node = Unpacker.owner = (Node) constructor.newInstance();
+        Initial initial = new Initial(node);
         if (Node.request.get("state") instanceof Map<?, ?> state) {
             // What the constructor does, it does only at start-up.
             Node.reply.clear();
-            State.unpackFields((Map<String, Object>) state, node);
+            Unpacker.restore(node, state, initial);
         }
         dispatch(node);
-        unordered.removeAll(withoutComparator(node));
-        if (!unordered.isEmpty()) {
-            throw new Misuse("give `" + unordered.get(0).getName() + "` its comparator where it is declared");
-        }
-        Node.reply.put("state", State.packFields(node));
+        Node.reply.put("state", Packer.state(initial));
         return Node.reply;
-    }
-
-    private static List<Field> withoutComparator(Node node) throws IllegalAccessException {
-        List<Field> fields = new ArrayList<>();
-        for (Field field : State.fields(node.getClass())) {
-            if (State.comparator(field.get(node)) == null) {
-                fields.add(field);
-            }
-        }
-        return fields;
     }
 
     private static void dispatch(Node node) {
@@ -160,8 +181,8 @@ final class Launch {
         }
     }
 
-    /** The error, with the last line of the user's own code that led to it. */
-    private static String describe(Throwable error, String file) {
+    /** The error, with the last line of the user's own code that led to it, or else that of the field at fault. */
+    private static String describe(Throwable error, String folder, String file) {
         String what = error instanceof Misuse ? error.getMessage()
                 : error.getClass().getSimpleName() + (error.getMessage() == null ? "" : ": " + error.getMessage());
         if (error instanceof ClassCastException) {
@@ -169,9 +190,24 @@ final class Launch {
         }
         for (StackTraceElement frame : error.getStackTrace()) {
             if (frame.getModuleName() == null && frame.getLineNumber() > 0 && !frame.getClassName().startsWith("jeton.")) {
-                return file + ", line " + frame.getLineNumber() + ": " + what;
+                return frame.getFileName() + ", line " + frame.getLineNumber() + ": " + what;
             }
         }
-        return file + ": " + what;
+        Field field = error instanceof Misuse misuse ? misuse.field : null;
+        return (field == null ? file : placeOf(field, folder, file)) + ": " + what;
+    }
+
+    private static String placeOf(Field field, String folder, String otherwise) {
+        String key = field.getDeclaringClass().getSimpleName() + "." + field.getName() + " ";
+        try {
+            for (String line : Files.readAllLines(Path.of(folder, PLACES))) {
+                if (line.startsWith(key)) {
+                    return line.substring(key.length());
+                }
+            }
+            return otherwise;
+        } catch (IOException unreadable) {
+            return otherwise;
+        }
     }
 }

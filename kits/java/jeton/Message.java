@@ -16,13 +16,18 @@ public final class Message {
         return kind;
     }
 
+    /** A kind that was sent as a constant of an enum, as in {@code switch (message.kind(Kind.class))}. */
+    public <E extends Enum<E>> E kind(Class<E> kinds) {
+        return Enum.valueOf(kinds, kind);
+    }
+
     /** A field, as in {@code List<Integer> path = message.get("path")}. */
     @SuppressWarnings("unchecked")
     public <T> T get(String name) {
         if (!fields.containsKey(name)) {
             throw new Misuse("this " + kind + " message has no field \"" + name + "\"");
         }
-        return (T) State.unpack(fields.get(name), null);
+        return (T) Unpacker.unpack(fields.get(name));
     }
 
     public int getInt(String name) {

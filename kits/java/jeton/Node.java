@@ -5,6 +5,7 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeSet;
 
 /**
@@ -109,24 +110,28 @@ public abstract class Node {
 
     /** What {@link #store} last kept, or null. */
     public final <T> T stored() {
-        return (T) State.unpack(reply.getOrDefault("store", request.get("stored")), null);
+        return (T) Unpacker.unpack(reply.getOrDefault("store", request.get("stored")));
     }
 
-    /** Sends a message to a neighbour or to itself, as in {@code send(2, "REQUEST", "stamp", 7)}. */
-    public final void send(int to, String kind, Object... namesAndValues) {
+    /** Sends to a neighbour or to itself, as in {@code send(2, "REQUEST", "stamp", 7)}. The kind may be an enum. */
+    public final void send(int to, Object kind, Object... namesAndValues) {
         Map<String, Object> body = new LinkedHashMap<>();
         for (int place = 0; place < namesAndValues.length; place += 2) {
             if (place + 1 == namesAndValues.length || !(namesAndValues[place] instanceof String name)) {
                 throw new Misuse("after the kind, send takes a name and a value for each field");
             }
-            Object value = namesAndValues[place + 1];
-            body.put(name, value instanceof Long ? value : State.pack(value));
+            try {
+                body.put(name, sent(namesAndValues[place + 1]));
+            } catch (Misuse misuse) {
+                throw new Misuse("in `" + name + "`, " + misuse.getMessage());
+            }
         }
-        append(reply, "send", Map.of("to", to, "kind", kind, "body", body));
+        Objects.requireNonNull(kind, "the kind is null");
+        append(reply, "send", Map.of("to", to, "kind", datum(kind), "body", body));
     }
 
     /** Sends the same message to each of them, lowest id first. */
-    public final void sendEach(Collection<Integer> recipients, String kind, Object... namesAndValues) {
+    public final void sendEach(Collection<Integer> recipients, Object kind, Object... namesAndValues) {
         for (int to : new TreeSet<>(recipients)) {
             send(to, kind, namesAndValues);
         }
@@ -140,6 +145,11 @@ public abstract class Node {
     /** With this, Java takes {@code option("timeout")} for the Integer that it is. */
     public final void setTimer(String name, int ticks) {
         setTimer(name, (long) ticks);
+    }
+
+    /** The time must be whole, as {@code 2.0 * optionInt("timeout")} is. */
+    public final void setTimer(String name, double ticks) {
+        part("timers").put(name, Packer.pack(ticks));
     }
 
     public final void cancelTimer(String name) {
@@ -157,24 +167,33 @@ public abstract class Node {
 
     /** Decides a number, a text or null. */
     public final void decide(Object value) {
-        part("output").put("decide", value instanceof Long ? value : State.pack(value));
+        part("output").put("decide", datum(value));
     }
 
     /** Hands a broadcast value to the application. */
     public final void deliver(Object value) {
-        append(part("output"), "deliver", value instanceof Long ? value : State.pack(value));
+        append(part("output"), "deliver", datum(value));
     }
 
     /** Keeps a value that survives a crash, in place of the last. Null changes nothing. */
     public final void store(Object value) {
         if (value != null) {
-            reply.put("store", State.pack(value));
+            reply.put("store", Packer.pack(value));
         }
     }
 
     /** Says why, beside this event in the log. */
     public final void note(String text) {
         reply.put("note", reply.containsKey("note") ? reply.get("note") + " " + text : text);
+    }
+
+    private static Object sent(Object value) {
+        return value instanceof Long ? value : Packer.pack(value);
+    }
+
+    /** Jeton knows the constant of an enum by its name. */
+    private static Object datum(Object value) {
+        return value instanceof Enum<?> constant ? constant.name() : sent(value);
     }
 
     private static List<Integer> ids(String name) {

@@ -35,7 +35,7 @@ final class Statics {
         Map<Field, Object> values = new LinkedHashMap<>();
         for (Field field : new ArrayList<>(first.keySet())) {
             try {
-                values.put(field, State.pack(field.get(null)));
+                values.put(field, Packer.pack(field.get(null)));
             } catch (Misuse | StackOverflowError unpackable) {
                 first.remove(field);
             }
@@ -91,7 +91,7 @@ final class Statics {
 
     private void reset(Set<Field> fields) throws IllegalAccessException {
         for (Field field : fields) {
-            Object held = field.get(null), value = State.unpack(first.get(field), null);
+            Object held = field.get(null), value = Unpacker.unpack(first.get(field));
             if (!Modifier.isFinal(field.getModifiers())) {
                 field.set(null, value);
             } else if (held instanceof Map map) {

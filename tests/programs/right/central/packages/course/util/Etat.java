@@ -1,0 +1,3 @@
+package course.util;
+
+enum État { LIBRE, PRIS }
