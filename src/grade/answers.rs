@@ -9,7 +9,7 @@ use super::file::Visibility;
 use super::inventory::{file_name, has_extension};
 use super::stage::Stage;
 use crate::course::{Assignment, Marks};
-use crate::lesson::{Diagnostic, Source};
+use crate::lesson::{Diagnostic, FileKind, Source};
 use crate::model::words;
 
 pub const EXTENSIONS: [&str; 2] = ["toml", "txt"];
@@ -79,8 +79,9 @@ fn parts(name: &str) -> Vec<String> {
 }
 
 fn read(assignment: &Assignment, stage: &Stage, file: &Path) -> Result<Marks, String> {
-    let marks =
-        Source::read(&stage.path().join(file)).map_err(Diagnostic::from).and_then(|source| assignment.mark(&source));
+    let marks = Source::read_as(FileKind::Answers, &stage.path().join(file))
+        .map_err(Diagnostic::from)
+        .and_then(|source| assignment.mark(&source));
     marks.map_err(|diagnostic| {
         // The stage has another name each time, and marks must not.
         let text = diagnostic.to_string().replace(&stage.path().join("").display().to_string(), "");

@@ -117,6 +117,20 @@ impl LabFile {
         }
         toml::from_str(&source.text).map_err(explain)
     }
+
+    /// Each case gets its own copy of the lessons above it, so a short file can stand for a great deal.
+    pub fn check_size(&self, source: &Source) -> Result<(), Mistake> {
+        const MOST_CASES: usize = 2_000;
+        const MOST_MIB: usize = 8;
+        let (shared, cases) = (self.lesson.to_string().len(), |test: &TestFile| test.case.len().max(1));
+        let copied: usize = self.test.iter().map(|test| cases(test) * (shared + test.lesson.to_string().len())).sum();
+        if self.test.iter().map(cases).sum::<usize>() <= MOST_CASES && copied <= MOST_MIB << 20 {
+            return Ok(());
+        }
+        let cause =
+            format!("{} is over the limit of {MOST_CASES} cases, or of {MOST_MIB} MiB of lessons in them", source.name);
+        Err(Mistake::new(cause, "shorten it: `seeds` and `random` can stand for many cases"))
+    }
 }
 
 pub fn flaw(source: &Source, span: Range<usize>, mistake: Mistake) -> Diagnostic {

@@ -9,7 +9,7 @@ use itertools::Itertools;
 use toml::{Table, Value};
 
 use super::file::{self, CaseFile, Count, LabFile, TestFile, Visibility};
-use crate::lesson::{Diagnostic, Flaw, Lesson, Source};
+use crate::lesson::{Diagnostic, FileKind, Flaw, Lesson, Source};
 use crate::model::words::{self, Mistake};
 use crate::model::{Pid, PidSet};
 
@@ -78,7 +78,7 @@ impl Lab {
         match words::pick("lab", &text, built_in(), |(id, _)| *id) {
             Ok((id, text)) => Lab::parse(Source::new(id, text)),
             Err(unknown) if !name.is_file() && name.extension().is_none() => Err(unknown.into()),
-            Err(_) => Lab::parse(Source::read(name)?),
+            Err(_) => Lab::parse(Source::read_as(FileKind::Lab, name)?),
         }
     }
 
@@ -91,6 +91,7 @@ impl Lab {
 
     fn parse(source: Source) -> Result<Lab, Diagnostic> {
         let file = LabFile::parse(&source)?;
+        file.check_size(&source)?;
         let tests: Vec<Test> = (0..file.test.len()).map(|place| Test::read(place, &file, &source)).try_collect()?;
         let Some(first) = tests.first() else {
             let cause = format!("{} has no test", source.name);

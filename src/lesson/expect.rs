@@ -11,6 +11,8 @@ use crate::engine::Report;
 use crate::model::words::{self, Mistake};
 use crate::model::{Id, Variable};
 
+const MOST_SHARED_PATH: usize = 200;
+
 /// The report writes a process as a bare number, like any other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sort {
@@ -136,6 +138,11 @@ impl Expectation {
         let mut expectations = Vec::new();
         while let Some((text, leaf)) = pending.pop() {
             match leaf {
+                // Each field gets a copy of the path.
+                Value::Table(_) if text.len() > MOST_SHARED_PATH => {
+                    let cause = format!("the path to a table is over the limit of {MOST_SHARED_PATH} bytes");
+                    return Err(Flaw::new(path, cause, "use shorter names"));
+                }
                 Value::Table(fields) if !fields.is_empty() => {
                     pending.extend(fields.iter().rev().map(|(key, value)| (format!("{text}.{key}"), value)));
                 }

@@ -59,14 +59,14 @@ impl FileKind {
 /// An upper estimate, in bytes, from what the parser and the lesson were measured to keep for each token.
 pub(super) fn memory_to_read(text: &str) -> usize {
     let weight = |kind| match kind {
-        TokenKind::Dot => 640,
-        TokenKind::LeftCurlyBracket => 560,
-        TokenKind::LeftSquareBracket => 260,
-        TokenKind::Equals => 260,
+        TokenKind::Dot => 480,
+        TokenKind::LeftCurlyBracket => 640,
+        TokenKind::LeftSquareBracket => 340,
+        TokenKind::Equals => 120,
         TokenKind::BasicString | TokenKind::LiteralString | TokenKind::MlBasicString | TokenKind::MlLiteralString => {
             260
         }
-        TokenKind::Atom => 160,
+        TokenKind::Atom => 190,
         _ => 56,
     };
     4 * text.len() + toml_parser::Source::new(text).lex().map(|token| weight(token.kind())).sum::<usize>()

@@ -155,7 +155,9 @@ pub fn hanging(lead: Vec<Span<'static>>, text: &str, width: u16, style: Style) -
 pub fn fitted(text: &str, width: usize) -> String {
     let mut text = text.to_string();
     if text.width() > width {
-        while text.width() >= width && text.pop().is_some() {}
+        let cuts: Vec<usize> = text.char_indices().map(|(start, _)| start).collect();
+        let fitting = cuts.partition_point(|&end| text[..end].width() < width);
+        text.truncate(cuts[fitting.saturating_sub(1)]);
         text.extend((width > 0).then_some('…'));
     }
     let gap = width.saturating_sub(text.width());
@@ -165,4 +167,25 @@ pub fn fitted(text: &str, width: usize) -> String {
 /// The first of `count` rows to show in `room`, so that row `wanted` is among them.
 pub fn first_visible(wanted: usize, count: usize, room: usize) -> usize {
     wanted.saturating_sub(room / 2).min(count.saturating_sub(room))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::fitted;
+
+    #[test]
+    fn a_text_is_filled_or_cut_to_its_cells() {
+        let cases = [
+            ("ab", 3, "ab "),
+            ("abc", 3, "abc"),
+            ("abcd", 3, "ab…"),
+            ("日本語", 4, "日… "),
+            ("ab", 1, "…"),
+            ("a", 0, ""),
+        ];
+        for (text, width, shown) in cases {
+            assert_eq!(fitted(text, width), shown);
+        }
+        assert_eq!(fitted(&"x".repeat(100_000), 3), "xx…");
+    }
 }

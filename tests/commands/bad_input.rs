@@ -1,6 +1,6 @@
 //! A mistake gives exit status 2, with its line, its cause and a remedy.
 
-use crate::support::{jeton, run};
+use crate::support::{Folder, jeton, run};
 
 /// The mistake is on the last line of `rest`, which follows a line that names the algorithm.
 #[track_caller]
@@ -88,6 +88,27 @@ fn a_limit_is_named() {
     assert_refused("[topology]\nprocesses = 257", "256", "use fewer");
     jeton(&["run", "lamport", "--processes", "257"]).exits(2).complains(&["256"]);
     run(vec![b'\n'; (16 << 20) + 1], &[]).exits(2).complains(&["lesson.toml", "16 MiB", "shorten"]);
+}
+
+#[test]
+fn a_file_that_would_fill_the_memory_is_refused_unread() {
+    for (piece, count) in [("[[step]]\n", 1_200_000), ("{", 1_500_000), ("a.", 1_500_000)] {
+        run(piece.repeat(count), &[]).exits(2).complains(&["lesson.toml", "896 MiB", "shorten"]);
+    }
+    assert_refused(&format!("[[step]]\nexpect.events.{}.lamport = 1", "e".repeat(200)), "200 bytes", "shorter");
+}
+
+#[test]
+fn labs_and_answer_files_have_limits_of_their_own() {
+    let folder = Folder::with("ada.toml", "#".repeat((1 << 20) + 1));
+    folder.jeton(&["grade", "practice:clocks:1", "ada.toml"]).exits(0).prints(&["0/5", "1 MiB"]);
+    let lab = |title: usize, cases| {
+        format!("lesson.title = '{}'\n[[test]]\nname = 'a'\ncase = [{}]", "x".repeat(title), "{},".repeat(cases))
+    };
+    for (lab, limit) in [(lab(2 << 20, 1), "2 MiB"), (lab(1, 2_001), "2000 cases"), (lab(1 << 20, 8), "8 MiB")] {
+        folder.write("lab.toml", lab);
+        folder.jeton(&["grade", "lab.toml", "ada.toml"]).exits(2).complains(&["lab.toml", limit]);
+    }
 }
 
 #[test]

@@ -181,7 +181,7 @@ fn outcome(stage: &Stage, process: Pid) -> Vec<Fact> {
     match stage.lesson.setup.spec.problem {
         Problem::Clocks | Problem::MutualExclusion | Problem::Election => Vec::new(),
         Problem::AtomicBroadcast => {
-            vec![fact("delivered", Weight::Essential, delivered(stage, process).iter().join(" "))]
+            vec![fact("delivered", Weight::Essential, in_a_row(delivered(stage, process)))]
         }
         Problem::Consensus | Problem::Generals | Problem::Commit => vec![
             fact("input", Weight::Essential, input(stage, process).iter().join("")),
@@ -192,6 +192,12 @@ fn outcome(stage: &Stage, process: Pid) -> Vec<Fact> {
 
 pub fn delivered<'a>(stage: &Stage<'a>, process: Pid) -> &'a [Datum] {
     stage.engine.judge().delivered(process).unwrap_or_default()
+}
+
+/// No more of them than the widest screen can show.
+pub fn in_a_row(values: &[Datum]) -> String {
+    const MOST_VALUES: usize = 500;
+    values.iter().take(MOST_VALUES).join(" ")
 }
 
 pub fn variable(value: &Variable) -> String {

@@ -197,7 +197,7 @@ impl<'a> Nodes<'a> {
             _ if stage.omits(process) => vec![format!("{state}, omits"), "omits".to_string()],
             _ if let delivered @ [.., last] = facts::delivered(stage, process) => {
                 vec![
-                    format!("⇒ {}", delivered.iter().join(" ")),
+                    format!("⇒ {}", facts::in_a_row(delivered)),
                     format!("⇒ …{last}"),
                     format!("⇒ {}", words::count(delivered.len(), "value")),
                 ]
