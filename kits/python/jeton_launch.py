@@ -62,7 +62,14 @@ def candidates() -> list[type[jeton.Node]]:
     """The subclasses that have none of their own. One that does nothing, or is only imported, gives way."""
     leaves = [cls for cls in jeton._subclasses.values() if not cls.__subclasses__()]
     leaves = [cls for cls in leaves if handles_something(cls)] or leaves
-    return [cls for cls in leaves if cls.__module__ in ("__main__", jeton._SOLUTION)] or leaves
+    leaves = [cls for cls in leaves if cls.__module__ in ("__main__", jeton._SOLUTION)] or leaves
+    return list({substance(cls): cls for cls in leaves}.values())
+
+
+def substance(cls: type) -> type:
+    """The class itself or, if it is empty, the one that it merely renames."""
+    is_empty = all(name.startswith("__") and not callable(value) for name, value in vars(cls).items())
+    return substance(cls.__bases__[0]) if is_empty and len(cls.__bases__) == 1 else cls
 
 
 def handles_something(cls: type[jeton.Node]) -> bool:

@@ -39,3 +39,11 @@ class Solution(jeton.Node):
 
     def done(self, _):
         self.taken.release()
+
+
+class Client(Solution):
+    pass
+
+
+class Coordinator(Solution):
+    pass
