@@ -22,6 +22,9 @@ Examples:
   jeton run lamport --processes 5 --json
   jeton run lamport --program mine.py";
 
+/// How much of the log of a run that never rests is printed.
+const GLIMPSE: usize = 40;
+
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct RunArgs {
@@ -47,7 +50,7 @@ impl RunArgs {
         let second = lesson.beside.as_ref().map(|beside| &beside.lesson);
         let warnings = [&lesson].into_iter().chain(second).flat_map(|lesson| lesson.setup.warnings());
         warnings.unique().for_each(|warning| complain(&format!("warning: {warning}")));
-        let mut printer = Printer { out: BufWriter::new(io::stdout()), glyphs, result: Ok(()) };
+        let mut printer = Printer { out: BufWriter::new(io::stdout()), glyphs, result: Ok(()), records_left: None };
         let Ending { verdict, complaints, report } = match &lesson.beside {
             None => self.play(&lesson, None, &mut printer)?,
             Some(beside) => self.play_both(&lesson, beside, &mut printer)?,
@@ -63,6 +66,12 @@ impl RunArgs {
         !self.json && !self.quiet
     }
 
+    /// A program may send for ever. It is tried in silence first, and its replies are remembered.
+    fn is_abridged(&self, lesson: &Lesson) -> bool {
+        let is_open = lesson.runner().is_some() && self.lesson.overrides().max_events.is_none();
+        is_open && Run::of(lesson, 0, None).is_ok_and(|run| run.is_endless())
+    }
+
     /// Prints the log and the summary, unless JSON is asked for.
     fn play(&self, lesson: &Lesson, caption: Option<&str>, printer: &mut Printer) -> Result<Ending, Diagnostic> {
         if let Some(caption) = caption.filter(|_| !self.json) {
@@ -70,6 +79,13 @@ impl RunArgs {
         }
         if self.is_narrated() {
             _ = printer.print(&summary::heading(lesson));
+            printer.records_left = self.is_abridged(lesson).then_some(GLIMPSE);
+            if printer.records_left.is_some() {
+                _ = printer.print_prose(&format!(
+                    "This run does not come to rest, so only the first {GLIMPSE} lines of its log follow. \
+                     With --max-events N, all are printed."
+                ));
+            }
         }
         let most_outcomes = if self.json { usize::MAX } else { summary::MOST_ENTRIES };
         let run = Run::of(lesson, most_outcomes, self.is_narrated().then_some(&mut *printer as &mut dyn Audience))?;
@@ -129,6 +145,7 @@ struct Printer {
     out: BufWriter<Stdout>,
     glyphs: Glyphs,
     result: io::Result<()>,
+    records_left: Option<usize>,
 }
 
 impl Printer {
@@ -152,6 +169,11 @@ impl Audience for Printer {
 
     fn record(&mut self, record: &Record) -> ControlFlow<()> {
         const HEADLINE_WIDTH: usize = 24;
+        match &mut self.records_left {
+            Some(0) => return ControlFlow::Break(()),
+            Some(left) => *left -= 1,
+            None => {}
+        }
         let headline = record.headline();
         let padding = " ".repeat(HEADLINE_WIDTH.saturating_sub(headline.width()));
         self.print(&format!("{:5}  {headline}{padding}  {}", record.time, record.explanation()))

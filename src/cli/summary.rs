@@ -24,11 +24,12 @@ pub fn of(run: &Run) -> String {
     let engine = &run.engine;
     let state = match engine.motion() {
         _ if engine.failure().is_some() => "The program failed",
-        _ if run.limit.is_some() => "Stopped at a limit",
+        _ if run.is_endless() => "Stopped at a limit",
         _ if run.is_cut_short() => "Stopped",
         _ if engine.has_looped() => "Going round for ever",
         Motion::Stuck if engine.next_time().is_some() => "Gave up",
         Motion::Stuck => "Stuck",
+        _ if !engine.is_at_rest() => "Still going",
         _ => "At rest",
     };
     let mut lines = vec![
@@ -50,7 +51,17 @@ pub fn of(run: &Run) -> String {
                 .map(|(n, why)| format!("{:10}{why}", if n == 0 { "why" } else { "" })),
         );
     }
+    lines.extend(run.departure.iter().map(|why| format!("note      {}. {}", why.cause, why.remedy)));
+    lines.extend(test(run));
     lines.join("\n")
+}
+
+/// The verdict on the replay of a lost mark.
+fn test(run: &Run) -> Option<String> {
+    match &run.cause {
+        Some(cause) => Some(format!("✗ the test fails. {cause}")),
+        None => (run.lesson.marking.is_some() && run.limit.is_none()).then(|| "✓ this run passes".to_string()),
+    }
 }
 
 fn messages(engine: &Engine) -> String {

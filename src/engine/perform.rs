@@ -214,7 +214,7 @@ impl Engine {
     }
 
     #[inline(always)]
-    fn is_at_rest(&self) -> bool {
+    pub fn is_at_rest(&self) -> bool {
         if self.setup.profile.never_rests || self.timers.has_period() {
             let is_served = self.chores.next_due().is_none() && (!self.judge.is_owed() || self.awaits_manual_release());
             is_served || self.next_time().is_none()

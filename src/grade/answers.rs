@@ -44,6 +44,7 @@ pub fn mark(assignment: &Assignment, stage: &Stage, card: &mut Card) -> Result<(
         max_score: mark.max_score,
         message: words::clean_line(&mark.message),
         visibility: Visibility::Visible,
+        cause: None,
         replay: None,
     }));
     Ok(())

@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use super::file::Visibility;
 use super::roll::Submission;
+use crate::lesson::Cause;
+use crate::model::words::Mistake;
 
 #[derive(Clone, Debug)]
 pub struct Card {
@@ -40,6 +42,8 @@ pub struct Mark {
     pub max_score: u32,
     pub message: String,
     pub visibility: Visibility,
+    /// Why a test of a lab failed.
+    pub cause: Option<Cause>,
     pub replay: Option<PathBuf>,
 }
 
@@ -90,7 +94,7 @@ impl Card {
     /// Leaves a hidden test only its name and its score.
     pub fn conceal(&mut self) {
         for mark in self.marks.iter_mut().filter(|mark| mark.is_hidden()) {
-            (mark.message, mark.replay) = ("This test is hidden.".to_string(), None);
+            (mark.message, mark.cause, mark.replay) = ("This test is hidden.".to_string(), None, None);
         }
     }
 }
@@ -98,6 +102,15 @@ impl Card {
 impl Mark {
     pub fn is_full(&self) -> bool {
         self.score == self.max_score
+    }
+
+    pub fn program_fault(&self) -> Option<&Mistake> {
+        self.cause.as_ref()?.program_fault()
+    }
+
+    /// A program's fault is the same one whichever event meets it.
+    pub fn has_same_reason(&self, other: &Mark) -> bool {
+        self.message == other.message || self.program_fault().is_some_and(|fault| other.program_fault() == Some(fault))
     }
 
     pub fn is_hidden(&self) -> bool {

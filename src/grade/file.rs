@@ -1,6 +1,5 @@
 //! A lab file as it is written.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 
 use serde::de::IgnoredAny;
@@ -8,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use toml::de::{DeTable, DeValue};
 use toml::{Spanned, Table, Value};
 
-use crate::lesson::{Diagnostic, Flaw, Source};
+use crate::lesson::{ContactsFile, Diagnostic, Flaw, Source};
 use crate::model::words::{self, Mistake};
 
 const FORMAT: i64 = 1;
@@ -69,6 +68,7 @@ pub struct TestFile {
     #[serde(default)]
     pub hidden: bool,
     pub hint: Option<String>,
+    pub hint_for: Option<Vec<Spanned<String>>>,
     pub seeds: Option<Count>,
     #[serde(default)]
     pub search: bool,
@@ -80,19 +80,21 @@ pub struct TestFile {
     pub lesson: Table,
     pub messages: Option<Spanned<Value>>,
     #[serde(default)]
-    pub contacts: BTreeMap<Spanned<String>, Vec<u32>>,
+    pub contacts: ContactsFile,
     #[serde(default)]
     pub case: Vec<CaseFile>,
 }
 
 #[derive(Default, Deserialize)]
-#[serde(deny_unknown_fields, expecting = "a table")]
+#[serde(deny_unknown_fields, rename_all = "kebab-case", expecting = "a table")]
 pub struct CaseFile {
+    pub hint: Option<String>,
+    pub hint_for: Option<Vec<Spanned<String>>>,
     #[serde(default)]
     pub lesson: Table,
     pub messages: Option<Spanned<Value>>,
     #[serde(default)]
-    pub contacts: BTreeMap<Spanned<String>, Vec<u32>>,
+    pub contacts: ContactsFile,
 }
 
 /// Read before the rest, so that a newer file is not blamed for its new keys.

@@ -1,7 +1,5 @@
 //! A lab: weighted tests, each of which is a lesson and a way to judge a program in it.
 
-use std::collections::BTreeMap;
-use std::ops::RangeInclusive;
 use std::path::Path;
 
 use include_dir::{Dir, include_dir};
@@ -9,9 +7,9 @@ use itertools::Itertools;
 use toml::{Table, Value};
 
 use super::file::{self, CaseFile, Count, LabFile, TestFile, Visibility};
-use crate::lesson::{Diagnostic, FileKind, Flaw, Lesson, Source};
+use super::hint::Hint;
+use crate::lesson::{Diagnostic, FileKind, Flaw, Lesson, Marking, Overrides, Source};
 use crate::model::words::{self, Mistake};
-use crate::model::{Pid, PidSet};
 
 /// Laid out as `NN-id.toml`: the numbers give the order.
 static LABS: Dir = include_dir!("$CARGO_MANIFEST_DIR/labs");
@@ -35,13 +33,10 @@ pub struct Test {
     pub name: String,
     pub points: u32,
     pub visibility: Visibility,
-    /// Said after what went wrong.
-    pub hint: Option<String>,
     /// There is at least one, and all must pass.
     pub cases: Vec<Case>,
     /// How many runs each case has, with seeds that count up from its own.
     pub seeds: u32,
-    pub most_events: u32,
     pub search: Option<Search>,
 }
 
@@ -54,11 +49,9 @@ pub struct Search {
 }
 
 pub struct Case {
+    /// It has a marking.
     pub lesson: Lesson,
-    /// How many messages a run sends, not counting those to oneself.
-    pub messages: Option<RangeInclusive<u64>>,
-    /// Whom each of these processes sends to, besides itself.
-    pub contacts: BTreeMap<Pid, PidSet>,
+    pub hint: Option<Hint>,
 }
 
 /// The id and text of each built-in lab.
@@ -152,10 +145,8 @@ impl Test {
             name: words::clean_line(file.name.get_ref()),
             points: file.points.map_or(1, |Count(points)| points),
             visibility: if file.hidden { lab.hidden_visibility } else { Visibility::Visible },
-            hint: file.hint.as_deref().map(words::clean_line),
             cases: cases.iter().enumerate().map(read).try_collect()?,
             seeds: or(file.seeds, 1),
-            most_events: or(file.max_events, DEFAULT_EVENTS),
             search: (file.search || random_runs.is_some()).then(|| Search {
                 random_runs,
                 most_states: or(file.max_states, DEFAULT_STATES),
@@ -178,22 +169,19 @@ impl Case {
         overlay(&mut table, &file.lesson);
         // With a path, a lesson holds a program to all that it expects.
         let whole = Source { path: Some(source.name.clone().into()), ..Source::new(&source.name, &table.to_string()) };
-        let lesson = Lesson::read(&whole).map_err(|Flaw { span, mistake }| {
+        let mut lesson = Lesson::read(&whole).map_err(|Flaw { span, mistake }| {
             let span = file::origin(&source.text, layers, &whole.text, &span).unwrap_or(test.name.span());
             let cause = format!("in the test `{}`, {}", test.name.get_ref(), mistake.cause);
             file::flaw(source, span, Mistake { cause, ..mistake })
         })?;
-        let messages = file.messages.as_ref().or(test.messages.as_ref()).map(|messages| {
-            let mistake = || Mistake::new("this is no number of messages", "write 6, or [6, 8] for a range");
-            range(messages.get_ref()).ok_or_else(|| file::flaw(source, messages.span(), mistake()))
-        });
-        let contacts = test.contacts.iter().chain(&file.contacts).map(|(sender, recipients)| {
-            let resolve =
-                |name: &str| lesson.setup.roster.resolve(name).map_err(|why| file::flaw(source, sender.span(), why));
-            let recipients: Result<PidSet, _> = recipients.iter().map(|id| resolve(&format!("p{id}"))).collect();
-            Ok::<_, Diagnostic>((resolve(sender.get_ref())?, recipients?))
-        });
-        Ok(Case { messages: messages.transpose()?, contacts: contacts.try_collect()?, lesson })
+        let most_events = test.max_events.map_or(DEFAULT_EVENTS, |Count(events)| events);
+        let (messages, contacts) = (file.messages.as_ref().or(test.messages.as_ref()), test.contacts.iter());
+        let marking = Marking::read(most_events, messages, contacts.chain(&file.contacts), &lesson.setup.roster);
+        lesson.marking = Some(marking.map_err(|flaw| source.diagnose(&flaw))?);
+        lesson.apply(Overrides { max_events: Some(most_events.into()), ..Overrides::default() });
+        let topics = file.hint_for.as_deref().or(test.hint_for.as_deref());
+        let hint = file.hint.as_ref().or(test.hint.as_ref()).map(|text| Hint::read(text, topics, &lesson));
+        Ok(Case { hint: hint.transpose().map_err(|flaw| source.diagnose(&flaw))?, lesson })
     }
 }
 
@@ -205,13 +193,4 @@ fn overlay(beneath: &mut Table, above: &Table) {
             _ => _ = beneath.insert(key.clone(), value.clone()),
         }
     }
-}
-
-fn range(value: &Value) -> Option<RangeInclusive<u64>> {
-    let whole = |value: &Value| u64::try_from(value.as_integer()?).ok();
-    let (least, most) = match value.as_array().map(Vec::as_slice) {
-        Some([least, most]) => (least, most),
-        _ => (value, value),
-    };
-    Some(whole(least)?..=whole(most)?).filter(|range| !range.is_empty())
 }

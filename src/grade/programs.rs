@@ -10,10 +10,12 @@ use super::card::{Card, Mark, Zero};
 use super::choice::{Choice, choose};
 use super::feedback::Shelf;
 use super::file::Visibility;
+use super::hint::Topic;
 use super::inventory::{file_name, has_extension};
 use super::lab::Test;
 use super::stage::Stage;
-use super::trial;
+use super::trial::{self, Failure};
+use crate::lesson::Cause;
 use crate::model::words::Mistake;
 use crate::program::{Confinement, Limits, Runner};
 
@@ -39,26 +41,21 @@ pub fn mark(lab: &Lab, stage: &Stage, card: &mut Card, shelf: Option<&Shelf>) ->
         }
     };
     card.remarks.extend(stage.remark_on_choice(file).filter(|_| doubt.is_none()));
-    // Hidden tests go last, so that nothing of them can show in the reason for another's mark.
-    let turns = lab.tests.iter().zip(1..).sorted_by_key(|(test, _)| test.visibility != Visibility::Visible);
-    let outcomes = turns.map(|(test, number)| (number, test, trial::judge(test, &runner)));
-    let outcomes = outcomes.sorted_by_key(|&(number, ..)| number).collect_vec();
-    let never_runs =
-        outcomes.iter().all(|(.., outcome)| outcome.as_ref().is_err_and(|failure| failure.is_misbehaviour()));
-    for (number, test, outcome) in outcomes {
-        card.marks.push(match outcome {
-            Ok(sentence) => test.mark(test.points, sentence),
+    let outcomes = try_tests(lab, &runner);
+    for Outcome { number, test, result } in outcomes.iter().sorted_by_key(|outcome| outcome.number) {
+        card.marks.push(match result {
+            Ok(sentence) => test.mark(test.points, sentence.clone()),
             Err(failure) => {
-                // A hint is about the algorithm, which a program that crashes never got to.
-                let hint = test.hint.iter().filter(|_| !failure.is_misbehaviour());
-                let mut mark = test.mark(0, [&failure.sentence].into_iter().chain(hint).join(" "));
+                let mut mark = Mark { cause: Some(failure.cause.clone()), ..test.mark(0, failure.message()) };
                 if let Some(shelf) = shelf {
-                    mark.replay = shelf.keep_replay(number, &mark, || failure.replay(&test.name));
+                    let replay = || witness(failure, &outcomes)?.replay(&test.name);
+                    mark.replay = shelf.keep_replay(*number, &mark, replay);
                 }
                 mark
             }
         });
     }
+    let never_runs = card.marks.iter().all(|mark| mark.program_fault().is_some());
     if never_runs {
         let reason = card.marks.iter().find(|mark| !mark.is_hidden()).map(|mark| mark.message.clone());
         let reason = reason.unwrap_or_else(|| "The program fails in every test.".to_string());
@@ -69,6 +66,42 @@ pub fn mark(lab: &Lab, stage: &Stage, card: &mut Card, shelf: Option<&Shelf>) ->
     Ok(())
 }
 
+struct Outcome<'a> {
+    /// The test's place in its lab, from 1.
+    number: usize,
+    test: &'a Test,
+    result: Result<String, Box<Failure>>,
+}
+
+/// Hidden tests go last, so that nothing of them can show in the reason for another's mark.
+fn try_tests<'a>(lab: &'a Lab, runner: &Runner) -> Vec<Outcome<'a>> {
+    let turns = lab.tests.iter().zip(1..).sorted_by_key(|(test, _)| test.visibility != Visibility::Visible);
+    let outcomes = turns.map(|(test, number)| Outcome { number, test, result: trial::judge(test, runner) });
+    let mut outcomes = outcomes.collect_vec();
+    // A property that breaks even in the first test does not break because of what a later one is about.
+    if let [Outcome { result: Err(first), .. }, later @ ..] = outcomes.as_mut_slice()
+        && let topic @ Some(Topic::Property(_)) = Topic::of(&first.cause)
+    {
+        let failures = later.iter_mut().filter_map(|outcome| outcome.result.as_mut().err());
+        failures.filter(|failure| Topic::of(&failure.cause) == topic).for_each(|failure| failure.hint = None);
+    }
+    outcomes
+}
+
+/// The failure whose run shows this one.
+fn witness<'a>(failure: &'a Failure, outcomes: &'a [Outcome]) -> Option<&'a Failure> {
+    match &failure.cause {
+        // It adds up over all the tests, so no one run shows it.
+        Cause::Program(fault) if *fault.root() == Limits::past_patience(PATIENCE) => None,
+        // A fault of no one event, such as impurity, fails every test after the one that met it.
+        Cause::Program(fault) if fault.origin.is_none() => {
+            let mut failures = outcomes.iter().filter_map(|outcome| outcome.result.as_ref().err());
+            failures.find(|first| first.cause == failure.cause).map(Box::as_ref)
+        }
+        _ => Some(failure),
+    }
+}
+
 impl Test {
     fn mark(&self, score: u32, message: String) -> Mark {
         Mark {
@@ -77,6 +110,7 @@ impl Test {
             max_score: self.points,
             message,
             visibility: self.visibility,
+            cause: None,
             replay: None,
         }
     }

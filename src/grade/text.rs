@@ -21,7 +21,8 @@ pub fn report(cards: &[Card]) -> String {
 fn card(card: &Card, is_shown: impl Fn(&Mark) -> bool) -> String {
     let mut lines = vec![format!("{}: {}/{}", card.name, card.score(), card.max_score())];
     lines.extend(card.remarks.iter().map(|remark| wrapped("  ", remark)));
-    let is_remarked = |mark: &&Mark| card.remarks.iter().any(|remark| cause(remark) == cause(&mark.message));
+    let quoted = card.marks.iter().filter(|mark| card.remarks.contains(&mark.message)).collect_vec();
+    let is_remarked = |mark: &&Mark| quoted.iter().any(|other| mark.has_same_reason(other));
     let (remarked, others): (Vec<_>, Vec<_>) = card.marks.iter().filter(|mark| is_shown(mark)).partition(is_remarked);
     lines.extend(remarked.first().and_then(|mark| command(card, mark)).map(|command| format!("  {command}")));
     let mut previous = None;
@@ -29,18 +30,13 @@ fn card(card: &Card, is_shown: impl Fn(&Mark) -> bool) -> String {
         let sign = if mark.is_full() { '✓' } else { '✗' };
         lines.push(format!("  {sign} {}/{}  {}", mark.score, mark.max_score, mark.name));
         let is_repeat =
-            previous.replace(cause(&mark.message)) == Some(cause(&mark.message)) && mark.message.len() > WIDTH;
+            previous.replace(mark).is_some_and(|previous| mark.has_same_reason(previous)) && mark.message.len() > WIDTH;
         if !mark.is_full() || mark.message != super::trial::PASSED {
             lines.push(wrapped("         ", if is_repeat { "As above." } else { &mark.message }));
         }
         lines.extend(command(card, mark).map(|command| format!("         {command}")));
     }
     lines.join("\n") + "\n"
-}
-
-/// A program's failure is the same one whichever event meets it: "… (as p1 started)".
-fn cause(message: &str) -> &str {
-    message.rsplit_once(" (as p").map_or(message, |(cause, _)| cause)
 }
 
 /// What to type to step through a lost mark.

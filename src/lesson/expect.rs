@@ -84,20 +84,45 @@ impl Path {
         }
     }
 
-    /// The value there, or a sentence on where the path gave out.
-    pub fn follow(&self, report: Report) -> Result<Json, String> {
+    /// The value there, or why there is none.
+    pub fn follow(&self, report: Report) -> Result<Json, Mistake> {
         if let Some(value) = report.find(self.section, &self.keys) {
             return Ok(value);
         }
-        let mut value = report.section(self.section).ok_or(format!("this run has no `{}`", self.section))?;
+        let mut value = match report.section(self.section) {
+            Some(section) => section,
+            None if self.section == "events" && !self.keys.is_empty() => Json::Null,
+            None => return Err(Mistake::new(format!("this run has no `{}`", self.section), "take this path out")),
+        };
         for (depth, key) in self.keys.iter().enumerate() {
             value = match Report::child(&value, key) {
                 Some(child) => child.clone(),
                 None if depth == 1 && self.counts_kind_of(report, key) => 0.into(),
-                None => return Err(dead_end(&value, key)),
+                None => return Err(self.unset(report, depth, &value).unwrap_or_else(|| dead_end(&value, key))),
             };
         }
         Ok(value)
+    }
+
+    /// Why `parent` lacks the key at `depth`, if that is a field which the report has only once it is set.
+    fn unset(&self, report: Report, depth: usize, parent: &Json) -> Option<Mistake> {
+        const LATER: &str = "look at it in a later step, or expect \"absent\"";
+        let (setup, owner, key) = (report.engine.setup(), &self.keys[0], &self.keys[depth]);
+        let is = |place: usize, name| words::same(&self.keys[place], name);
+        let cause = match (self.section, depth) {
+            ("processes", 1) if is(1, "decision") && setup.spec.problem.decides() => format!("{owner} has not decided"),
+            ("processes", 1) if is(1, "queue") && setup.program.is_some() => {
+                let remedy = format!("name one of its variables, as in `processes.{owner}.state.queue`");
+                return Some(Mistake::new("a program shows only its variables, and no `queue`", remedy));
+            }
+            ("processes", 2) if is(1, "state") => format!("{owner} has no variable `{key}` at this point"),
+            ("messages", 1) if is(0, "by_kind") => format!("no message of the kind `{key}` has been sent"),
+            ("events", 0) => format!("no event has been named `{key}` so far"),
+            _ => return None,
+        };
+        let names = parent.as_object().into_iter().flat_map(|fields| fields.keys().map(String::as_str));
+        let slip = words::closest(key, names).filter(|_| !words::same(key, "decision"));
+        Some(Mistake::new(cause, slip.map_or(LATER.to_string(), |name| format!("did you mean `{name}`?"))))
     }
 
     /// A kind that was never sent is not in the report, though its count is plainly 0.
@@ -116,11 +141,16 @@ impl std::fmt::Display for Path {
     }
 }
 
-fn dead_end(parent: &Json, key: &str) -> String {
+fn dead_end(parent: &Json, key: &str) -> Mistake {
     match parent {
-        Json::Object(fields) if !fields.is_empty() => Mistake::unknown("field", key, fields.keys()).to_string(),
-        Json::Array(items) => format!("the list has {}, counted from 0", words::count(items.len(), "item")),
-        _ => format!("there is no `{key}` in {parent}"),
+        Json::Object(fields) if !fields.is_empty() => {
+            let remedy = Mistake::unknown("field", key, fields.keys()).remedy;
+            Mistake::new(format!("the report has no field `{key}` there"), remedy)
+        }
+        Json::Array(items) => {
+            Mistake::new(format!("the list has {} so far", words::count(items.len(), "item")), "count them from 0")
+        }
+        _ => Mistake::new(format!("there is no `{key}` in {parent}"), "shorten the path"),
     }
 }
 
@@ -180,14 +210,18 @@ impl Expectation {
             return Ok(());
         }
         let found = self.path.follow(report);
-        let (found, remedy) = match found {
+        let (instead, remedy) = match found {
             Ok(found) if matches(&self.value, &found) => return Ok(()),
-            Ok(found) if report.engine.setup().program.is_some() => (found.to_string(), STEP_THROUGH.to_string()),
-            Ok(found) => (found.to_string(), "correct the lesson, or `jeton play` it to see why".to_string()),
-            Err(why) => ("nothing there".to_string(), why),
+            Ok(found) => {
+                let has_program = report.engine.setup().program.is_some();
+                let remedy =
+                    if has_program { STEP_THROUGH } else { "correct the lesson, or `jeton play` it to see why" };
+                (format!("found {}", words::shorten(&found.to_string(), 200)), remedy.to_string())
+            }
+            Err(why) => (why.cause, why.remedy),
         };
-        let (expected, found) = (words::shorten(&self.value.to_string(), 200), words::shorten(&found, 200));
-        let cause = format!("expected `{}` to be {expected}, but found {found}", self.path);
+        let expected = words::shorten(&self.value.to_string(), 200);
+        let cause = format!("expected `{}` to be {expected}, but {instead}", self.path);
         Err(Flaw { span: self.span.clone(), mistake: Mistake::new(cause, remedy) })
     }
 }

@@ -9,6 +9,7 @@ use serde::de::IgnoredAny;
 use toml::{Spanned, Value};
 
 use super::beside::{BesideFile, BesideStepFile};
+use super::marking::MarkingFile;
 use super::schema;
 use super::source::Flaw;
 use crate::model::words::Mistake;
@@ -76,6 +77,9 @@ pub struct LessonFile {
     /// A second run, shown beside this one.
     #[schemars(schema_with = "schema::table")]
     pub beside: Option<BesideFile>,
+    /// In the replay of a lost mark, what its test asked for.
+    #[schemars(schema_with = "schema::table")]
+    pub marking: Option<MarkingFile>,
     #[serde(default)]
     pub step: Vec<StepFile>,
 }

@@ -2,11 +2,13 @@
 
 mod beside;
 pub mod catalogue;
+mod cause;
 mod challenge;
 mod expect;
 mod file;
 pub mod folder;
 mod limits;
+mod marking;
 mod options;
 pub mod practice;
 mod program;
@@ -27,9 +29,11 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 pub use beside::{Beside, Views};
+pub use cause::Cause;
 pub use challenge::{Attempt, Challenge};
 pub use expect::Sort;
 pub use limits::FileKind;
+pub use marking::{ContactsFile, Marking, Schedule};
 pub use program::{STEP_THROUGH, misfit};
 pub use run::{Audience, Run, Verdict};
 pub use scope::{Budget, Fault, Scope};
@@ -59,6 +63,8 @@ pub struct Lesson {
     pub beside: Option<Box<Beside>>,
     /// The memory that its timelines must share with others.
     pub pool: Option<Arc<Pool>>,
+    /// Makes it a test of a lab.
+    pub marking: Option<Marking>,
     workload: WorkloadOrigin,
 }
 
@@ -120,6 +126,8 @@ impl Lesson {
             setup.workload = setup.workload.idle();
         }
         let seat = values::optional(&file.seat, |seat| values::process(seat, &setup.roster))?;
+        let marking = file.marking.as_ref().map(|marking| marking.read(&setup.roster)).transpose()?;
+        setup.max_events = marking.as_ref().map_or(setup.max_events, |marking| marking.most_events.into());
         Ok(Lesson {
             source: source.clone(),
             title: words::clean_line(
@@ -135,6 +143,7 @@ impl Lesson {
             seat,
             beside: None,
             pool: None,
+            marking,
             workload,
         })
     }
@@ -151,6 +160,7 @@ impl Lesson {
             let is_same = beside.lesson.setup.spec.id == self.setup.spec.id;
             beside.lesson.apply(Overrides { program: overrides.program.clone().filter(|_| is_same), ..overrides });
         }
+        self.marking.iter_mut().for_each(|marking| _ = marking.failing_point.take());
         let setup = Arc::make_mut(&mut self.setup);
         setup.seed = overrides.seed.unwrap_or(setup.seed);
         setup.max_events = overrides.max_events.unwrap_or(setup.max_events);

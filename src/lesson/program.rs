@@ -51,7 +51,7 @@ impl Lesson {
 pub fn misfit(refusal: &Mistake) -> Mistake {
     Mistake::new(
         format!("the program does not follow this schedule: {}", refusal.cause),
-        "The steps suit other messages or timing. If you have changed the program since this replay, mark it again.",
+        "The steps suit other messages or other timing. `jeton grade` and `jeton check` search the program's own schedules.",
     )
 }
 

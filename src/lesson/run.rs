@@ -1,14 +1,18 @@
 //! Plays a lesson through with no screen, and says whether it went as the lesson says.
 
+mod marked;
+mod patience;
+
 use std::ops::ControlFlow;
 
 use super::program::misfit;
 use super::source::{Diagnostic, Flaw};
 use super::step::Answer;
-use super::{Lesson, Question, Step};
-use crate::engine::{Action, Command, Engine, Halt, Motion, Performance, Record, Report, Standing, Trail};
+use super::{Cause, Lesson, Marking, Question, Step};
+use crate::engine::{Action, Command, Engine, Halt, Letter, Motion, Performance, Record, Report, Standing, Trail};
 use crate::model::Property;
 use crate::model::words::Mistake;
+use patience::Patience;
 
 /// Failed expectations beyond this many would only bury the first.
 const MOST_FAILURES: usize = 20;
@@ -34,6 +38,12 @@ pub struct Run<'a> {
     pub engine: Engine,
     pub failed_expectations: Vec<Diagnostic>,
     pub limit: Option<Mistake>,
+    /// Why it fails the test, if its lesson is one.
+    pub cause: Option<Cause>,
+    /// Where the program left a schedule that a search found. The run went on by itself from there.
+    pub departure: Option<Mistake>,
+    /// The messages that have arrived or been lost, if a test looks at them.
+    letters: Option<Vec<Letter>>,
     /// The action that the user's program made impossible.
     misfit: Option<Flaw>,
     audience: Option<&'a mut dyn Audience>,
@@ -43,6 +53,10 @@ impl Lesson {
     /// Tries the steps, so that an impossible action is found before an audience gets to it.
     /// Returns the expectations that fail. A program may play as far as the steps suit it.
     pub fn rehearse(&self) -> Result<Vec<Diagnostic>, Diagnostic> {
+        // A test's failure is no mistake in its file, and shows when the run gets to it.
+        if self.marking.is_some() {
+            return Ok(Vec::new());
+        }
         let mut failures = Run::of_steps(self, 0, None)?.failed_expectations;
         if let Some(beside) = &self.beside {
             failures.extend(beside.lesson.rehearse()?);
@@ -58,6 +72,9 @@ impl<'a> Run<'a> {
         most_outcomes: usize,
         audience: Option<&'a mut dyn Audience>,
     ) -> Result<Run<'a>, Diagnostic> {
+        if let Some(marking) = &lesson.marking {
+            return Ok(Run::of_test(lesson, marking, most_outcomes, audience));
+        }
         let mut run = Run::of_steps(lesson, most_outcomes, audience)?;
         if !run.is_cut_short() {
             run.check_loop()?;
@@ -74,16 +91,31 @@ impl<'a> Run<'a> {
         Ok(run)
     }
 
+    fn begin(lesson: &'a Lesson, most_outcomes: usize, audience: Option<&'a mut dyn Audience>) -> Run<'a> {
+        let most_outcomes = if lesson.steps.iter().any(Step::reads_history) { usize::MAX } else { most_outcomes };
+        let letters = lesson.marking.as_ref().is_some_and(Marking::looks_at_traffic).then(Vec::new);
+        let trail = Trail { narrates: audience.is_some() || letters.is_some(), most_outcomes, ..Trail::default() };
+        let mut run = Run {
+            lesson,
+            engine: Engine::new(lesson.setup.clone(), trail),
+            failed_expectations: Vec::new(),
+            limit: None,
+            cause: None,
+            departure: None,
+            letters,
+            misfit: None,
+            audience,
+        };
+        run.pass_on_records();
+        run
+    }
+
     fn of_steps(
         lesson: &'a Lesson,
         most_outcomes: usize,
         audience: Option<&'a mut dyn Audience>,
     ) -> Result<Run<'a>, Diagnostic> {
-        let most_outcomes = if lesson.steps.iter().any(Step::reads_history) { usize::MAX } else { most_outcomes };
-        let trail = Trail { narrates: audience.is_some(), most_outcomes, ..Trail::default() };
-        let engine = Engine::new(lesson.setup.clone(), trail);
-        let mut run = Run { lesson, engine, failed_expectations: Vec::new(), limit: None, misfit: None, audience };
-        run.pass_on_records();
+        let mut run = Run::begin(lesson, most_outcomes, audience);
         for step in &lesson.steps {
             run.play(step).map_err(|flaw| lesson.source.diagnose(&flaw))?;
             if run.is_cut_short() {
@@ -95,8 +127,14 @@ impl<'a> Run<'a> {
         Ok(run)
     }
 
+    /// Whether it was still going when it reached a limit.
+    pub fn is_endless(&self) -> bool {
+        self.limit.is_some() || matches!(self.cause, Some(Cause::Endless(_)))
+    }
+
     pub fn is_cut_short(&self) -> bool {
-        self.limit.is_some() || self.misfit.is_some() || self.engine.failure().is_some()
+        let is_stopped = self.cause.as_ref().and_then(Cause::step).is_some();
+        is_stopped || self.limit.is_some() || self.misfit.is_some() || self.engine.failure().is_some()
     }
 
     pub fn report(&self) -> Report<'_> {
@@ -107,9 +145,9 @@ impl<'a> Run<'a> {
         matches!(self.engine.standing(property), Standing::Violated { .. })
     }
 
-    /// The judged properties that broke and should not have, or should have and did not.
+    /// The judged properties that broke and should not have, or should have and did not. A test has a cause instead.
     pub fn surprises(&self) -> impl Iterator<Item = Property> + '_ {
-        let judged = self.lesson.judged.iter().copied();
+        let judged = self.lesson.judged.iter().copied().filter(|_| self.lesson.marking.is_none());
         judged.filter(|property| self.is_violated(*property) != self.lesson.breaks.contains(property))
     }
 
@@ -155,7 +193,10 @@ impl<'a> Run<'a> {
         if let Answer::At(path, span) = &question.answer
             && self.lesson.runner().is_none()
         {
-            let nowhere = |why| Flaw { span: span.clone(), mistake: Mistake::new("this path leads to no answer", why) };
+            let nowhere = |why: Mistake| Flaw {
+                span: span.clone(),
+                mistake: Mistake::new(format!("this path leads to no answer: {}", why.cause), why.remedy),
+            };
             path.follow(self.report()).map_err(nowhere)?;
         }
         self.tell(|audience, engine| audience.answer(question, Report { engine, outcomes: &engine.trail.outcomes }));
@@ -181,11 +222,13 @@ impl<'a> Run<'a> {
     }
 
     fn perform(&mut self, command: &Command) -> Result<(), Halt> {
-        if self.audience.is_none() {
+        let patience = Patience::with(command, self.lesson, &self.engine);
+        if self.audience.is_none() && patience.is_none() {
             return self.engine.perform(command);
         }
         let mut performance = Performance::default();
         while performance != Performance::Done {
+            patience.iter().try_for_each(|patience| patience.check(&self.engine))?;
             self.engine.beat(command, &mut performance)?;
             self.pass_on_records();
         }
@@ -194,6 +237,7 @@ impl<'a> Run<'a> {
 
     fn pass_on_records(&mut self) {
         for record in std::mem::take(&mut self.engine.trail.records) {
+            self.letters.iter_mut().for_each(|letters| letters.extend(record.letter().cloned()));
             self.tell(|audience, _| audience.record(&record));
         }
     }
@@ -202,7 +246,7 @@ impl<'a> Run<'a> {
     fn tell(&mut self, news: impl FnOnce(&mut dyn Audience, &Engine) -> ControlFlow<()>) {
         if self.audience.as_deref_mut().is_some_and(|audience| news(audience, &self.engine).is_break()) {
             self.audience = None;
-            self.engine.trail.narrates = false;
+            self.engine.trail.narrates = self.letters.is_some();
         }
     }
 }

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use toml::{Table, Value};
 
 use super::file::FORMAT;
-use super::{Diagnostic, Lesson, Run, Source, WorkloadOrigin};
+use super::{Diagnostic, Lesson, Marking, Run, Source, WorkloadOrigin};
 use crate::engine::{Action, Command, Cue, Setup, Workload};
 use crate::model::words::Mistake;
 use crate::model::{Problem, Property};
@@ -44,6 +44,8 @@ fn exact_text(lesson: &Lesson, plan: &[Cue]) -> Result<String, Diagnostic> {
     let originals = document.remove("step").and_then(|steps| steps.try_into::<Vec<Table>>().ok()).unwrap_or_default();
     // A challenge starts where the steps end, and these end elsewhere.
     document.remove("challenge");
+    // Nor are they the steps of a test any longer.
+    document.remove(Marking::KEY);
     pin_workload(&mut document, lesson, plan);
     let scenes = plan.chunk_by(|a, b| a.scene().is_some() && a.scene() == b.scene()).collect_vec();
     let mut steps: Vec<Table> = scenes.iter().map(|cues| step(cues, lesson, &originals)).collect();

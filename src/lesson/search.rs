@@ -5,7 +5,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 use toml::{Table, Value};
 
-use super::{Diagnostic, Lesson, save};
+use super::{Diagnostic, Lesson, Marking, save};
 use crate::engine::{Command, Conditions, Engine, Setup, Strategy, Trail};
 use crate::model::Property;
 
@@ -31,6 +31,7 @@ impl Lesson {
         let mut document = save::document(self);
         document.remove("beside");
         document.remove("challenge");
+        document.remove(Marking::KEY);
         document.insert("title".into(), format!("{}: a counterexample", self.setup.spec.name).into());
         document.insert("summary".into(), outcome.into());
         document.insert("breaks".into(), broken.iter().map(ToString::to_string).collect_vec().into());

@@ -12,12 +12,25 @@ use super::Pid;
 pub struct Mistake {
     pub cause: String,
     pub remedy: String,
+    /// The same mistake, before it was told with its occasion.
+    pub origin: Option<Box<Mistake>>,
 }
 
 impl Mistake {
     /// Both parts may quote the user, so they are cleaned here.
     pub fn new(cause: impl AsRef<str>, remedy: impl AsRef<str>) -> Mistake {
-        Mistake { cause: clean_line(cause.as_ref()), remedy: clean_line(remedy.as_ref()) }
+        Mistake { cause: clean_line(cause.as_ref()), remedy: clean_line(remedy.as_ref()), origin: None }
+    }
+
+    /// Adds when it was met, as in "p1 started".
+    pub fn met_as(self, occasion: &str) -> Mistake {
+        let told = Mistake::new(format!("{} (as {occasion})", self.cause), &self.remedy);
+        Mistake { origin: Some(self.into()), ..told }
+    }
+
+    /// What is the same on whichever occasion it is met.
+    pub fn root(&self) -> &Mistake {
+        self.origin.as_deref().unwrap_or(self)
     }
 
     /// `word` is not one of the `known` names of a `what`.

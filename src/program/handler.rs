@@ -122,9 +122,7 @@ impl Algorithm for Program {
         let mistake = match reply.and_then(|reply| Ok(self.obey(&reply, state, node)?)) {
             Ok(()) => return,
             Err(Fault::Impure(mistake)) => mistake,
-            Err(Fault::Failed(Mistake { cause, remedy })) => {
-                Mistake::new(format!("{cause} (as {} {})", node.me, request::in_words(&event)), remedy)
-            }
+            Err(Fault::Failed(mistake)) => mistake.met_as(&format!("{} {}", node.me, request::in_words(&event))),
         };
         if event != Event::Init {
             node.remark(|| "cannot handle it".to_string());

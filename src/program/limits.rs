@@ -47,7 +47,7 @@ impl Limits {
         )
     }
 
-    pub(super) fn past_patience(most: Duration) -> Mistake {
+    pub fn past_patience(most: Duration) -> Mistake {
         let cause = format!("the program computed or slept for more than {most:?} in all, and was not run again");
         Mistake::new(cause, "look for a sleep, or for a loop that never ends: a handler must return at once")
     }

@@ -221,6 +221,10 @@ impl Player {
         self.go_on()
     }
 
+    fn is_at_failing_point(&self) -> bool {
+        self.lesson.failing_point(&self.timeline).is_some_and(|point| point.position == self.timeline.position())
+    }
+
     /// Stops at a question, at a violation and at the end, and lingers on new text.
     fn play_beat(&mut self, now: Instant) -> bool {
         let before = Place::of(&self.timeline);
@@ -230,6 +234,7 @@ impl Player {
         let is_last = timeline.is_over() && timeline.engine().next_time().is_none();
         if !moved
             || is_last
+            || self.is_at_failing_point()
             || travel::is_asking(timeline, &self.lesson)
             || timeline
                 .fresh_records()

@@ -100,15 +100,10 @@ fn mistakes_lose_marks(lab: &str) {
             wrong.name
         );
         let replay = folder.jeton(&["run", test["replay"].as_str().unwrap(), "--program", "wrong.py", "--quiet"]);
-        // A run is not judged on its cost, nor on going on for long.
-        let is_shown =
-            !["this algorithm sends", "never comes to an end"].iter().any(|words| wrong.says.contains(words));
-        assert!(replay.status == Some(1) || !is_shown && replay.status == Some(0), "{}: {replay:?}", wrong.name);
-        if !is_search {
-            let right = home(lab).join("reference.py").display().to_string();
-            let mended = folder.jeton(&["run", test["replay"].as_str().unwrap(), "--program", &right, "--quiet"]);
-            assert_eq!(mended.status, Some(0), "{}: {mended:?}", wrong.name);
-        }
+        assert!(replay.status == Some(1) && replay.stderr.contains(&wrong.says), "{}: {replay:?}", wrong.name);
+        let right = home(lab).join("reference.py").display().to_string();
+        let mended = folder.jeton(&["run", test["replay"].as_str().unwrap(), "--program", &right, "--quiet"]);
+        assert_eq!(mended.status, Some(0), "{}: {mended:?}", wrong.name);
         if wrong.passes_a_friendly_run {
             let friendly = folder.jeton(&["run", lab, "--program", "wrong.py", "--quiet"]);
             assert_eq!(friendly.status, Some(0), "{}: {friendly:?}", wrong.name);
@@ -161,6 +156,49 @@ fn another_algorithm_keeps_the_properties_and_still_loses_marks() {
 }
 
 #[test]
+fn subtle_mistakes_lose_the_marks_of_the_tests_that_are_about_them() {
+    let mistakes = [
+        ("lamport", "lamport_release_sets_clock_back.py", vec!["Slow requests"]),
+        ("oral-messages", "om_skips_null.py", vec!["No majority, or no order"]),
+        (
+            "chang-roberts",
+            "cr_winner_silent.py",
+            vec!["The highest calls", "A second election", "Random delays, more processes", "Every schedule"],
+        ),
+    ];
+    for (lab, file, lost) in mistakes {
+        let program = home("../mutants/known").join(file).display().to_string();
+        let card = Folder::new().marks(&[lab, &program]).remove(0);
+        let failed = card["tests"].as_array().unwrap().iter().filter(|test| test["score"] == 0);
+        assert_eq!(Vec::from_iter(failed.map(|test| test["name"].as_str().unwrap())), lost);
+    }
+}
+
+#[test]
+fn a_slip_in_the_last_thing_that_a_process_does_leaves_some_marks() {
+    let slips = [
+        ("central", r#"self.send(self.options["coordinator"], "RELEASE")"#, "pass", "One client enters"),
+        ("lamport", r#"self.send_each(self.others, "RELEASE")"#, "pass", "One request"),
+        ("ricart-agrawala", "self.send_each(self.deferred", "self.send_each(self.defered", "One request"),
+        ("le-lann", "self.wanting = False\n        self.pass_on()", "self.pas_on()", "The token goes round"),
+        ("chandy", "self.inside = False\n        self.serve()", "self.srve()", "One request"),
+        ("raymond", "self.inside = False\n        self.serve()", "self.srve()", "One request"),
+        ("bully", "self.name_leader(leader)", "leader == self.id or self.name_leader(leader)", "The highest is dead"),
+        ("flooding", "self.decide(min(self.known))", "pass", "Message cost"),
+        ("oral-messages", "self.worth(root)", "None", "Message cost"),
+    ];
+    for (lab, right, wrong, kept) in slips {
+        let folder = Folder::with("nearly.py", edited(lab, &[(right.into(), wrong.into())]));
+        let card = folder.marks(&[lab, "nearly.py"]).remove(0);
+        let is_kept = |test: &serde_json::Value| test["name"] == kept && test["score"] == test["max_score"];
+        assert!(
+            card["tests"].as_array().unwrap().iter().any(is_kept) && card["score"] != card["max_score"],
+            "{card:#}"
+        );
+    }
+}
+
+#[test]
 fn a_right_solution_with_a_log_loses_nothing_to_the_search() {
     let folder = Folder::new();
     folder.write("right.py", with_log(&edited("le-lann", &[])));
@@ -177,7 +215,7 @@ fn a_searched_replay_ends_with_its_schedule_and_says_when_a_program_has_left_it(
     let log = folder.jeton(&["run", replay, "--program", "wrong.py"]).exits(1).stdout;
     assert_eq!(log.matches(" requests ").count(), folder.read(replay).matches("\"request p").count(), "{log}");
     let mended = folder.jeton(&["run", replay, "--program", "right.py"]);
-    mended.complains(&["does not follow this schedule", "mark it again"]);
+    mended.exits(0).prints(&["does not follow this schedule", "this run passes"]);
 }
 
 #[test]

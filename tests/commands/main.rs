@@ -14,6 +14,7 @@ mod labs;
 mod outcomes;
 mod programs;
 mod released;
+mod replays;
 mod spelling;
 mod study;
 mod support;

@@ -23,6 +23,22 @@ fn a_failed_expectation_shows_both_values() {
 }
 
 #[test]
+fn an_expectation_on_what_is_not_set_yet_says_so() {
+    let unset = [
+        ("flooding", "processes.p1.decision", "p1 has not decided"),
+        ("lamport", "events.a.lamport", "no event has been named `a` so far"),
+        ("lamport", "entries.0", "the list has 0 items so far"),
+        ("lamport", "processes.p2.state.nothing", "p2 has no variable `nothing`"),
+        ("lamport", "messages.by_kind.HELLO", "no message of the kind `HELLO` has been sent"),
+        ("flooding", "processes.p1.snt", "did you mean `sent`?"),
+    ];
+    for (algorithm, path, words) in unset {
+        let ended = run(format!("algorithm = '{algorithm}'\nstep = [{{ expect = {{ '{path}' = 1 }} }}]"), &[]);
+        assert!(!ended.exits(1).complains(&[words]).stderr.contains("unknown field"));
+    }
+}
+
+#[test]
 fn a_long_run_stops_at_the_limit() {
     // Three entries, each a request, a release and six messages.
     jeton(&["run", "lamport", "--max-events", "24"]).exits(0);

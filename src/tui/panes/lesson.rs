@@ -70,6 +70,9 @@ fn commentary(stage: &Stage) -> Vec<(Voice, String)> {
         let guide = stage.outlook.has_controls.then(|| (Voice::Guide, guide.to_string()));
         [(voice, text.to_string())].into_iter().chain(guide).collect()
     };
+    if let Some((voice, text, guide)) = test_news(stage) {
+        return with_guide(voice, &text, guide);
+    }
     if let Some(halt) = timeline.halt() {
         let is_misfit = lesson.runner().is_some() && timeline.is_refused();
         let halt = if is_misfit { &misfit(halt) } else { halt };
@@ -129,6 +132,23 @@ fn commentary(stage: &Stage) -> Vec<(Voice, String)> {
                 "Enter or space shows what comes of it. Backspace returns to the script.",
             ),
         },
+    }
+}
+
+/// What the replay of a lost mark says at its start, and once its test has failed or passed.
+fn test_news(Stage { lesson, timeline, .. }: &Stage) -> Option<(Voice, String, &'static str)> {
+    const GO_BACK: &str = "Press ← to go back. The run reloads when you save the program.";
+    match lesson.failing_point(timeline) {
+        Some(point) if point.position <= timeline.position() => {
+            Some((Voice::Alarm, format!("✗ The test fails. {}", point.cause), GO_BACK))
+        }
+        Some(_) if timeline.position() == 0 => {
+            Some((Voice::Teacher, lesson.summary.clone(), "Press v to go to where the test fails, or → to step."))
+        }
+        None if lesson.is_tested_on(timeline) && timeline.is_over() && timeline.halt().is_none() => {
+            Some((Voice::Answer, "✓ This run passes.".to_string(), GO_BACK))
+        }
+        _ => None,
     }
 }
 

@@ -24,8 +24,8 @@ pub fn header(player: &Player, area: Rect, surface: &mut Surface) {
         _ if timeline.halt().is_some() => ("stopped", theme.bad),
         _ if !player.outlook.seat.sees_all() => ("paused", theme.faint),
         Motion::Stuck => ("stuck", theme.bad),
-        Motion::AtRest => ("at rest", theme.accent),
-        Motion::Moving => ("paused", theme.faint),
+        Motion::AtRest if timeline.engine().is_at_rest() => ("at rest", theme.accent),
+        Motion::AtRest | Motion::Moving => ("paused", theme.faint),
     };
     let mut right = Line::default();
     if player.is_outdated {

@@ -106,6 +106,7 @@ impl Player {
         match journey.intent {
             Intent::Extreme(_) => !timeline.is_in_past() && (timeline.is_over() || timeline.is_endless()),
             _ if timeline.position() == journey.start => false,
+            _ if self.is_at_failing_point() => true,
             Intent::Step(_) | Intent::Round(_) if self.study.open_question(timeline, &self.lesson).is_some() => true,
             Intent::Step(_) => seat.sees_all() || brought(|_| true) || Place::of(timeline) != journey.place,
             Intent::Round(_) => travel::has_opened_round(timeline),
