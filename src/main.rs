@@ -3,9 +3,10 @@
 
 mod model;
 
+mod problems;
+
 mod algorithms;
 mod program;
-mod properties;
 
 mod engine;
 

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::model::*;
+use crate::problems::clocks;
 
 #[derive(Clone)]
 pub struct Clocks;
@@ -18,14 +19,25 @@ impl AsRef<str> for Message {
 }
 
 impl Algorithm for Clocks {
+    type Input = Invocation;
     type State = ();
     type Message = Message;
 
+    fn initial(&self, _: Surroundings) {}
+
+    fn handle(&self, _: &mut (), _: Event<Invocation, Message>, _: &mut Node<Message>) {}
+
+    fn view(&self, _: &(), _: Surroundings) -> View {
+        View::default()
+    }
+}
+
+impl BuiltIn for Clocks {
     const SPEC: &'static Spec = &Spec {
         id: "clocks",
         name: "Logical clocks",
         summary: "No algorithm: local events and plain messages, to watch Lamport and vector clocks.",
-        problem: Problem::Clocks,
+        problem: &clocks::SPEC,
         options: &[],
         messages: &[],
         timers: &[],
@@ -35,6 +47,10 @@ impl Algorithm for Clocks {
         Ok(Clocks)
     }
 
+    fn problem(&self) -> impl Problem + 'static {
+        clocks::Clocks
+    }
+
     fn profile(&self) -> Profile {
         Profile {
             wiring: Wiring::Any,
@@ -42,13 +58,5 @@ impl Algorithm for Clocks {
             cost: "one message per tell",
             ..Profile::default()
         }
-    }
-
-    fn initial(&self, _: Surroundings) {}
-
-    fn handle(&self, _: &mut (), _: Event<Message>, _: &mut Node<Message>) {}
-
-    fn view(&self, _: &(), _: Surroundings) -> View {
-        View::default()
     }
 }

@@ -5,69 +5,51 @@ mod clocks;
 mod election;
 mod mutex;
 
+use std::sync::Arc;
+
+use crate::model::machine::Code;
 use crate::model::words::{self, Mistake};
-use crate::model::{Algorithm, BadOption, Profile, Setting, Spec};
+use crate::model::{BadOption, BuiltIn, Problem, Profile, Setting, Spec};
 
-/// Code that works with any algorithm, to be called with the one that a lesson chose.
-pub trait Visitor {
-    type Output;
-
-    fn visit<A: Algorithm>(self, algorithm: &A) -> Self::Output;
-}
+/// Every algorithm, in the order that a course meets them.
+pub const ALL: &[Entry] = &[
+    entry::<clocks::Clocks>(),
+    entry::<mutex::central::Central>(),
+    entry::<mutex::lamport::Lamport>(),
+    entry::<mutex::ricart_agrawala::RicartAgrawala>(),
+    entry::<mutex::le_lann::LeLann>(),
+    entry::<mutex::chandy::Chandy>(),
+    entry::<mutex::raymond::Raymond>(),
+    entry::<mutex::maekawa::Maekawa>(),
+    entry::<election::bully::Bully>(),
+    entry::<election::chang_roberts::ChangRoberts>(),
+    entry::<agreement::gather::Gather>(),
+    entry::<agreement::flooding::Flooding>(),
+    entry::<agreement::approximate::Approximate>(),
+    entry::<agreement::oral_messages::OralMessages>(),
+    entry::<agreement::two_phase_commit::TwoPhaseCommit>(),
+    entry::<agreement::broadcast::AtomicBroadcast>(),
+    entry::<agreement::paxos::Paxos>(),
+];
 
 pub struct Entry {
     pub spec: &'static Spec,
-    pub build: fn(&Setting) -> Result<AnyAlgorithm, BadOption>,
+    pub build: fn(&Setting) -> Result<Built, BadOption>,
 }
 
-macro_rules! registry {
-    ($($name:ident: $algorithm:ty,)*) => {
-        /// An algorithm with its options set.
-        #[derive(Clone)]
-        pub enum AnyAlgorithm {
-            $($name($algorithm),)*
-        }
+/// An algorithm with its options set.
+pub struct Built {
+    pub code: Arc<dyn Code>,
+    pub problem: Arc<dyn Problem>,
+    pub profile: Profile,
+}
 
-        /// Every algorithm, in the order that a course meets them.
-        pub const ALL: &[Entry] = &[$(Entry {
-            spec: <$algorithm>::SPEC,
-            build: |setting| <$algorithm>::build(setting).map(AnyAlgorithm::$name),
-        },)*];
-
-        impl AnyAlgorithm {
-            pub fn accept<V: Visitor>(&self, visitor: V) -> V::Output {
-                match self {
-                    $(AnyAlgorithm::$name(algorithm) => visitor.visit(algorithm),)*
-                }
-            }
-
-            pub fn profile(&self) -> Profile {
-                match self {
-                    $(AnyAlgorithm::$name(algorithm) => algorithm.profile(),)*
-                }
-            }
-        }
+const fn entry<A: BuiltIn>() -> Entry {
+    let build = |setting: &Setting| {
+        let algorithm = A::build(setting)?;
+        Ok(Built { problem: Arc::new(algorithm.problem()), profile: algorithm.profile(), code: Arc::new(algorithm) })
     };
-}
-
-registry! {
-    Clocks: clocks::Clocks,
-    Central: mutex::central::Central,
-    Lamport: mutex::lamport::Lamport,
-    RicartAgrawala: mutex::ricart_agrawala::RicartAgrawala,
-    LeLann: mutex::le_lann::LeLann,
-    Chandy: mutex::chandy::Chandy,
-    Raymond: mutex::raymond::Raymond,
-    Maekawa: mutex::maekawa::Maekawa,
-    Bully: election::bully::Bully,
-    ChangRoberts: election::chang_roberts::ChangRoberts,
-    Gather: agreement::gather::Gather,
-    Flooding: agreement::flooding::Flooding,
-    Approximate: agreement::approximate::Approximate,
-    OralMessages: agreement::oral_messages::OralMessages,
-    TwoPhaseCommit: agreement::two_phase_commit::TwoPhaseCommit,
-    AtomicBroadcast: agreement::broadcast::AtomicBroadcast,
-    Paxos: agreement::paxos::Paxos,
+    Entry { spec: A::SPEC, build }
 }
 
 pub fn find(id: &str) -> Result<&'static Entry, Mistake> {

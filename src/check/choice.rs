@@ -1,5 +1,7 @@
 //! Everything that can happen next, and what each choice does.
 
+use itertools::Itertools;
+
 use super::parts::{ChannelChange, Court, Item, LedgerChange, Testimony, TimerChange};
 use super::store::Store;
 use super::tables::{COURT, Link};
@@ -7,8 +9,7 @@ use super::world::{Scene, Spot};
 use crate::engine::Strategy;
 use crate::engine::untimed::{Move, World, step};
 use crate::lesson::Fault;
-use crate::model::{Input, MAX_ROUNDS, Pid, PidSet, Problem, TimerKind, Timing};
-use crate::properties::{Fact, Phase};
+use crate::model::{Fact, Invocation, MAX_ROUNDS, Phase, Pid, PidSet, TimerKind, Timing, Urgency};
 
 /// A crash chooses at once whom it reaches among this many. Beyond that, it loses messages one by one.
 const MOST_REACHED: usize = 8;
@@ -16,7 +17,8 @@ const MOST_REACHED: usize = 8;
 /// Each is one action. A timer is named by its place among those running.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Choice {
-    Input(Pid),
+    /// With its place in [`Tables::inputs`](super::tables::Tables::inputs).
+    Input(Pid, u32),
     Deliver(Spot),
     Release(Pid),
     Timeout(usize),
@@ -58,8 +60,7 @@ impl<S: Store> Scene<S> {
         if self.court().has_found_fault() {
             return Standing::Broken;
         }
-        self.add_inputs(choices);
-        let optional = if self.start_is_owed() { 0 } else { choices.len() };
+        let optional = self.add_inputs(choices);
         self.add_duties(choices);
         let is_at_rest = choices.len() == optional;
         if !self.store.tables().is_calm {
@@ -77,39 +78,32 @@ impl<S: Store> Scene<S> {
     fn standing_at_rest(&mut self) -> Standing {
         match self.court_at_rest() {
             court if court.has_found_fault() => Standing::Broken,
-            court if court.owed.is_some() => Standing::Stuck,
+            court if court.is_owed => Standing::Stuck,
             _ => Standing::Sound,
         }
     }
 
-    /// Nobody is bound to ask, call or broadcast, but a decision is owed from the outset.
+    /// Returns how many of them nobody is bound to make.
     #[inline(always)]
-    pub fn start_is_owed(&self) -> bool {
-        self.store.tables().setup.spec.problem.decides()
-    }
-
-    #[inline(always)]
-    fn add_inputs(&self, choices: &mut Vec<Choice>) {
-        let (ledger, judge) = (self.ledger(), &self.court().judge);
-        for (process, &left) in self.store.tables().setup.roster.iter().zip(&ledger.inputs_left) {
-            if left > 0 && ledger.health.is_up(process) && matches!(judge.phase(process), None | Some(Phase::Idle)) {
-                choices.push(Choice::Input(process));
+    fn add_inputs(&self, choices: &mut Vec<Choice>) -> usize {
+        let (ledger, phases, mut optional) = (self.ledger(), &self.court().phases, 0);
+        for (place, (input, &left)) in self.store.tables().inputs.iter().zip(&ledger.inputs_left).enumerate() {
+            if left > 0 && ledger.health.is_up(input.process) && phases[input.process.slot()].1 == Phase::Idle {
+                choices.push(Choice::Input(input.process, place as u32));
+                optional += usize::from(input.task.urgency() == Urgency::Optional);
             }
         }
+        optional
     }
 
     /// What fairness says will happen.
     #[inline(always)]
     fn add_duties(&self, choices: &mut Vec<Choice>) {
-        let (setup, judge) = (&self.store.tables().setup, &self.court().judge);
-        if setup.profile.timing == Timing::Rounds {
+        if self.store.tables().setup.profile.timing == Timing::Rounds {
             return choices.extend((!self.is_quiet() || self.has_another_round()).then_some(Choice::Round));
         }
         self.add_deliveries(choices);
-        if judge.anyone_inside() {
-            let inside = setup.roster.iter().filter(|&process| judge.phase(process) == Some(Phase::Inside));
-            choices.extend(inside.map(Choice::Release));
-        }
+        self.court().holders.iter().for_each(|&holder| choices.push(Choice::Release(holder)));
         choices.extend((0..self.timers().len()).filter(|&timer| self.is_due(timer)).map(Choice::Timeout));
     }
 
@@ -141,14 +135,14 @@ impl<S: Store> Scene<S> {
     }
 
     fn has_another_round(&self) -> bool {
-        self.ledger().round < MAX_ROUNDS && self.court().judge.awaits_decision()
+        self.ledger().round < MAX_ROUNDS && self.court().judge.awaits_round()
     }
 
     fn is_due(&self, timer: usize) -> bool {
         let (_, timer, left) = self.timers()[timer];
         let mut time_outs = self.timers().iter().filter(|other| other.1.kind == TimerKind::TimeOut);
-        let is_commit = self.store.tables().setup.spec.problem == Problem::Commit;
-        let awaits_start = is_commit && self.ledger().inputs_left.iter().any(|&left| left > 0);
+        let mut inputs = self.store.tables().inputs.iter().zip(&self.ledger().inputs_left);
+        let awaits_start = inputs.any(|(input, &left)| left > 0 && input.task.urgency() == Urgency::First);
         timer.kind == TimerKind::Period || (!awaits_start && time_outs.all(|other| left <= other.2) && self.is_quiet())
     }
 
@@ -196,11 +190,7 @@ impl<S: Store> Scene<S> {
     fn add_blows_to_message(&self, spot: Spot, add: &mut impl FnMut(Blow)) {
         let (ledger, tables, Link { from, to, .. }) = (self.ledger(), self.store.tables(), spot.link);
         if ledger.health.strategy(from).is_some() {
-            let values = if tables.repertoire.claim(self.item(spot).body).is_some() {
-                tables.setup.profile.lies().count()
-            } else {
-                0
-            };
+            let values = if tables.repertoire.claim(self.item(spot).body).is_some() { tables.lies.len() } else { 0 };
             (0..values).for_each(|value| add(Blow::Lie(spot, value)));
             add(Blow::Withhold(spot));
         }
@@ -224,24 +214,25 @@ impl<S: Store> Scene<S> {
         (lost != 0).then(|| kept.map(|(_, link)| link.to).collect())
     }
 
-    /// What the workload has this process do next.
-    pub fn input_of(&self, process: Pid) -> Input {
-        let setup = &self.store.tables().setup;
-        match setup.workload.requesters.contains(process) {
-            true => setup.repeated_input(process, self.ledger().inputs_left[process.slot()]),
-            false => setup.opening_input(),
-        }
+    /// What the workload has that process do next for that task.
+    pub fn invocation(&self, place: u32) -> Invocation {
+        let input = &self.store.tables().inputs[place as usize];
+        input.task.invocation(input.process, input.times - self.ledger().inputs_left[place as usize] + 1)
+    }
+
+    pub fn closing(&self) -> Invocation {
+        Invocation::bare(self.store.tables().setup.spec.problem.closing().expect("what is held can be given up"))
     }
 
     #[inline(always)]
     pub fn take(&mut self, choice: Choice) {
         let next = match choice {
             Choice::Deliver(spot) => return step(self, Move::Deliver(spot)),
-            Choice::Release(process) => Move::Input(process, Input::Release),
-            Choice::Input(process) => {
-                let input = self.input_of(process);
-                self.record(LedgerChange::UseInput(process));
-                Move::Input(process, input)
+            Choice::Release(process) => Move::Invoke(process, self.closing()),
+            Choice::Input(process, place) => {
+                let invocation = self.invocation(place);
+                self.record(LedgerChange::UseInput(place as usize));
+                Move::Invoke(process, invocation)
             }
             Choice::Timeout(timer) => {
                 let (process, timer, left) = self.timers()[timer];
@@ -304,11 +295,11 @@ impl<S: Store> Scene<S> {
         self.change_channel(spot.link, ChannelChange::Replace(spot.place, Item { body, ..item }));
     }
 
-    /// A crash cancels a start or an election still to come. If it is for good, the state no longer matters.
+    /// A crash cancels the tasks that are done once. If it is for good, the state no longer matters.
     fn bury(&mut self, process: Pid) {
-        if !self.store.tables().setup.workload.requesters.contains(process) {
-            self.record(LedgerChange::UseInput(process));
-        }
+        let inputs = self.store.tables().inputs.iter();
+        let cancelled = inputs.positions(|input| input.process == process && input.task.is_once()).collect_vec();
+        cancelled.into_iter().for_each(|place| self.record(LedgerChange::UseInput(place)));
         if !self.ledger().budget.allows(Fault::Recoveries) {
             self.store.set(self.store.tables().machine_field(process), 0);
         }

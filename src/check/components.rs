@@ -23,7 +23,7 @@ struct Visit {
 
 impl Space {
     pub fn is_owed(&self, index: usize) -> bool {
-        Court::table(&self.tables).value(self.layout.get(self.visited.state(index), COURT)).owed.is_some()
+        Court::table(&self.tables).value(self.layout.get(self.visited.state(index), COURT)).is_owed
     }
 
     /// The strongly connected components that hold a cycle and a debt, each sorted. This is Tarjan's

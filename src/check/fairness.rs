@@ -12,7 +12,7 @@ use super::visited::tag;
 use super::world::{Channels, Scene};
 use super::{Cutoff, Watcher};
 use crate::engine::untimed::World;
-use crate::model::{Pid, Timer};
+use crate::model::{Pid, Timer, Urgency};
 
 /// Something that a fair run does not put off for ever.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -75,7 +75,9 @@ fn duty_of(scene: &Scene<Learning>, choice: Choice) -> Option<Duty> {
             .then_some(Duty::Deliver(spot.link, scene.store.tables.allows_overtaking.then_some(scene.item(spot).body))),
         Choice::Timeout(timer) => scene.timers().get(timer).map(|&(process, timer, _)| Duty::Fire(process, timer)),
         Choice::Release(process) => Some(Duty::Act(process)),
-        Choice::Input(process) => scene.start_is_owed().then_some(Duty::Act(process)),
+        Choice::Input(process, place) => {
+            (scene.store.tables.inputs[place as usize].task.urgency() >= Urgency::Owed).then_some(Duty::Act(process))
+        }
         Choice::Round => Some(Duty::Round),
         Choice::Fault(_) => None,
     }

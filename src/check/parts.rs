@@ -4,8 +4,7 @@ use super::table::{Part, Table};
 use super::tables::Tables;
 use crate::engine::untimed::{Health, HealthChange};
 use crate::lesson::{Budget, Fault};
-use crate::model::{Mask, Pid, Property, Round, Ticks, Timer, TimerKind};
-use crate::properties::{Fact, Judge};
+use crate::model::{Fact, Judge, Mask, Phase, Pid, Property, Roster, Round, Ticks, Timer, TimerKind};
 
 macro_rules! kept_in {
     ($field:ident) => {
@@ -130,7 +129,7 @@ pub struct Ledger {
     pub health: Health,
     pub omitters: Mask,
     pub budget: Budget,
-    /// By slot.
+    /// By the places of [`Tables::inputs`].
     pub inputs_left: Vec<u64>,
     pub round: Round,
 }
@@ -140,7 +139,7 @@ pub enum LedgerChange {
     Health(HealthChange),
     Spend(Fault),
     Omitter(Pid),
-    UseInput(Pid),
+    UseInput(usize),
     NextRound,
 }
 
@@ -152,8 +151,8 @@ impl Part for Ledger {
             LedgerChange::Health(change) => self.health.apply(change),
             LedgerChange::Spend(fault) => self.budget.spend(fault),
             LedgerChange::Omitter(process) => self.omitters.insert(process),
-            LedgerChange::UseInput(process) => {
-                let left = &mut self.inputs_left[process.slot()];
+            LedgerChange::UseInput(input) => {
+                let left = &mut self.inputs_left[input];
                 *left = left.saturating_sub(1);
             }
             LedgerChange::NextRound => self.round += 1,
@@ -166,14 +165,17 @@ impl Part for Ledger {
 /// The judge, and what it has found.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Court {
-    pub judge: Judge,
+    pub judge: Box<dyn Judge>,
     judged: Vec<Property>,
     /// The judged safety properties that have broken.
     pub broken: Vec<Property>,
     /// Whether a user's program has failed.
     pub has_failed: bool,
-    /// The judged liveness property that is waiting for something.
-    pub owed: Option<Property>,
+    /// Whether a judged liveness property is waiting for something.
+    pub is_owed: bool,
+    /// By slot, and then those that hold something. Asking the judge would be too slow.
+    pub phases: Vec<(Pid, Phase)>,
+    pub holders: Vec<Pid>,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -183,8 +185,10 @@ pub enum Testimony {
 }
 
 impl Court {
-    pub fn new(judge: Judge, judged: Vec<Property>) -> Court {
-        let mut court = Court { judge, judged, broken: Vec::new(), has_failed: false, owed: None };
+    pub fn new(judge: Box<dyn Judge>, judged: Vec<Property>, roster: &Roster) -> Court {
+        let phases = roster.iter().map(|process| (process, Phase::Idle)).collect();
+        let mut court =
+            Court { judge, judged, broken: Vec::new(), has_failed: false, is_owed: false, phases, holders: Vec::new() };
         court.review();
         court
     }
@@ -195,7 +199,9 @@ impl Court {
     }
 
     fn review(&mut self) {
-        self.owed = self.judge.debt().map(|debt| debt.property).filter(|property| self.judged.contains(property));
+        self.is_owed = self.judge.debts().iter().any(|debt| self.judged.contains(&debt.property));
+        self.phases.iter_mut().for_each(|(process, phase)| *phase = self.judge.status(*process).phase());
+        self.holders = self.phases.iter().filter(|(_, phase)| *phase == Phase::Holding).map(|(one, _)| *one).collect();
     }
 }
 
@@ -205,7 +211,7 @@ impl Part for Court {
     fn apply(&mut self, testimony: Testimony) {
         let mut breaches = Vec::new();
         match testimony {
-            Testimony::Fact(fact) => self.judge.observe(fact, &mut breaches),
+            Testimony::Fact(fact) => self.judge.observe(&fact, &mut breaches),
             Testimony::Failure => self.has_failed = true,
         }
         self.broken.extend(breaches.iter().map(|breach| breach.property).filter(|broken| self.judged.contains(broken)));

@@ -52,7 +52,7 @@ pub fn sample(replay: &Replay, scope: &Scope, runs: u64, seed: u64, watcher: Wat
 
 /// Room for every process to hear from every other many times for each of its requests.
 fn longest_walk(tables: &Tables) -> usize {
-    let requests = tables.setup.workload.requests.clamp(1, 1000) as usize;
+    let requests = tables.inputs.iter().map(|input| input.times).max().unwrap_or(1).clamp(1, 1000) as usize;
     (1000 + 20 * tables.processes.pow(2) * requests).min(tables.setup.max_events as usize / 2)
 }
 
@@ -88,7 +88,7 @@ fn walk(
 fn pick(choices: &[Choice], paces: &[u64], dice: &mut Dice) -> Choice {
     let pace = |choice: &Choice| match *choice {
         Choice::Deliver(spot) => paces[spot.link.field as usize % PACES],
-        Choice::Input(process) => paces[2 * process.slot() % PACES],
+        Choice::Input(process, _) => paces[2 * process.slot() % PACES],
         Choice::Release(process) => paces[(2 * process.slot() + 1) % PACES],
         Choice::Timeout(_) | Choice::Round | Choice::Fault(_) => 16,
     };

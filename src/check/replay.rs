@@ -10,7 +10,7 @@ use super::world::{Channels, Scene, Spot};
 use crate::engine::{Action, Command, Engine, Halt, Motion, Record, Selector, Standing, Strategy, Trail};
 use crate::lesson::Scope;
 use crate::model::words::Mistake;
-use crate::model::{Input, PidSet, Property};
+use crate::model::{PidSet, Property};
 
 #[derive(Clone, Debug)]
 pub enum Culprit {
@@ -146,15 +146,9 @@ impl Replay {
 
     fn action(&self, scene: &Scene<Learning>, choice: Choice) -> Option<Action> {
         Some(match choice {
-            Choice::Input(process) => match scene.input_of(process) {
-                Input::Request { resource, stamp } => Action::Request { process, stamp, resource },
-                Input::Release => Action::Release(process),
-                Input::Elect => Action::Elect(process),
-                Input::Start => Action::Start(process),
-                Input::Broadcast(value) => Action::Broadcast(process, value),
-            },
+            Choice::Input(process, place) => Action::Invoke(process, scene.invocation(place)),
             Choice::Deliver(spot) => Action::Deliver(self.selector(spot)?),
-            Choice::Release(process) => Action::Release(process),
+            Choice::Release(process) => Action::Invoke(process, scene.closing()),
             Choice::Timeout(timer) | Choice::Fault(Blow::EarlyTimeout(timer)) => {
                 let (process, timer, _) = scene.timers()[timer];
                 Action::Timeout(process, Some(timer.name.to_string()))
@@ -172,7 +166,7 @@ impl Replay {
             Choice::Fault(Blow::Lie(spot, value)) => Action::Lie {
                 message: self.selector(spot)?,
                 field: scene.store.tables.repertoire.claim(scene.item(spot).body)?.to_string(),
-                value: self.engine.setup().profile.lies().nth(value)?.to_string(),
+                value: scene.store.tables.lies[value].to_string(),
             },
         })
     }

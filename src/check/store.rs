@@ -5,7 +5,7 @@ use std::cell::Cell;
 use super::layout::Layout;
 use super::table::Part;
 use super::tables::{Field, Link, Reaction, Tables, receipt_key};
-use crate::engine::untimed::Stimulus;
+use crate::model::machine::Stimulus;
 use crate::model::{Pid, Timer};
 
 pub trait Store {
@@ -166,9 +166,8 @@ impl Store for Learning<'_> {
     }
 
     fn forgery(&mut self, body: u32, value: usize) -> u32 {
-        let Tables { forgeries, repertoire, setup, .. } = self.tables;
-        let lie = || setup.profile.lies().nth(value).expect("a choice numbers one of the lies");
-        *forgeries.entry((body, value)).or_insert_with(|| repertoire.forge(body, lie()))
+        let Tables { forgeries, repertoire, lies, .. } = self.tables;
+        *forgeries.entry((body, value)).or_insert_with(|| repertoire.forge(body, &lies[value]))
     }
 
     fn note_timer_set(&mut self, process: Pid, timer: Timer) {

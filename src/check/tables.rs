@@ -8,10 +8,11 @@ use rustc_hash::FxHashMap;
 
 use super::parts::{Channel, ChannelChange, Court, Item, Ledger, News, TimerChange, Timers};
 use super::table::{Part, Table};
-use crate::engine::untimed::{Health, Repertoire, Stimulus};
-use crate::engine::{Engine, Order, Setup};
+use crate::engine::untimed::Health;
+use crate::engine::{Engine, Order, Quota, Setup};
 use crate::lesson::{Budget, Scope};
-use crate::model::{Effect, Mask, Pid, Property, Timing};
+use crate::model::machine::{Repertoire, Stimulus};
+use crate::model::{Datum, Effect, Mask, Pid, Task, Timing};
 
 /// A place in a state.
 pub type Field = usize;
@@ -39,10 +40,22 @@ pub struct Reaction {
     pub effects: Range<u32>,
 }
 
+/// One process's share of one task of the workload.
+pub struct Input {
+    pub process: Pid,
+    pub task: &'static Task,
+    pub times: u64,
+}
+
 pub struct Tables {
     /// With the workload that the search explores.
     pub setup: Arc<Setup>,
     pub processes: usize,
+    /// By task, and then by slot.
+    pub inputs: Vec<Input>,
+    /// All that a traitor says.
+    pub lies: Vec<Datum>,
+    pub shows_internals: bool,
     /// By the sender's id, then the recipient's: the order in which a round sends.
     pub links: Vec<Link>,
     pub allows_overtaking: bool,
@@ -68,14 +81,24 @@ impl Tables {
     pub fn begin(engine: &Engine, scope: &Scope) -> (Tables, Vec<u32>) {
         let setup = Arc::new(Setup { workload: scope.workload.clone(), ..engine.setup().clone() });
         let (moment, processes) = (engine.untimed(), setup.roster.len());
+        let (inputs, inputs_left) = inputs(engine, &setup);
         let mut tables = Tables {
             processes,
+            inputs,
+            lies: setup.problem.lies(),
+            shows_internals: setup.spec.problem.sees_internals,
             links: Vec::new(),
             allows_overtaking: setup.network.order == Order::Any && setup.profile.timing == Timing::Asynchronous,
-            tracks_news: scope.judged.contains(&Property::CausalOrder),
+            tracks_news: scope.judged.iter().any(|property| property.needs_causality),
             is_calm: scope.budget == Budget::default() && *engine.health() == Health::new(processes, Mask::default()),
-            courts: Table::new(Court::new(engine.judge().clone(), scope.judged.clone())),
-            ledgers: Table::new(ledger(engine, &setup, scope.budget)),
+            courts: Table::new(Court::new(engine.judge().boxed(), scope.judged.clone(), &setup.roster)),
+            ledgers: Table::new(Ledger {
+                health: engine.health().clone(),
+                omitters: Mask::default(),
+                budget: scope.budget,
+                inputs_left,
+                round: engine.round().unwrap_or(0),
+            }),
             timers: Table::new(Timers::default()),
             news: Table::new(News::default()),
             channels: Table::new(Channel::default()),
@@ -154,21 +177,14 @@ pub fn receipt_key(link: Link, machine: u32, body: u32) -> (u64, u32) {
     (u64::from(machine) << 32 | u64::from(body), link.field)
 }
 
-fn ledger(engine: &Engine, setup: &Setup, budget: Budget) -> Ledger {
-    let (workload, health) = (&setup.workload, engine.health());
-    let quota = |process| match workload.requesters.contains(process) {
-        true => workload.requests,
-        false => u64::from(workload.initiators.contains(process) && health.is_up(process)),
+/// Each with how many invocations it has left.
+fn inputs(engine: &Engine, setup: &Setup) -> (Vec<Input>, Vec<u64>) {
+    let shares = setup.workload.quotas.iter().enumerate().cartesian_product(setup.roster.iter());
+    let input = |((place, quota), process): ((usize, &Quota), Pid)| {
+        let (task, times) = (quota.task, quota.of(process));
+        let has_lapsed = task.is_once() && !engine.health().is_up(process);
+        let left = if has_lapsed { 0 } else { times.saturating_sub(engine.done(process, place)) };
+        (left > 0).then_some((Input { process, task, times }, left))
     };
-    Ledger {
-        health: health.clone(),
-        omitters: Default::default(),
-        budget,
-        inputs_left: setup
-            .roster
-            .iter()
-            .map(|process| quota(process).saturating_sub(engine.inputs_made(process)))
-            .collect(),
-        round: engine.round().unwrap_or(0),
-    }
+    shares.filter_map(input).unzip()
 }

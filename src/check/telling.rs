@@ -4,10 +4,10 @@ use itertools::Itertools;
 use strum::VariantArray;
 
 use super::{Counterexample, Culprit, Cutoff, Progress};
-use crate::engine::{Happening, Order, Record, Setup};
+use crate::engine::{Happening, Order, Quota, Record, Setup};
 use crate::lesson::{Diagnostic, Fault, Lesson, Scope};
 use crate::model::words::{self, count, grouped};
-use crate::model::{PidSet, Problem, Property, TimerKind, Timing};
+use crate::model::{Property, TimerKind, Timing, Urgency};
 
 /// What a verdict covers, as labelled lines.
 pub fn bounds(setup: &Setup, scope: &Scope) -> [(&'static str, String); 4] {
@@ -20,22 +20,16 @@ pub fn bounds(setup: &Setup, scope: &Scope) -> [(&'static str, String); 4] {
 }
 
 fn size(setup: &Setup, scope: &Scope) -> String {
-    let (processes, workload) = (count(setup.roster.len(), "process"), &scope.workload);
-    let each = |group: &PidSet| match group.len() {
-        everyone if everyone == setup.roster.len() => "each".to_string(),
-        _ => group.to_string(),
+    let bound = |quota: &Quota| {
+        let group = quota.group.to_string();
+        let each = if quota.group.len() == setup.roster.len() { "each" } else { &group };
+        quota.task.bound.replace("{group}", &group).replace("{each}", each).replace("{times}", &times(quota.times))
     };
-    let work = match setup.spec.problem {
-        Problem::Clocks => return processes,
-        Problem::MutualExclusion => format!("{} may ask {}", each(&workload.requesters), times(workload.requests)),
-        Problem::AtomicBroadcast => {
-            format!("{} may broadcast {}", each(&workload.requesters), times(workload.requests))
-        }
-        Problem::Election => format!("{} may call an election", each(&workload.initiators)),
-        _ if workload.initiators.is_empty() => "these inputs only".to_string(),
-        _ => format!("these inputs only; started by {}", workload.initiators),
-    };
-    format!("{processes}; {work}")
+    let has_inputs = setup.roster.iter().any(|process| setup.problem.input(process).is_some());
+    let is_in_play = |quota: &&Quota| !quota.group.is_empty() || quota.task.urgency() == Urgency::Optional;
+    let work = scope.workload.quotas.iter().filter(is_in_play).map(bound);
+    let size = [count(setup.roster.len(), "process")].into_iter();
+    size.chain(has_inputs.then(|| "these inputs only".to_string())).chain(work).join("; ")
 }
 
 fn times(number: u64) -> String {
@@ -62,7 +56,7 @@ fn faults(setup: &Setup, scope: &Scope) -> String {
 fn lies(setup: &Setup, scope: &Scope) -> Option<String> {
     const MOST_CHARS: usize = 80;
     let has_traitor = scope.budget.allows(Fault::Traitors) || setup.beginnings.iter().any(|one| one.traitor.is_some());
-    has_traitor.then(|| match setup.profile.lies().join(", ").as_str() {
+    has_traitor.then(|| match setup.problem.lies().iter().join(", ").as_str() {
         "" => "a traitor only withholds messages".to_string(),
         lies => format!("a traitor says {} or nothing", words::shorten(lies, MOST_CHARS)),
     })

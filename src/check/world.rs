@@ -7,10 +7,10 @@ use super::parts::{
 };
 use super::store::{Learning, Store};
 use super::tables::{COURT, LEDGER, Link, Reaction, TIMERS, Tables};
-use crate::engine::untimed::{Health, HealthChange, Loss, Stimulus, World};
+use crate::engine::untimed::{Health, HealthChange, Loss, World};
+use crate::model::machine::Stimulus;
 use crate::model::words::Mistake;
-use crate::model::{Effect, Mask, Pid, Ticks, Timer};
-use crate::properties::Fact;
+use crate::model::{Datum, Effect, Fact, Mask, Pid, Ticks, Timer};
 
 /// A message in flight.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -236,10 +236,33 @@ impl<S: Store> World for Scene<S> {
 
     #[inline(never)]
     fn observe(&mut self, fact: Fact) {
-        if let (Fact::Entered(process) | Fact::Crashed(process), true) = (&fact, self.store.tables().tracks_news) {
-            self.forget_request(*process);
+        let ends_wait = match &fact {
+            Fact::Output { process, output } => output.kind.begins.map(|_| *process),
+            Fact::Crashed(process) => Some(*process),
+            _ => None,
+        };
+        if let Some(process) = ends_wait.filter(|_| self.store.tables().tracks_news) {
+            self.forget_request(process);
         }
         self.store.change::<Court>(COURT, Testimony::Fact(fact));
+    }
+
+    #[inline(always)]
+    fn shows_internals(&self) -> bool {
+        self.store.tables().shows_internals
+    }
+
+    fn body(&self, message: Spot) -> u32 {
+        self.item(message).body
+    }
+
+    fn contents(&self, body: &u32) -> Datum {
+        self.store.tables().repertoire.contents(*body)
+    }
+
+    fn state(&self, process: Pid) -> Datum {
+        let tables = self.store.tables();
+        tables.repertoire.view(tables.setup.around(process), self.store.get(tables.machine_field(process))).state()
     }
 
     fn fail(&mut self, _: Pid, _: std::sync::Arc<Mistake>) {

@@ -87,7 +87,7 @@ impl RunArgs {
                 ));
             }
         }
-        let most_outcomes = if self.json { usize::MAX } else { summary::MOST_ENTRIES };
+        let most_outcomes = if self.json { usize::MAX } else { crate::model::Ending::MOST_OUTPUTS };
         let run = Run::of(lesson, most_outcomes, self.is_narrated().then_some(&mut *printer as &mut dyn Audience))?;
         let report = self.json.then(|| run.report().whole());
         let ending = Ending { verdict: run.verdict(), complaints: complaints(&run, caption), report };

@@ -2,13 +2,10 @@
 
 use itertools::Itertools;
 
-use crate::engine::{Engine, Hold, Motion, Standing};
+use crate::engine::{Engine, Motion, Standing};
 use crate::lesson::{Lesson, Run, STEP_THROUGH};
 use crate::model::words::{self, Mistake};
-use crate::model::{Output, Pid, Problem, Property};
-
-/// The summary names this many entries, and counts the rest.
-pub const MOST_ENTRIES: usize = 16;
+use crate::model::{Ending, Property};
 
 pub fn heading(lesson: &Lesson) -> String {
     let setup = &lesson.setup;
@@ -41,7 +38,7 @@ pub fn of(run: &Run) -> String {
     if engine.failure().is_some() {
         return lines.join("\n");
     }
-    lines.extend(engine.setup().spec.problem.properties().iter().map(|&property| standing(run, property)));
+    lines.extend(engine.setup().properties().iter().map(|&property| standing(run, property)));
     if engine.motion() == Motion::Stuck {
         lines.extend(
             engine
@@ -77,43 +74,8 @@ fn messages(engine: &Engine) -> String {
 fn results(run: &Run) -> Option<String> {
     let engine = &run.engine;
     let live = engine.setup().roster.by_id().iter().filter(|&process| engine.health().is_up(process));
-    match engine.setup().spec.problem {
-        Problem::Clocks => None,
-        Problem::MutualExclusion => {
-            let entries = run.report().outcomes.iter().filter(|outcome| outcome.output == Output::Enter);
-            let named = entries.take(MOST_ENTRIES).map(|outcome| outcome.process).join(", ");
-            Some(match engine.tally().entries {
-                0 => "entries   none".to_string(),
-                total if total <= MOST_ENTRIES as u64 => format!("entries   {named}"),
-                total => format!("entries   {named} and on: {total} in all"),
-            })
-        }
-        Problem::Election => {
-            let leader = |process| engine.judge().leader(process).map_or("none".to_string(), |id| id.to_string());
-            Some(format!("leader    {}", camps(live, "for", leader)))
-        }
-        Problem::Consensus | Problem::Generals | Problem::Commit => {
-            let decision = |process| engine.judge().decision(process);
-            let deciders = engine.setup().roster.by_id().iter();
-            let deciders =
-                deciders.filter(|&process| decision(process).is_some() && engine.health().strategy(process).is_none());
-            Some(format!("decided   {}", camps(deciders, "by", |process| decision(process).iter().join(""))))
-        }
-        Problem::AtomicBroadcast => {
-            let order = |process| engine.judge().delivered(process).unwrap_or_default().iter().join(" ");
-            Some(format!(
-                "delivered {}",
-                camps(live, "at", |process| format!("[{}]", words::shorten(&order(process), 60)))
-            ))
-        }
-    }
-}
-
-/// Those that came to the same thing, together: "p6 for p1 and p2; none for p3".
-fn camps(processes: impl Iterator<Item = Pid>, link: &str, outcome: impl Fn(Pid) -> String) -> String {
-    let camps = processes.into_group_map_by(|&process| outcome(process)).into_iter().sorted_by_key(|(_, camp)| camp[0]);
-    let camps = camps.map(|(outcome, camp)| format!("{outcome} {link} {}", words::processes(camp))).join("; ");
-    if camps.is_empty() { "none".to_string() } else { camps }
+    let ending = Ending { live: live.collect(), outcomes: run.report().outcomes, grants: engine.tally().grants };
+    engine.judge().summary(&ending).map(|(heading, line)| format!("{heading:9} {line}"))
 }
 
 fn standing(run: &Run, property: Property) -> String {
@@ -134,11 +96,17 @@ fn standing(run: &Run, property: Property) -> String {
 }
 
 pub fn surprise(run: &Run, property: Property) -> Mistake {
-    let is_held_up = run.lesson.setup.workload.hold == Hold::Manual && run.engine.judge().anyone_inside();
+    let is_debt = run.engine.judge().debts().iter().any(|debt| debt.property == property);
+    let closing = run.lesson.setup.spec.problem.closing().filter(|_| is_debt && run.engine.manual_holder().is_some());
     if run.is_violated(property) && run.lesson.runner().is_some() {
         Mistake::new(format!("{property} is violated"), STEP_THROUGH)
-    } else if run.is_violated(property) && property == Property::Progress && is_held_up {
-        Mistake::new("the run ends with a process inside and another waiting", "add a `release` to the last step")
+    } else if run.is_violated(property)
+        && let Some(closing) = closing
+    {
+        Mistake::new(
+            "the run ends with a process inside and another waiting",
+            format!("add a `{closing}` to the last step"),
+        )
     } else if run.is_violated(property) {
         let remedy = format!("if the lesson means to show that, add \"{property}\" to its `breaks`");
         Mistake::new(format!("{property} is violated"), remedy)

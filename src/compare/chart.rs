@@ -2,8 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{Point, Series, rounded, unit};
-use crate::model::Problem;
+use super::{Point, Series, rounded};
 
 /// Rows above the one for zero.
 const ROWS: usize = 16;
@@ -11,8 +10,8 @@ const ROWS_PER_LABEL: usize = 4;
 const MARGIN: usize = 7;
 const SHARED: char = '*';
 
-pub fn lines(problem: Problem, series: &[Series], width: usize) -> Vec<String> {
-    let mut lines = vec![format!("Messages per {}, under {} load", unit(problem), series[0].load)];
+pub fn lines(unit: &str, series: &[Series], width: usize) -> Vec<String> {
+    let mut lines = vec![format!("Messages per {}, under {} load", unit, series[0].load)];
     if series[0].points.len() > 1 {
         lines.extend(plot(series, width));
     }

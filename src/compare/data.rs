@@ -2,12 +2,12 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{Comparison, Measure, Point, Series, measures_of, rounded, unit};
+use super::{Comparison, Measure, Point, Series, measures_of, rounded};
 use crate::model::Datum;
 
 impl Comparison {
     pub fn json(&self) -> Value {
-        json!({ "problem": self.problem.to_string(), "messages_per": unit(self.problem), "rows": self.rows() })
+        json!({ "problem": self.problem.to_string(), "messages_per": self.costing.unit, "rows": self.rows() })
     }
 
     pub fn csv(&self) -> csv::Result<Vec<u8>> {

@@ -8,7 +8,7 @@ use super::{Measure, Point};
 use crate::engine::{Action, Engine, Halt, Hold, Interval, MAX_NUMBER, Setup, Tally, Trail};
 use crate::lesson::{Diagnostic, Lesson, Source, catalogue};
 use crate::model::words::Mistake;
-use crate::model::{Load, Pid, PidSet, Problem, Resource, Spec, Ticks};
+use crate::model::{Invocation, Load, Pid, PidSet, Spec, Ticks};
 
 /// Ticks inside the critical section.
 pub const HOLD: Ticks = 2;
@@ -23,16 +23,16 @@ type Costs = (f64, Vec<(Measure, f64)>);
 
 /// Whether light and heavy load are different runs.
 pub fn feels_load(spec: &Spec) -> bool {
-    let is_contended = |setup: &Setup| setup.workload.requesters.len().max(setup.workload.initiators.len()) > 1;
+    let is_contended = |setup: &Setup| setup.workload.quotas.iter().any(|quota| quota.group.len() > 1);
     catalogue::sandbox(spec, None).is_ok_and(|lesson| is_contended(&lesson.setup))
 }
 
 pub fn point(spec: &Spec, processes: usize, load: Load) -> Result<Point, Diagnostic> {
     let setup = setup(spec, processes, load)?;
     let prediction = setup.profile.formula.as_ref().map(|formula| formula.at(processes, load));
-    let costs = match (spec.problem, load) {
-        (Problem::MutualExclusion, Load::Light) => entries_in_turn(setup),
-        (Problem::MutualExclusion, Load::Heavy) => entries_in_a_crowd(setup),
+    let costs = match (spec.problem.closing(), load) {
+        (Some(_), Load::Light) => entries_in_turn(setup),
+        (Some(_), Load::Heavy) => entries_in_a_crowd(setup),
         _ => single_run(setup, load),
     };
     let (messages, measures) = costs.map_err(|halt| {
@@ -44,7 +44,7 @@ pub fn point(spec: &Spec, processes: usize, load: Load) -> Result<Point, Diagnos
 
 fn setup(spec: &Spec, processes: usize, load: Load) -> Result<Setup, Diagnostic> {
     let mut ids = (1..=processes).collect_vec();
-    if (spec.problem, load) == (Problem::Election, Load::Heavy) {
+    if load == Load::Heavy && spec.problem.costing.as_ref().is_some_and(|costing| costing.reverses_ring) {
         ids.reverse();
     }
     let text = format!("algorithm = \"{}\"\ntopology.processes = {ids:?}\n", spec.id);
@@ -60,8 +60,8 @@ fn start(setup: Setup) -> Engine {
 
 /// One request at a time. The first entry is not counted: it only fixes who entered last.
 fn entries_in_turn(mut setup: Setup) -> Result<Costs, Halt> {
-    let turns = turns(&setup.workload.requesters.iter().collect_vec());
-    setup.workload.requests = 0;
+    let turns = turns(&setup.workload.quotas[0].group.iter().collect_vec());
+    setup.workload = setup.workload.idle();
     let mut engine = start(setup);
     enter_alone(&mut engine, turns[0])?;
     let opening = engine.tally().clone();
@@ -92,8 +92,9 @@ fn turns(clients: &[Pid]) -> Vec<Pid> {
 
 /// Returns the messages sent and the ticks spent between the request and the entry.
 fn enter_alone(engine: &mut Engine, process: Pid) -> Result<(u64, Ticks), Halt> {
-    let (sent, asked, entries) = (engine.tally().sent(), engine.now(), engine.tally().entries);
-    engine.perform(&Action::Request { process, stamp: None, resource: Resource::default() }.into())?;
+    let (sent, asked, entries) = (engine.tally().sent(), engine.now(), engine.tally().grants);
+    let request = Invocation::bare(engine.setup().workload.quotas[0].task.operation);
+    engine.perform(&Action::Invoke(process, request).into())?;
     run_to_entry(engine, entries + 1)?;
     let cost = (engine.tally().sent() - sent, engine.now() - asked);
     engine.perform(&Action::Settle(None).into())?;
@@ -102,10 +103,10 @@ fn enter_alone(engine: &mut Engine, process: Pid) -> Result<(u64, Ticks), Halt> 
 
 /// Every client asks again as it leaves. Only the steady middle of the run is counted.
 fn entries_in_a_crowd(mut setup: Setup) -> Result<Costs, Halt> {
-    let clients = setup.workload.requesters.len();
+    let clients = setup.workload.quotas[0].group.len();
     let (skipped, counted) = (WARM_UP * clients, MEASURED * clients);
     let mut asked = vec![0; setup.roster.len()];
-    setup.workload.requests = MAX_NUMBER;
+    setup.workload.quotas[0].times = MAX_NUMBER;
     let mut engine = start(setup);
     run_to_entry(&mut engine, skipped as u64)?;
     let (opening, opened) = (engine.tally().clone(), engine.now());
@@ -125,7 +126,7 @@ fn entries_in_a_crowd(mut setup: Setup) -> Result<Costs, Halt> {
 
 fn run_to_entry(engine: &mut Engine, entry: u64) -> Result<(), Halt> {
     let step = Action::Step(1).into();
-    while engine.tally().entries < entry {
+    while engine.tally().grants < entry {
         if engine.next_time().is_none() {
             return Err(Mistake::new("a request is never served", "").into());
         }
@@ -134,16 +135,13 @@ fn run_to_entry(engine: &mut Engine, entry: u64) -> Result<(), Halt> {
     Ok(())
 }
 
-/// One election, one decision, or one broadcast from each sender.
+/// Each task is done once: by one process under light load, and by all of its group under heavy.
 fn single_run(mut setup: Setup, load: Load) -> Result<Costs, Halt> {
-    if load == Load::Light {
-        let workload = &mut setup.workload;
-        let caller = setup.profile.ranking.last().copied().or(workload.initiators.iter().next());
-        workload.initiators = PidSet::from_iter(caller);
-        let sender = workload.requesters.iter().next_back();
-        workload.requesters = PidSet::from_iter(sender);
+    for quota in setup.workload.quotas.iter_mut().filter(|_| load == Load::Light) {
+        quota.group = PidSet::from_iter(setup.problem.soloist(&quota.group));
     }
-    let units = setup.workload.requesters.len().max(1);
+    let counted = setup.workload.quotas.iter().filter(|quota| !quota.task.is_once());
+    let units = counted.map(|quota| quota.group.len()).sum::<usize>().max(1);
     let mut engine = start(setup);
     engine.perform(&Action::Settle(None).into())?;
     let last_output = engine.trail.outcomes.last().filter(|_| !engine.judge().is_owed());

@@ -13,10 +13,11 @@ pub use sizes::Sizes;
 
 use crate::lesson::Diagnostic;
 use crate::model::words::Mistake;
-use crate::model::{Load, Prediction, Problem, Spec};
+use crate::model::{Costing, Load, Prediction, ProblemSpec, Spec};
 
 pub struct Comparison {
-    pub problem: Problem,
+    pub problem: &'static ProblemSpec,
+    costing: &'static Costing,
     /// By load, and then in the order in which the algorithms were named.
     pub series: Vec<Series>,
 }
@@ -31,7 +32,7 @@ pub struct Series {
 
 pub struct Point {
     pub processes: usize,
-    /// For each entry, election, decision or broadcast.
+    /// For each of the problem's units of work.
     pub messages: f64,
     pub prediction: Option<Prediction>,
     /// The others that have a meaning for this problem and load.
@@ -55,21 +56,21 @@ impl Comparison {
     /// With no `load`, both are measured where they differ.
     pub fn of(specs: &[&'static Spec], sizes: &Sizes, load: Option<Load>) -> Result<Comparison, Diagnostic> {
         let specs = specs.iter().copied().unique_by(|spec| spec.id).collect_vec();
-        let problem = shared_problem(&specs)?;
+        let (problem, costing) = shared_problem(&specs)?;
         let loads = match load {
             Some(load) => vec![load],
             None if specs.iter().any(|spec| measure::feels_load(spec)) => vec![Load::Light, Load::Heavy],
             None => vec![Load::Light],
         };
         let series = loads.into_iter().cartesian_product(specs).map(|(load, spec)| Series::of(spec, sizes, load));
-        Ok(Comparison { problem, series: series.try_collect()? })
+        Ok(Comparison { problem, costing, series: series.try_collect()? })
     }
 
     /// The tables, and then the charts, to be shown in that many columns.
     pub fn lines(&self, width: usize) -> Vec<String> {
         let by_load = || self.series.chunk_by(|a, b| a.load == b.load);
-        let tables = by_load().map(|series| table::lines(self.problem, series, width));
-        let charts = by_load().map(|series| chart::lines(self.problem, series, width));
+        let tables = by_load().map(|series| table::lines(self, series, width));
+        let charts = by_load().map(|series| chart::lines(self.costing.unit, series, width));
         tables.chain(charts).collect_vec().join(&String::new())
     }
 }
@@ -87,14 +88,14 @@ impl Point {
     }
 }
 
-fn shared_problem(specs: &[&Spec]) -> Result<Problem, Mistake> {
+fn shared_problem(specs: &[&Spec]) -> Result<(&'static ProblemSpec, &'static Costing), Mistake> {
     let remedy = "name algorithms of one problem, such as `lamport raymond`";
     let first = specs.first().ok_or_else(|| Mistake::new("there is nothing to compare", remedy))?;
-    if let Some(idle) = specs.iter().find(|spec| spec.problem == Problem::Clocks) {
-        return Err(Mistake::new(format!("`{}` sends nothing by itself, so it has no cost", idle.id), remedy));
-    }
+    let idle = |spec: &Spec| Mistake::new(format!("`{}` sends nothing by itself, so it has no cost", spec.id), remedy);
+    let costings: Vec<_> =
+        specs.iter().map(|spec| spec.problem.costing.as_ref().ok_or_else(|| idle(spec))).try_collect()?;
     match specs.iter().find(|spec| spec.problem != first.problem) {
-        None => Ok(first.problem),
+        None => Ok((first.problem, costings[0])),
         Some(other) => Err(Mistake::new(
             format!(
                 "`{}` and `{}` solve different problems: {} and {}",
@@ -109,16 +110,6 @@ fn shared_problem(specs: &[&Spec]) -> Result<Problem, Mistake> {
 fn measures_of(series: &[Series]) -> Vec<Measure> {
     let points = series.iter().flat_map(|series| &series.points);
     points.flat_map(|point| &point.measures).map(|&(measure, _)| measure).sorted().dedup().collect()
-}
-
-/// What the messages are counted for.
-fn unit(problem: Problem) -> &'static str {
-    match problem {
-        Problem::MutualExclusion => "entry",
-        Problem::Election => "election",
-        Problem::AtomicBroadcast => "broadcast",
-        _ => "decision",
-    }
 }
 
 fn rounded(value: f64, decimals: i32) -> f64 {

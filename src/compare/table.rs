@@ -2,15 +2,15 @@
 
 use itertools::Itertools;
 
-use super::{Measure, Point, Series, measure, measures_of, rounded, unit};
-use crate::model::{Load, Problem};
+use super::{Comparison, Measure, Point, Series, measure, measures_of, rounded};
+use crate::model::Load;
 
-pub fn lines(problem: Problem, series: &[Series], width: usize) -> Vec<String> {
+pub fn lines(comparison: &Comparison, series: &[Series], width: usize) -> Vec<String> {
     let measures = measures_of(series);
     let load = series[0].load;
     let key = measures.iter().map(|measure| format!("{}: {}.", heading(*measure), meaning(*measure)));
     let mut lines = vec![format!("{} LOAD", load.to_string().to_uppercase())];
-    for text in [conditions(problem, load)].into_iter().chain(key) {
+    for text in [conditions(comparison, load)].into_iter().chain(key) {
         lines.extend(textwrap::wrap(&text, width).into_iter().map(String::from));
     }
     let headings = ["n", "messages", "formula"].into_iter().chain(measures.iter().copied().map(heading)).collect_vec();
@@ -19,19 +19,19 @@ pub fn lines(problem: Problem, series: &[Series], width: usize) -> Vec<String> {
         padded.collect_vec().join("  ")
     };
     for series in series {
-        lines.extend([String::new(), caption(problem, series)]);
+        lines.extend([String::new(), caption(comparison.costing.unit, series)]);
         lines.push(row(headings.iter().map(ToString::to_string).collect()));
         lines.extend(series.points.iter().map(|point| row(cells(point, &measures))));
     }
     lines
 }
 
-fn caption(problem: Problem, series: &Series) -> String {
+fn caption(unit: &str, series: &Series) -> String {
     match series.points[0].prediction {
         Some(formula) => {
-            format!("{}: messages per {}, {} {}", series.spec.id, unit(problem), formula.fit, formula.text)
+            format!("{}: messages per {}, {} {}", series.spec.id, unit, formula.fit, formula.text)
         }
-        None => format!("{}: messages per {}", series.spec.id, unit(problem)),
+        None => format!("{}: messages per {}", series.spec.id, unit),
     }
 }
 
@@ -45,19 +45,12 @@ fn cells(point: &Point, measures: &[Measure]) -> Vec<String> {
     [point.processes.to_string(), figure(Some(point.messages)), figure(formula)].into_iter().chain(others).collect()
 }
 
-fn conditions(problem: Problem, load: Load) -> String {
-    let work = match (problem, load) {
-        (Problem::MutualExclusion, Load::Light) => "One request at a time, each as soon as the last is over.",
-        (Problem::MutualExclusion, Load::Heavy) => "Everyone asks again on leaving.",
-        (Problem::Election, Load::Light) => "The worst process calls, and ids rise along the ring.",
-        (Problem::Election, Load::Heavy) => "Everyone calls at once, and ids fall along the ring.",
-        (Problem::AtomicBroadcast, Load::Light) => "The last process broadcasts one value.",
-        (Problem::AtomicBroadcast, Load::Heavy) => "Everyone broadcasts one value at once.",
-        (_, Load::Light) => "One decision, with no rival proposer.",
-        (_, Load::Heavy) => "One decision, with all the proposers starting at once.",
-    };
-    let stay = (problem == Problem::MutualExclusion).then(|| format!(", and a stay inside {}", measure::HOLD));
-    format!("{work} Nothing fails. A message takes 1 tick{}.", stay.unwrap_or_default())
+fn conditions(Comparison { problem, costing, .. }: &Comparison, load: Load) -> String {
+    let work = if load == Load::Light { costing.light } else { costing.heavy };
+    match problem.closing() {
+        Some(_) => format!("{work} Nothing fails. A message takes 1 tick, and a stay inside {}.", measure::HOLD),
+        None => format!("{work} Nothing fails. A message takes 1 tick."),
+    }
 }
 
 fn heading(measure: Measure) -> &'static str {

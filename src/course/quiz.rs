@@ -9,7 +9,7 @@ use super::vocabulary::{self, Standing};
 use crate::engine::{Engine, Report, Setup, Trail};
 use crate::lesson::{Answer, Key, Lesson, Question, Sort};
 use crate::model::words::{self, Mistake};
-use crate::model::{Datum, Output, Problem, Roster};
+use crate::model::{Datum, Outcome, Roster};
 
 /// The questions that have a right answer, in order.
 #[derive(Clone, Default)]
@@ -101,15 +101,11 @@ fn wanted(question: &Question, report: Report) -> Wanted {
 /// The texts that could be decided or delivered. They are sorted, so that their order gives no answer away.
 fn texts(report: Report) -> Vec<String> {
     let setup = report.engine.setup();
-    if setup.spec.problem == Problem::Commit {
-        return ["abort", "commit"].map(String::from).into();
-    }
-    let results = report.outcomes.iter().filter_map(|outcome| match &outcome.output {
-        Output::Decide(value) | Output::Deliver(value) => Some(value),
-        _ => None,
-    });
-    let values = setup.profile.inputs.iter().chain(&setup.profile.values).chain(results);
-    let texts = values.filter_map(|value| if let Datum::Text(text) = value { Some(text.as_str()) } else { None });
+    let outputs = report.outcomes.iter().filter_map(Outcome::output).map(|output| output.value.clone());
+    let inputs = setup.roster.iter().filter_map(|process| setup.problem.input(process)).chain(setup.problem.values());
+    let values = setup.problem.results().unwrap_or_else(|| inputs.cloned().chain(outputs).collect());
+    let texts =
+        values.iter().filter_map(|value| if let Datum::Text(text) = value { Some(text.as_str()) } else { None });
     texts.sorted().dedup().map(String::from).collect()
 }
 

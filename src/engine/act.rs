@@ -7,8 +7,7 @@ use super::health::Omission;
 use super::step::{Move, step};
 use super::{Action, Engine, Envelope, Happening, Order, Selector, Side, Ticket, Trigger};
 use crate::model::words::{self, Mistake};
-use crate::model::{Input, Mask, Pid, PidSet, Rule, Stamp, Ticks, Timer};
-use crate::properties::Phase;
+use crate::model::{Invocation, Mask, Pid, PidSet, Rule, Ticks, Timer};
 
 impl Engine {
     /// Whether the action would be accepted now. It may still be refused for its values.
@@ -45,14 +44,10 @@ impl Engine {
     /// `None` for an action that is about time, or about what messages say.
     fn move_for(&self, action: &Action) -> Result<Option<Move<Ticket>>, Mistake> {
         Ok(Some(match action {
-            Action::Request { process, stamp, resource } => {
-                self.check_request(*process, *stamp)?;
-                Move::Input(*process, Input::Request { resource: resource.clone(), stamp: *stamp })
+            Action::Invoke(process, invocation) => {
+                self.check_invocation(self.live(*process)?, invocation)?;
+                Move::Invoke(*process, invocation.clone())
             }
-            Action::Release(process) => Move::Input(self.inside(*process)?, Input::Release),
-            Action::Elect(process) => Move::Input(self.live(*process)?, Input::Elect),
-            Action::Start(process) => Move::Input(self.live(*process)?, Input::Start),
-            Action::Broadcast(process, value) => Move::Input(self.live(*process)?, Input::Broadcast(value.clone())),
             Action::Tell(from, to) => Move::Local(self.live(*from)?, to.clone()),
             Action::Event(process) => Move::Local(self.live(*process)?, PidSet::default()),
             Action::Deliver(message) => Move::Deliver(self.deliverable(self.find(message)?)?),
@@ -92,23 +87,10 @@ impl Engine {
         self.health.is_up(process).then_some(process).ok_or_else(down)
     }
 
-    fn inside(&self, process: Pid) -> Result<Pid, Mistake> {
-        let remedy = match self.judge.phase(self.live(process)?) {
-            Some(Phase::Inside) => return Ok(process),
-            Some(Phase::Wanting) => "it is still waiting, so let it enter first",
-            _ if self.inputs_made(process) == 0 => "it has not asked yet, so `request` comes first",
-            _ => "a process leaves by itself unless the workload has `hold = \"manual\"`",
-        };
-        Err(Mistake::new(format!("{process} is not inside the critical section"), remedy))
-    }
-
-    fn check_request(&self, process: Pid, stamp: Option<Stamp>) -> Result<(), Mistake> {
-        if let Some(phase @ (Phase::Wanting | Phase::Inside)) = self.judge.phase(self.live(process)?) {
-            let cause = format!("{process} is already {}", <&str>::from(phase));
-            return Err(Mistake::new(cause, "a process has one request at a time, so let it enter and leave first"));
-        }
+    fn check_invocation(&self, process: Pid, invocation: &Invocation) -> Result<(), Mistake> {
+        self.judge.refusal(process, invocation, self.clients.invocations(process)).map_or(Ok(()), Err)?;
         let clock = self.machines.request_clock(process);
-        match stamp {
+        match invocation.stamp() {
             Some(stamp) if stamp <= clock => {
                 let cause = format!("{process}'s clock is already {clock}, and clocks never go back");
                 Err(Mistake::new(cause, format!("use stamp={} or more, not {stamp}", clock + 1)))

@@ -4,8 +4,8 @@ use std::fmt;
 
 use itertools::Itertools;
 
-use super::{Setup, Strategy};
-use crate::model::{Datum, Pid, PidSet, Problem, Resource, Stamp, Ticks, Timing};
+use super::Strategy;
+use crate::model::{Invocation, ParameterKind, Pid, PidSet, Ticks};
 
 /// An action, with its `at T` and its `as NAME`.
 #[derive(Clone, Debug, PartialEq)]
@@ -15,18 +15,9 @@ pub struct Command {
     pub name: Option<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, strum::EnumDiscriminants)]
-#[strum_discriminants(name(Verb), derive(strum::Display, strum::VariantArray), strum(serialize_all = "lowercase"))]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Action {
-    Request {
-        process: Pid,
-        stamp: Option<Stamp>,
-        resource: Resource,
-    },
-    Release(Pid),
-    Elect(Pid),
-    Start(Pid),
-    Broadcast(Pid, Datum),
+    Invoke(Pid, Invocation),
     Tell(Pid, PidSet),
     Event(Pid),
     Deliver(Selector),
@@ -90,78 +81,6 @@ pub enum Side {
     None,
 }
 
-impl Verb {
-    /// Its form, and what it does.
-    pub fn usage(self) -> (&'static str, &'static str) {
-        match self {
-            Verb::Request => ("request P [stamp=N] [resource=NAME]", "P asks for the critical section"),
-            Verb::Release => ("release P", "P leaves the critical section"),
-            Verb::Elect => ("elect P", "P calls an election"),
-            Verb::Start => ("start P", "P starts the consensus or the commit"),
-            Verb::Broadcast => ("broadcast P VALUE", "P submits a value for everyone to deliver"),
-            Verb::Round => ("round", "the rest of this round, and the next one's sends"),
-            Verb::Loop => ("loop", "what follows comes back to this state, for ever"),
-            Verb::Traitor => ("traitor P [manual|silent|flip|split|random]", "P turns Byzantine"),
-            Verb::Lie => ("lie MSG FIELD=VALUE", "a traitor's message says something else"),
-            Verb::Tell => ("tell P->Q[,R]", "a message that only moves the clocks"),
-            Verb::Event => ("event P", "a local event that only moves the clocks"),
-            Verb::Deliver => ("deliver MSG", "that message arrives now"),
-            Verb::Timeout => ("timeout P [TIMER]", "that timer fires now"),
-            Verb::Delay => ("delay MSG T", "it arrives T ticks after it was sent"),
-            Verb::Step => ("step [N]", "the next N due events"),
-            Verb::Wait => ("wait T", "all that falls due in the next T ticks"),
-            Verb::Settle => ("settle [T]", "run until rest, or for T ticks at most"),
-            Verb::Crash => ("crash P [reaching Q.. | reaching none]", "P stops"),
-            Verb::Recover => ("recover P", "P restarts with only what it stored"),
-            Verb::Drop => ("drop MSG", "that message is lost"),
-            Verb::Duplicate => ("duplicate MSG", "that message arrives twice"),
-            Verb::Corrupt => ("corrupt MSG FIELD=VALUE", "a field of that message changes"),
-            Verb::Partition => ("partition P.. | Q..", "no message gets from one side to the other"),
-            Verb::Cut => ("cut P->Q", "no message gets from P to Q"),
-            Verb::Heal => ("heal", "every cut link works again"),
-            Verb::Omit => ("omit P send|receive|both|none [Q..]", "P silently loses those messages"),
-            Verb::Miss => ("miss P MSG", "P omits to send, or to receive, that one message"),
-            Verb::Suspect => ("suspect P Q", "P believes Q dead until it hears from Q"),
-        }
-    }
-
-    pub fn suits(self, setup: &Setup) -> bool {
-        let problem = setup.spec.problem;
-        match self {
-            Verb::Request | Verb::Release => problem == Problem::MutualExclusion,
-            Verb::Elect => problem == Problem::Election,
-            Verb::Start => !setup.profile.starters.is_empty(),
-            Verb::Broadcast => problem == Problem::AtomicBroadcast,
-            Verb::Round => setup.profile.timing == Timing::Rounds,
-            _ => true,
-        }
-    }
-
-    /// Whether it only lets the run go on by itself.
-    pub fn only_passes_time(self) -> bool {
-        matches!(self, Verb::Step | Verb::Wait | Verb::Round | Verb::Settle)
-    }
-
-    pub fn takes_message(self) -> bool {
-        matches!(self, Verb::Deliver | Verb::Delay | Verb::Drop | Verb::Duplicate | Verb::Corrupt | Verb::Lie)
-    }
-
-    /// Whether it calls a handler, so that there is an event to name.
-    pub fn makes_event(self) -> bool {
-        use Verb::*;
-        matches!(
-            self,
-            Request | Release | Elect | Start | Broadcast | Tell | Event | Deliver | Timeout | Step | Recover
-        )
-    }
-}
-
-impl Action {
-    pub fn verb(&self) -> Verb {
-        self.into()
-    }
-}
-
 impl From<Action> for Command {
     fn from(action: Action) -> Command {
         Command { at: None, action, name: None }
@@ -200,19 +119,16 @@ impl fmt::Display for Action {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{}", self.verb())?;
         match self {
-            Action::Request { process, stamp, resource } => {
-                let stamp = stamp.map(|stamp| format!("stamp={stamp}"));
-                let resource = resource.name().map(|name| format!("resource={}", Quoted(name)));
-                write!(f, " {process}{}", spaced(stamp.into_iter().chain(resource)))
+            Action::Invoke(process, invocation) => {
+                let arguments = invocation.arguments().map(|(parameter, value)| match parameter.kind {
+                    ParameterKind::Value => Quoted(&value.to_string()).to_string(),
+                    ParameterKind::Name | ParameterKind::Stamp => {
+                        format!("{}={}", parameter.name, Quoted(&value.to_string()))
+                    }
+                });
+                write!(f, " {process}{}", spaced(arguments))
             }
-            Action::Release(process)
-            | Action::Elect(process)
-            | Action::Start(process)
-            | Action::Event(process)
-            | Action::Recover(process) => {
-                write!(f, " {process}")
-            }
-            Action::Broadcast(process, value) => write!(f, " {process} {}", Quoted(&value.to_string())),
+            Action::Event(process) | Action::Recover(process) => write!(f, " {process}"),
             Action::Traitor(process, strategy) => write!(f, " {process} {strategy}"),
             Action::Tell(from, to) => write!(f, " {from}->{}", to.iter().join(",")),
             Action::Deliver(message) | Action::Drop(message) | Action::Duplicate(message) => write!(f, " {message}"),

@@ -5,9 +5,8 @@ use serde_json::Value;
 use super::dice::Dice;
 use super::step::World;
 use super::{Engine, MAX_NUMBER, Ticket};
-use crate::model::Id;
 use crate::model::words::{self, Mistake};
-use crate::properties::Fact;
+use crate::model::{Fact, Id};
 
 /// How a message came to be changed, in the words of the log.
 #[derive(Clone, Copy, PartialEq, Eq, strum::Display)]

@@ -7,8 +7,7 @@ use itertools::Itertools;
 use super::step::World;
 use super::{Engine, Happening, Order, Ticket};
 use crate::model::words::Mistake;
-use crate::model::{Pid, Timer};
-use crate::properties::Phase;
+use crate::model::{Phase, Pid, Timer};
 
 /// Where the latest `loop` stands.
 #[derive(Clone, Debug)]
@@ -32,7 +31,7 @@ enum Duty {
 impl Engine {
     /// Equal for two moments from which the same things can happen, whatever the time.
     pub fn fingerprint(&self) -> u64 {
-        let (mut hasher, has_clocks) = (DefaultHasher::new(), self.setup.profile.reads_clock);
+        let (mut hasher, has_clocks) = (DefaultHasher::new(), self.machines.reads_clock());
         (&self.health, &self.judge, self.round(), self.last_turn()).hash(&mut hasher);
         for process in self.setup.roster.iter() {
             let timers = self.timers.of(process).into_iter().map(|(timer, _)| timer).sorted().collect_vec();
@@ -108,8 +107,8 @@ impl Engine {
         for process in self.setup.roster.iter().filter(|&process| self.health.is_up(process)) {
             let timers = self.timers.of(process).into_iter();
             duties.extend(timers.map(|(timer, _)| Duty::Fire(process, timer, self.timers.turn(process, timer))));
-            let is_inside = self.judge.phase(process) == Some(Phase::Inside);
-            duties.extend(is_inside.then(|| Duty::Leave(process, self.inputs_made(process))));
+            let is_inside = self.phase(process) == Phase::Holding;
+            duties.extend(is_inside.then(|| Duty::Leave(process, self.clients.invocations(process))));
         }
         duties
     }
@@ -124,7 +123,7 @@ impl Engine {
             Duty::Fire(process, timer, turn) => (self.timers.turn(process, timer) == turn)
                 .then(|| format!("{process}'s timer {} never fires", timer.name)),
             Duty::Leave(process, asked) => {
-                (self.inputs_made(process) == asked).then(|| format!("{process} never leaves"))
+                (self.clients.invocations(process) == asked).then(|| format!("{process} never leaves"))
             }
         })
     }

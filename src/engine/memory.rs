@@ -6,14 +6,11 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::{Engine, Envelope};
 use crate::model::words::Mistake;
-use crate::properties::Judge;
 
 /// An envelope, its place in the agenda and its contents.
 const MESSAGE_BYTES: usize = 176;
 /// Besides its vector.
 const NAMED_EVENT_BYTES: usize = 256;
-/// What one process and the judge remember of one broadcast.
-const BROADCAST_BYTES: usize = 192;
 /// A run this small goes on whatever the others take.
 const SMALL_RUN_BYTES: usize = 1 << 20;
 
@@ -21,12 +18,11 @@ impl Engine {
     /// An estimate. The engine keeps room for the most messages that it has ever had in flight.
     pub(super) fn bytes(&self, most_in_flight: usize) -> usize {
         let processes = self.setup.roster.len();
-        let broadcasts = if let Judge::Broadcast(judge) = &self.judge { judge.broadcast_count() } else { 0 };
         processes.pow(2) * size_of::<VecDeque<Envelope>>()
             + most_in_flight * MESSAGE_BYTES
             + self.vectors.bytes()
             + self.named.len() * (NAMED_EVENT_BYTES + processes * size_of::<u32>())
-            + broadcasts * processes * BROADCAST_BYTES
+            + self.judge.bytes()
     }
 }
 

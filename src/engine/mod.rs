@@ -4,18 +4,15 @@ mod act;
 mod action;
 mod agenda;
 mod causality;
-mod chores;
 mod corrupt;
 mod cycle;
 mod dice;
 mod health;
-mod machines;
 mod memory;
 mod named;
 mod network;
 mod parse;
 mod perform;
-mod process;
 mod record;
 mod report;
 mod rounds;
@@ -28,6 +25,8 @@ mod timers;
 mod treason;
 pub mod untimed;
 mod vectors;
+mod verb;
+mod workload;
 mod world;
 
 use std::collections::{BTreeMap, VecDeque};
@@ -35,26 +34,28 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-pub use action::{Action, Command, Selector, Side, Verb};
+pub use action::{Action, Command, Selector, Side};
 pub use causality::{Causality, Relation};
 pub use health::Health;
 pub use memory::{Pool, Share};
 pub use network::{Envelope, Ticket};
 pub use perform::{Halt, Performance};
-pub use record::{Call, Happening, Letter, Outcome, Record, Trail, Trigger};
+pub use record::{Call, Happening, Letter, Record, Trail, Trigger};
 pub use report::Report;
 pub use setup::*;
 pub use tally::Tally;
 pub use timeline::{Cue, Route, Timeline};
 pub use treason::Strategy;
+pub use verb::Verb;
+pub use workload::{Hold, Quota, Workload};
 
+use crate::model::machine::{Body, Machines};
 use crate::model::words::Mistake;
-use crate::model::{Effect, Evidence, Pid, PidSet, Property, Stamp, Ticks, Timer, Timing, Variable, View};
-use crate::properties::{Breach, Judge};
-use chores::Chores;
+use crate::model::{
+    Breach, Effect, Evidence, Fact, Judge, Phase, Pid, PidSet, Property, Stamp, Ticks, Timer, Timing, Variable, View,
+};
 use cycle::Cycle;
 use dice::Dice;
-use machines::{Body, Machines};
 use named::NamedEvents;
 use network::Network;
 use rounds::Rounds;
@@ -62,6 +63,7 @@ use step::{Move, step};
 use stuck::Mishaps;
 use timers::Timers;
 use vectors::Vectors;
+use workload::Clients;
 
 /// The state of a run at one moment. A clone is a checkpoint.
 #[derive(Clone)]
@@ -76,13 +78,13 @@ pub struct Engine {
     vectors: Vectors,
     network: Network,
     timers: Timers,
-    chores: Chores,
+    clients: Clients,
     /// `None` unless the algorithm runs in rounds.
     rounds: Option<Rounds>,
     cycle: Option<Cycle>,
     health: Health,
     dice: Dice,
-    judge: Judge,
+    judge: Box<dyn Judge>,
     /// The first breach of each safety property, and when it came.
     breaches: BTreeMap<Property, (Ticks, Breach)>,
     motion: Motion,
@@ -131,18 +133,18 @@ impl Engine {
         let mut engine = Engine {
             trail,
             now: 0,
-            machines: machines::build(&setup),
+            machines: setup.code.machines(roster, &setup.topology),
             effects: VecDeque::new(),
             latest: None,
             vectors: Vectors::new(count),
             network: Network::new(count, setup.network.order),
             timers: Timers::new(count),
-            chores: Chores::new(&setup, &mut dice),
+            clients: Clients::new(&setup, &mut dice),
             rounds: (setup.profile.timing == Timing::Rounds).then(Rounds::default),
             cycle: None,
             health: Health::new(count, down.iter().collect()),
             dice,
-            judge: Judge::new(setup.spec.problem, &setup.profile, roster, &down),
+            judge: setup.problem.judge(roster),
             breaches: BTreeMap::new(),
             motion: Motion::Moving,
             failure: None,
@@ -151,7 +153,10 @@ impl Engine {
             tally: Tally::new(count),
             setup: setup.clone(),
         };
+        down.iter().for_each(|process| engine.judge.observe(&Fact::Crashed(process), &mut Vec::new()));
         for (process, beginning) in roster.iter().zip(&setup.beginnings) {
+            engine.machines.set_lamport(process, beginning.clock);
+            beginning.suspects.iter().for_each(|suspect| engine.machines.suspect(process, suspect));
             beginning.traitor.into_iter().for_each(|strategy| step(&mut engine, Move::Betray(process, strategy)));
         }
         for process in roster.by_id().iter().filter(|&process| !down.contains(process)) {
@@ -182,8 +187,18 @@ impl Engine {
         &self.health
     }
 
-    pub fn judge(&self) -> &Judge {
-        &self.judge
+    pub fn judge(&self) -> &(dyn Judge + 'static) {
+        &*self.judge
+    }
+
+    pub fn phase(&self, process: Pid) -> Phase {
+        self.judge.status(process).phase()
+    }
+
+    /// A process that holds something until an action ends that.
+    pub fn manual_holder(&self) -> Option<Pid> {
+        let is_manual = self.setup.workload.hold == Hold::Manual;
+        is_manual.then(|| self.setup.roster.iter().find(|&process| self.phase(process) == Phase::Holding))?
     }
 
     pub fn tally(&self) -> &Tally {
@@ -231,9 +246,9 @@ impl Engine {
         self.network.channel(from, to)
     }
 
-    /// How often it has asked, broadcast, called an election or started.
-    pub fn inputs_made(&self, process: Pid) -> u64 {
-        self.chores.inputs_made(process)
+    /// How often it has invoked the operation of the quota at that place.
+    pub fn done(&self, process: Pid, quota: usize) -> u64 {
+        self.clients.done(process, quota)
     }
 
     pub fn in_flight_count(&self) -> usize {
@@ -263,7 +278,7 @@ impl Engine {
         if let Some((time, breach)) = self.breaches.get(&property) {
             return Standing::Violated { time: *time, account: breach.account.clone() };
         }
-        match self.judge.debt().filter(|debt| debt.property == property) {
+        match self.judge.debts().into_iter().find(|debt| debt.property == property) {
             None => Standing::Holds,
             Some(debt) if self.motion == Motion::Stuck => Standing::Violated { time: self.now, account: debt.account },
             Some(debt) => Standing::Pending(debt.account),

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, VecDeque};
 
 use super::Order;
 use super::agenda::{Agenda, pop_front};
-use super::machines::Body;
 use super::vectors::Snapshot;
+use crate::model::machine::Body;
 use crate::model::{Pid, Stamp, Ticks};
 
 /// Picks out a message in flight, and sorts messages in the order sent.

@@ -4,7 +4,7 @@ use strum::VariantArray;
 
 use super::{Action, Command, MAX_NUMBER, MAX_TICKS, Selector, Setup, Side, Strategy, Verb};
 use crate::model::words::{self, Mistake};
-use crate::model::{Datum, Pid, PidSet, Resource};
+use crate::model::{Datum, Invocation, Operation, ParameterKind, Pid, PidSet};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Token<'a> {
@@ -76,7 +76,7 @@ impl Command {
             [rest @ .., Token::Word(keyword), Token::Word(name)] if words::same(keyword, "as") => (rest, Some(*name)),
             all => (all, None),
         };
-        let mut parser = Parser { rest, setup, form: "at T ACTION" };
+        let mut parser = Parser { rest, setup, form: "at T ACTION".into() };
         let at = parser.keyword("at").then(|| parser.number("a time", MAX_TICKS)).transpose()?;
         let action = parser.action()?;
         if let Some(name) = name {
@@ -100,7 +100,7 @@ struct Parser<'a> {
     rest: &'a [Token<'a>],
     setup: &'a Setup,
     /// The form of what is being read, for the remedy of a mistake.
-    form: &'static str,
+    form: String,
 }
 
 impl<'a> Parser<'a> {
@@ -108,12 +108,11 @@ impl<'a> Parser<'a> {
         let Some(word) = self.optional_word() else {
             return Err(Mistake::new("an action is missing", "write one, such as `step` or `crash p1`"));
         };
-        let verb = words::pick("action", word, Verb::VARIANTS.iter().copied(), Verb::to_string)?;
-        if !verb.suits(self.setup) {
+        let Some(verb) = Verb::of(self.setup).find(|verb| words::same(verb.name(), word)) else {
+            let verb = words::pick("action", word, Verb::all(), |verb| verb.name())?;
             let cause = format!("`{verb}` means nothing to {}", self.setup.spec.id);
-            let suited = Verb::VARIANTS.iter().filter(|verb| verb.suits(self.setup));
-            return Err(Mistake::new(cause, format!("its actions are {}", words::list(suited))));
-        }
+            return Err(Mistake::new(cause, format!("its actions are {}", words::list(Verb::of(self.setup)))));
+        };
         self.form = verb.usage().0;
         let action = self.arguments(verb)?;
         match self.rest {
@@ -124,11 +123,7 @@ impl<'a> Parser<'a> {
 
     fn arguments(&mut self, verb: Verb) -> Result<Action, Mistake> {
         Ok(match verb {
-            Verb::Request => self.request()?,
-            Verb::Release => Action::Release(self.process()?),
-            Verb::Elect => Action::Elect(self.process()?),
-            Verb::Start => Action::Start(self.process()?),
-            Verb::Broadcast => Action::Broadcast(self.process()?, Datum::typed(self.word("a value")?)),
+            Verb::Invoke(operation) => Action::Invoke(self.process()?, self.invocation(operation)?),
             Verb::Round => Action::Round,
             Verb::Loop => Action::Loop,
             Verb::Traitor => Action::Traitor(self.process()?, self.strategy()?),
@@ -161,27 +156,30 @@ impl<'a> Parser<'a> {
         })
     }
 
-    fn request(&mut self) -> Result<Action, Mistake> {
-        let (process, mut stamp, mut resource) = (self.process()?, None, Resource::default());
-        while let Some(name) = self.assignment() {
-            match words::pick("setting", name, ["stamp", "resource"], |name| *name)? {
-                "stamp" => stamp = Some(self.number("a stamp", MAX_NUMBER)?),
-                _ if self.setup.profile.has_resources => {
-                    resource = Resource::named(&self.word("a name")?.to_lowercase())
-                }
-                _ => {
-                    let cause = format!("{} guards one resource only", self.setup.spec.id);
-                    return Err(Mistake::new(cause, "remove `resource=`"));
-                }
-            }
+    fn invocation(&mut self, operation: &'static Operation) -> Result<Invocation, Mistake> {
+        let parameters = operation.parameters.iter().enumerate();
+        let keyed = parameters.clone().filter(|(_, parameter)| parameter.kind != ParameterKind::Value);
+        let mut values = vec![Datum::Nothing; operation.parameters.len()];
+        for (place, _) in parameters.filter(|(_, parameter)| parameter.kind == ParameterKind::Value) {
+            values[place] = Datum::typed(self.word("a value")?);
         }
-        Ok(Action::Request { process, stamp, resource })
+        while keyed.clone().next().is_some()
+            && let Some(name) = self.assignment()
+        {
+            let (place, parameter) = words::pick("setting", name, keyed.clone(), |(_, parameter)| parameter.name)?;
+            self.setup.problem.refusal(parameter).map_or(Ok(()), Err)?;
+            values[place] = match parameter.kind {
+                ParameterKind::Stamp => Datum::number(self.number("a stamp", MAX_NUMBER)? as f64),
+                _ => Datum::text(&self.word("a name")?.to_lowercase()),
+            };
+        }
+        Ok(Invocation::new(operation, values))
     }
 
     fn strategy(&mut self) -> Result<Strategy, Mistake> {
         let Some(word) = self.optional_word() else { return Ok(Strategy::Manual) };
         let strategy = words::pick("strategy", word, Strategy::VARIANTS.iter().copied(), Strategy::to_string)?;
-        strategy.check(&self.setup.profile.values)
+        strategy.check(self.setup.problem.values())
     }
 
     fn reaching(&mut self) -> Result<Option<PidSet>, Mistake> {

@@ -2,10 +2,9 @@
 
 use super::named::NamedEvent;
 use super::step::{Move, World, step};
-use super::{Action, Command, Engine, Happening, Hold, Motion, Ticket};
+use super::{Action, Command, Engine, Happening, Motion, Ticket};
 use crate::model::words::{self, Mistake};
-use crate::model::{Pid, Ticks, Timer};
-use crate::properties::Fact;
+use crate::model::{Fact, Pid, Ticks, Timer};
 
 /// Why a command did not finish.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -46,7 +45,7 @@ enum Due {
     Message(Ticket),
     Timer(Pid, Timer),
     Turn(Pid),
-    Chore(Pid),
+    Client(Pid),
 }
 
 impl Engine {
@@ -189,10 +188,10 @@ impl Engine {
         {
             next = Some((time, Due::Turn(process)));
         }
-        if let Some((time, process)) = self.chores.next_due()
+        if let Some((time, process)) = self.clients.next_due()
             && next.is_none_or(|(soonest, _)| time < soonest)
         {
-            next = Some((time, Due::Chore(process)));
+            next = Some((time, Due::Client(process)));
         }
         next
     }
@@ -208,7 +207,7 @@ impl Engine {
             Due::Message(ticket) => step(self, Move::Deliver(ticket)),
             Due::Timer(process, timer) => step(self, Move::Timeout(process, timer)),
             Due::Turn(process) => self.take_turn(process),
-            Due::Chore(process) => step(self, Move::Input(process, self.chores.input_of(process))),
+            Due::Client(process) => step(self, Move::Invoke(process, self.clients.invocation_of(process))),
         }
         Ok(true)
     }
@@ -216,15 +215,12 @@ impl Engine {
     #[inline(always)]
     pub fn is_at_rest(&self) -> bool {
         if self.setup.profile.never_rests || self.timers.has_period() {
-            let is_served = self.chores.next_due().is_none() && (!self.judge.is_owed() || self.awaits_manual_release());
+            let is_served =
+                self.clients.next_due().is_none() && (!self.judge.is_owed() || self.manual_holder().is_some());
             is_served || self.next_time().is_none()
         } else {
             self.network.len() == 0 && self.next_time().is_none()
         }
-    }
-
-    fn awaits_manual_release(&self) -> bool {
-        self.setup.workload.hold == Hold::Manual && self.judge.anyone_inside()
     }
 
     fn come_to_rest(&mut self, end: Ticks) {
@@ -237,7 +233,7 @@ impl Engine {
         if self.motion == Motion::Moving {
             self.motion = Motion::AtRest;
             self.observe(Fact::Rest);
-            if self.judge.is_owed() && self.next_time().is_none() && !self.awaits_manual_release() {
+            if self.judge.is_owed() && self.next_time().is_none() && self.manual_holder().is_none() {
                 self.stick();
             }
         }
@@ -245,7 +241,7 @@ impl Engine {
 
     fn stick(&mut self) {
         self.motion = Motion::Stuck;
-        if let Some(debt) = self.judge.debt() {
+        for debt in self.judge.debts() {
             self.log(|engine| Happening::Breach(debt, engine.why_stuck()));
         }
     }

@@ -2,8 +2,7 @@
 
 use super::Ticket;
 use super::health::Loss;
-use crate::model::{Input, Output, Pid, Reason, Round, Stamp, Ticks, Timer};
-use crate::properties::Breach;
+use crate::model::{Breach, Invocation, Outcome, Output, Phase, Pid, Reason, Round, Stamp, Ticks, Timer};
 
 /// A message, as the log tells of it.
 #[derive(Clone, Debug, PartialEq)]
@@ -20,7 +19,7 @@ pub struct Letter {
 pub enum Trigger {
     Boot,
     Restart,
-    Input(Input),
+    Input(Invocation),
     Timeout(Timer),
     Round(Round),
     Local,
@@ -147,18 +146,21 @@ impl Record {
 }
 
 impl Call {
+    /// The phase that it leaves its process in, if it changes that.
+    pub fn phase(&self) -> Option<Phase> {
+        let invoked = match &self.trigger {
+            Trigger::Input(invocation) => invocation.operation.begins,
+            Trigger::Restart => Some(Phase::Idle),
+            _ => None,
+        };
+        self.outputs.iter().rev().find_map(|output| output.kind.begins).or(invoked)
+    }
+
     fn headline(&self) -> String {
         let what = match &self.trigger {
             Trigger::Boot => "starts".to_string(),
             Trigger::Restart => "recovers".to_string(),
-            Trigger::Input(Input::Request { resource, .. }) => match resource.name() {
-                Some(name) => format!("requests {name}"),
-                None => "requests".to_string(),
-            },
-            Trigger::Input(Input::Release) => "releases".to_string(),
-            Trigger::Input(Input::Elect) => "calls an election".to_string(),
-            Trigger::Input(Input::Start) => "starts it off".to_string(),
-            Trigger::Input(Input::Broadcast(value)) => format!("broadcasts {value}"),
+            Trigger::Input(invocation) => invocation.fill(invocation.operation.in_log),
             Trigger::Round(round @ 2..) if self.has_decided => {
                 format!("after round {}", round - 1)
             }
@@ -173,14 +175,6 @@ impl Call {
             None => format!("{} {what}", self.process),
         }
     }
-}
-
-/// An output, with who gave it and when.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Outcome {
-    pub time: Ticks,
-    pub process: Pid,
-    pub output: Output,
 }
 
 /// What the engine writes and never reads, so the caller may empty it at any time.

@@ -2,9 +2,10 @@
 
 use serde_json::{Map, Value, json};
 
+use super::Engine;
 use super::named::NamedEvent;
-use super::{Engine, Outcome};
-use crate::model::{Datum, Output, Pid, Problem, words};
+use crate::model::{Datum, Outcome, Pid, Rows, words};
+use crate::problems;
 
 #[derive(Clone, Copy)]
 pub struct Report<'a> {
@@ -13,19 +14,29 @@ pub struct Report<'a> {
 }
 
 impl Report<'_> {
-    pub const SECTIONS: [&'static str; 8] =
-        ["time", "rounds", "messages", "entries", "outputs", "processes", "events", "properties"];
-    /// The sections that need every outcome to have been kept.
-    pub const HISTORY: [&'static str; 2] = ["entries", "outputs"];
+    /// The sections that a report may have, whatever its problem.
+    pub fn sections() -> impl Iterator<Item = &'static str> + Clone {
+        let own = problems::ALL.iter().filter_map(|problem| problem.section.as_ref()).map(|section| section.name);
+        ["time", "rounds", "messages"].into_iter().chain(own).chain(["outputs", "processes", "events", "properties"])
+    }
+
+    /// Whether the section needs every outcome to have been kept.
+    pub fn is_history(name: &str) -> bool {
+        name == "outputs" || problems::ALL.iter().flat_map(|problem| &problem.section).any(|own| own.name == name)
+    }
 
     pub fn whole(&self) -> Value {
-        object(Report::SECTIONS.into_iter().filter_map(|name| Some((name, self.section(name)?))))
+        object(Report::sections().filter_map(|name| Some((name, self.section(name)?))))
+    }
+
+    /// What the problem's own section is made of, if this is its name.
+    fn rows(&self, name: &str) -> Option<Rows> {
+        self.engine.setup.spec.problem.section.as_ref().filter(|own| own.name == name).map(|own| own.rows)
     }
 
     /// `None` for a section that does not apply to this run.
     pub fn section(&self, name: &str) -> Option<Value> {
         let (engine, setup) = (self.engine, self.engine.setup());
-        let problem = setup.spec.problem;
         Some(match name {
             "time" => engine.latest.map_or(0, |event| event.time).into(),
             "rounds" => engine.rounds_spoken()?.into(),
@@ -35,17 +46,16 @@ impl Report<'_> {
                 "lost": engine.tally.lost,
                 "by_kind": object(engine.sent_by_kind()),
             }),
-            "entries" if problem == Problem::MutualExclusion => {
-                let entries = self.outcomes.iter().filter(|outcome| outcome.output == Output::Enter);
-                entries.map(|outcome| outcome.process.id().0).collect()
-            }
-            "outputs" => self.outcomes.iter().map(outcome).collect(),
-            "processes" => object(setup.roster.iter().map(|process| (process, self.process(process, usize::MAX)))),
+            "outputs" => self.outcomes.iter().filter_map(output).collect(),
+            "processes" => object(setup.roster.iter().map(|one| (one, self.process(one, engine.judge.fields(one))))),
             "events" if engine.named.len() > 0 => object(engine.named.iter().map(|event| (&event.name, clocks(event)))),
             "properties" => {
-                object(problem.properties().iter().map(|&property| (property, <&str>::from(engine.standing(property)))))
+                object(setup.properties().iter().map(|&property| (property, <&str>::from(engine.standing(property)))))
             }
-            _ => return None,
+            _ => match self.rows(name)? {
+                Rows::Grants => self.outcomes.iter().filter(|one| one.is_grant()).map(grantee).collect(),
+                Rows::FromHistory(build) => build(self.outcomes),
+            },
         })
     }
 
@@ -54,16 +64,21 @@ impl Report<'_> {
         let engine = self.engine;
         let (part, rest) = match (section, keys) {
             ("events", [name, rest @ ..]) => (clocks(engine.named.find(name)?), rest),
-            ("outputs", [index, rest @ ..]) => (outcome(item(self.outcomes, index)?), rest),
-            ("entries", [index, rest @ ..]) if engine.tally.entries == self.outcomes.len() as u64 => {
-                (item(self.outcomes, index)?.process.id().0.into(), rest)
+            ("outputs", [index, rest @ ..]) if !engine.setup.spec.problem.keeps_invocations() => {
+                (output(item(self.outcomes, index)?)?, rest)
+            }
+            (_, [index, rest @ ..])
+                if matches!(self.rows(section), Some(Rows::Grants))
+                    && engine.tally.grants == self.outcomes.len() as u64 =>
+            {
+                (grantee(item(self.outcomes, index)?), rest)
             }
             ("processes", [name, field, rest @ ..]) => {
                 let process = engine.setup.roster.iter().find(|process| words::same(&process.to_string(), name))?;
-                match (words::same(field, "delivered"), rest) {
-                    (true, [index, rest @ ..]) => (item(engine.judge.delivered(process)?, index)?.to_json(), rest),
-                    (true, []) => (self.process(process, usize::MAX), &keys[1..]),
-                    (false, _) => (self.process(process, 0), &keys[1..]),
+                let own = engine.judge.fields(process).into_iter().find(|(name, _)| words::same(name, field));
+                match (own, rest) {
+                    (Some((_, Datum::List(items))), [index, rest @ ..]) => (item(&items, index)?.to_json(), rest),
+                    (own, _) => (self.process(process, own.into_iter().collect()), &keys[1..]),
                 }
             }
             _ => (self.section(section)?, keys),
@@ -82,7 +97,8 @@ impl Report<'_> {
         }
     }
 
-    fn process(&self, process: Pid, most_delivered: usize) -> Value {
+    /// `own` are the fields that the problem adds.
+    fn process(&self, process: Pid, own: Vec<(&str, Datum)>) -> Value {
         let (engine, view) = (self.engine, self.engine.view(process));
         let mut fields = json!({
             "up": engine.health.is_up(process),
@@ -94,15 +110,7 @@ impl Report<'_> {
         if let Some(queue) = view.queue {
             fields["queue"] = queue.iter().map(|queued| queued.process.id().0).collect();
         }
-        if engine.setup.spec.problem == Problem::Election {
-            fields["leader"] = json!(engine.judge.leader(process));
-        }
-        if let Some(decision) = engine.judge.decision(process) {
-            fields["decision"] = decision.to_json();
-        }
-        if let Some(delivered) = engine.judge.delivered(process) {
-            fields["delivered"] = delivered.iter().take(most_delivered).map(Datum::to_json).collect();
-        }
+        own.into_iter().for_each(|(name, value)| fields[name] = value.to_json());
         fields["state"] = object(view.variables.iter().map(|(name, variable)| (name, variable.to_json())));
         fields
     }
@@ -116,14 +124,13 @@ fn clocks(event: &NamedEvent) -> Value {
     json!({ "lamport": event.lamport, "vector": event.vector })
 }
 
-fn outcome(outcome: &Outcome) -> Value {
-    let (name, value) = match &outcome.output {
-        Output::Enter => ("enter", json!(true)),
-        Output::Leader(leader) => ("leader", json!(leader)),
-        Output::Decide(value) => ("decide", json!(value)),
-        Output::Deliver(value) => ("deliver", json!([value])),
-    };
-    json!({ "time": outcome.time, "process": outcome.process.id(), name: value })
+fn grantee(grant: &Outcome) -> Value {
+    grant.process.id().0.into()
+}
+
+fn output(outcome: &Outcome) -> Option<Value> {
+    let output = outcome.output()?;
+    Some(json!({ "time": outcome.time, "process": outcome.process.id(), output.kind.name: output.to_json() }))
 }
 
 fn object(fields: impl Iterator<Item = (impl ToString, impl Into<Value>)>) -> Value {

@@ -41,7 +41,7 @@ impl Engine {
         let current = self.round()?;
         match self.last_turn() {
             Some(turn) => Some((self.now, self.live_after(Some(turn))?)),
-            None if current < MAX_ROUNDS && self.judge.awaits_decision() => {
+            None if current < MAX_ROUNDS && self.judge.awaits_round() => {
                 Some((self.next_round_time(), self.live_after(None)?))
             }
             None => None,

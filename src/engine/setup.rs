@@ -1,15 +1,16 @@
 //! Everything that is fixed before a run begins.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::Strategy;
-use crate::algorithms::{AnyAlgorithm, Visitor};
+use super::{Strategy, Workload};
+use crate::model::machine::Code;
 use crate::model::{
-    Datum, Input, Options, Pid, PidSet, Problem, Profile, Roster, Spec, Stamp, Surroundings, Ticks, Topology,
+    Operation, Options, ParameterKind, Pid, PidSet, Problem, Profile, Property, Roster, Spec, Stamp, Surroundings,
+    Ticks, Topology,
 };
-use crate::program::Program;
 
 /// The most events in a run, and the most messages in flight, unless the user asks for more.
 pub const DEFAULT_MAX_EVENTS: u64 = 1_000_000;
@@ -21,9 +22,10 @@ pub const MAX_NUMBER: u64 = 1_000_000_000_000;
 #[derive(Clone)]
 pub struct Setup {
     pub spec: &'static Spec,
-    pub algorithm: AnyAlgorithm,
-    /// Runs in place of the algorithm.
-    pub program: Option<Program>,
+    /// What the processes run.
+    pub code: Arc<dyn Code>,
+    pub author: Author,
+    pub problem: Arc<dyn Problem>,
     pub options: Options,
     /// As the lesson gives them, by slot.
     pub inputs: Vec<Option<Value>>,
@@ -39,21 +41,31 @@ pub struct Setup {
 }
 
 impl Setup {
-    /// Calls the visitor with the code that the processes run.
-    pub fn accept<V: Visitor>(&self, visitor: V) -> V::Output {
-        match &self.program {
-            Some(program) => visitor.visit(program),
-            None => self.algorithm.accept(visitor),
-        }
+    pub fn properties(&self) -> &[Property] {
+        self.spec.problem.properties
+    }
+
+    /// Those of the problem's operations that have a meaning here.
+    pub fn operations(&self) -> impl Iterator<Item = &'static Operation> + Clone + '_ {
+        let tasks = || self.spec.problem.tasks.iter();
+        let is_left_out = move |operation: &Operation| {
+            tasks().any(|task| task.operation == operation && self.workload.quota(operation).is_none())
+        };
+        self.spec.problem.operations.iter().copied().filter(move |operation| !is_left_out(operation))
+    }
+
+    /// The keys that may follow the operation's action here, as in `KEY=VALUE`.
+    pub fn settings(&self, operation: &Operation) -> impl Iterator<Item = &'static str> {
+        let keyed = operation.parameters.iter().filter(|parameter| parameter.kind != ParameterKind::Value);
+        keyed.filter(|parameter| self.problem.refusal(parameter).is_none()).map(|parameter| parameter.name)
     }
 
     /// What may not go as the lesson's author expects.
     pub fn warnings(&self) -> Vec<String> {
-        let is_ignored =
-            |process: &Pid| self.inputs[process.slot()].is_some() && !self.profile.input_readers.contains(*process);
+        let is_ignored = |process: &Pid| self.inputs[process.slot()].is_some() && !self.problem.reads_input(*process);
         let ignored: PidSet = self.roster.iter().filter(is_ignored).collect();
         // A program may read any input.
-        let ignored = (!ignored.is_empty() && self.program.is_none())
+        let ignored = (!ignored.is_empty() && self.author == Author::Jeton)
             .then(|| format!("{} ignores the `input` of {ignored}", self.spec.id));
         self.profile.warning.iter().cloned().chain(ignored).collect()
     }
@@ -61,22 +73,13 @@ impl Setup {
     pub fn around(&self, me: Pid) -> Surroundings<'_> {
         Surroundings { me, roster: &self.roster, topology: &self.topology }
     }
+}
 
-    /// What the workload has each of its initiators do.
-    pub fn opening_input(&self) -> Input {
-        if self.spec.problem == Problem::Election { Input::Elect } else { Input::Start }
-    }
-
-    /// What the workload has a requester do next, with that many of its requests left.
-    pub fn repeated_input(&self, process: Pid, left: u64) -> Input {
-        match self.spec.problem {
-            Problem::AtomicBroadcast => {
-                let serial = self.workload.requests.saturating_sub(left) + 1;
-                Input::Broadcast(Datum::text(&format!("{process}-{serial}")))
-            }
-            _ => Input::REQUEST,
-        }
-    }
+/// Whose code the processes run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Author {
+    Jeton,
+    User,
 }
 
 /// How one process starts.
@@ -132,31 +135,5 @@ impl Conditions {
 
     pub fn is_reliable(&self) -> bool {
         self.loss == 0.0 && self.duplication == 0.0 && self.corruption == 0.0
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Hold {
-    For(Interval),
-    /// Until a `release` action.
-    Manual,
-}
-
-/// What happens unprompted.
-#[derive(Clone, Debug)]
-pub struct Workload {
-    /// Entries, or broadcasts, for each requester.
-    pub requests: u64,
-    pub requesters: PidSet,
-    pub hold: Hold,
-    pub think: Interval,
-    /// Those who call an election, or start a consensus.
-    pub initiators: PidSet,
-}
-
-impl Workload {
-    /// The same habits, with nothing begun unprompted.
-    pub fn idle(self) -> Workload {
-        Workload { requests: 0, initiators: PidSet::default(), ..self }
     }
 }

@@ -4,16 +4,15 @@ use std::sync::Arc;
 
 use super::Strategy;
 use super::health::{Health, HealthChange, Loss, Omission};
-use super::process::Stimulus;
+use crate::model::machine::Stimulus;
 use crate::model::words::Mistake;
-use crate::model::{Effect, Input, Mask, Output, Pid, PidSet, Round, Ticks, Timer, TimerKind};
-use crate::properties::Fact;
+use crate::model::{Datum, Effect, Fact, Invocation, Mask, Phase, Pid, PidSet, Round, Ticks, Timer, TimerKind};
 
 /// One thing that can happen next. `H` picks out a message in flight.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Move<H> {
     Boot(Pid),
-    Input(Pid, Input),
+    Invoke(Pid, Invocation),
     /// An event that only moves the clocks, and sends a `tell` to each of these.
     Local(Pid, PidSet),
     Deliver(H),
@@ -70,10 +69,15 @@ pub trait World {
     fn cancel_timer(&mut self, process: Pid, timer: Timer);
     fn cancel_timers(&mut self, process: Pid);
 
-    /// Notes that the process has just made a request, and returns those whose latest request
-    /// happened before it.
+    /// Notes that the process has just begun to wait, and returns those whose latest wait began before that.
     fn order_request(&mut self, process: Pid) -> Mask;
     fn observe(&mut self, fact: Fact);
+
+    /// Whether the judge hears of sends, receipts and states. Only then are the next three called.
+    fn shows_internals(&self) -> bool;
+    fn body(&self, message: Self::Handle) -> Self::Body;
+    fn contents(&self, body: &Self::Body) -> Datum;
+    fn state(&self, process: Pid) -> Datum;
 }
 
 /// The caller has checked that the move is possible.
@@ -82,7 +86,7 @@ pub fn step<W: World>(world: &mut W, next: Move<W::Handle>) {
     match next {
         Move::Deliver(message) => deliver(world, message),
         Move::Boot(process) => handle(world, process, Stimulus::Boot),
-        Move::Input(process, input) => submit(world, process, input),
+        Move::Invoke(process, invocation) => invoke(world, process, invocation),
         Move::Local(process, told) => {
             world.call(process, Stimulus::Local);
             for to in told.iter() {
@@ -129,6 +133,9 @@ fn deliver<W: World>(world: &mut W, message: W::Handle) {
     match loss {
         Some(loss) => lose(world, message, loss),
         None => {
+            if world.shows_internals() {
+                world.observe(Fact::Received { from, to, message: world.contents(&world.body(message)) });
+            }
             world.receive(message);
             apply_effects(world, to);
         }
@@ -154,16 +161,11 @@ fn handle<W: World>(world: &mut W, process: Pid, stimulus: Stimulus<W::Body>) {
 }
 
 /// The judge hears of the input before any output that it brings about.
-fn submit<W: World>(world: &mut W, process: Pid, input: Input) {
-    world.call(process, Stimulus::Input(input.clone()));
-    let fact = match input {
-        Input::Request { resource, .. } => Fact::Requested { process, resource, after: world.order_request(process) },
-        Input::Release => Fact::Left(process),
-        Input::Elect => Fact::CalledElection(process),
-        Input::Start => Fact::Started(process),
-        Input::Broadcast(value) => Fact::Broadcast { process, value },
-    };
-    world.observe(fact);
+fn invoke<W: World>(world: &mut W, process: Pid, invocation: Invocation) {
+    world.call(process, Stimulus::Input(invocation.clone()));
+    let waits = invocation.operation.begins == Some(Phase::Waiting);
+    let after = if waits { world.order_request(process) } else { Mask::default() };
+    world.observe(Fact::Invoked { process, invocation, after });
     apply_effects(world, process);
 }
 
@@ -174,17 +176,20 @@ fn apply_effects<W: World>(world: &mut W, process: Pid) {
             Effect::Send { to, message } => send(world, process, to, message),
             Effect::SetTimer { timer, after } => world.set_timer(process, timer, after),
             Effect::CancelTimer(timer) => world.cancel_timer(process, timer),
-            Effect::Output(Output::Enter) => world.observe(Fact::Entered(process)),
-            Effect::Output(Output::Leader(leader)) => world.observe(Fact::Named { process, leader }),
-            Effect::Output(Output::Decide(value)) => world.observe(Fact::Decided { process, value }),
-            Effect::Output(Output::Deliver(value)) => world.observe(Fact::Delivered { process, value }),
+            Effect::Output(output) => world.observe(Fact::Output { process, output }),
             Effect::Fail(mistake) => world.fail(process, mistake),
         }
+    }
+    if world.shows_internals() {
+        world.observe(Fact::Handled { process, state: world.state(process) });
     }
 }
 
 #[inline(always)]
 fn send<W: World>(world: &mut W, from: Pid, to: Pid, body: W::Body) {
+    if world.shows_internals() {
+        world.observe(Fact::Sent { from, to, message: world.contents(&body) });
+    }
     let loss = if world.is_known_healthy() { None } else { world.health().loss_on_sending(from, to) };
     world.post(from, to, body, loss);
 }

@@ -6,8 +6,7 @@ use itertools::Itertools;
 
 use super::health::Loss;
 use super::{Engine, Envelope, Hold, Strategy};
-use crate::model::{Mask, Pid, TOKEN, Ticks, View, Wait, words};
-use crate::properties::Phase;
+use crate::model::{Mask, Pid, Status, TOKEN, Ticks, Urgency, View, Wait, words};
 
 const MOST_LINES: usize = 12;
 
@@ -111,10 +110,11 @@ impl Engine {
     }
 
     fn unstarted(&self) -> Option<String> {
-        let starters = &self.setup.profile.starters;
+        let task = self.setup.spec.problem.tasks.iter().find(|task| task.urgency() >= Urgency::Owed)?;
+        let starters = self.setup.problem.performers(task, &self.setup.roster)?;
         let first = starters.iter().find(|&starter| self.health.is_up(starter))?;
-        let is_untouched = starters.iter().all(|starter| self.inputs_made(starter) == 0) && self.tally.sent() == 0;
-        is_untouched.then(|| format!("nobody has started it: `start {first}` does"))
+        let is_untouched = starters.iter().all(|one| self.clients.invocations(one) == 0) && self.tally.sent() == 0;
+        is_untouched.then(|| format!("nobody has started it: `{} {first}` does", task.operation))
     }
 
     fn obstacle(&self, process: Pid, wait: Wait, views: &[View]) -> Obstacle {
@@ -153,8 +153,10 @@ impl Engine {
     }
 
     fn stays_inside(&self, process: Pid) -> Option<String> {
-        let stays = self.judge.phase(process) == Some(Phase::Inside) && self.setup.workload.hold == Hold::Manual;
-        stays.then(|| format!(", which stays inside until `release {process}`"))
+        let (Status::Holding(state), Hold::Manual) = (self.judge.status(process), self.setup.workload.hold) else {
+            return None;
+        };
+        Some(format!(", which stays {state} until `{} {process}`", self.setup.spec.problem.closing()?))
     }
 
     /// For a message that anyone might send, which is to say the token.

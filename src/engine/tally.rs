@@ -8,7 +8,8 @@ pub struct Tally {
     pub events: u64,
     pub lost: u64,
     pub copies: u64,
-    pub entries: u64,
+    /// How often a process began to hold something.
+    pub grants: u64,
     /// Lines of the log, whether or not they were written.
     pub(super) records: usize,
     pub(super) by_kind: Vec<u64>,

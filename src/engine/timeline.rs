@@ -2,11 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{
-    Action, Command, Engine, Halt, MAX_NUMBER, Motion, Outcome, Performance, Record, Report, Setup, Share, Trail,
-};
-use crate::model::Ticks;
+use super::{Action, Command, Engine, Halt, MAX_NUMBER, Motion, Performance, Record, Report, Setup, Share, Trail};
 use crate::model::words::Mistake;
+use crate::model::{Outcome, Ticks};
 
 /// Beats between checkpoints, at the least.
 const LEAST_SPACING: usize = 512;

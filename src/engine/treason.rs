@@ -56,7 +56,7 @@ impl Engine {
         if strategy == Strategy::Silent {
             return step::lose(self, message, Loss::Withheld);
         }
-        let (values, Some((field, truth))) = (&self.setup.profile.values, self.claim(message)) else { return };
+        let (values, Some((field, truth))) = (self.setup.problem.values(), self.claim(message)) else { return };
         let place = match strategy {
             Strategy::Manual | Strategy::Silent => return,
             Strategy::Flip => values.iter().position(|value| *value == truth).map_or(0, |place| place + 1),
@@ -69,7 +69,7 @@ impl Engine {
     }
 
     pub(super) fn lie(&mut self, message: Ticket, field: &str, text: &str) -> Result<(), Mistake> {
-        let listed = self.setup.profile.values.iter().find(|value| words::same(&value.to_string(), text));
+        let listed = self.setup.problem.values().iter().find(|value| words::same(&value.to_string(), text));
         let claim = self.claim(message).filter(|(claimed, _)| words::same(claimed, field));
         match listed.map(Datum::to_json).zip(claim) {
             Some((value, (field, _))) if self.rewrite(message, &field, &value, Forgery::Lie) => Ok(()),

@@ -5,13 +5,13 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::health::{Health, HealthChange, Loss};
-use super::machines::Body;
-use super::process::Stimulus;
 use super::step::{self, Move, World};
-use super::{Call, Engine, Envelope, Happening, Latest, Outcome, Record, Strategy, Ticket, Trigger};
+use super::{Author, Call, Engine, Envelope, Happening, Latest, Record, Strategy, Ticket, Trigger};
+use crate::model::machine::{Body, Stimulus};
 use crate::model::words::Mistake;
-use crate::model::{Effect, Mask, Output, Pid, Reason, Rule, Stamp, Ticks, Timer};
-use crate::properties::Fact;
+use crate::model::{
+    Datum, Effect, Exchange, Fact, Mask, Outcome, Output, OutputRole, Phase, Pid, Reason, Rule, Stamp, Ticks, Timer,
+};
 
 impl World for Engine {
     type Handle = Ticket;
@@ -152,13 +152,17 @@ impl World for Engine {
     }
 
     fn observe(&mut self, fact: Fact) {
-        self.chores.follow(&fact, self.now, &self.setup, &mut self.dice);
+        self.clients.follow(&fact, self.now, &self.setup, &mut self.dice);
         match fact {
-            Fact::Requested { process, .. } => self.mishaps.note_request(process),
-            Fact::Entered(process) => self.note_output(process, Output::Enter),
-            Fact::Named { process, leader } => self.note_output(process, Output::Leader(leader)),
-            Fact::Decided { process, ref value } => self.note_output(process, Output::Decide(value.clone())),
-            Fact::Delivered { process, ref value } => self.note_output(process, Output::Deliver(value.clone())),
+            Fact::Invoked { process, ref invocation, .. } => {
+                if invocation.operation.begins == Some(Phase::Waiting) {
+                    self.mishaps.note_request(process);
+                }
+                if self.setup.spec.problem.keeps_invocations() {
+                    self.keep(process, || Exchange::Invocation(invocation.clone()));
+                }
+            }
+            Fact::Output { process, ref output } => self.note_output(process, output),
             Fact::Crashed(process) => {
                 self.mishaps.note_crash(process, self.view(process).has_token, self.now);
                 self.log(|_| Happening::Crash(process));
@@ -166,11 +170,28 @@ impl World for Engine {
             _ => {}
         }
         let mut breaches = Vec::new();
-        self.judge.observe(fact, &mut breaches);
+        self.judge.observe(&fact, &mut breaches);
         for breach in breaches {
             self.log(|_| Happening::Breach(breach.clone(), Vec::new()));
             self.breaches.entry(breach.property).or_insert((self.now, breach));
         }
+    }
+
+    #[inline(always)]
+    fn shows_internals(&self) -> bool {
+        self.setup.spec.problem.sees_internals
+    }
+
+    fn body(&self, message: Ticket) -> Body {
+        self.network.get(message).body
+    }
+
+    fn contents(&self, body: &Body) -> Datum {
+        self.machines.contents(*body)
+    }
+
+    fn state(&self, process: Pid) -> Datum {
+        self.view(process).state()
     }
 }
 
@@ -218,7 +239,7 @@ impl Engine {
         let mut reason = Reason::default();
         let Some(lamport) = self.run_handler(process, stimulus, Some(&mut reason)) else {
             // A start-up that sends nothing is no event, but what a program printed in it must be seen.
-            if self.setup.program.is_some() && !reason.sentence.is_empty() {
+            if self.setup.author == Author::User && !reason.sentence.is_empty() {
                 self.log(|_| Happening::Aside(process, reason.sentence));
             }
             return;
@@ -240,18 +261,22 @@ impl Engine {
         self.trail.records.push(Record { time: self.now, what: Happening::Call(call) });
     }
 
-    fn note_output(&mut self, process: Pid, output: Output) {
-        self.tally.entries += u64::from(output == Output::Enter);
+    fn note_output(&mut self, process: Pid, output: &Output) {
+        self.tally.grants += u64::from(output.kind.begins == Some(Phase::Holding));
         if let Some(call) = self.trail.last_call().filter(|call| call.process == process) {
-            let is_decision = matches!(output, Output::Decide(_));
+            let is_decision = output.kind.role == OutputRole::Decision;
             call.has_decided |= is_decision;
             match self.health.strategy(process) {
                 Some(_) if is_decision => call.reason.sentence = "is a traitor: what it decides does not count".into(),
                 _ => call.outputs.push(output.clone()),
             }
         }
+        self.keep(process, || Exchange::Output(output.clone()));
+    }
+
+    fn keep(&mut self, process: Pid, exchange: impl FnOnce() -> Exchange) {
         if self.trail.outcomes.len() < self.trail.most_outcomes {
-            self.trail.outcomes.push(Outcome { time: self.now, process, output });
+            self.trail.outcomes.push(Outcome { time: self.now, process, exchange: exchange() });
         }
     }
 

@@ -3,7 +3,7 @@
 use super::{SHORTEN, Story, deeds, plain, sentence};
 use crate::engine::{Call, Happening, Letter, Record, Trigger};
 use crate::model::words::Mistake;
-use crate::model::{Input, Mask, Output, Pid, Round};
+use crate::model::{Mask, Phase, Pid, Round};
 
 /// Mermaid's own default limit.
 const MOST_CHARS: usize = 50_000;
@@ -66,14 +66,14 @@ impl Diagram<'_> {
             }
             Trigger::Local => remarks.push("local event".to_string()),
             Trigger::Tell(told) => remarks.push(format!("tells {told}")),
-            Trigger::Input(Input::Release) => self.leave(call.process),
+            Trigger::Input(invocation) if invocation.operation.is_closing() => self.leave(call.process),
             _ => {}
         }
         remarks.extend(deeds(call));
         if !remarks.is_empty() {
             self.note(&[call.process], &format!("{} (clock {})", remarks.join(", "), call.lamport));
         }
-        if call.outputs.contains(&Output::Enter) && !self.inside.contains(call.process) {
+        if call.phase() == Some(Phase::Holding) && !self.inside.contains(call.process) {
             self.inside.insert(call.process);
             self.lines.push(format!("activate {}", call.process));
         }

@@ -7,14 +7,13 @@ mod svg;
 
 use std::path::Path;
 
-use itertools::Itertools;
 use strum::VariantArray;
 
 pub use point::Point;
 
 use crate::engine::{Call, Engine, Letter, Record, Setup, Trigger};
 use crate::model::words::{self, Mistake};
-use crate::model::{Input, Output, Pid, Round};
+use crate::model::{Output, Pid, Round};
 
 const SHORTEN: &str = "use fewer processes or requests, or export only the start with --max-events N";
 
@@ -99,7 +98,7 @@ impl<'a> Story<'a> {
         let is_in_round = |record: &Record| record.call().is_some_and(|call| call.trigger == Trigger::Round(round));
         let ended = self.records.iter().filter_map(Record::letter).map(|letter| letter.origin);
         let mut origins = ended.chain(self.engine.in_flight().map(|message| message.origin));
-        let is_last = round > 1 && self.engine.round() == Some(round) && !self.engine.judge().awaits_decision();
+        let is_last = round > 1 && self.engine.round() == Some(round) && !self.engine.judge().awaits_round();
         if is_last && !origins.any(|origin| is_in_round(&self.records[origin])) {
             format!("after round {}", round - 1)
         } else {
@@ -119,23 +118,10 @@ fn deeds(call: &Call) -> Vec<String> {
     let cause = match &call.trigger {
         Trigger::Restart => Some("recovers".to_string()),
         Trigger::Timeout(timer) => Some(format!("timer {}", timer.name)),
-        Trigger::Input(input) => Some(match input {
-            Input::Request { resource, .. } => ["asks"].into_iter().chain(resource.name()).join(" for "),
-            Input::Release => "leaves".to_string(),
-            Input::Elect => "calls".to_string(),
-            Input::Start => "starts".to_string(),
-            Input::Broadcast(value) => format!("broadcasts {value}"),
-        }),
+        Trigger::Input(invocation) => Some(invocation.fill(invocation.operation.in_diagram)),
         _ => None,
     };
-    let results = call.outputs.iter().map(|output| match output {
-        Output::Enter => "enters".to_string(),
-        Output::Leader(Some(leader)) => format!("leader {leader}"),
-        Output::Leader(None) => "no leader".to_string(),
-        Output::Decide(value) => format!("decides {value}"),
-        Output::Deliver(value) => format!("delivers {value}"),
-    });
-    cause.into_iter().chain(results).collect()
+    cause.into_iter().chain(call.outputs.iter().map(Output::in_diagram)).collect()
 }
 
 /// A record as one sentence.

@@ -39,7 +39,7 @@ impl Topic {
 impl Hint {
     /// With no `names`, the hint of a test that looks at messages is about those, and any other about the properties.
     pub fn read(text: &str, names: Option<&[Spanned<String>]>, lesson: &Lesson) -> Result<Hint, Flaw> {
-        let properties = lesson.setup.spec.problem.properties().iter().copied().map(Topic::Property);
+        let properties = lesson.setup.spec.problem.properties.iter().copied().map(Topic::Property);
         let checks = [Topic::Expect, Topic::Messages, Topic::Contacts];
         let known = checks.into_iter().chain([Topic::MaxEvents]).chain(properties.clone());
         let pick = |name: &Spanned<String>| {

@@ -4,9 +4,9 @@ use itertools::Itertools;
 use toml::{Table, Value};
 
 use crate::check::Counterexample;
-use crate::engine::{Action, Command, Interval, Letter, Order, Record, Selector, Setup, Side};
+use crate::engine::{Action, Command, Interval, Letter, Order, Quota, Record, Selector, Setup, Side};
 use crate::lesson::Lesson;
-use crate::model::{Problem, Timing, words};
+use crate::model::{Timing, words};
 
 /// Of a longer story, this many actions are told from each end.
 const TOLD_AT_EACH_END: usize = 7;
@@ -15,7 +15,7 @@ const TOLD_AT_EACH_END: usize = 7;
 pub fn scripted(lesson: &Lesson, last_step: Option<usize>) -> String {
     let steps = lesson.steps.iter().take(last_step.map_or(usize::MAX, |step| step + 1));
     let commands = steps.flat_map(|step| &step.commands).map(|(command, _)| deed(command, None));
-    let story = story(workload(&lesson.setup).into_iter().chain(commands).collect());
+    let story = story(workload(&lesson.setup).chain(commands).collect());
     format!("The scenario has {}: {story}.", setting(lesson, delays(&lesson.setup)))
 }
 
@@ -63,17 +63,12 @@ fn delays(setup: &Setup) -> Option<String> {
     usual.into_iter().chain(links).reduce(|told, next| format!("{told}; {next}"))
 }
 
-fn workload(setup: &Setup) -> Option<String> {
-    let workload = &setup.workload;
-    let [requesters, initiators] = [&workload.requesters, &workload.initiators].map(|all| words::processes(all.iter()));
-    let each = |noun| format!("{} by {requesters}", words::count(workload.requests, noun));
-    match setup.spec.problem {
-        Problem::MutualExclusion => (workload.requests > 0).then(|| format!("{} each", each("request"))),
-        Problem::AtomicBroadcast => (workload.requests > 0).then(|| format!("{} each", each("broadcast"))),
-        _ if workload.initiators.is_empty() => None,
-        Problem::Election => Some(format!("an election is called by {initiators}")),
-        _ => Some(format!("it is started by {initiators}")),
-    }
+fn workload(setup: &Setup) -> impl Iterator<Item = String> {
+    let quotas = setup.workload.quotas.iter().filter(|quota| quota.times > 0 && !quota.group.is_empty());
+    quotas.map(|Quota { task, group, times }| match task.is_once() {
+        true => format!("`{}` by {group}", task.operation),
+        false => format!("{} by {group} each", words::count(times, task.operation.name)),
+    })
 }
 
 /// `letter` is the message that the command moved, if that is known.
@@ -86,11 +81,7 @@ fn deed(command: &Command, letter: Option<&Letter>) -> String {
         (None, Selector::Number(number)) => format!("message m{number}"),
     };
     let deed = match &command.action {
-        Action::Request { process, .. } => format!("{process} asks to enter"),
-        Action::Release(process) => format!("{process} leaves"),
-        Action::Elect(process) => format!("{process} calls an election"),
-        Action::Start(process) => format!("{process} starts"),
-        Action::Broadcast(process, value) => format!("{process} broadcasts {value}"),
+        Action::Invoke(process, invocation) => format!("{process} {}", invocation.fill(invocation.operation.in_prose)),
         Action::Tell(from, to) => format!("{from} tells {} something", words::processes(to.iter())),
         Action::Event(process) => format!("{process} has a local event"),
         Action::Deliver(selector) => format!("{} arrives", message(selector)),

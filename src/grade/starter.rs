@@ -4,8 +4,9 @@ use itertools::Itertools;
 
 use super::Lab;
 use super::file::Visibility;
+use crate::engine::Setup;
 use crate::model::words::Mistake;
-use crate::model::{OptionKind, OptionSpec, Problem, Timing};
+use crate::model::{Operation, OptionKind, OptionSpec, ParameterKind, Timing};
 
 /// The name of a starter, without its extension. Of several programs in a submission, this one is marked.
 pub const SOLUTION: &str = "solution";
@@ -20,49 +21,58 @@ pub enum Language {
     Java,
 }
 
-#[derive(PartialEq)]
 struct Handler {
-    python: &'static str,
-    java: &'static str,
+    python: String,
+    java: String,
     about: &'static str,
 }
 
-const fn handler(python: &'static str, java: &'static str, about: &'static str) -> Handler {
-    Handler { python, java, about }
-}
+/// The events of every problem, each with its parameters in Python and in Java.
+const EVENTS: [(&str, &str, &str, &str); 5] = [
+    ("init", "", "", "The run begins."),
+    ("round", ", number: int", "int round", "A round begins. All that was sent before has arrived."),
+    ("message", ", sender: int, message: jeton.Message", "int sender, Message message", "A message has arrived."),
+    ("timeout", ", timer: str", "String timer", "A timer has run out."),
+    ("recover", "", "", "This process is back from a crash, with fresh fields."),
+];
 
-const INIT: Handler = handler("on_init(self)", "onInit()", "The run begins.");
-const REQUEST: Handler =
-    handler("on_request(self)", "onRequest()", "This process wants to enter. Call enter() once it may.");
-const RELEASE: Handler = handler("on_release(self)", "onRelease()", "This process has left the critical section.");
-const ELECT: Handler = handler("on_elect(self)", "onElect()", "This process is to call an election.");
-const START: Handler = handler("on_start(self)", "onStart()", "This process is to begin.");
-const BROADCAST: Handler =
-    handler("on_broadcast(self, value: str)", "onBroadcast(Object value)", "This process submits a value.");
-const ROUND: Handler = handler(
-    "on_round(self, number: int)",
-    "onRound(int round)",
-    "A round begins. All that was sent before has arrived.",
-);
-const MESSAGE: Handler = handler(
-    "on_message(self, sender: int, message: jeton.Message)",
-    "onMessage(int sender, Message message)",
-    "A message has arrived.",
-);
-const TIMEOUT: Handler = handler("on_timeout(self, timer: str)", "onTimeout(String timer)", "A timer has run out.");
-const RECOVER: Handler =
-    handler("on_recover(self)", "onRecover()", "This process is back from a crash, with fresh fields.");
+/// By their names in the protocol.
+fn events(setup: &Setup) -> Vec<&'static str> {
+    let needs_timers = |event: &str| ["timeout", "recover"].contains(&event);
+    match setup.profile.timing {
+        Timing::Rounds => vec!["init", "round", "message"],
+        Timing::Asynchronous => {
+            let all = setup.spec.problem.starter.handlers.iter().copied();
+            all.filter(|event| !(needs_timers(event) && setup.spec.timers.is_empty())).collect()
+        }
+    }
+}
 
 fn handlers(lab: &Lab) -> Vec<Handler> {
     let setup = &lab.sample().setup;
-    match setup.spec.problem {
-        _ if setup.profile.timing == Timing::Rounds => vec![INIT, ROUND, MESSAGE],
-        Problem::MutualExclusion => vec![INIT, REQUEST, MESSAGE, RELEASE],
-        Problem::Election if setup.spec.timers.is_empty() => vec![ELECT, MESSAGE],
-        Problem::Election => vec![ELECT, MESSAGE, TIMEOUT, RECOVER],
-        Problem::AtomicBroadcast => vec![INIT, BROADCAST, MESSAGE],
-        _ => vec![INIT, START, MESSAGE, TIMEOUT, RECOVER],
-    }
+    let of_operation = |operation: &Operation| {
+        let values = operation.parameters.iter().filter(|parameter| parameter.kind == ParameterKind::Value);
+        let python: String = values.clone().map(|value| format!(", {}: str", value.name)).collect();
+        (python, values.map(|value| format!("Object {}", value.name)).join(", "), operation.handler_doc)
+    };
+    let handler = |event: &str| {
+        let common = EVENTS.iter().find(|(name, ..)| *name == event);
+        let (python, java, about) = match common {
+            Some(&(_, python, java, about)) => (python.to_string(), java.to_string(), about),
+            None => of_operation(setup.operations().find(|operation| operation.name == event)?),
+        };
+        Some(Handler {
+            python: format!("on_{event}(self{python})"),
+            java: camel_case(&format!("on_{event}({java})")),
+            about,
+        })
+    };
+    events(setup).into_iter().filter_map(handler).collect()
+}
+
+fn camel_case(snake: &str) -> String {
+    let capitalised = |word: &str| word[..1].to_uppercase() + &word[1..];
+    snake.split('_').enumerate().map(|(place, word)| if place == 0 { word.into() } else { capitalised(word) }).collect()
 }
 
 impl Language {
@@ -137,7 +147,7 @@ fn handout(lab: &Lab, language: Language) -> String {
 
 /// The rows of the kit's table that depend on the lab.
 fn kit_rows(lab: &Lab, language: Language) -> String {
-    let spec = lab.sample().setup.spec;
+    let (setup, spec) = (&lab.sample().setup, lab.sample().setup.spec);
     let is_used = |option: &&OptionSpec| {
         lab.handout.contains(&format!("`{}`", option.name))
             || lab.source.text.contains(&format!("options.{}", option.name))
@@ -147,25 +157,18 @@ fn kit_rows(lab: &Lab, language: Language) -> String {
         let call = if is_whole { "optionInt" } else { "option" };
         language.pick(format!("`self.options[\"{name}\"]`"), format!("`{call}(\"{name}\")`"))
     });
-    let has_input = matches!(spec.problem, Problem::Consensus | Problem::Generals | Problem::Commit);
+    let has_input = setup.roster.iter().any(|process| setup.problem.input(process).is_some());
     let input = has_input.then(|| language.pick("`self.input`", "`input()`").to_string());
     let timers = language.pick(
         "`self.set_timer(\"answer\", ticks)`, `self.cancel_timer(\"answer\")`",
         "`setTimer(\"answer\", ticks)`, `cancelTimer(\"answer\")`",
     );
-    let result = match spec.problem {
-        Problem::Clocks => "",
-        Problem::MutualExclusion => language.pick("`self.enter()`", "`enter()`"),
-        Problem::Election => language.pick("`self.name_leader(3)`", "`nameLeader(3)`"),
-        Problem::AtomicBroadcast => language.pick("`self.deliver(value)`", "`deliver(value)`"),
-        Problem::Consensus | Problem::Generals | Problem::Commit => {
-            language.pick("`self.decide(value)`", "`decide(value)`")
-        }
-    };
+    let call = spec.problem.outputs.first().map(|output| output.kit_call);
+    let result = call.map(|call| language.pick(format!("`self.{call}`"), format!("`{}`", camel_case(call))));
     let rows = [
         ("read the settings", input.into_iter().chain(options).join(", ")),
-        ("use a timer", if handlers(lab).contains(&TIMEOUT) { timers } else { "" }.to_string()),
-        ("give a result", result.to_string()),
+        ("use a timer", if events(setup).contains(&"timeout") { timers } else { "" }.to_string()),
+        ("give a result", result.unwrap_or_default()),
     ];
     rows.iter().filter(|(_, calls)| !calls.is_empty()).map(|(aim, calls)| format!("| {aim} | {calls} |")).join("\n")
 }

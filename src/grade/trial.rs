@@ -9,7 +9,7 @@ use super::lab::{Case, Search, Test};
 use super::scenario;
 use crate::check::{self, Counterexample, Culprit, Cutoff, Limit, Method, Verdict};
 use crate::engine::Hold;
-use crate::lesson::{Cause, Lesson, Marking, Overrides, Run, Schedule, save};
+use crate::lesson::{Cause, Lesson, Marking, Overrides, Run, Schedule, save, workload};
 use crate::model::words;
 use crate::program::Runner;
 
@@ -157,7 +157,7 @@ fn counterexample(lesson: &Lesson, found: &Counterexample) -> Option<Table> {
     // The last step only tells the outcome.
     document.get_mut("step")?.as_array_mut()?.pop();
     // The schedule makes its own requests, and more would only bury its end.
-    save::state_workload(&mut document, &lesson.setup, &lesson.setup.workload.clone().idle());
+    workload::state(&mut document, &lesson.setup.workload.clone().idle());
     // In a search, whoever is inside leaves in the end.
     if lesson.setup.workload.hold == Hold::Manual {
         document.get_mut("workload")?.as_table_mut()?.remove("hold");

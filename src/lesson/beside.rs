@@ -6,11 +6,12 @@ use itertools::Itertools;
 use serde::Deserialize;
 use toml::{Table, Value};
 
-use super::file::{Any, LessonFile, NetworkFile, ProcessFile, StepFile, Text, TopologyFile, WorkloadFile};
+use super::file::{Any, LessonFile, NetworkFile, ProcessFile, StepFile, Text, TopologyFile};
 use super::source::{At, Flaw};
+use super::workload::WorkloadFile;
 use super::{Lesson, Source, values};
 use crate::engine::{Call, Cue, Happening, Record, Timeline};
-use crate::model::{Datum, Output, Pid, words};
+use crate::model::{Pid, words};
 
 #[derive(Clone)]
 pub struct Beside {
@@ -161,7 +162,7 @@ impl Views {
 
 /// A process has no clock on the wall, so times are left out.
 fn view(timeline: &Timeline, process: Pid) -> Vec<String> {
-    let input = Some(timeline.engine().setup().profile.input(process)).filter(|input| *input != Datum::Nothing);
+    let input = timeline.engine().setup().problem.input(process);
     let events = timeline.records().iter().filter_map(|record| match &record.what {
         Happening::Call(call) if call.process == process => Some(event(call)),
         Happening::Crash(crashed) if *crashed == process => Some(record.headline()),
@@ -173,12 +174,6 @@ fn view(timeline: &Timeline, process: Pid) -> Vec<String> {
 /// Without its name, which is the lesson's and not the process's.
 fn event(call: &Call) -> String {
     let headline = Record { time: 0, what: Happening::Call(Call { name: None, ..call.clone() }) }.headline();
-    let outputs = call.outputs.iter().map(|output| match output {
-        Output::Enter => ", enters".to_string(),
-        Output::Leader(Some(leader)) => format!(", names {leader}"),
-        Output::Leader(None) => ", names nobody".to_string(),
-        Output::Decide(value) => format!(", decides {value}"),
-        Output::Deliver(value) => format!(", delivers {value}"),
-    });
+    let outputs = call.outputs.iter().map(|output| format!(", {}", output.in_log()));
     headline + &outputs.collect::<String>()
 }

@@ -1,7 +1,6 @@
 //! A goal for the student to reach by acting, and the judging of an attempt at it.
 
 use itertools::Itertools;
-use strum::VariantArray;
 
 use super::Lesson;
 use super::expect::Expectation;
@@ -41,7 +40,7 @@ impl Challenge {
             Flaw::new(place, format!("this challenge has no `{key}`"), format!("add one, such as `{key} = {example}`"))
         };
         let goal = file.goal.iter().map(|(path, value)| Expectation::read(path, value));
-        let verbs = Verb::VARIANTS.iter().copied().filter(|verb| verb.suits(setup));
+        let verbs = Verb::of(setup);
         let verb = |name: &Text| words::pick("action", name.get_ref(), verbs.clone(), Verb::to_string).at(name);
         let par = values::optional(&file.par, |par| values::whole(par, 1..=MOST_BEATS as u64))?;
         let mut challenge = Challenge {
@@ -69,7 +68,7 @@ impl Challenge {
 
     /// Whether the student supplies the inputs, so that no default workload should.
     pub(super) fn takes_inputs(&self) -> bool {
-        self.allow.iter().any(|verb| matches!(verb, Verb::Request | Verb::Elect | Verb::Start | Verb::Broadcast))
+        self.allow.iter().any(|verb| matches!(verb, Verb::Invoke(operation) if !operation.is_closing()))
     }
 
     /// The goal, the allowed actions and the par, in a few words.

@@ -4,12 +4,13 @@ use serde_json::Value as Json;
 use toml::Value;
 
 use super::file::{Any, Text};
-use super::program::STEP_THROUGH;
 use super::source::{At, Flaw, Span};
 use super::values;
-use crate::engine::Report;
+use crate::engine::{Author, Report};
 use crate::model::words::{self, Mistake};
 use crate::model::{Id, Variable};
+
+pub const STEP_THROUGH: &str = "`jeton play` with the same --program steps through the run";
 
 const MOST_SHARED_PATH: usize = 200;
 
@@ -32,12 +33,12 @@ impl Path {
     pub fn parse(text: &str) -> Result<Path, Mistake> {
         let mut keys = text.split('.').map(words::clean_line);
         let section =
-            words::pick("part of the report", &keys.next().unwrap_or_default(), Report::SECTIONS, |name| *name)?;
+            words::pick("part of the report", &keys.next().unwrap_or_default(), Report::sections(), |name| *name)?;
         Ok(Path { section, keys: keys.collect() })
     }
 
     pub fn reads_history(&self) -> bool {
-        Report::HISTORY.contains(&self.section)
+        Report::is_history(self.section)
     }
 
     pub fn is_property(&self) -> bool {
@@ -110,8 +111,8 @@ impl Path {
         let (setup, owner, key) = (report.engine.setup(), &self.keys[0], &self.keys[depth]);
         let is = |place: usize, name| words::same(&self.keys[place], name);
         let cause = match (self.section, depth) {
-            ("processes", 1) if is(1, "decision") && setup.spec.problem.decides() => format!("{owner} has not decided"),
-            ("processes", 1) if is(1, "queue") && setup.program.is_some() => {
+            ("processes", 1) if let Some(why) = report.engine.judge().absence(owner, key) => why,
+            ("processes", 1) if is(1, "queue") && setup.author == Author::User => {
                 let remedy = format!("name one of its variables, as in `processes.{owner}.state.queue`");
                 return Some(Mistake::new("a program shows only its variables, and no `queue`", remedy));
             }
@@ -121,7 +122,7 @@ impl Path {
             _ => return None,
         };
         let names = parent.as_object().into_iter().flat_map(|fields| fields.keys().map(String::as_str));
-        let slip = words::closest(key, names).filter(|_| !words::same(key, "decision"));
+        let slip = words::closest(key, names).filter(|_| report.engine.judge().absence(owner, key).is_none());
         Some(Mistake::new(cause, slip.map_or(LATER.to_string(), |name| format!("did you mean `{name}`?"))))
     }
 
@@ -213,7 +214,7 @@ impl Expectation {
         let (instead, remedy) = match found {
             Ok(found) if matches(&self.value, &found) => return Ok(()),
             Ok(found) => {
-                let has_program = report.engine.setup().program.is_some();
+                let has_program = report.engine.setup().author == Author::User;
                 let remedy =
                     if has_program { STEP_THROUGH } else { "correct the lesson, or `jeton play` it to see why" };
                 (format!("found {}", words::shorten(&found.to_string(), 200)), remedy.to_string())

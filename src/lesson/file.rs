@@ -12,6 +12,7 @@ use super::beside::{BesideFile, BesideStepFile};
 use super::marking::MarkingFile;
 use super::schema;
 use super::source::Flaw;
+use super::workload::WorkloadFile;
 use crate::model::words::Mistake;
 
 /// The newest format that this release reads, and the one that it writes.
@@ -65,6 +66,7 @@ pub struct LessonFile {
     pub network: NetworkFile,
     /// What happens unprompted.
     #[serde(default)]
+    #[schemars(schema_with = "schema::workload")]
     pub workload: WorkloadFile,
     /// Budgets for `jeton check`.
     #[serde(default)]
@@ -152,29 +154,6 @@ pub struct LinkFile {
     pub between: Any,
     #[schemars(schema_with = "schema::interval")]
     pub delay: Any,
-}
-
-#[derive(Default, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields, expecting = "a table")]
-#[schemars(extend("required" = []))]
-pub struct WorkloadFile {
-    /// Entries for each requester.
-    #[schemars(schema_with = "schema::count")]
-    pub requests: Option<Any>,
-    #[schemars(schema_with = "schema::processes")]
-    pub requesters: Option<Any>,
-    /// Ticks inside, [least, most], or "manual".
-    #[schemars(schema_with = "schema::hold")]
-    pub hold: Option<Any>,
-    /// Ticks before each request.
-    #[schemars(schema_with = "schema::interval")]
-    pub think: Option<Any>,
-    /// Who calls an election, or starts.
-    #[schemars(schema_with = "schema::processes")]
-    pub initiators: Option<Any>,
-    /// Values that each process submits.
-    #[schemars(schema_with = "schema::count")]
-    pub broadcasts: Option<Any>,
 }
 
 #[derive(Default, Deserialize, JsonSchema)]

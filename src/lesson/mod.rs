@@ -23,6 +23,7 @@ pub mod starter;
 mod step;
 mod values;
 mod wiring;
+pub mod workload;
 
 use std::sync::Arc;
 
@@ -31,16 +32,18 @@ use itertools::Itertools;
 pub use beside::{Beside, Views};
 pub use cause::Cause;
 pub use challenge::{Attempt, Challenge};
+pub use expect::STEP_THROUGH;
 pub use expect::Sort;
 pub use limits::FileKind;
 pub use marking::{ContactsFile, Marking, Schedule};
-pub use program::{STEP_THROUGH, misfit};
+pub use program::misfit;
 pub use run::{Audience, Run, Verdict};
 pub use scope::{Budget, Fault, Scope};
 pub use source::{Diagnostic, Flaw, Source};
 pub use step::{Answer, Key, Question, Step};
 
 use crate::engine::{Command, Cue, Pool, Setup, Share, Timeline};
+use crate::model::machine::Code;
 use crate::model::{Pid, Property, words};
 use crate::program::Runner;
 use file::{LessonFile, Text};
@@ -65,6 +68,9 @@ pub struct Lesson {
     pub pool: Option<Arc<Pool>>,
     /// Makes it a test of a lab.
     pub marking: Option<Marking>,
+    /// The user's program, if one runs in place of the algorithm.
+    runner: Option<Runner>,
+    built_in: Arc<dyn Code>,
     workload: WorkloadOrigin,
 }
 
@@ -106,10 +112,7 @@ impl Lesson {
         let mut setup = setup::read(file)?;
         let steps: Vec<Step> = file.step.iter().map(|step| Step::read(step, &setup)).try_collect()?;
         let challenge = file.challenge.as_ref().map(|challenge| Challenge::read(challenge, &setup)).transpose()?;
-        let workload = if [&file.workload.requests, &file.workload.initiators, &file.workload.broadcasts]
-            .iter()
-            .any(|key| key.is_some())
-        {
+        let workload = if workload::is_stated(&file.workload, &setup.workload) {
             WorkloadOrigin::Stated
         } else if challenge.as_ref().is_some_and(Challenge::takes_inputs) {
             WorkloadOrigin::LeftToSteps
@@ -125,6 +128,7 @@ impl Lesson {
         if workload == WorkloadOrigin::LeftToSteps {
             setup.workload = setup.workload.idle();
         }
+        let judged = either(&setup, &kept, &breaks);
         let seat = values::optional(&file.seat, |seat| values::process(seat, &setup.roster))?;
         let marking = file.marking.as_ref().map(|marking| marking.read(&setup.roster)).transpose()?;
         setup.max_events = marking.as_ref().map_or(setup.max_events, |marking| marking.most_events.into());
@@ -134,14 +138,16 @@ impl Lesson {
                 file.title.as_deref().filter(|title| !title.trim().is_empty()).unwrap_or(setup.spec.name),
             ),
             summary: words::clean_line(file.summary.as_deref().unwrap_or(setup.spec.summary)),
+            built_in: setup.code.clone(),
             setup: Arc::new(setup),
-            judged: kept.into_iter().chain(breaks.iter().copied()).sorted().dedup().collect(),
+            judged: judged,
             breaks,
             steps,
             challenge,
             scope,
             seat,
             beside: None,
+            runner: None,
             pool: None,
             marking,
             workload,
@@ -182,8 +188,13 @@ impl Lesson {
     }
 }
 
+/// The properties that are in either list, in their usual order.
+fn either(setup: &Setup, some: &[Property], others: &[Property]) -> Vec<Property> {
+    setup.properties().iter().copied().filter(|one| some.contains(one) || others.contains(one)).collect()
+}
+
 fn properties(names: &[Text], setup: &Setup) -> Result<Vec<Property>, Flaw> {
-    let known = setup.spec.problem.properties().iter().copied();
+    let known = setup.properties().iter().copied();
     let what = format!("{} property", setup.spec.problem);
     names.iter().map(|name| words::pick(&what, name.get_ref(), known.clone(), Property::to_string).at(name)).collect()
 }

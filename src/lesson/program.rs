@@ -6,25 +6,26 @@ use std::sync::Arc;
 use super::Lesson;
 use super::expect::Path;
 use super::step::Answer;
-use crate::algorithms::Visitor;
-use crate::engine::{Report, Setup};
+use crate::engine::{Author, Report, Setup};
 use crate::model::words::Mistake;
-use crate::model::{Algorithm, OptionKind, OptionSpec, OptionValue, Pid, PidSet};
+use crate::model::{OptionKind, OptionSpec, OptionValue, Pid, PidSet};
 use crate::program::{Briefing, Program, Runner};
-
-pub const STEP_THROUGH: &str = "`jeton play` with the same --program steps through the run";
 
 impl Lesson {
     pub fn runner(&self) -> Option<&Runner> {
-        self.setup.program.as_ref().map(Program::runner)
+        self.runner.as_ref()
     }
 
     pub(super) fn use_program(&mut self, runner: Runner) {
         let setup = Arc::make_mut(&mut self.setup);
         let options = setup.spec.options.iter().map(|option| (option.name, value(option, setup))).collect();
-        let Setup { spec, profile, roster, topology, inputs, .. } = &*setup;
-        let program = Program::new(runner, &Briefing { spec, profile, roster, topology, options, inputs });
-        (setup.profile, setup.program) = (program.profile(), Some(program));
+        let Setup { spec, problem, profile, roster, topology, inputs, .. } = &*setup;
+        let program = Program::new(
+            runner.clone(),
+            &Briefing { spec, problem: &**problem, profile, roster, topology, options, inputs },
+        );
+        (setup.code, setup.author, self.runner) = (Arc::new(program), Author::User, Some(runner));
+        setup.profile.rules.clear();
         if self.source.path.is_none() {
             self.keep_to_properties();
         }
@@ -59,19 +60,19 @@ pub fn misfit(refusal: &Mistake) -> Mistake {
 fn value(option: &OptionSpec, setup: &Setup) -> Option<OptionValue> {
     setup.options.get(option.name).cloned().or_else(|| match option.kind {
         OptionKind::Ticks { .. } => Some(OptionValue::Ticks(2 * setup.network.longest_delay())),
-        OptionKind::Processes { .. } => Some(OptionValue::Processes(setup.profile.starters.clone())),
-        OptionKind::Groups { .. } => Some(OptionValue::Groups(setup.algorithm.accept(Groups(setup)))),
+        OptionKind::Processes { .. } => setup
+            .spec
+            .problem
+            .tasks
+            .iter()
+            .find_map(|task| setup.problem.performers(task, &setup.roster))
+            .map(OptionValue::Processes),
+        OptionKind::Groups { .. } => Some(OptionValue::Groups(groups(setup))),
         _ => None,
     })
 }
 
-struct Groups<'a>(&'a Setup);
-
-impl Visitor for Groups<'_> {
-    type Output = BTreeMap<Pid, PidSet>;
-
-    fn visit<A: Algorithm>(self, algorithm: &A) -> Self::Output {
-        let group = |me| algorithm.view(&algorithm.initial(self.0.around(me)), self.0.around(me)).group;
-        self.0.roster.iter().filter_map(|me| Some((me, group(me)?))).collect()
-    }
+fn groups(setup: &Setup) -> BTreeMap<Pid, PidSet> {
+    let machines = setup.code.machines(&setup.roster, &setup.topology);
+    setup.roster.iter().filter_map(|me| Some((me, machines.view(setup.around(me)).group?))).collect()
 }

@@ -5,13 +5,13 @@ use std::path::Path;
 use std::sync::Arc;
 
 use itertools::Itertools;
-use toml::{Table, Value};
+use toml::Table;
 
 use super::file::FORMAT;
-use super::{Diagnostic, Lesson, Marking, Run, Source, WorkloadOrigin};
-use crate::engine::{Action, Command, Cue, Setup, Workload};
+use super::{Diagnostic, Lesson, Marking, Run, Source, WorkloadOrigin, workload};
+use crate::engine::{Action, Command, Cue, Setup};
+use crate::model::Property;
 use crate::model::words::Mistake;
-use crate::model::{Problem, Property};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum IfExists {
@@ -66,6 +66,7 @@ pub(super) fn state_breaks(document: &mut Table, lesson: &Lesson) -> Result<Vec<
         beginnings: saved.setup.beginnings.clone(),
         ..Setup::clone(&lesson.setup)
     });
+    saved.runner = lesson.runner.clone();
     let run = Run::of(&saved, 0, None)?;
     let broken = saved.judged.iter().copied().filter(|&property| run.is_violated(property)).collect_vec();
     document.insert("breaks".into(), broken.iter().map(ToString::to_string).collect_vec().into());
@@ -98,19 +99,7 @@ fn step(cues: &[Cue], lesson: &Lesson, originals: &[Table]) -> Table {
 fn pin_workload(document: &mut Table, lesson: &Lesson, plan: &[Cue]) {
     let under_new_steps = WorkloadOrigin::unstated(plan.iter().filter_map(Cue::command));
     if ![WorkloadOrigin::Stated, under_new_steps].contains(&lesson.workload) {
-        state_workload(document, &lesson.setup, &lesson.setup.workload);
-    }
-}
-
-pub fn state_workload(document: &mut Table, setup: &Setup, workload: &Workload) {
-    let (key, value): (_, Value) = match setup.spec.problem {
-        Problem::MutualExclusion => ("requests", (workload.requests as i64).into()),
-        Problem::AtomicBroadcast => ("broadcasts", (workload.requests as i64).into()),
-        problem if problem != Problem::Election && setup.profile.starters.is_empty() => return,
-        _ => ("initiators", workload.initiators.iter().map(|process| process.id().0).collect_vec().into()),
-    };
-    if let Value::Table(table) = document.entry("workload").or_insert(Table::new().into()) {
-        table.insert(key.into(), value);
+        workload::state(document, &lesson.setup.workload);
     }
 }
 

@@ -7,9 +7,10 @@ use serde_json::{Map, Value, json};
 use strum::VariantArray;
 
 use super::file::{FORMAT, LessonFile};
-use crate::algorithms;
+use super::workload::{HOLD, THINK};
 use crate::engine::{Order, Strategy, Verb};
 use crate::model::{MAX_PROCESSES, OptionKind, OptionSpec, Shape};
+use crate::{algorithms, problems};
 
 pub fn text() -> String {
     let settings = SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true);
@@ -39,6 +40,25 @@ fn option(spec: &OptionSpec) -> Value {
     };
     schema["description"] = format!("{} ({})", spec.about, spec.kind.describe()).into();
     schema
+}
+
+pub(super) fn workload(generator: &mut SchemaGenerator) -> Schema {
+    let mut keys = Map::new();
+    let mut add = |key: &str, mut schema: Schema, description: String| {
+        schema.insert("description".into(), description.into());
+        keys.insert(key.into(), schema.into());
+    };
+    for task in problems::tasks() {
+        let operations = problems::tasks().filter(|other| other.group_key == task.group_key);
+        let operations = operations.map(|task| format!("`{}`", task.operation)).unique().join(" or ");
+        add(task.group_key, processes(generator), format!("Who does {operations} unprompted."));
+        if !task.is_once() {
+            add(task.main_key(), count(generator), format!("How often each does `{}` unprompted.", task.operation));
+        }
+    }
+    add(HOLD, hold(generator), "Ticks inside, [least, most], or \"manual\".".into());
+    add(THINK, interval(generator), "Ticks before each thing that is done unprompted.".into());
+    json_schema!({ "type": "object", "properties": keys, "additionalProperties": false })
 }
 
 fn names(names: impl IntoIterator<Item = impl ToString>) -> Value {
@@ -74,9 +94,9 @@ forms! {
     shape: { "enum": names(Shape::VARIANTS) }
     order: { "enum": names(Order::VARIANTS) }
     strategy: { "enum": names(Strategy::VARIANTS) }
-    verbs: { "type": "array", "items": { "enum": names(Verb::VARIANTS) } }
+    verbs: { "type": "array", "items": { "enum": names(Verb::all()) } }
     properties: {
         "type": "array",
-        "items": { "enum": names(algorithms::ALL.iter().flat_map(|entry| entry.spec.problem.properties())) }
+        "items": { "enum": names(problems::ALL.iter().flat_map(|problem| problem.properties)) }
     }
 }

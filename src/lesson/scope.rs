@@ -1,11 +1,10 @@
 //! What a search of a lesson explores: `[faults]` and `[check]`.
 
-use itertools::Itertools;
 use strum::VariantArray;
 
 use super::file::{FaultsFile, LessonFile};
 use super::source::Flaw;
-use super::{properties, values};
+use super::{either, properties, values};
 use crate::engine::{Setup, Workload};
 use crate::model::{Property, words};
 
@@ -65,7 +64,7 @@ impl Scope {
         Ok(Scope {
             workload: setup.workload.clone(),
             budget: Budget::read(&file.faults)?,
-            judged: kept.iter().chain(&breaks).copied().sorted().dedup().collect(),
+            judged: either(setup, kept, &breaks),
             breaks,
             skip: file.check.skip.as_deref().map(words::clean_line),
         })

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 use toml::{Table, Value};
 
-use super::{Diagnostic, Lesson, Marking, save};
+use super::{Diagnostic, Lesson, Marking, save, workload};
 use crate::engine::{Command, Conditions, Engine, Setup, Strategy, Trail};
 use crate::model::Property;
 
@@ -44,7 +44,7 @@ impl Lesson {
             return Ok(with_workload.to_string());
         }
         // The rest of the workload would come to the rescue, and no process is bound to make a request.
-        save::state_workload(&mut document, &self.setup, &self.setup.workload.clone().idle());
+        workload::state(&mut document, &self.setup.workload.clone().idle());
         save::state_breaks(&mut document, self).map(|_| document.to_string())
     }
 }

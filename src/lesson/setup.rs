@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 
 use toml::Spanned;
 
-use super::file::{Any, LessonFile, NetworkFile, ProcessFile, Text, WorkloadFile};
+use super::file::{Any, LessonFile, NetworkFile, ProcessFile, Text};
 use super::source::{At, Flaw};
 use super::values::{self, optional};
-use super::{options, wiring};
-use crate::algorithms::{self, AnyAlgorithm, Entry};
-use crate::engine::{Beginning, Conditions, DEFAULT_MAX_EVENTS, Hold, Interval, Order, Setup, Strategy, Workload};
+use super::{options, wiring, workload};
+use crate::algorithms::{self, Built, Entry};
+use crate::engine::{Author, Beginning, Conditions, DEFAULT_MAX_EVENTS, Interval, Order, Setup, Strategy};
 use crate::model::words::{self, Mistake};
-use crate::model::{BadOption, Pid, PidSet, Problem, Profile, Roster, Setting, Timing};
+use crate::model::{BadOption, Pid, Problem, Profile, Roster, Setting, Timing};
 
 type Described<'a> = BTreeMap<Pid, &'a ProcessFile>;
 
@@ -21,7 +21,7 @@ pub fn read(file: &LessonFile) -> Result<Setup, Flaw> {
     let name = file.algorithm.as_ref().ok_or(Flaw { span: 0..0, mistake: missing })?;
     let entry = algorithms::find(name.get_ref()).at(name)?;
     let roster = optional(&file.topology.processes, wiring::roster)?;
-    let mut roster = roster.unwrap_or_else(|| Roster::numbered(entry.spec.problem.usual_size()));
+    let mut roster = roster.unwrap_or_else(|| Roster::numbered(entry.spec.problem.usual_size));
     let described = wiring::identify(&file.process, &mut roster)?;
     let network = conditions(&file.network, &roster)?;
     let options = options::read(&file.options, entry.spec, &roster)?;
@@ -29,20 +29,20 @@ pub fn read(file: &LessonFile) -> Result<Setup, Flaw> {
     let inputs = inputs.collect::<Result<Vec<_>, _>>()?;
     let setting =
         Setting { options: &options, roster: &roster, longest_delay: network.longest_delay(), inputs: &inputs };
-    let algorithm = build(entry, name, file, &described, &setting)?;
-    let profile = algorithm.profile();
+    let Built { code, problem, profile } = build(entry, name, file, &described, &setting)?;
     check_timing(&file.network, &network, &profile)?;
     let beginning =
-        |process| described.get(&process).map_or(Ok(Beginning::default()), |file| beginning(file, &roster, &profile));
+        |process| described.get(&process).map_or(Ok(Beginning::default()), |file| beginning(file, &roster, &*problem));
     Ok(Setup {
         spec: entry.spec,
         topology: wiring::topology(&file.topology, &roster, profile.wiring, name)?,
         beginnings: roster.iter().map(beginning).collect::<Result<_, _>>()?,
-        workload: workload(&file.workload, entry.spec.problem, &profile, &roster)?,
+        workload: workload::read(&file.workload, entry.spec.problem, &*problem, &roster)?,
         seed: optional(&file.seed, |seed| values::whole(seed, 0..=i64::MAX as u64))?.unwrap_or(1),
         max_events: DEFAULT_MAX_EVENTS,
-        algorithm,
-        program: None,
+        code,
+        author: Author::Jeton,
+        problem,
         options,
         inputs,
         profile,
@@ -61,7 +61,7 @@ fn build(
     file: &LessonFile,
     described: &Described,
     setting: &Setting,
-) -> Result<AnyAlgorithm, Flaw> {
+) -> Result<Built, Flaw> {
     (entry.build)(setting).map_err(|bad| {
         let (place, mistake) = match bad {
             BadOption::Named(option, mistake) => {
@@ -86,8 +86,8 @@ fn check_timing(file: &NetworkFile, network: &Conditions, profile: &Profile) -> 
     }
 }
 
-fn beginning(file: &ProcessFile, roster: &Roster, profile: &Profile) -> Result<Beginning, Flaw> {
-    let strategy = |name| values::named::<Strategy>("strategy", name)?.check(&profile.values).at(name);
+fn beginning(file: &ProcessFile, roster: &Roster, problem: &dyn Problem) -> Result<Beginning, Flaw> {
+    let strategy = |name| values::named::<Strategy>("strategy", name)?.check(problem.values()).at(name);
     Ok(Beginning {
         traitor: file.traitor.as_ref().map(strategy).transpose()?,
         clock: optional(&file.clock, values::count)?.unwrap_or(0),
@@ -115,47 +115,4 @@ fn conditions(file: &NetworkFile, roster: &Roster) -> Result<Conditions, Flaw> {
         duplication: probability(&file.duplication)?,
         corruption: probability(&file.corruption)?,
     })
-}
-
-fn workload(file: &WorkloadFile, problem: Problem, profile: &Profile, roster: &Roster) -> Result<Workload, Flaw> {
-    check_keys(file, problem, profile)?;
-    let processes = |list, default: PidSet| {
-        optional(list, |list| values::processes(list, roster)).map(|given| given.unwrap_or(default))
-    };
-    let everyone_for = |wanted| roster.iter().filter(move |_| problem == wanted);
-    let clients = everyone_for(Problem::MutualExclusion).filter(|&process| profile.is_client(process));
-    let senders = everyone_for(Problem::AtomicBroadcast);
-    let initiators = everyone_for(Problem::Election).chain(profile.starters.iter());
-    let hold = optional(&file.hold, |hold| match hold.as_str() {
-        Some(word) => words::pick("hold", word, ["manual"], |word| *word).map(|_| Hold::Manual),
-        None => values::interval(hold, 0).map(Hold::For),
-    })?;
-    Ok(Workload {
-        requests: optional(&file.requests, values::count)?.or(optional(&file.broadcasts, values::count)?).unwrap_or(1),
-        requesters: processes(&file.requesters, clients.chain(senders).collect())?,
-        hold: hold.unwrap_or(Hold::For(Interval::fixed(2))),
-        think: optional(&file.think, |think| values::interval(think, 0))?.unwrap_or(Interval::fixed(0)),
-        initiators: processes(&file.initiators, initiators.collect())?,
-    })
-}
-
-fn check_keys(file: &WorkloadFile, problem: Problem, profile: &Profile) -> Result<(), Flaw> {
-    let (is_mutex, is_broadcast) = (problem == Problem::MutualExclusion, problem == Problem::AtomicBroadcast);
-    let keys = [
-        (&file.requests, is_mutex, "mutual exclusion"),
-        (&file.requesters, is_mutex || is_broadcast, "mutual exclusion and broadcast"),
-        (&file.hold, is_mutex, "mutual exclusion"),
-        (&file.broadcasts, is_broadcast, "atomic broadcast"),
-        (
-            &file.initiators,
-            problem == Problem::Election || !profile.starters.is_empty(),
-            "elections and what must be started",
-        ),
-    ];
-    match keys.into_iter().find_map(|(value, fits, owner)| Some((value.as_ref().filter(|_| !fits)?, owner))) {
-        Some((value, owner)) => {
-            Err(Flaw::new(value, format!("this key is for {owner}, not for this {problem} algorithm"), "remove it"))
-        }
-        None => Ok(()),
-    }
 }

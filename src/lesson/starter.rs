@@ -3,25 +3,17 @@
 use itertools::Itertools;
 
 use super::file::FORMAT;
-use crate::model::{OptionKind, OptionSpec, Problem, Spec};
+use crate::model::{OptionKind, OptionSpec, Spec, Starter};
 
 pub fn text(spec: &Spec) -> String {
-    let (id, name, processes) = (spec.id, spec.name, spec.problem.usual_size());
-    let properties = spec.problem.properties().iter().join(", ");
-    let breaks = match spec.problem.properties() {
+    let (id, name, processes) = (spec.id, spec.name, spec.problem.usual_size);
+    let properties = spec.problem.properties.iter().join(", ");
+    let breaks = match spec.problem.properties {
         [] => String::new(),
         _ => format!("# What this lesson means to break, out of: {properties}.\nbreaks = []\n"),
     };
     let options: String = spec.options.iter().map(option).collect();
-    let input = match spec.problem {
-        Problem::Consensus => "# input = 7    # what it proposes\n",
-        Problem::Generals => {
-            "# input = \"retreat\"  # the commander's order\n# traitor = \"split\"   # or manual, silent, flip, random\n"
-        }
-        Problem::Commit => "# input = \"no\"  # its vote\n",
-        _ => "",
-    };
-    let (workload, steps) = script(spec.problem);
+    let Starter { process: input, workload, steps, .. } = spec.problem.starter;
     format!(
         r#"#:schema lesson.schema.json
 # For an editor to complete the keys, run `jeton schema > lesson.schema.json` in this folder.
@@ -66,78 +58,4 @@ fn option(option: &OptionSpec) -> String {
         OptionKind::Groups { .. } => "{ p1 = [1, 2], p2 = [2, 3], p3 = [3, 1] }".to_string(),
     };
     format!("# {} = {example}  # {} ({})\n", option.name, option.about, option.kind.describe())
-}
-
-/// The workload and the steps.
-fn script(problem: Problem) -> (&'static str, &'static str) {
-    match problem {
-        Problem::Clocks => (
-            "",
-            r#"[[step]]
-say = "p1 sends a message to p2."
-do = ["tell p1->p2 as sent"]
-
-[[step]]
-ask = "What will p2's Lamport clock be when it arrives?"
-do = ["deliver p1->p2 as received"]
-answer = "events.received.lamport"
-expect = { "messages.delivered" = 1 }
-"#,
-        ),
-        Problem::MutualExclusion => (
-            r#"
-[workload]
-hold = 2  # ticks inside, [least, most], or "manual" to stay until `release`
-# requests = 1  # entries that each process makes unprompted
-"#,
-            r#"[[step]]
-say = "p1 and p2 ask at the same moment."
-do = ["request p1", "request p2"]
-
-[[step]]
-ask = "Who enters first?"
-do = ["settle"]
-answer = "entries.0"
-expect = { "properties.progress" = "holds" }
-"#,
-        ),
-        Problem::Consensus | Problem::Generals | Problem::Commit => (
-            "",
-            r#"[[step]]
-ask = "Nothing goes wrong. What does p2 decide?"
-do = ["settle"]
-answer = "processes.p2.decision"
-expect = { "properties.termination" = "holds" }
-"#,
-        ),
-        Problem::AtomicBroadcast => (
-            "",
-            r#"[[step]]
-say = "p1 and p2 broadcast at the same moment."
-do = ["broadcast p1 a", "broadcast p2 b"]
-
-[[step]]
-ask = "Which value does p3 deliver first?"
-do = ["settle"]
-answer = "processes.p3.delivered.0"
-expect = { "properties.delivery" = "holds" }
-"#,
-        ),
-        Problem::Election => (
-            r#"
-[workload]
-# initiators = [1]  # who calls an election unprompted
-"#,
-            r#"[[step]]
-say = "p1 calls an election."
-do = ["elect p1"]
-
-[[step]]
-ask = "Who wins?"
-do = ["settle"]
-answer = "processes.p1.leader"
-expect = { "properties.best-leader" = "holds" }
-"#,
-        ),
-    }
 }

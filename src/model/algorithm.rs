@@ -9,20 +9,16 @@ use serde_json::Value;
 
 use super::words::Mistake;
 use super::{
-    BadOption, Datum, Event, Evidence, Node, Options, Pid, Profile, Roster, Spec, Stamp, Surroundings, Ticks, View,
+    BadOption, Datum, Event, Evidence, Invocation, Node, Options, Pid, Problem, Profile, Roster, Spec, Stamp,
+    Surroundings, Ticks, View,
 };
 
 /// A pure state machine, run by every process: (state, event) → effects.
 pub trait Algorithm: Clone + Send + Sync + 'static {
+    /// An invocation in the problem's own terms.
+    type Input: From<Invocation>;
     type State: Clone + Debug + Eq + Hash + Send + Sync;
     type Message: Message;
-
-    const SPEC: &'static Spec;
-
-    fn build(setting: &Setting) -> Result<Self, BadOption>;
-
-    /// What the algorithm assumes, promises and costs with the options it was built with.
-    fn profile(&self) -> Profile;
 
     /// A blank state. What must exist only once, such as a token, is made on [`Event::Init`].
     fn initial(&self, around: Surroundings) -> Self::State;
@@ -33,7 +29,7 @@ pub trait Algorithm: Clone + Send + Sync + 'static {
     }
 
     /// Must cope with any event in any state: faults bring messages that no one expects.
-    fn handle(&self, state: &mut Self::State, event: Event<Self::Message>, node: &mut Node<Self::Message>);
+    fn handle(&self, state: &mut Self::State, event: Event<Self::Input, Self::Message>, node: &mut Node<Self::Message>);
 
     fn view(&self, state: &Self::State, around: Surroundings) -> View;
 
@@ -51,6 +47,24 @@ pub trait Algorithm: Clone + Send + Sync + 'static {
     fn own_clock(&self, _state: &Self::State) -> Option<Stamp> {
         None
     }
+
+    /// Whether a handler may call [`Node::clock`]. The clock is then part of the state that a search keeps.
+    fn reads_clock(&self) -> bool {
+        false
+    }
+}
+
+/// An algorithm that a lesson can name.
+pub trait BuiltIn: Algorithm {
+    const SPEC: &'static Spec;
+
+    fn build(setting: &Setting) -> Result<Self, BadOption>;
+
+    /// The problem, with the parts that these options and inputs give the processes.
+    fn problem(&self) -> impl Problem + 'static;
+
+    /// What the algorithm assumes, promises and costs with the options it was built with.
+    fn profile(&self) -> Profile;
 }
 
 /// All that an algorithm may depend on when it is built.

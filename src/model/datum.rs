@@ -1,13 +1,17 @@
-//! What processes propose, order, decide and broadcast.
+//! The one type of value: what is proposed, decided, invoked with and given out.
 
 use std::fmt;
 use std::sync::Arc;
 
+use itertools::Itertools;
 use ordered_float::OrderedFloat;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-/// Sorts numbers by size, and before any text.
+use super::Id;
+
+/// Sorts numbers by size, and before any text. It is read only from a number, a text or null, which is all that an
+/// input or a message's `value` may be; [`Datum::from_json`] takes anything.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(into = "Value", try_from = "Value")]
 pub enum Datum {
@@ -16,6 +20,10 @@ pub enum Datum {
     Nothing,
     Number(OrderedFloat<f64>),
     Text(Arc<String>),
+    Flag(bool),
+    Process(Id),
+    List(Arc<Vec<Datum>>),
+    Record(Arc<Vec<(String, Datum)>>),
 }
 
 impl Datum {
@@ -37,6 +45,29 @@ impl Datum {
         number.map_or_else(|| Datum::text(word), Datum::number)
     }
 
+    pub fn list(items: impl IntoIterator<Item = Datum>) -> Datum {
+        Datum::List(Arc::new(items.into_iter().collect()))
+    }
+
+    pub fn record(fields: impl IntoIterator<Item = (impl ToString, Datum)>) -> Datum {
+        Datum::Record(Arc::new(fields.into_iter().map(|(name, value)| (name.to_string(), value)).collect()))
+    }
+
+    pub fn from_json(value: Value) -> Datum {
+        match value {
+            Value::Null => Datum::Nothing,
+            Value::Bool(flag) => Datum::Flag(flag),
+            Value::Number(number) => number.as_f64().map(Datum::number).unwrap_or_default(),
+            Value::String(text) => Datum::Text(Arc::new(text)),
+            Value::Array(items) => Datum::list(items.into_iter().map(Datum::from_json)),
+            Value::Object(fields) => Datum::record(fields.into_iter().map(|(name, one)| (name, Datum::from_json(one)))),
+        }
+    }
+
+    pub fn as_process(&self) -> Option<Id> {
+        if let Datum::Process(id) = self { Some(*id) } else { None }
+    }
+
     pub fn as_number(&self) -> Option<f64> {
         match self {
             Datum::Number(number) => Some(number.0),
@@ -52,6 +83,10 @@ impl Datum {
             }
             Datum::Number(number) => number.0.into(),
             Datum::Text(text) => text.as_str().into(),
+            Datum::Flag(flag) => (*flag).into(),
+            Datum::Process(id) => id.0.into(),
+            Datum::List(items) => items.iter().map(Datum::to_json).collect(),
+            Datum::Record(fields) => fields.iter().map(|(name, value)| (name, value.to_json())).collect(),
         }
     }
 }
@@ -85,6 +120,12 @@ impl fmt::Display for Datum {
             // Fifteen digits hide the noise of binary fractions: 0.1 + 0.2 reads 0.3.
             Datum::Number(number) => format!("{:.14e}", number.0).parse().unwrap_or(number.0).fmt(f),
             Datum::Text(text) => f.pad(text),
+            Datum::Flag(flag) => f.pad(if *flag { "yes" } else { "no" }),
+            Datum::Process(id) => id.fmt(f),
+            Datum::List(items) => write!(f, "[{}]", items.iter().format(",")),
+            Datum::Record(fields) => {
+                write!(f, "{{{}}}", fields.iter().map(|(name, value)| format!("{name}: {value}")).format(", "))
+            }
         }
     }
 }

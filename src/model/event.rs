@@ -1,12 +1,9 @@
 //! What goes into a handler, and what comes out.
 
-use std::fmt;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
 use super::words::Mistake;
-use super::{Datum, Id, Pid};
+use super::{Output, Pid};
 
 /// Simulated time, or a length of it.
 pub type Ticks = u64;
@@ -20,49 +17,13 @@ pub type Round = u32;
 /// Rounds stop here even if someone has not decided.
 pub const MAX_ROUNDS: Round = 300;
 
-/// What a request is for. Most requests are for the one resource that has no name.
-/// It is one word wide, to keep small the messages that carry it.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(transparent)]
-pub struct Resource(Option<Arc<String>>);
-
-impl Resource {
-    pub fn named(name: &str) -> Resource {
-        Resource(Some(Arc::new(name.into())))
-    }
-
-    pub fn name(&self) -> Option<&str> {
-        self.0.as_deref().map(String::as_str)
-    }
-}
-
-impl fmt::Display for Resource {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(self.name().unwrap_or("the critical section"))
-    }
-}
-
-/// Something that the application asks of its process.
+/// `I` is what the problem's invocations are to an algorithm.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Input {
-    Request { resource: Resource, stamp: Option<Stamp> },
-    Release,
-    Elect,
-    Start,
-    Broadcast(Datum),
-}
-
-impl Input {
-    /// A request for the unnamed resource, at whatever the clock says.
-    pub const REQUEST: Input = Input::Request { resource: Resource(None), stamp: None };
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Event<M> {
+pub enum Event<I, M> {
     Init,
     /// A restart after a crash. The state is what [`super::Algorithm::stored`] kept.
     Recover,
-    Input(Input),
+    Input(I),
     Message {
         from: Pid,
         message: M,
@@ -70,15 +31,6 @@ pub enum Event<M> {
     Timeout(Timer),
     /// A round begins. All that was sent in the one before has arrived, unless a fault struck it.
     Round(Round),
-}
-
-/// What a process tells the application, and all that the judges learn from it.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Output {
-    Enter,
-    Leader(Option<Id>),
-    Decide(Datum),
-    Deliver(Datum),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -1,24 +1,25 @@
-//! The vocabulary that every other part shares, and the trait an algorithm implements.
+//! The vocabulary that every other part shares, and the traits that problems and algorithms implement.
 
 mod algorithm;
 mod datum;
 mod event;
 mod id;
+pub mod machine;
 mod node;
 mod options;
-mod property;
+mod problem;
 mod spec;
 mod topology;
 mod view;
 pub mod words;
 
-pub use algorithm::{Algorithm, Message, Setting};
+pub use algorithm::{Algorithm, BuiltIn, Message, Setting};
 pub use datum::Datum;
-pub use event::{Effect, Event, Input, MAX_ROUNDS, Output, Resource, Round, Stamp, Ticks, Timer, TimerKind};
+pub use event::{Effect, Event, MAX_ROUNDS, Round, Stamp, Ticks, Timer, TimerKind};
 pub use id::{Id, MAX_PROCESSES, Mask, Pid, PidSet, Roster};
 pub use node::{Node, Reason, Surroundings};
 pub use options::{BadOption, OptionKind, OptionSpec, OptionValue, Options, Pick};
-pub use property::{Problem, Property};
-pub use spec::{Fit, Formula, Load, MessageSpec, Prediction, Profile, Rule, Spec, TOKEN, Timing, Tolerance};
+pub use problem::*;
+pub use spec::{Fit, Formula, Load, MessageSpec, Prediction, Profile, Rule, Spec, TOKEN, Timing};
 pub use topology::{Shape, Topology, Wiring};
 pub use view::{Evidence, Queued, Variable, View, Wait};

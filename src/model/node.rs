@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use super::words::Mistake;
-use super::{Datum, Effect, Id, Output, Pid, PidSet, Roster, Rule, Stamp, Ticks, Timer, Topology, Variable};
+use super::{
+    Datum, Effect, Id, Output, OutputKind, Pid, PidSet, Roster, Rule, Stamp, Ticks, Timer, Topology, Variable,
+};
 
 /// What a process knows without being told.
 #[derive(Clone, Copy)]
@@ -27,7 +29,7 @@ pub struct Reason {
 pub struct Node<'a, M> {
     pub me: Pid,
     around: Surroundings<'a>,
-    clock: Stamp,
+    clock: Option<Stamp>,
     suspects: &'a PidSet,
     effects: &'a mut Vec<Effect<M>>,
     reason: Option<&'a mut Reason>,
@@ -37,7 +39,7 @@ impl<'a, M: Clone> Node<'a, M> {
     /// `reason` is `None` when nobody will read it.
     pub fn new(
         around: Surroundings<'a>,
-        clock: Stamp,
+        clock: Option<Stamp>,
         suspects: &'a PidSet,
         effects: &'a mut Vec<Effect<M>>,
         reason: Option<&'a mut Reason>,
@@ -45,9 +47,9 @@ impl<'a, M: Clone> Node<'a, M> {
         Node { me: around.me, around, clock, suspects, effects, reason }
     }
 
-    /// The Lamport time of this event. Whoever asks must set [`super::Profile::reads_clock`].
+    /// The Lamport time of this event.
     pub fn clock(&self) -> Stamp {
-        self.clock
+        self.clock.expect("an algorithm that asks for the clock says so in `reads_clock`")
     }
 
     pub fn roster(&self) -> &'a Roster {
@@ -99,22 +101,9 @@ impl<'a, M: Clone> Node<'a, M> {
         self.effects.push(Effect::CancelTimer(timer));
     }
 
-    /// Enters the critical section.
-    pub fn enter(&mut self) {
-        self.effects.push(Effect::Output(Output::Enter));
-    }
-
-    pub fn name_leader(&mut self, leader: Option<Id>) {
-        self.effects.push(Effect::Output(Output::Leader(leader)));
-    }
-
-    pub fn decide(&mut self, value: Datum) {
-        self.effects.push(Effect::Output(Output::Decide(value)));
-    }
-
-    /// Hands a broadcast value to the application.
-    pub fn deliver(&mut self, value: Datum) {
-        self.effects.push(Effect::Output(Output::Deliver(value)));
+    /// Each problem adds a method for each of its outputs.
+    pub fn output(&mut self, kind: &'static OutputKind, value: Datum) {
+        self.effects.push(Effect::Output(Output { kind, value }));
     }
 
     /// Gives up on this event, which ends the run.

@@ -3,9 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use ordered_float::OrderedFloat;
-
-use super::{Datum, Mask, OptionSpec, Pid, PidSet, Problem, Property, Timer, Wiring};
+use super::{OptionSpec, ProblemSpec, Property, Timer, Wiring};
 
 /// The kind of message that the screen draws as the token.
 pub const TOKEN: &str = "TOKEN";
@@ -16,7 +14,7 @@ pub struct Spec {
     pub id: &'static str,
     pub name: &'static str,
     pub summary: &'static str,
-    pub problem: Problem,
+    pub problem: &'static ProblemSpec,
     pub options: &'static [OptionSpec],
     pub messages: &'static [MessageSpec],
     pub timers: &'static [Timer],
@@ -64,27 +62,13 @@ pub enum Timing {
     Rounds,
 }
 
-/// How far decisions may differ and still agree.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Tolerance {
-    /// At most this many different ones.
-    Values(usize),
-    Within(OrderedFloat<f64>),
-}
-
-impl Default for Tolerance {
-    fn default() -> Tolerance {
-        Tolerance::Values(1)
-    }
-}
-
 /// How much is asked of an algorithm whose cost is measured.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::VariantArray)]
 #[strum(serialize_all = "lowercase")]
 pub enum Load {
-    /// One process at a time. In an election the worst calls, and ids rise along the ring.
+    /// One process at a time.
     Light,
-    /// Everyone at once. In an election ids fall along the ring.
+    /// Everyone at once.
     Heavy,
 }
 
@@ -98,7 +82,7 @@ pub enum Fit {
     AtLeast,
 }
 
-/// Messages for each entry, election, decision or broadcast, with no fault and equal delays.
+/// Messages for each of the problem's units of work, with no fault and equal delays.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Prediction {
     pub fit: Fit,
@@ -145,48 +129,14 @@ pub struct Profile {
     pub unpromised: &'static [Property],
     pub needs_fifo: bool,
     pub timing: Timing,
-    /// Whether its handler reads the Lamport clock, which is then part of its state.
-    pub reads_clock: bool,
-    /// Whether requests may name a resource.
-    pub has_resources: bool,
     /// Whether messages keep moving when nobody wants anything.
     pub never_rests: bool,
-    /// Processes that serve the others, and do not ask unless told to.
-    pub servers: PidSet,
-    /// For an election: every process, the best first.
-    pub ranking: Vec<Pid>,
-    /// By slot, what each process proposes, orders or votes, with defaults filled in.
-    pub inputs: Vec<Datum>,
-    /// Those whose `input` it reads.
-    pub input_readers: Mask,
-    /// What a traitor chooses from.
-    pub values: Vec<Datum>,
-    /// What a search has a traitor say besides: values that nobody proposed.
-    pub outliers: Vec<Datum>,
-    pub tolerance: Tolerance,
-    pub commander: Option<Pid>,
-    /// Those who `start` it. With none, it begins at start-up.
-    pub starters: PidSet,
     /// Why its promises may not hold with these options.
     pub warning: Option<String>,
 }
 
 impl Profile {
-    pub fn is_client(&self, process: Pid) -> bool {
-        !self.servers.contains(process)
-    }
-
-    pub fn input(&self, process: Pid) -> Datum {
-        self.inputs.get(process.slot()).cloned().unwrap_or_default()
-    }
-
-    /// All that a traitor says in a search.
-    pub fn lies(&self) -> impl Iterator<Item = &Datum> {
-        self.values.iter().chain(&self.outliers)
-    }
-
-    pub fn promises(&self, problem: Problem) -> Vec<Property> {
-        let all = problem.properties().iter().copied();
-        all.filter(|property| !self.unpromised.contains(property)).collect()
+    pub fn promises(&self, problem: &ProblemSpec) -> Vec<Property> {
+        problem.properties.iter().copied().filter(|property| !self.unpromised.contains(property)).collect()
     }
 }

@@ -19,6 +19,13 @@ pub struct View {
     pub variables: Vec<(&'static str, Variable)>,
 }
 
+impl View {
+    /// Its variables as a record.
+    pub fn state(&self) -> Datum {
+        Datum::record(self.variables.iter().map(|(name, variable)| (name, Datum::from_json(variable.to_json()))))
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Queued {
     pub process: Pid,

@@ -11,8 +11,7 @@ use super::reply::{Fault, Reply};
 use super::{Briefing, Runner, request};
 use crate::model::words::{self, Mistake};
 use crate::model::{
-    Algorithm, BadOption, Event, Id, Node, Output, Pid, Problem, Profile, Setting, Spec, Surroundings, Timer, Variable,
-    View,
+    Algorithm, Event, Id, Invocation, Node, Output, Pid, ProblemSpec, Spec, Surroundings, Timer, Variable, View,
 };
 
 const MOST_VARIABLES: usize = 64;
@@ -26,7 +25,6 @@ pub struct Program {
 
 struct Place {
     spec: &'static Spec,
-    profile: Profile,
     openings: Vec<String>,
 }
 
@@ -39,15 +37,10 @@ pub struct State {
 
 impl Program {
     pub fn new(runner: Runner, briefing: &Briefing) -> Program {
-        let profile = Profile { rules: Vec::new(), reads_clock: false, ..briefing.profile.clone() };
-        Program { runner, place: Arc::new(Place { spec: briefing.spec, profile, openings: briefing.openings() }) }
+        Program { runner, place: Arc::new(Place { spec: briefing.spec, openings: briefing.openings() }) }
     }
 
-    pub fn runner(&self) -> &Runner {
-        &self.runner
-    }
-
-    fn request(&self, state: &State, event: &Event<Parcel>, node: &Node<Parcel>) -> String {
+    fn request(&self, state: &State, event: &Event<Invocation, Parcel>, node: &Node<Parcel>) -> String {
         let suspects = node.roster().by_id().iter().filter(|&other| node.suspects(other));
         let suspects = suspects.map(|suspect| suspect.id().0).join(",");
         let (opening, event) = (&self.place.openings[node.me.slot()], request::event(event));
@@ -65,14 +58,7 @@ impl Program {
         if let Some(store) = &reply.store {
             state.stored = store.clone();
         }
-        for output in reply.outputs.iter().cloned() {
-            match output {
-                Output::Enter => node.enter(),
-                Output::Leader(leader) => node.name_leader(leader),
-                Output::Decide(value) => node.decide(value),
-                Output::Deliver(value) => node.deliver(value),
-            }
-        }
+        reply.outputs.iter().for_each(|output| node.output(output.kind, output.value.clone()));
         recipients.into_iter().zip(&reply.sends).for_each(|(to, (_, parcel))| node.send(to, parcel.clone()));
         for &(name, after) in &reply.timers {
             let declared = self.place.spec.timers.iter().find(|timer| timer.name == name);
@@ -87,27 +73,9 @@ impl Program {
 }
 
 impl Algorithm for Program {
+    type Input = Invocation;
     type State = State;
     type Message = Parcel;
-
-    /// A program has no description of its own: that of the lesson's algorithm applies.
-    const SPEC: &'static Spec = &Spec {
-        id: "program",
-        name: "A program",
-        summary: "A user's program in place of an algorithm.",
-        problem: Problem::Clocks,
-        options: &[],
-        messages: &[],
-        timers: &[],
-    };
-
-    fn build(_: &Setting) -> Result<Program, BadOption> {
-        Err(BadOption::Named("program", Mistake::new("a lesson cannot name a program", "use --program FILE")))
-    }
-
-    fn profile(&self) -> Profile {
-        self.place.profile.clone()
-    }
 
     fn initial(&self, _: Surroundings) -> State {
         State { volatile: "null".into(), stored: "null".into() }
@@ -117,7 +85,7 @@ impl Algorithm for Program {
         State { stored: before.stored.clone(), ..self.initial(around) }
     }
 
-    fn handle(&self, state: &mut State, event: Event<Parcel>, node: &mut Node<Parcel>) {
+    fn handle(&self, state: &mut State, event: Event<Invocation, Parcel>, node: &mut Node<Parcel>) {
         let reply = self.runner.ask(&self.request(state, &event, node)).map_err(Arc::unwrap_or_clone);
         let mistake = match reply.and_then(|reply| Ok(self.obey(&reply, state, node)?)) {
             Ok(()) => return,
@@ -159,13 +127,7 @@ fn narration(reply: &Reply, before: &State) -> String {
     let sends = kinds.map(|sends| {
         format!("sends {} to {}", sends[0].1.kind, words::list(sends.iter().map(|(to, _)| format!("p{}", to.0))))
     });
-    let outputs = reply.outputs.iter().map(|output| match output {
-        Output::Enter => "enters".to_string(),
-        Output::Leader(Some(leader)) => format!("names p{}", leader.0),
-        Output::Leader(None) => "names no leader".to_string(),
-        Output::Decide(value) => format!("decides {value}"),
-        Output::Deliver(value) => format!("delivers {value}"),
-    });
+    let outputs = reply.outputs.iter().map(Output::in_log);
     let timers = reply.timers.iter().filter_map(|(name, after)| Some(format!("sets timer {name} to {}", (*after)?)));
     let old = variables(&before.volatile);
     let changed = variables(&reply.state).into_iter().filter(|variable| !old.is_empty() && !old.contains(variable));
@@ -188,13 +150,8 @@ fn recipient(to: Id, parcel: &Parcel, around: Surroundings) -> Result<Pid, Mista
     ))
 }
 
-fn check_output(output: &Output, problem: Problem) -> Result<(), Mistake> {
-    let (name, suits) = match output {
-        Output::Enter => ("enter", problem == Problem::MutualExclusion),
-        Output::Leader(_) => ("leader", matches!(problem, Problem::Election | Problem::MutualExclusion)),
-        Output::Decide(_) => ("decide", matches!(problem, Problem::Consensus | Problem::Generals | Problem::Commit)),
-        Output::Deliver(_) => ("deliver", problem == Problem::AtomicBroadcast),
-    };
+fn check_output(output: &Output, problem: &ProblemSpec) -> Result<(), Mistake> {
+    let (name, suits) = (output.kind.name, problem.outputs.contains(&output.kind));
     let cause = || format!("the output `{name}` has no meaning in this lesson, whose problem is {problem}");
     suits.then_some(()).ok_or_else(|| Mistake::new(cause(), "check that the program was written for this lesson"))
 }

@@ -9,7 +9,8 @@ use super::Limits;
 use super::message::{Parcel, canonical};
 use super::names::{self, Names};
 use crate::model::words::{self, Mistake};
-use crate::model::{Datum, Id, Output, Ticks};
+use crate::model::{Datum, Id, Output, OutputForm, OutputKind, Ticks};
+use crate::problems;
 
 const MOST_TICKS: Ticks = 1_000_000_000;
 const MOST_REMARK_CHARS: usize = 400;
@@ -143,23 +144,29 @@ fn remark(note: Option<Value>, printed: &str) -> String {
 }
 
 fn outputs(fields: Map<String, Value>) -> Result<Vec<Output>, Mistake> {
-    check_keys(&fields, "output", &["enter", "leader", "decide", "deliver"])?;
     let mut outputs = Vec::new();
     for (name, value) in fields {
-        match (name.as_str(), value) {
-            ("enter", Value::Bool(enters)) => outputs.extend(enters.then_some(Output::Enter)),
-            ("enter", other) => return Err(wrong("enter", &other, "true")),
-            ("leader", Value::Null) => outputs.push(Output::Leader(None)),
-            ("leader", leader) => outputs.push(Output::Leader(Some(id(&leader, "the leader")?))),
-            ("decide", value) => outputs.push(Output::Decide(datum(value, "the decision")?)),
-            (_, values) => {
-                for value in list(Some(values), "deliver")? {
-                    outputs.push(Output::Deliver(datum(value, "a delivered value")?));
-                }
-            }
+        match problems::outputs().find(|kind| kind.name == name) {
+            Some(kind) => outputs.extend(values(kind, value)?.into_iter().map(|value| Output { kind, value })),
+            None if value.is_null() => {}
+            None => return Err(Mistake::unknown("output", &name, problems::outputs().map(|kind| kind.name))),
         }
     }
     Ok(outputs)
+}
+
+/// One for each time that the output is given.
+fn values(kind: &OutputKind, value: Value) -> Result<Vec<Datum>, Mistake> {
+    let what = format!("the output `{kind}`");
+    Ok(match (kind.form, value) {
+        (OutputForm::Flag, Value::Bool(true)) => vec![Datum::Flag(true)],
+        (OutputForm::Flag, Value::Bool(false)) | (OutputForm::Flag | OutputForm::Values, Value::Null) => vec![],
+        (OutputForm::Flag, other) => return Err(wrong(&what, &other, "true")),
+        (OutputForm::Process, Value::Null) => vec![Datum::Nothing],
+        (OutputForm::Process, process) => vec![Datum::Process(id(&process, &what)?)],
+        (OutputForm::Value, value) => vec![datum(value, &what)?],
+        (OutputForm::Values, all) => list(Some(all), &what)?.into_iter().map(|one| datum(one, &what)).try_collect()?,
+    })
 }
 
 fn datum(value: Value, what: &str) -> Result<Datum, Mistake> {

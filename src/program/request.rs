@@ -4,13 +4,16 @@ use itertools::Itertools;
 use serde_json::{Map, Value, json};
 
 use super::message::Parcel;
-use crate::model::{Datum, Event, Input, OptionValue, Pid, PidSet, Profile, Roster, Shape, Spec, Topology, Wiring};
+use crate::model::{
+    Event, Invocation, OptionValue, Pid, PidSet, Problem, Profile, Roster, Shape, Spec, Topology, Wiring,
+};
 
 const PROTOCOL: u32 = 1;
 
 /// What a lesson tells a program.
 pub struct Briefing<'a> {
     pub spec: &'static Spec,
+    pub problem: &'a dyn Problem,
     /// That of the lesson's own algorithm.
     pub profile: &'a Profile,
     pub roster: &'a Roster,
@@ -28,8 +31,9 @@ impl Briefing<'_> {
         let options: Map<String, Value> = options.collect();
         let parents = self.parents();
         let is_ring = self.profile.wiring == Wiring::Ring || self.topology.shape == Shape::Ring;
+        let has_inputs = self.roster.iter().any(|process| self.problem.input(process).is_some());
         let opening = |me: Pid| {
-            let input = self.profile.inputs.get(me.slot()).map(Datum::to_json);
+            let input = has_inputs.then(|| json!(self.problem.input(me)));
             let mut text = json!({
                 "protocol": PROTOCOL,
                 "id": me.id(),
@@ -78,7 +82,7 @@ fn option(value: &OptionValue) -> Value {
 }
 
 /// The event as JSON.
-pub fn event(event: &Event<Parcel>) -> String {
+pub fn event(event: &Event<Invocation, Parcel>) -> String {
     let value = match event {
         Event::Message { from, message } => {
             let (from, kind, body) = (from.id().0, Value::from(message.as_ref()), &message.body);
@@ -86,14 +90,10 @@ pub fn event(event: &Event<Parcel>) -> String {
         }
         Event::Init => json!({ "type": "init" }),
         Event::Recover => json!({ "type": "recover" }),
-        Event::Input(Input::Request { resource, stamp }) => {
-            let fields = [("type", json!("request")), ("resource", json!(resource)), ("stamp", json!(stamp))];
-            fields.into_iter().filter(|(_, value)| !value.is_null()).collect()
+        Event::Input(invocation) => {
+            let arguments = invocation.arguments().map(|(parameter, value)| (parameter.name, value.to_json()));
+            [("type", json!(invocation.operation.name))].into_iter().chain(arguments).collect()
         }
-        Event::Input(Input::Release) => json!({ "type": "release" }),
-        Event::Input(Input::Elect) => json!({ "type": "elect" }),
-        Event::Input(Input::Start) => json!({ "type": "start" }),
-        Event::Input(Input::Broadcast(value)) => json!({ "type": "broadcast", "value": value }),
         Event::Timeout(timer) => json!({ "type": "timeout", "timer": timer.name }),
         Event::Round(round) => json!({ "type": "round", "round": round }),
     };
@@ -101,15 +101,11 @@ pub fn event(event: &Event<Parcel>) -> String {
 }
 
 /// The event as it ends the sentence "This happened as p2 …".
-pub fn in_words(event: &Event<Parcel>) -> String {
+pub fn in_words(event: &Event<Invocation, Parcel>) -> String {
     match event {
         Event::Init => "started".to_string(),
         Event::Recover => "recovered".to_string(),
-        Event::Input(Input::Request { .. }) => "asked to enter".to_string(),
-        Event::Input(Input::Release) => "left the critical section".to_string(),
-        Event::Input(Input::Elect) => "called an election".to_string(),
-        Event::Input(Input::Start) => "was told to start".to_string(),
-        Event::Input(Input::Broadcast(value)) => format!("broadcast {value}"),
+        Event::Input(invocation) => invocation.fill(invocation.operation.in_past),
         Event::Message { from, message } => format!("received {} from {from}", message.label()),
         Event::Timeout(timer) => format!("handled its timer {}", timer.name),
         Event::Round(round) => format!("began round {round}"),

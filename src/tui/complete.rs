@@ -17,7 +17,7 @@ fn action_words(line: &str) -> Vec<&str> {
 
 pub fn verb_of(line: &str) -> Option<Verb> {
     let first = *action_words(line).first()?;
-    Verb::VARIANTS.iter().copied().find(|verb| words::same(&verb.to_string(), first))
+    Verb::all().find(|verb| words::same(verb.name(), first))
 }
 
 /// Where the word being typed begins.
@@ -31,8 +31,7 @@ pub fn candidates(before: &str, engine: &Engine) -> Vec<String> {
     let processes = || setup.roster.by_id().iter().map(|process| process.to_string());
     let given = action_words(before);
     let Some(verb) = verb_of(before) else {
-        let verbs = Verb::VARIANTS.iter().filter(|verb| given.is_empty() && verb.suits(setup));
-        return verbs.map(Verb::to_string).collect();
+        return Verb::of(setup).filter(|_| given.is_empty()).map(|verb| verb.to_string()).collect();
     };
     if before.trim_end().ends_with(['>', '→', ',', '|']) {
         return processes().collect();
@@ -50,22 +49,19 @@ pub fn candidates(before: &str, engine: &Engine) -> Vec<String> {
         }
         (Verb::Tell | Verb::Cut, 0) => processes().map(|process| process + "->").collect(),
         (_, 0) | (Verb::Suspect, 1) | (Verb::Omit, 2..) | (Verb::Partition, _) => processes().collect(),
-        (Verb::Request, _) => ["stamp=", "resource="][..1 + usize::from(setup.profile.has_resources)]
-            .iter()
-            .map(|key| key.to_string())
-            .collect(),
+        (Verb::Invoke(operation), _) => setup.settings(operation).map(|key| format!("{key}=")).collect(),
         (Verb::Crash, 1) => vec!["reaching".to_string()],
         (Verb::Crash, _) => processes().chain(["none".to_string()]).collect(),
         (Verb::Omit, 1) => Side::VARIANTS.iter().map(Side::to_string).collect(),
         (Verb::Timeout, 1) => setup.spec.timers.iter().map(|timer| timer.name.to_string()).collect(),
         (Verb::Traitor, 1) => {
-            let possible = Strategy::VARIANTS.iter().filter(|strategy| strategy.check(&setup.profile.values).is_ok());
+            let possible = Strategy::VARIANTS.iter().filter(|strategy| strategy.check(setup.problem.values()).is_ok());
             possible.map(Strategy::to_string).collect()
         }
-        (Verb::Lie, 1) if !setup.profile.values.is_empty() => {
+        (Verb::Lie, 1) if !setup.problem.values().is_empty() => {
             let claims = engine.in_flight().take(MOST_MESSAGES).filter_map(|message| engine.claim(message.ticket));
             let fields = claims.map(|(field, _)| field).unique();
-            fields.cartesian_product(&setup.profile.values).map(|(field, value)| format!("{field}={value}")).collect()
+            fields.cartesian_product(setup.problem.values()).map(|(field, value)| format!("{field}={value}")).collect()
         }
         (Verb::Corrupt | Verb::Lie, _) => setup
             .spec

@@ -10,8 +10,8 @@ use super::menu::{Choice, Item, Menu};
 use super::panes::{Stage, facts};
 use super::seat::Seat;
 use super::selection::Selection;
-use crate::engine::{Action, Engine, Envelope, Selector, Side, Timeline};
-use crate::model::{Pid, PidSet, Resource, Roster};
+use crate::engine::{Action, Engine, Envelope, Selector, Side, Timeline, Verb};
+use crate::model::{Invocation, Operation, ParameterKind, Pid, PidSet, Roster};
 
 /// More messages than this are reached through their pane.
 const MOST_MESSAGES: usize = 200;
@@ -64,7 +64,7 @@ pub fn seats(roster: &Roster) -> Menu {
 
 /// `None` if the action is impossible now.
 fn offer(engine: &Engine, action: Action, about: &str) -> Option<Item> {
-    let is_possible = action.verb().suits(engine.setup()) && engine.allows(&action);
+    let is_possible = Verb::of(engine.setup()).contains(&action.verb()) && engine.allows(&action);
     is_possible.then(|| Item::new(action.to_string(), about, Choice::Act(action.into())))
 }
 
@@ -85,8 +85,8 @@ fn for_process(engine: &Engine, process: Pid) -> Vec<Item> {
     let filter =
         Item::new(format!("log of {process}"), "show only its events, or all again", Choice::FilterLog(process));
     let groups = [
-        agreement::inputs(engine, process),
-        inputs(engine, process),
+        engine.setup().operations().flat_map(|operation| invocations(engine, process, operation)).collect(),
+        clock_events(engine, process),
         process_faults(engine, process),
         link_faults(engine, process),
         vec![agreement::treachery(engine, process)],
@@ -103,20 +103,22 @@ fn toward_each(engine: &Engine, process: Pid, action: impl Fn(Pid) -> Action) ->
     others(engine, process).filter_map(|other| offer(engine, action(other), "")).collect()
 }
 
-fn inputs(engine: &Engine, process: Pid) -> Vec<Option<Item>> {
-    let request = Action::Request { process, stamp: None, resource: Resource::default() };
-    let request = offer(engine, request, "ask for the critical section");
-    let has_resources = engine.setup().profile.has_resources;
-    let variants =
-        [Some("stamp"), has_resources.then_some("resource")].into_iter().flatten().filter(|_| request.is_some());
-    let variants =
-        variants.map(|key| typed(format!("request {process} {key}="), &format!("choose its {key}"))).collect_vec();
+/// The plain action, and then those with a setting to type.
+fn invocations(engine: &Engine, process: Pid, operation: &'static Operation) -> [Option<Item>; 2] {
+    let start = format!("{operation} {process} ");
+    let plain = offer(engine, Action::Invoke(process, Invocation::bare(operation)), operation.offer);
+    let settings = engine.setup().settings(operation).filter(|_| plain.is_some());
+    let settings = settings.map(|key| typed(format!("{start}{key}="), &format!("choose its {key}"))).collect_vec();
+    let needs_value = operation.parameters.iter().any(|parameter| parameter.kind == ParameterKind::Value);
+    [
+        if needs_value { plain.map(|_| typed(start.clone(), operation.offer)) } else { plain },
+        submenu(start, "ask, choosing how", settings),
+    ]
+}
+
+fn clock_events(engine: &Engine, process: Pid) -> Vec<Option<Item>> {
     let tells = toward_each(engine, process, |other| Action::Tell(process, PidSet::from_iter([other])));
     vec![
-        request,
-        submenu(format!("request {process} "), "ask, choosing how", variants),
-        offer(engine, Action::Release(process), "leave the critical section"),
-        offer(engine, Action::Elect(process), "call an election"),
         offer(engine, Action::Event(process), "a local event: its clocks tick"),
         submenu(format!("tell {process}->"), "send a message that only moves clocks", tells),
     ]

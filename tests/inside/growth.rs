@@ -4,10 +4,11 @@ use itertools::Itertools;
 use proptest::prelude::*;
 use serde_json::Value;
 
+use super::support::fact;
 use super::support::{self, Trial, seeded};
 use crate::engine::Report;
-use crate::model::{Datum, Property};
-use crate::properties::{Fact, Judge};
+use crate::model::{Datum, Mask};
+use crate::problems::broadcast;
 
 fn paths(path: Vec<String>, value: &Value) -> Vec<(Vec<String>, Value)> {
     let fields = value.as_object().into_iter().flatten().map(|(key, field)| (key.clone(), field));
@@ -63,17 +64,17 @@ proptest! {
     fn total_order_breaks_when_two_orders_first_differ_on_a_pair(deliveries in prop::collection::vec((0..3usize, 0..5u8), 0..20)) {
         let setup = support::lesson("algorithm = 'atomic-broadcast'").setup;
         let processes = setup.roster.iter().collect_vec();
-        let mut judge = Judge::new(setup.spec.problem, &setup.profile, &setup.roster, &Default::default());
+        let mut judge = setup.problem.judge(&setup.roster);
         let (mut orders, mut breaches) = (vec![Vec::new(); 3], Vec::new());
         for value in 0..5 {
-            judge.observe(Fact::Broadcast { process: processes[0], value: Datum::number(value.into()) }, &mut breaches);
+            judge.observe(&fact("broadcast", processes[0], vec![Datum::number(value.into())], Mask::default()), &mut breaches);
         }
         for (slot, value) in deliveries.into_iter().unique() {
             orders[slot].push(value);
-            judge.observe(Fact::Delivered { process: processes[slot], value: Datum::number(value.into()) }, &mut breaches);
+            judge.observe(&fact("deliver", processes[slot], vec![Datum::number(value.into())], Mask::default()), &mut breaches);
             let shared = |a: &[u8], b: &[u8]| a.iter().copied().filter(|value| b.contains(value)).collect_vec();
             let differ = orders.iter().array_combinations().any(|[a, b]| shared(a, b) != shared(b, a));
-            prop_assert_eq!(breaches.iter().any(|breach| breach.property == Property::TotalOrder), differ);
+            prop_assert_eq!(breaches.iter().any(|breach| breach.property == broadcast::TOTAL_ORDER), differ);
             prop_assert_eq!(judge.is_owed(), orders.iter().any(|order| order.len() < 5));
         }
     }

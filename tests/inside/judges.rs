@@ -6,10 +6,10 @@ use itertools::Itertools;
 use proptest::prelude::*;
 use serde_json::json;
 
-use super::support::{Trial, lesson, seeded};
+use super::support::{Trial, fact, lesson, seeded};
 use crate::engine::{Causality, Command, Halt, Relation};
-use crate::model::{Property, Resource, Roster};
-use crate::properties::{Fact, Judge};
+use crate::model::{Datum, Fact, Mask, Property, Roster};
+use crate::problems::mutex;
 
 /// A run of three processes in which nothing happens but these actions, parted by semicolons.
 #[track_caller]
@@ -23,31 +23,31 @@ fn after(algorithm: &str, settings: &str, actions: &str) -> Trial {
 /// `A2<1` is a request that p1's happened before, and a small letter asks for another resource.
 fn breaches(facts: &str) -> Vec<Property> {
     let (setup, roster) = (lesson("algorithm = 'lamport'").setup, Roster::numbered(3));
-    let mut judge = Judge::new(setup.spec.problem, &setup.profile, &roster, &Default::default());
+    let mut judge = setup.problem.judge(&roster);
     let mut found = Vec::new();
     for word in facts.split(' ') {
         let mut named = word[1..].split('<').map(|id| roster.resolve(id).unwrap());
         let process = named.next().unwrap();
         let fact = match &word[..1] {
-            "A" => Fact::Requested { process, resource: Resource::default(), after: named.collect() },
-            "a" => Fact::Requested { process, resource: Resource::named("other"), after: named.collect() },
-            "E" => Fact::Entered(process),
-            "L" => Fact::Left(process),
+            "A" => fact("request", process, vec![], named.collect()),
+            "a" => fact("request", process, vec![Datum::Nothing, Datum::text("other")], named.collect()),
+            "E" => fact("enter", process, vec![], Mask::default()),
+            "L" => fact("release", process, vec![], Mask::default()),
             _ => Fact::Crashed(process),
         };
-        judge.observe(fact, &mut found);
+        judge.observe(&fact, &mut found);
     }
-    found.into_iter().chain(judge.debt()).map(|breach| breach.property).collect()
+    found.into_iter().chain(judge.debts()).map(|breach| breach.property).collect()
 }
 
 #[test]
 fn each_property_breaks_alone() {
-    assert_eq!(breaches("A1 A2 E1 E2"), [Property::MutualExclusion]);
-    assert_eq!(breaches("E1"), [Property::NoSpuriousEntry]);
-    assert_eq!(breaches("A1 E1 E1"), [Property::NoSpuriousEntry]);
-    assert_eq!(breaches("A1 E1 L1 E1"), [Property::NoSpuriousEntry]);
-    assert_eq!(breaches("A1 A2 E1 L1"), [Property::Progress]);
-    assert_eq!(breaches("A1 A2<1 E2 L2 E1"), [Property::CausalOrder]);
+    assert_eq!(breaches("A1 A2 E1 E2"), [mutex::MUTUAL_EXCLUSION]);
+    assert_eq!(breaches("E1"), [mutex::NO_SPURIOUS_ENTRY]);
+    assert_eq!(breaches("A1 E1 E1"), [mutex::NO_SPURIOUS_ENTRY]);
+    assert_eq!(breaches("A1 E1 L1 E1"), [mutex::NO_SPURIOUS_ENTRY]);
+    assert_eq!(breaches("A1 A2 E1 L1"), [mutex::PROGRESS]);
+    assert_eq!(breaches("A1 A2<1 E2 L2 E1"), [mutex::CAUSAL_ORDER]);
 }
 
 #[test]

@@ -10,7 +10,7 @@ use strum::VariantArray;
 use crate::algorithms;
 use crate::engine::{Action, Command, Engine, Halt, Report, Selector, Side, Strategy, Trail, Verb};
 use crate::lesson::{Lesson, Overrides, Source, catalogue};
-use crate::model::{Datum, OptionKind, Pid, PidSet, Problem, Resource, Spec, Timing};
+use crate::model::{Datum, Invocation, OptionKind, ParameterKind, Pid, PidSet, Spec, Timing};
 
 const MOST_EVENTS: u64 = 400;
 const VALUES: [&str; 14] =
@@ -49,8 +49,8 @@ impl Monkey {
 
     fn lesson_text(&mut self, spec: &Spec) -> String {
         let ids = (0..=self.below(5)).map(|_| self.below(9)).unique().collect_vec();
-        let profile = catalogue::sandbox(spec, None).unwrap().setup.profile.clone();
-        let longest_delay = if profile.timing == Timing::Rounds { 1 } else { 1 + self.few() };
+        let usual = catalogue::sandbox(spec, None).unwrap().setup;
+        let longest_delay = if usual.profile.timing == Timing::Rounds { 1 } else { 1 + self.few() };
         let mut lines = vec![
             format!("algorithm = '{}'\nseed = {}\ntopology.processes = {ids:?}", spec.id, self.below(1000)),
             format!("network.order = '{}'\nnetwork.delay = [1, {longest_delay}]", self.pick(&["fifo", "any"])),
@@ -61,27 +61,19 @@ impl Monkey {
         lines.extend(rare.into_iter().filter(|_| self.one_in(8)));
         let mut common = vec!["workload.think = [0, 5]".to_string()];
         common.extend(spec.options.iter().map(|o| format!("options.{} = {}", o.name, self.option(o.kind, &ids))));
-        common.extend(match spec.problem {
-            Problem::Clocks => vec![],
-            Problem::MutualExclusion => vec![
-                format!("workload.requests = {}", self.below(4)),
-                format!("workload.hold = {}", self.pick(&["0", "[1, 6]", "'manual'"])),
-            ],
-            Problem::Election => vec![format!("workload.initiators = [{}]", self.pick(&ids))],
-            Problem::AtomicBroadcast => vec![format!("workload.broadcasts = {}", self.below(3))],
-            Problem::Consensus | Problem::Generals | Problem::Commit => {
-                let strategy = self.pick(Strategy::VARIANTS).check(&profile.values).unwrap_or(Strategy::Manual);
-                let inputs: &[&str] = match spec.problem {
-                    Problem::Consensus => &["0", "-2.5", "7", "1e12"],
-                    Problem::Generals => &["'attack'"],
-                    _ => &["'yes'", "'no'"],
-                };
-                vec![
-                    format!("process.p{}.traitor = '{strategy}'", self.pick(&ids)),
-                    format!("process.p{}.input = {}", self.pick(&ids), self.pick(inputs)),
-                ]
-            }
-        });
+        for task in usual.workload.quotas.iter().map(|quota| quota.task) {
+            let value = if task.is_once() { format!("[{}]", self.pick(&ids)) } else { self.below(4).to_string() };
+            common.push(format!("workload.{} = {value}", task.main_key()));
+        }
+        common.extend(
+            spec.problem.closing().map(|_| format!("workload.hold = {}", self.pick(&["0", "[1, 6]", "'manual'"]))),
+        );
+        if usual.problem.input(usual.roster.first()).is_some() {
+            let strategy = self.pick(Strategy::VARIANTS).check(usual.problem.values()).unwrap_or(Strategy::Manual);
+            let input = self.pick(&["0", "-2.5", "7", "1e12", "'attack'", "'yes'", "'no'"]);
+            common.push(format!("process.p{}.traitor = '{strategy}'", self.pick(&ids)));
+            common.push(format!("process.p{}.input = {input}", self.pick(&ids)));
+        }
         lines.extend(common.into_iter().filter(|_| !self.one_in(3)));
         lines.join("\n")
     }
@@ -107,7 +99,7 @@ impl Monkey {
 
     /// One that the parser could give, though it may be impossible now.
     pub fn command(&mut self, engine: &Engine) -> Command {
-        let verbs = Verb::VARIANTS.iter().copied().filter(|verb| verb.suits(engine.setup())).collect_vec();
+        let verbs = Verb::of(engine.setup()).collect_vec();
         // Faults alone would soon leave nothing to break.
         let verb = if self.one_in(3) { Verb::Step } else { self.pick(&verbs) };
         let is_named = verb.makes_event() && self.one_in(6);
@@ -124,20 +116,20 @@ impl Monkey {
         let (process, other) = (self.pick(&everyone), self.pick(&everyone));
         let some: PidSet = everyone.iter().copied().filter(|_| self.one_in(2)).collect();
         match verb {
-            Verb::Request => {
-                let is_named = setup.profile.has_resources && self.one_in(3);
-                let resource = if is_named { Resource::named(self.pick(&VALUES)) } else { Resource::default() };
-                Action::Request { process, stamp: self.one_in(4).then(|| self.few() * 9), resource }
+            Verb::Invoke(operation) => {
+                let values = operation.parameters.iter().map(|parameter| match parameter.kind {
+                    ParameterKind::Value => Datum::typed(self.pick(&VALUES)),
+                    _ if setup.problem.refusal(parameter).is_some() || !self.one_in(3) => Datum::Nothing,
+                    ParameterKind::Name => Datum::text(self.pick(&VALUES)),
+                    ParameterKind::Stamp => Datum::number((self.few() * 9) as f64),
+                });
+                Action::Invoke(process, Invocation::new(operation, values.collect()))
             }
-            Verb::Release => Action::Release(process),
-            Verb::Elect => Action::Elect(process),
-            Verb::Start => Action::Start(process),
-            Verb::Broadcast => Action::Broadcast(process, Datum::typed(self.pick(&VALUES))),
             Verb::Round => Action::Round,
             Verb::Loop => Action::Loop,
             Verb::Traitor => Action::Traitor(
                 process,
-                self.pick(Strategy::VARIANTS).check(&setup.profile.values).unwrap_or(Strategy::Silent),
+                self.pick(Strategy::VARIANTS).check(setup.problem.values()).unwrap_or(Strategy::Silent),
             ),
             Verb::Lie if everyone.iter().all(|&process| engine.health().strategy(process).is_none()) => {
                 Action::Traitor(engine.in_flight().last().map_or(process, |sent| sent.ticket.from), Strategy::Manual)
@@ -251,11 +243,7 @@ fn no_action_on_any_algorithm_breaks_the_program() {
         let lesson = monkey.lesson(entry.spec);
         rampage(&mut monkey, &lesson, &mut accepted);
     }
-    let has_a_use = |verb: &&Verb| {
-        let mut sandboxes = algorithms::ALL.iter().map(|entry| catalogue::sandbox(entry.spec, None).unwrap());
-        sandboxes.any(|sandbox| verb.suits(&sandbox.setup))
-    };
-    assert_eq!(accepted, Verb::VARIANTS.iter().filter(has_a_use).map(Verb::to_string).collect());
+    assert_eq!(accepted, Verb::all().map(|verb| verb.to_string()).collect());
 }
 
 #[test]
@@ -266,7 +254,8 @@ fn any_jumble_of_words_is_refused_or_reads_back_the_same() {
     let (setup, mut monkey) = (super::support::lesson("algorithm = 'ricart-agrawala'").setup, Monkey::new(1));
     for _ in 0..20_000 {
         let arguments: String = (0..monkey.below(9)).map(|_| monkey.pick(&pieces)).collect();
-        let text = format!("{} {}{arguments}", monkey.pick(Verb::VARIANTS), monkey.pick(&["", "p1 ", "p1->p2 "]));
+        let text =
+            format!("{} {}{arguments}", monkey.pick(&Verb::all().collect_vec()), monkey.pick(&["", "p1 ", "p1->p2 "]));
         if let Ok(command) = Command::parse(&text, &setup) {
             assert_eq!(Command::parse(&command.to_string(), &setup).as_ref(), Ok(&command), "{text}");
         }

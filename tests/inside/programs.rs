@@ -191,7 +191,7 @@ fn a_replay_asks_nothing_and_a_dead_child_is_replaced() {
     assert_eq!((failure.is_some(), runner.usage().calls), (true, 3 + 3));
     assert_eq!((failure_of(&runner), runner.usage().calls), (failure, 3 + 3));
     let alone = lesson("algorithm = 'lamport'\ntopology.processes = 1", &runner);
-    assert_eq!(Run::of(&alone, 0, None).unwrap().engine.tally().entries, 1);
+    assert_eq!(Run::of(&alone, 0, None).unwrap().engine.tally().grants, 1);
 }
 
 #[test]
@@ -211,7 +211,7 @@ fn a_timeline_shows_the_failing_event_and_can_be_rewound() {
 fn any_executable_runs_as_it_is() {
     let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/programs/barges-in.sh");
     let runner = Runner::open(&script, Limits::default(), Confinement::ToFile).unwrap();
-    assert_eq!(Run::of(&lesson(THREE, &runner), 0, None).unwrap().engine.tally().entries, 3);
+    assert_eq!(Run::of(&lesson(THREE, &runner), 0, None).unwrap().engine.tally().grants, 3);
 }
 
 #[test]

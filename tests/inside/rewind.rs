@@ -171,7 +171,7 @@ fn a_saved_branch_keeps_only_the_expectations_that_it_reached() {
     act(&mut timeline, "crash p3");
     let saved = lesson(&save::run_text(&original, &timeline.plan_to_save()).unwrap());
     assert_eq!(saved.steps.iter().map(|step| step.expectations.len()).collect_vec(), [1, 0, 0]);
-    assert_eq!(saved.breaks, [crate::model::Property::Progress]);
+    assert_eq!(saved.breaks, [crate::problems::mutex::PROGRESS]);
     assert_eq!(Run::of(&saved, 0, None).unwrap().verdict(), Verdict::AsTheLessonSays);
 }
 

@@ -6,6 +6,8 @@ use serde_json::Value;
 
 use crate::engine::{Command, Engine, Halt, Report, Trail};
 use crate::lesson::{Lesson, Source};
+use crate::model::{Datum, Fact, Invocation, Mask, Output, Pid};
+use crate::problems;
 
 pub fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
@@ -13,6 +15,17 @@ pub fn seeded(cases: u32) -> Config {
 
 pub fn lesson(text: &str) -> Lesson {
     Lesson::parse(Source::new("test", text)).unwrap_or_else(|error| panic!("{error}"))
+}
+
+/// The fact that the process invokes the operation, or gives the output, of that name.
+pub fn fact(name: &str, process: Pid, values: Vec<Datum>, after: Mask) -> Fact {
+    match problems::operations().find(|operation| operation.name == name) {
+        Some(operation) => Fact::Invoked { process, invocation: Invocation::new(operation, values), after },
+        None => {
+            let kind = problems::outputs().find(|kind| kind.name == name).unwrap();
+            Fact::Output { process, output: Output { kind, value: values.into_iter().next().unwrap_or_default() } }
+        }
+    }
 }
 
 /// A run in progress. It displays as a lesson file that replays it.

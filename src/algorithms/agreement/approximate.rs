@@ -8,6 +8,8 @@ use serde::{Deserialize, Serialize};
 use super::{all_to_all, listed, outnumbered, proposals};
 use crate::model::words::Mistake;
 use crate::model::*;
+use crate::problems::agreement::{Event, Input, UNIFORM_AGREEMENT};
+use crate::problems::consensus::{self, Consensus, Tolerance};
 
 const SEND: Rule = Rule::new("In each round", "send your VALUE to all the others.");
 const NOTE: Rule = Rule::new("On VALUE", "note it.");
@@ -42,60 +44,9 @@ pub enum Message {
 }
 
 impl Algorithm for Approximate {
+    type Input = Input;
     type State = State;
     type Message = Message;
-
-    const SPEC: &'static Spec = &Spec {
-        id: "approximate",
-        name: "Approximate agreement",
-        summary: "Close in on a number despite traitors: drop the extremes, and move to the middle.",
-        problem: Problem::Consensus,
-        options: &[
-            OptionSpec::new(
-                "f",
-                OptionKind::Count { least: 0, most: MAX_PROCESSES as u64, default: Some(1) },
-                "how many traitors it must survive",
-            ),
-            OptionSpec::new("epsilon", OptionKind::Positive { default: 0.1 }, "how far apart decisions may be"),
-        ],
-        messages: &[MessageSpec::new("VALUE", &["round", "value"])],
-        timers: &[],
-    };
-
-    fn build(setting: &Setting) -> Result<Self, BadOption> {
-        let (inputs, epsilon) = (proposals(setting)?, setting.options.positive("epsilon"));
-        if let Some(process) = setting.roster.iter().find(|process| inputs[process.slot()].as_number().is_none()) {
-            let mistake = Mistake::new("a text has no midpoint", "write a number, such as 2.5, with no quotes");
-            return Err(BadOption::Input(process, mistake));
-        }
-        let (least, most) = bounds(&inputs);
-        let halves = std::iter::successors(Some((most - least) / 2.0), |spread| Some(spread / 2.0));
-        let rounds = 1 + halves.take_while(|&spread| spread > epsilon).count() as Round;
-        if rounds >= MAX_ROUNDS {
-            let cause = format!("this would take {rounds} rounds, and the limit is {}", MAX_ROUNDS - 1);
-            return Err(BadOption::Named("epsilon", Mistake::new(cause, "choose a larger epsilon")));
-        }
-        Ok(Approximate { f: setting.options.count("f") as usize, epsilon, rounds, inputs })
-    }
-
-    fn profile(&self) -> Profile {
-        let (least, most) = bounds(&self.inputs);
-        let margin = (most - least).max(1.0);
-        let outliers = [least - margin, most + margin].map(|far| far.clamp(-Datum::LARGEST, Datum::LARGEST));
-        Profile {
-            rules: vec![SEND, NOTE, MOVE, DECIDE],
-            cost: "n(n-1) messages per round, for log2(range / epsilon) rounds",
-            formula: Some(all_to_all(self.rounds)),
-            unpromised: &[Property::UniformAgreement],
-            timing: Timing::Rounds,
-            inputs: self.inputs.clone(),
-            input_readers: Mask::EVERYONE,
-            values: outliers.map(Datum::number).to_vec(),
-            tolerance: Tolerance::Within(self.epsilon.into()),
-            warning: outnumbered(self.inputs.len(), self.f),
-            ..Profile::default()
-        }
-    }
 
     fn initial(&self, around: Surroundings) -> State {
         State { value: self.inputs[around.me.slot()].clone(), ..State::default() }
@@ -169,4 +120,63 @@ impl Approximate {
 
 fn bounds(numbers: &[Datum]) -> (f64, f64) {
     numbers.iter().filter_map(Datum::as_number).minmax().into_option().unwrap_or_default()
+}
+
+impl BuiltIn for Approximate {
+    const SPEC: &'static Spec = &Spec {
+        id: "approximate",
+        name: "Approximate agreement",
+        summary: "Close in on a number despite traitors: drop the extremes, and move to the middle.",
+        problem: &consensus::SPEC,
+        options: &[
+            OptionSpec::new(
+                "f",
+                OptionKind::Count { least: 0, most: MAX_PROCESSES as u64, default: Some(1) },
+                "how many traitors it must survive",
+            ),
+            OptionSpec::new("epsilon", OptionKind::Positive { default: 0.1 }, "how far apart decisions may be"),
+        ],
+        messages: &[MessageSpec::new("VALUE", &["round", "value"])],
+        timers: &[],
+    };
+
+    fn build(setting: &Setting) -> Result<Self, BadOption> {
+        let (inputs, epsilon) = (proposals(setting)?, setting.options.positive("epsilon"));
+        if let Some(process) = setting.roster.iter().find(|process| inputs[process.slot()].as_number().is_none()) {
+            let mistake = Mistake::new("a text has no midpoint", "write a number, such as 2.5, with no quotes");
+            return Err(BadOption::Input(process, mistake));
+        }
+        let (least, most) = bounds(&inputs);
+        let halves = std::iter::successors(Some((most - least) / 2.0), |spread| Some(spread / 2.0));
+        let rounds = 1 + halves.take_while(|&spread| spread > epsilon).count() as Round;
+        if rounds >= MAX_ROUNDS {
+            let cause = format!("this would take {rounds} rounds, and the limit is {}", MAX_ROUNDS - 1);
+            return Err(BadOption::Named("epsilon", Mistake::new(cause, "choose a larger epsilon")));
+        }
+        Ok(Approximate { f: setting.options.count("f") as usize, epsilon, rounds, inputs })
+    }
+
+    fn problem(&self) -> impl Problem + 'static {
+        let (least, most) = bounds(&self.inputs);
+        let margin = (most - least).max(1.0);
+        let extremes = [least - margin, most + margin].map(|far| far.clamp(-Datum::LARGEST, Datum::LARGEST));
+        Consensus {
+            tolerance: Tolerance::Within(self.epsilon.into()),
+            values: extremes.map(Datum::number).to_vec(),
+            outliers: Vec::new(),
+            ..Consensus::on(&self.inputs)
+        }
+    }
+
+    fn profile(&self) -> Profile {
+        Profile {
+            rules: vec![SEND, NOTE, MOVE, DECIDE],
+            cost: "n(n-1) messages per round, for log2(range / epsilon) rounds",
+            formula: Some(all_to_all(self.rounds)),
+            unpromised: &[UNIFORM_AGREEMENT],
+            timing: Timing::Rounds,
+            warning: outnumbered(self.inputs.len(), self.f),
+            ..Profile::default()
+        }
+    }
 }

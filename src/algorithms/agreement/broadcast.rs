@@ -10,6 +10,7 @@ use strum::VariantNames;
 
 use super::listed;
 use crate::model::*;
+use crate::problems::broadcast::{self, Event, Input, TotalOrder};
 use agreed::Priorities;
 use sequencer::Numbering;
 
@@ -54,57 +55,9 @@ pub enum Message {
 }
 
 impl Algorithm for AtomicBroadcast {
+    type Input = Input;
     type State = State;
     type Message = Message;
-
-    const SPEC: &'static Spec = &Spec {
-        id: "atomic-broadcast",
-        name: "Atomic broadcast",
-        summary: "Everyone delivers the same values in the same order, whatever order they arrive in.",
-        problem: Problem::AtomicBroadcast,
-        options: &[
-            OptionSpec::new(
-                "method",
-                OptionKind::Choice(Method::VARIANTS),
-                "who fixes the order: one process, all the receivers, or nobody",
-            ),
-            OptionSpec::new(
-                "sequencer",
-                OptionKind::Process { default: Pick::First },
-                "who numbers the values, under that method",
-            ),
-        ],
-        messages: &[
-            MessageSpec::new("DATA", &["serial", "value"]),
-            MessageSpec::new("ORDER", &["number", "value"]),
-            MessageSpec::new("PROPOSE", &["serial", "priority"]),
-            MessageSpec::new("AGREED", &["serial", "priority"]),
-        ],
-        timers: &[],
-    };
-
-    fn build(setting: &Setting) -> Result<Self, BadOption> {
-        let options = setting.options;
-        Ok(AtomicBroadcast { method: options.choice("method"), sequencer: options.process("sequencer") })
-    }
-
-    fn profile(&self) -> Profile {
-        let (rules, cost, wiring) = match self.method {
-            Method::Sequencer => (
-                sequencer::RULES.to_vec(),
-                "n messages per broadcast, or n-1 from the sequencer",
-                Wiring::Hub(self.sequencer),
-            ),
-            Method::Agreed => (agreed::RULES.to_vec(), "3(n-1) messages per broadcast", Wiring::Complete),
-            Method::None => (vec![SEND, DELIVER], "n-1 messages per broadcast", Wiring::Complete),
-        };
-        let formula = Formula::new(|n, load| match load {
-            Load::Light => Fit::Exactly.to("n", n),
-            Load::Heavy => Fit::Exactly.to("n - 1/n", n - 1.0 / n),
-        });
-        let formula = (matches!(self.method, Method::Sequencer) && self.sequencer.slot() == 0).then_some(formula);
-        Profile { rules, cost, formula, wiring, ..Profile::default() }
-    }
 
     fn initial(&self, _: Surroundings) -> State {
         State::default()
@@ -173,5 +126,60 @@ impl AtomicBroadcast {
                 node.deliver(value);
             }
         }
+    }
+}
+
+impl BuiltIn for AtomicBroadcast {
+    const SPEC: &'static Spec = &Spec {
+        id: "atomic-broadcast",
+        name: "Atomic broadcast",
+        summary: "Everyone delivers the same values in the same order, whatever order they arrive in.",
+        problem: &broadcast::SPEC,
+        options: &[
+            OptionSpec::new(
+                "method",
+                OptionKind::Choice(Method::VARIANTS),
+                "who fixes the order: one process, all the receivers, or nobody",
+            ),
+            OptionSpec::new(
+                "sequencer",
+                OptionKind::Process { default: Pick::First },
+                "who numbers the values, under that method",
+            ),
+        ],
+        messages: &[
+            MessageSpec::new("DATA", &["serial", "value"]),
+            MessageSpec::new("ORDER", &["number", "value"]),
+            MessageSpec::new("PROPOSE", &["serial", "priority"]),
+            MessageSpec::new("AGREED", &["serial", "priority"]),
+        ],
+        timers: &[],
+    };
+
+    fn build(setting: &Setting) -> Result<Self, BadOption> {
+        let options = setting.options;
+        Ok(AtomicBroadcast { method: options.choice("method"), sequencer: options.process("sequencer") })
+    }
+
+    fn problem(&self) -> impl Problem + 'static {
+        TotalOrder
+    }
+
+    fn profile(&self) -> Profile {
+        let (rules, cost, wiring) = match self.method {
+            Method::Sequencer => (
+                sequencer::RULES.to_vec(),
+                "n messages per broadcast, or n-1 from the sequencer",
+                Wiring::Hub(self.sequencer),
+            ),
+            Method::Agreed => (agreed::RULES.to_vec(), "3(n-1) messages per broadcast", Wiring::Complete),
+            Method::None => (vec![SEND, DELIVER], "n-1 messages per broadcast", Wiring::Complete),
+        };
+        let formula = Formula::new(|n, load| match load {
+            Load::Light => Fit::Exactly.to("n", n),
+            Load::Heavy => Fit::Exactly.to("n - 1/n", n - 1.0 / n),
+        });
+        let formula = (matches!(self.method, Method::Sequencer) && self.sequencer.slot() == 0).then_some(formula);
+        Profile { rules, cost, formula, wiring, ..Profile::default() }
     }
 }

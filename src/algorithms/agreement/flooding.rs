@@ -5,8 +5,10 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Choice, all_to_all, listed, proposing};
+use super::{Choice, all_to_all, listed};
 use crate::model::*;
+use crate::problems::agreement::{Event, Input, UNIFORM_AGREEMENT};
+use crate::problems::consensus::{self, Consensus, Tolerance};
 
 const SEND: Rule = Rule::new("In each round", "send all the VALUES that you know to all the others.");
 const LEARN: Rule = Rule::new("On VALUES", "add them to those that you know.");
@@ -47,60 +49,9 @@ pub enum Message {
 }
 
 impl Algorithm for Flooding {
+    type Input = Input;
     type State = State;
     type Message = Message;
-
-    const SPEC: &'static Spec = &Spec {
-        id: "flooding",
-        name: "Flooding",
-        summary: "Consensus despite f crashes: pass on every value that you know, for f+1 rounds.",
-        problem: Problem::Consensus,
-        options: &[
-            OptionSpec::new(
-                "f",
-                OptionKind::Count { least: 0, most: MAX_PROCESSES as u64, default: Some(1) },
-                "how many crashes it must survive",
-            ),
-            OptionSpec::new(
-                "k",
-                OptionKind::Count { least: 1, most: MAX_PROCESSES as u64, default: Some(1) },
-                "how many different values may be decided",
-            ),
-            OptionSpec::new(
-                "rounds",
-                OptionKind::Count { least: 1, most: MAX_ROUNDS as u64 - 1, default: None },
-                "how many rounds to send in; unless set, f/k rounded down, plus 1",
-            ),
-            OptionSpec::new("rule", OptionKind::Choice(&["min", "max"]), "which value is decided"),
-            OptionSpec::flag("early", "decide after a round in which nobody fell silent"),
-        ],
-        messages: &[MessageSpec::new("VALUES", &["values"])],
-        timers: &[],
-    };
-
-    fn build(setting: &Setting) -> Result<Self, BadOption> {
-        let options = setting.options;
-        let (choice, k): (Choice, _) = (options.choice("rule"), options.count("k"));
-        Ok(Flooding {
-            choice,
-            rounds: options.optional_count("rounds").unwrap_or(options.count("f") / k + 1) as Round,
-            k: k as usize,
-            early: options.flag("early"),
-            inputs: choice.inputs(setting)?,
-        })
-    }
-
-    fn profile(&self) -> Profile {
-        Profile {
-            rules: if self.early { vec![SEND, LEARN, EARLY, DECIDE] } else { vec![SEND, LEARN, DECIDE] },
-            cost: "n(n-1) messages per round",
-            formula: Some(all_to_all(self.rounds)),
-            unpromised: if self.early { &[Property::UniformAgreement] } else { &[] },
-            timing: Timing::Rounds,
-            tolerance: Tolerance::Values(self.k),
-            ..proposing(&self.inputs)
-        }
-    }
 
     fn initial(&self, around: Surroundings) -> State {
         State { known: [self.inputs[around.me.slot()].clone()].into(), ..State::default() }
@@ -184,4 +135,61 @@ fn learn(state: &mut State, from: Pid, values: &[Datum], node: &mut Node<Message
 
 fn known(state: &State) -> Variable {
     Variable::Data(state.known.iter().cloned().collect())
+}
+
+impl BuiltIn for Flooding {
+    const SPEC: &'static Spec = &Spec {
+        id: "flooding",
+        name: "Flooding",
+        summary: "Consensus despite f crashes: pass on every value that you know, for f+1 rounds.",
+        problem: &consensus::SPEC,
+        options: &[
+            OptionSpec::new(
+                "f",
+                OptionKind::Count { least: 0, most: MAX_PROCESSES as u64, default: Some(1) },
+                "how many crashes it must survive",
+            ),
+            OptionSpec::new(
+                "k",
+                OptionKind::Count { least: 1, most: MAX_PROCESSES as u64, default: Some(1) },
+                "how many different values may be decided",
+            ),
+            OptionSpec::new(
+                "rounds",
+                OptionKind::Count { least: 1, most: MAX_ROUNDS as u64 - 1, default: None },
+                "how many rounds to send in; unless set, f/k rounded down, plus 1",
+            ),
+            OptionSpec::new("rule", OptionKind::Choice(&["min", "max"]), "which value is decided"),
+            OptionSpec::flag("early", "decide after a round in which nobody fell silent"),
+        ],
+        messages: &[MessageSpec::new("VALUES", &["values"])],
+        timers: &[],
+    };
+
+    fn build(setting: &Setting) -> Result<Self, BadOption> {
+        let options = setting.options;
+        let (choice, k): (Choice, _) = (options.choice("rule"), options.count("k"));
+        Ok(Flooding {
+            choice,
+            rounds: options.optional_count("rounds").unwrap_or(options.count("f") / k + 1) as Round,
+            k: k as usize,
+            early: options.flag("early"),
+            inputs: choice.inputs(setting)?,
+        })
+    }
+
+    fn problem(&self) -> impl Problem + 'static {
+        Consensus { tolerance: Tolerance::Values(self.k), ..Consensus::on(&self.inputs) }
+    }
+
+    fn profile(&self) -> Profile {
+        Profile {
+            rules: if self.early { vec![SEND, LEARN, EARLY, DECIDE] } else { vec![SEND, LEARN, DECIDE] },
+            cost: "n(n-1) messages per round",
+            formula: Some(all_to_all(self.rounds)),
+            unpromised: if self.early { &[UNIFORM_AGREEMENT] } else { &[] },
+            timing: Timing::Rounds,
+            ..Profile::default()
+        }
+    }
 }

@@ -5,8 +5,10 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use strum::VariantNames;
 
-use super::{Choice, listed, most_frequent, proposing};
+use super::{Choice, listed, most_frequent};
 use crate::model::*;
+use crate::problems::agreement::{Event, Input};
+use crate::problems::consensus::{self, Consensus};
 
 const TOGETHER: Rule = Rule::new("At start-up", "send your VALUE to all.");
 const INITIATE: Rule = Rule::new("To start", "send INIT to all, and then your VALUE.");
@@ -47,42 +49,9 @@ pub enum Message {
 }
 
 impl Algorithm for Gather {
+    type Input = Input;
     type State = State;
     type Message = Message;
-
-    const SPEC: &'static Spec = &Spec {
-        id: "gather",
-        name: "Gather",
-        summary: "Consensus with no faults: collect everyone's value, and apply the same rule.",
-        problem: Problem::Consensus,
-        options: &[
-            OptionSpec::new(
-                "rule",
-                OptionKind::Choice(Choice::VARIANTS),
-                "which value is decided; majority takes the most frequent, and the smallest on a tie",
-            ),
-            OptionSpec::new("start", OptionKind::Choice(Start::VARIANTS), "what makes a process send its value"),
-        ],
-        messages: &[MessageSpec::new("INIT", &[]), MessageSpec::new("VALUE", &["value"])],
-        timers: &[],
-    };
-
-    fn build(setting: &Setting) -> Result<Self, BadOption> {
-        let (choice, start): (Choice, _) = (setting.options.choice("rule"), setting.options.choice("start"));
-        Ok(Gather { choice, start, first: setting.roster.first(), inputs: choice.inputs(setting)? })
-    }
-
-    fn profile(&self) -> Profile {
-        let (rules, cost) = match self.start {
-            Start::Together => (vec![TOGETHER, NOTE, DECIDE], "n(n-1) messages"),
-            Start::Initiator => (vec![INITIATE, ON_INIT, NOTE, DECIDE], "n(n-1) messages, and n-1 to start"),
-            Start::FirstMessage => (vec![GO_FIRST, JOIN, NOTE, DECIDE], "n(n-1) messages"),
-        };
-        let starters = (self.start != Start::Together).then_some(self.first).into_iter().collect();
-        let formula =
-            (self.start != Start::Initiator).then(|| Formula::new(|n, _| Fit::Exactly.to("n(n-1)", n * (n - 1.0))));
-        Profile { rules, cost, formula, starters, ..proposing(&self.inputs) }
-    }
 
     fn initial(&self, _: Surroundings) -> State {
         State::default()
@@ -156,5 +125,45 @@ impl Gather {
             });
             node.decide(decision);
         }
+    }
+}
+
+impl BuiltIn for Gather {
+    const SPEC: &'static Spec = &Spec {
+        id: "gather",
+        name: "Gather",
+        summary: "Consensus with no faults: collect everyone's value, and apply the same rule.",
+        problem: &consensus::SPEC,
+        options: &[
+            OptionSpec::new(
+                "rule",
+                OptionKind::Choice(Choice::VARIANTS),
+                "which value is decided; majority takes the most frequent, and the smallest on a tie",
+            ),
+            OptionSpec::new("start", OptionKind::Choice(Start::VARIANTS), "what makes a process send its value"),
+        ],
+        messages: &[MessageSpec::new("INIT", &[]), MessageSpec::new("VALUE", &["value"])],
+        timers: &[],
+    };
+
+    fn build(setting: &Setting) -> Result<Self, BadOption> {
+        let (choice, start): (Choice, _) = (setting.options.choice("rule"), setting.options.choice("start"));
+        Ok(Gather { choice, start, first: setting.roster.first(), inputs: choice.inputs(setting)? })
+    }
+
+    fn problem(&self) -> impl Problem + 'static {
+        let starters = (self.start != Start::Together).then_some(self.first).into_iter().collect();
+        Consensus { starters, ..Consensus::on(&self.inputs) }
+    }
+
+    fn profile(&self) -> Profile {
+        let (rules, cost) = match self.start {
+            Start::Together => (vec![TOGETHER, NOTE, DECIDE], "n(n-1) messages"),
+            Start::Initiator => (vec![INITIATE, ON_INIT, NOTE, DECIDE], "n(n-1) messages, and n-1 to start"),
+            Start::FirstMessage => (vec![GO_FIRST, JOIN, NOTE, DECIDE], "n(n-1) messages"),
+        };
+        let formula =
+            (self.start != Start::Initiator).then(|| Formula::new(|n, _| Fit::Exactly.to("n(n-1)", n * (n - 1.0))));
+        Profile { rules, cost, formula, ..Profile::default() }
     }
 }

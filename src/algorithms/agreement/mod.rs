@@ -11,7 +11,7 @@ pub mod two_phase_commit;
 use itertools::Itertools;
 
 use crate::model::words::{self, Mistake};
-use crate::model::{BadOption, Datum, Fit, Formula, Mask, Profile, Round, Setting};
+use crate::model::{BadOption, Datum, Fit, Formula, Round, Setting};
 
 /// How a process picks its decision from the values that it has.
 #[derive(Clone, Copy, PartialEq, strum::EnumString, strum::VariantNames)]
@@ -78,16 +78,6 @@ fn inputs_among(setting: &Setting, what: &str, allowed: &[Datum]) -> Result<Vec<
             .map_err(|mistake| BadOption::Input(process, mistake)),
     });
     checked.collect()
-}
-
-/// The part of a profile that the inputs give: a traitor may claim any of them, or a number beyond them.
-fn proposing(inputs: &[Datum]) -> Profile {
-    let values = inputs.iter().sorted().dedup().cloned().collect_vec();
-    let beyond = |end: Option<&Datum>, step: f64| {
-        Some(end?.as_number()? + step).filter(|far| far.abs() <= Datum::LARGEST).map(Datum::number)
-    };
-    let outliers = [beyond(values.first(), -1.0), beyond(values.last(), 1.0)].into_iter().flatten().collect();
-    Profile { inputs: inputs.to_vec(), input_readers: Mask::EVERYONE, values, outliers, ..Profile::default() }
 }
 
 /// "1, 2, 3", cut short where there are many.

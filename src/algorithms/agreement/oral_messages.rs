@@ -9,6 +9,8 @@ use serde::{Deserialize, Serialize};
 use super::{inputs_among, listed, outnumbered};
 use crate::model::words::Mistake;
 use crate::model::*;
+use crate::problems::agreement::{Event, Input};
+use crate::problems::generals::{self, Generals};
 
 const COMMAND: Rule = Rule::new("In round 1, if you are the commander", "send your ORDER to every lieutenant.");
 const NOTE: Rule = Rule::new("On ORDER", "note its value under its path: 3:1:u means that 3 says that 1 says u.");
@@ -52,58 +54,9 @@ pub enum Message {
 }
 
 impl Algorithm for OralMessages {
+    type Input = Input;
     type State = State;
     type Message = Message;
-
-    const SPEC: &'static Spec = &Spec {
-        id: "oral-messages",
-        name: "Oral messages",
-        summary: "The Byzantine generals: repeat all that you hear, and outvote m traitors by majorities.",
-        problem: Problem::Generals,
-        options: &[
-            OptionSpec::new(
-                "m",
-                OptionKind::Count { least: 0, most: MAX_PROCESSES as u64, default: Some(1) },
-                "how many traitors it must survive",
-            ),
-            OptionSpec::new("commander", OptionKind::Process { default: Pick::First }, "who gives the order"),
-            OptionSpec::new(
-                "values",
-                OptionKind::Values { default: &["attack", "retreat"] },
-                "the possible orders; with no input, the commander gives the first",
-            ),
-            OptionSpec::new("default", OptionKind::Value, "what a missing message, or no majority, counts as"),
-        ],
-        messages: &[MessageSpec::new("ORDER", &["path", "value"])],
-        timers: &[],
-    };
-
-    fn build(setting: &Setting) -> Result<Self, BadOption> {
-        let options = setting.options;
-        let (m, generals) = (options.count("m") as usize, setting.roster.len());
-        check_size(generals, m)?;
-        let (commander, values) = (options.process("commander"), options.values("values").to_vec());
-        let order = inputs_among(setting, "order", &values)?.swap_remove(commander.slot());
-        Ok(OralMessages { m, generals, commander, order, values, default: options.value("default").clone() })
-    }
-
-    fn profile(&self) -> Profile {
-        let mut inputs = vec![Datum::Nothing; self.generals];
-        inputs[self.commander.slot()] = self.order.clone();
-        Profile {
-            rules: vec![COMMAND, NOTE, RELAY, DECIDE],
-            cost: "(n-1) + (n-1)(n-2) + ... messages, with one term for each of m+1 rounds",
-            formula: (self.m == 1)
-                .then(|| Formula::new(|n, _| Fit::Exactly.to("(n-1) + (n-1)(n-2)", (n - 1.0) * (n - 1.0)))),
-            timing: Timing::Rounds,
-            inputs,
-            input_readers: Mask::from_iter([self.commander]),
-            values: self.values.clone(),
-            commander: Some(self.commander),
-            warning: outnumbered(self.generals, self.m),
-            ..Profile::default()
-        }
-    }
 
     fn initial(&self, _: Surroundings) -> State {
         State::default()
@@ -291,4 +244,54 @@ fn check_size(generals: usize, m: usize) -> Result<(), BadOption> {
     };
     let cause = format!("OM({m}) with {generals} generals sends {count} messages, and the limit is {MOST_MESSAGES}");
     Err(BadOption::Named("m", Mistake::new(cause, "lower `m`, or use fewer processes")))
+}
+
+impl BuiltIn for OralMessages {
+    const SPEC: &'static Spec = &Spec {
+        id: "oral-messages",
+        name: "Oral messages",
+        summary: "The Byzantine generals: repeat all that you hear, and outvote m traitors by majorities.",
+        problem: &generals::SPEC,
+        options: &[
+            OptionSpec::new(
+                "m",
+                OptionKind::Count { least: 0, most: MAX_PROCESSES as u64, default: Some(1) },
+                "how many traitors it must survive",
+            ),
+            OptionSpec::new("commander", OptionKind::Process { default: Pick::First }, "who gives the order"),
+            OptionSpec::new(
+                "values",
+                OptionKind::Values { default: &["attack", "retreat"] },
+                "the possible orders; with no input, the commander gives the first",
+            ),
+            OptionSpec::new("default", OptionKind::Value, "what a missing message, or no majority, counts as"),
+        ],
+        messages: &[MessageSpec::new("ORDER", &["path", "value"])],
+        timers: &[],
+    };
+
+    fn build(setting: &Setting) -> Result<Self, BadOption> {
+        let options = setting.options;
+        let (m, generals) = (options.count("m") as usize, setting.roster.len());
+        check_size(generals, m)?;
+        let (commander, values) = (options.process("commander"), options.values("values").to_vec());
+        let order = inputs_among(setting, "order", &values)?.swap_remove(commander.slot());
+        Ok(OralMessages { m, generals, commander, order, values, default: options.value("default").clone() })
+    }
+
+    fn problem(&self) -> impl Problem + 'static {
+        Generals { commander: self.commander, order: self.order.clone(), values: self.values.clone() }
+    }
+
+    fn profile(&self) -> Profile {
+        Profile {
+            rules: vec![COMMAND, NOTE, RELAY, DECIDE],
+            cost: "(n-1) + (n-1)(n-2) + ... messages, with one term for each of m+1 rounds",
+            formula: (self.m == 1)
+                .then(|| Formula::new(|n, _| Fit::Exactly.to("(n-1) + (n-1)(n-2)", (n - 1.0) * (n - 1.0)))),
+            timing: Timing::Rounds,
+            warning: outnumbered(self.generals, self.m),
+            ..Profile::default()
+        }
+    }
 }

@@ -2,9 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{listed, proposals, proposing};
+use super::{listed, proposals};
 use crate::model::words::Mistake;
 use crate::model::*;
+use crate::problems::agreement::{Event, Input, TERMINATION};
+use crate::problems::consensus::{self, Consensus};
 
 const PROPOSE: Rule = Rule::new("To propose, and again on a time-out", "send PREPARE to all, with your next ballot.");
 const PROMISE: Rule = Rule::new(
@@ -85,56 +87,9 @@ pub enum Message {
 }
 
 impl Algorithm for Paxos {
+    type Input = Input;
     type State = State;
     type Message = Message;
-
-    const SPEC: &'static Spec = &Spec {
-        id: "paxos",
-        name: "Paxos",
-        summary: "Consensus with no bound on delays: always safe, but it cannot promise to end.",
-        problem: Problem::Consensus,
-        options: &[
-            OptionSpec::new("proposers", OptionKind::Processes { default: "the first two" }, "who proposes its input"),
-            OptionSpec::new(
-                "attempts",
-                OptionKind::Count { least: 1, most: 1_000_000, default: Some(2) },
-                "how many ballots each proposer may try",
-            ),
-        ],
-        messages: &[
-            MessageSpec::new("PREPARE", &["ballot"]),
-            MessageSpec::new("PROMISE", &["ballot", "accepted", "value"]),
-            MessageSpec::new("ACCEPT", &["ballot", "value"]),
-            MessageSpec::new("ACCEPTED", &["ballot"]),
-            MessageSpec::new("DECIDED", &["value"]),
-        ],
-        timers: &[RETRY],
-    };
-
-    fn build(setting: &Setting) -> Result<Self, BadOption> {
-        let proposers = setting.options.processes("proposers").cloned();
-        let proposers = proposers.unwrap_or_else(|| setting.roster.iter().take(2).collect());
-        if proposers.is_empty() {
-            return Err(BadOption::Named("proposers", Mistake::new("nobody proposes", "list at least one process")));
-        }
-        let attempts = setting.options.count("attempts");
-        Ok(Paxos { proposers, attempts, round_trip: setting.round_trip(), inputs: proposals(setting)? })
-    }
-
-    fn profile(&self) -> Profile {
-        Profile {
-            rules: vec![PROPOSE, PROMISE, CHOOSE, ACCEPT, REFUSE, ANNOUNCE, LEARN, INFORM],
-            cost: "5n-1 messages for a ballot with no rival",
-            formula: Some(Formula::new(|n, load| {
-                let fit = if load == Load::Light { Fit::Exactly } else { Fit::AtLeast };
-                fit.to("5n-1", 5.0 * n - 1.0)
-            })),
-            unpromised: &[Property::Termination],
-            starters: self.proposers.clone(),
-            input_readers: self.proposers.iter().collect(),
-            ..proposing(&self.inputs)
-        }
-    }
 
     fn initial(&self, _: Surroundings) -> State {
         State::default()
@@ -313,5 +268,58 @@ fn inform(decision: &Datum, event: Event<Message>, node: &mut Node<Message>) {
         }
         Event::Message { .. } | Event::Input(_) => node.ignore("it has already decided"),
         _ => {}
+    }
+}
+
+impl BuiltIn for Paxos {
+    const SPEC: &'static Spec = &Spec {
+        id: "paxos",
+        name: "Paxos",
+        summary: "Consensus with no bound on delays: always safe, but it cannot promise to end.",
+        problem: &consensus::SPEC,
+        options: &[
+            OptionSpec::new("proposers", OptionKind::Processes { default: "the first two" }, "who proposes its input"),
+            OptionSpec::new(
+                "attempts",
+                OptionKind::Count { least: 1, most: 1_000_000, default: Some(2) },
+                "how many ballots each proposer may try",
+            ),
+        ],
+        messages: &[
+            MessageSpec::new("PREPARE", &["ballot"]),
+            MessageSpec::new("PROMISE", &["ballot", "accepted", "value"]),
+            MessageSpec::new("ACCEPT", &["ballot", "value"]),
+            MessageSpec::new("ACCEPTED", &["ballot"]),
+            MessageSpec::new("DECIDED", &["value"]),
+        ],
+        timers: &[RETRY],
+    };
+
+    fn build(setting: &Setting) -> Result<Self, BadOption> {
+        let proposers = setting.options.processes("proposers").cloned();
+        let proposers = proposers.unwrap_or_else(|| setting.roster.iter().take(2).collect());
+        if proposers.is_empty() {
+            return Err(BadOption::Named("proposers", Mistake::new("nobody proposes", "list at least one process")));
+        }
+        let attempts = setting.options.count("attempts");
+        Ok(Paxos { proposers, attempts, round_trip: setting.round_trip(), inputs: proposals(setting)? })
+    }
+
+    fn problem(&self) -> impl Problem + 'static {
+        let (starters, proposers) = (self.proposers.clone(), self.proposers.iter().collect());
+        Consensus { starters, proposers, ..Consensus::on(&self.inputs) }
+    }
+
+    fn profile(&self) -> Profile {
+        Profile {
+            rules: vec![PROPOSE, PROMISE, CHOOSE, ACCEPT, REFUSE, ANNOUNCE, LEARN, INFORM],
+            cost: "5n-1 messages for a ballot with no rival",
+            formula: Some(Formula::new(|n, load| {
+                let fit = if load == Load::Light { Fit::Exactly } else { Fit::AtLeast };
+                fit.to("5n-1", 5.0 * n - 1.0)
+            })),
+            unpromised: &[TERMINATION],
+            ..Profile::default()
+        }
     }
 }

@@ -4,6 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::inputs_among;
 use crate::model::*;
+use crate::problems::agreement::{Event, Input};
+use crate::problems::commit::{self, Commit};
 
 const ASK: Rule = Rule::new("Coordinator, to start", "send PREPARE to all.");
 const VOTE: Rule = Rule::new("On PREPARE", "log your VOTE and send it. If it is no, abort.");
@@ -64,47 +66,9 @@ pub enum Message {
 }
 
 impl Algorithm for TwoPhaseCommit {
+    type Input = Input;
     type State = State;
     type Message = Message;
-
-    const SPEC: &'static Spec = &Spec {
-        id: "two-phase-commit",
-        name: "Two-phase commit",
-        summary: "All commit or none does: a coordinator collects the votes, and one no aborts.",
-        problem: Problem::Commit,
-        options: &[OptionSpec::new(
-            "coordinator",
-            OptionKind::Process { default: Pick::First },
-            "who counts the votes",
-        )],
-        messages: &[
-            MessageSpec::new("PREPARE", &[]),
-            MessageSpec::new("VOTE", &["value"]),
-            MessageSpec::new("DECISION", &["value"]),
-        ],
-        timers: &[PREPARE_TIMER, VOTES_TIMER, DECISION_TIMER],
-    };
-
-    fn build(setting: &Setting) -> Result<Self, BadOption> {
-        Ok(TwoPhaseCommit {
-            coordinator: setting.options.process("coordinator"),
-            round_trip: setting.round_trip(),
-            inputs: inputs_among(setting, "vote", &[Vote::Yes, Vote::No].map(datum))?,
-        })
-    }
-
-    fn profile(&self) -> Profile {
-        Profile {
-            wiring: Wiring::Hub(self.coordinator),
-            rules: vec![ASK, VOTE, COUNT, CONCLUDE, GIVE_UP, OBEY, WITHDRAW, INQUIRE, REMIND, RESUME],
-            cost: "3(n-1) messages",
-            formula: Some(Formula::new(|n, _| Fit::Exactly.to("3(n-1)", 3.0 * (n - 1.0)))),
-            inputs: self.inputs.clone(),
-            input_readers: Mask::EVERYONE,
-            starters: PidSet::from_iter([self.coordinator]),
-            ..Profile::default()
-        }
-    }
 
     fn initial(&self, _: Surroundings) -> State {
         State::Working
@@ -251,4 +215,46 @@ fn decide(state: &mut State, outcome: Outcome, node: &mut Node<Message>) {
 
 fn datum(word: impl Into<&'static str>) -> Datum {
     Datum::text(word.into())
+}
+
+impl BuiltIn for TwoPhaseCommit {
+    const SPEC: &'static Spec = &Spec {
+        id: "two-phase-commit",
+        name: "Two-phase commit",
+        summary: "All commit or none does: a coordinator collects the votes, and one no aborts.",
+        problem: &commit::SPEC,
+        options: &[OptionSpec::new(
+            "coordinator",
+            OptionKind::Process { default: Pick::First },
+            "who counts the votes",
+        )],
+        messages: &[
+            MessageSpec::new("PREPARE", &[]),
+            MessageSpec::new("VOTE", &["value"]),
+            MessageSpec::new("DECISION", &["value"]),
+        ],
+        timers: &[PREPARE_TIMER, VOTES_TIMER, DECISION_TIMER],
+    };
+
+    fn build(setting: &Setting) -> Result<Self, BadOption> {
+        Ok(TwoPhaseCommit {
+            coordinator: setting.options.process("coordinator"),
+            round_trip: setting.round_trip(),
+            inputs: inputs_among(setting, "vote", &[Vote::Yes, Vote::No].map(datum))?,
+        })
+    }
+
+    fn problem(&self) -> impl Problem + 'static {
+        Commit { coordinator: self.coordinator, votes: self.inputs.clone() }
+    }
+
+    fn profile(&self) -> Profile {
+        Profile {
+            wiring: Wiring::Hub(self.coordinator),
+            rules: vec![ASK, VOTE, COUNT, CONCLUDE, GIVE_UP, OBEY, WITHDRAW, INQUIRE, REMIND, RESUME],
+            cost: "3(n-1) messages",
+            formula: Some(Formula::new(|n, _| Fit::Exactly.to("3(n-1)", 3.0 * (n - 1.0)))),
+            ..Profile::default()
+        }
+    }
 }

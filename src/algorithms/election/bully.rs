@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Ranking, WINNER, name_leader};
 use crate::model::*;
+use crate::problems::election::{self, Election, Event, Input};
 
 const CALL: Rule = Rule::new("To call an election", "send ELECTION to every better process that you do not suspect.");
 const WIN: Rule = Rule::new("With no OK in time, or nobody to ask", "lead: send COORDINATOR to every worse process.");
@@ -51,53 +52,9 @@ pub enum Message {
 }
 
 impl Algorithm for Bully {
+    type Input = Input;
     type State = State;
     type Message = Message;
-
-    const SPEC: &'static Spec = &Spec {
-        id: "bully",
-        name: "Bully",
-        summary: "Challenge every better process, and lead if none of them answers.",
-        problem: Problem::Election,
-        options: &[
-            WINNER,
-            OptionSpec::new(
-                "timeout",
-                OptionKind::Ticks { default: "a round trip at the largest delay" },
-                "how long to wait for OK; the wait for COORDINATOR is twice that",
-            ),
-            OptionSpec::flag("literal", "after an OK, wait for COORDINATOR with no time-out"),
-        ],
-        messages: &[
-            MessageSpec::new("ELECTION", &[]),
-            MessageSpec::new("OK", &[]),
-            MessageSpec::new("COORDINATOR", &[]),
-        ],
-        timers: &[ANSWER, ANNOUNCEMENT],
-    };
-
-    fn build(setting: &Setting) -> Result<Self, BadOption> {
-        Ok(Bully {
-            ranking: Ranking::by_id(setting),
-            timeout: setting.options.ticks("timeout").unwrap_or(setting.round_trip()),
-            literal: setting.options.flag("literal"),
-        })
-    }
-
-    fn profile(&self) -> Profile {
-        let mut rules = vec![CALL, WIN, TAKE_OVER, STAND_DOWN, CALL_AGAIN, FOLLOW, DOUBT, RETURN];
-        rules.retain(|&rule| !(self.literal && rule == CALL_AGAIN));
-        Profile {
-            rules,
-            cost: "n-1 messages if the best calls; (n-1)(2n-1) if the worst does, with equal delays",
-            formula: Some(Formula::new(|n, load| match load {
-                Load::Light => Fit::Exactly.to("(n-1)(2n-1)", (n - 1.0) * (2.0 * n - 1.0)),
-                Load::Heavy => Fit::Exactly.to("2n(n-1)", 2.0 * n * (n - 1.0)),
-            })),
-            ranking: self.ranking.best_first(),
-            ..Profile::default()
-        }
-    }
 
     fn initial(&self, _: Surroundings) -> State {
         State::default()
@@ -208,6 +165,56 @@ impl Bully {
             Stage::Calling => Some((ANSWER, self.timeout)),
             Stage::Answered => Some((ANNOUNCEMENT, 2 * self.timeout)),
             Stage::Idle | Stage::Trusting(_) => None,
+        }
+    }
+}
+
+impl BuiltIn for Bully {
+    const SPEC: &'static Spec = &Spec {
+        id: "bully",
+        name: "Bully",
+        summary: "Challenge every better process, and lead if none of them answers.",
+        problem: &election::SPEC,
+        options: &[
+            WINNER,
+            OptionSpec::new(
+                "timeout",
+                OptionKind::Ticks { default: "a round trip at the largest delay" },
+                "how long to wait for OK; the wait for COORDINATOR is twice that",
+            ),
+            OptionSpec::flag("literal", "after an OK, wait for COORDINATOR with no time-out"),
+        ],
+        messages: &[
+            MessageSpec::new("ELECTION", &[]),
+            MessageSpec::new("OK", &[]),
+            MessageSpec::new("COORDINATOR", &[]),
+        ],
+        timers: &[ANSWER, ANNOUNCEMENT],
+    };
+
+    fn build(setting: &Setting) -> Result<Self, BadOption> {
+        Ok(Bully {
+            ranking: Ranking::by_id(setting),
+            timeout: setting.options.ticks("timeout").unwrap_or(setting.round_trip()),
+            literal: setting.options.flag("literal"),
+        })
+    }
+
+    fn problem(&self) -> impl Problem + 'static {
+        Election { ranking: self.ranking.best_first(), is_by_merit: false }
+    }
+
+    fn profile(&self) -> Profile {
+        let mut rules = vec![CALL, WIN, TAKE_OVER, STAND_DOWN, CALL_AGAIN, FOLLOW, DOUBT, RETURN];
+        rules.retain(|&rule| !(self.literal && rule == CALL_AGAIN));
+        Profile {
+            rules,
+            cost: "n-1 messages if the best calls; (n-1)(2n-1) if the worst does, with equal delays",
+            formula: Some(Formula::new(|n, load| match load {
+                Load::Light => Fit::Exactly.to("(n-1)(2n-1)", (n - 1.0) * (2.0 * n - 1.0)),
+                Load::Heavy => Fit::Exactly.to("2n(n-1)", 2.0 * n * (n - 1.0)),
+            })),
+            ..Profile::default()
         }
     }
 }

@@ -5,6 +5,7 @@ use serde_json::Value;
 
 use super::{Ranking, WINNER, name_leader};
 use crate::model::*;
+use crate::problems::election::{self, Election, Event, Input};
 
 const CALL: Rule = Rule::new("To call an election", "send ELECTION with your id to your successor.");
 const FORWARD: Rule = Rule::new("On ELECTION with a better id", "forward it.");
@@ -65,59 +66,9 @@ impl Message {
 }
 
 impl Algorithm for ChangRoberts {
+    type Input = Input;
     type State = State;
     type Message = Message;
-
-    const SPEC: &'static Spec = &Spec {
-        id: "chang-roberts",
-        name: "Chang-Roberts ring election",
-        summary: "Ids travel round a one-way ring, and only the best comes home.",
-        problem: Problem::Election,
-        options: &[
-            WINNER,
-            OptionSpec::new(
-                "participant",
-                OptionKind::Flag { default: true },
-                "a process that already takes part discards worse ids",
-            ),
-        ],
-        messages: &[
-            MessageSpec::new("ELECTION", &["id"]),
-            MessageSpec::new("ELECTED", &["id"]),
-            MessageSpec::new("REJOIN", &[]),
-        ],
-        timers: &[],
-    };
-
-    fn build(setting: &Setting) -> Result<Self, BadOption> {
-        Ok(ChangRoberts {
-            ranking: Ranking::by_merit(setting)?,
-            merits: setting.inputs.to_vec(),
-            has_flag: setting.options.flag("participant"),
-        })
-    }
-
-    fn profile(&self) -> Profile {
-        let mut rules = vec![CALL, FORWARD, REPLACE, DISCARD, WIN, FOLLOW, FINISH, DOUBT, RETURN, REPEAT, RESUME];
-        rules.retain(|&rule| self.has_flag || rule != DISCARD);
-        Profile {
-            wiring: Wiring::Ring,
-            input_readers: Mask::EVERYONE,
-            rules,
-            cost: match self.has_flag {
-                true => "2n to 3n-1 messages if one calls; 3n-1 to n(n+1)/2 + n if all do",
-                false => "2n to 3n-1 messages for each process that calls",
-            },
-            formula: self.has_flag.then(|| {
-                Formula::new(|n, load| match load {
-                    Load::Light => Fit::Exactly.to("3n-1", 3.0 * n - 1.0),
-                    Load::Heavy => Fit::Exactly.to("n(n+1)/2 + n", n * (n + 1.0) / 2.0 + n),
-                })
-            }),
-            ranking: self.ranking.best_first(),
-            ..Profile::default()
-        }
-    }
 
     fn initial(&self, _: Surroundings) -> State {
         State::default()
@@ -241,4 +192,59 @@ fn successor(message: Message, node: &Node<Message>) -> Pid {
         next = node.roster().after(next);
     }
     next
+}
+
+impl BuiltIn for ChangRoberts {
+    const SPEC: &'static Spec = &Spec {
+        id: "chang-roberts",
+        name: "Chang-Roberts ring election",
+        summary: "Ids travel round a one-way ring, and only the best comes home.",
+        problem: &election::SPEC,
+        options: &[
+            WINNER,
+            OptionSpec::new(
+                "participant",
+                OptionKind::Flag { default: true },
+                "a process that already takes part discards worse ids",
+            ),
+        ],
+        messages: &[
+            MessageSpec::new("ELECTION", &["id"]),
+            MessageSpec::new("ELECTED", &["id"]),
+            MessageSpec::new("REJOIN", &[]),
+        ],
+        timers: &[],
+    };
+
+    fn build(setting: &Setting) -> Result<Self, BadOption> {
+        Ok(ChangRoberts {
+            ranking: Ranking::by_merit(setting)?,
+            merits: setting.inputs.to_vec(),
+            has_flag: setting.options.flag("participant"),
+        })
+    }
+
+    fn problem(&self) -> impl Problem + 'static {
+        Election { ranking: self.ranking.best_first(), is_by_merit: true }
+    }
+
+    fn profile(&self) -> Profile {
+        let mut rules = vec![CALL, FORWARD, REPLACE, DISCARD, WIN, FOLLOW, FINISH, DOUBT, RETURN, REPEAT, RESUME];
+        rules.retain(|&rule| self.has_flag || rule != DISCARD);
+        Profile {
+            wiring: Wiring::Ring,
+            rules,
+            cost: match self.has_flag {
+                true => "2n to 3n-1 messages if one calls; 3n-1 to n(n+1)/2 + n if all do",
+                false => "2n to 3n-1 messages for each process that calls",
+            },
+            formula: self.has_flag.then(|| {
+                Formula::new(|n, load| match load {
+                    Load::Light => Fit::Exactly.to("3n-1", 3.0 * n - 1.0),
+                    Load::Heavy => Fit::Exactly.to("n(n+1)/2 + n", n * (n + 1.0) / 2.0 + n),
+                })
+            }),
+            ..Profile::default()
+        }
+    }
 }

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Mode;
 use crate::model::*;
+use crate::problems::mutex::{self, Event, Input, MutualExclusion};
 use failover::Failover;
 
 const ASK: Rule = Rule::new("To enter", "send REQUEST to the coordinator and wait.");
@@ -59,58 +60,9 @@ pub enum Message {
 }
 
 impl Algorithm for Central {
+    type Input = Input;
     type State = State;
     type Message = Message;
-
-    const SPEC: &'static Spec = &Spec {
-        id: "central",
-        name: "Central coordinator",
-        summary: "One process grants the critical section, and queues whoever must wait.",
-        problem: Problem::MutualExclusion,
-        options: &[
-            OptionSpec::new("coordinator", OptionKind::Process { default: Pick::Highest }, "who grants requests"),
-            OptionSpec::flag("deny", "tell a requester when it is queued"),
-            OptionSpec::flag("failover", "elect a new coordinator when a ping goes unanswered"),
-        ],
-        messages: &[
-            MessageSpec::new("REQUEST", &[]),
-            MessageSpec::new("REPLY", &[]),
-            MessageSpec::new("RELEASE", &[]),
-            MessageSpec::new("DENIED", &[]),
-            MessageSpec::new("PING", &[]),
-            MessageSpec::new("PONG", &[]),
-            MessageSpec::new("ELECTION", &[]),
-            MessageSpec::new("OK", &[]),
-            MessageSpec::new("COORDINATOR", &[]),
-            MessageSpec::new("STATUS", &["mode"]),
-        ],
-        timers: failover::TIMERS,
-    };
-
-    fn build(setting: &Setting) -> Result<Self, BadOption> {
-        Ok(Central {
-            coordinator: setting.options.process("coordinator"),
-            deny: setting.options.flag("deny"),
-            failover: setting.options.flag("failover").then(|| Failover::new(setting)),
-        })
-    }
-
-    fn profile(&self) -> Profile {
-        let mut rules = vec![ASK, ENTER, LEAVE, GRANT, QUEUE, HAND_ON];
-        if self.deny {
-            rules.extend([DENY, WAIT]);
-        }
-        let plain = Profile {
-            wiring: Wiring::Hub(self.coordinator),
-            rules,
-            cost: if self.deny { "3 messages per entry, 4 if it has to wait" } else { "3 messages per entry" },
-            formula: (!self.deny && self.failover.is_none()).then(|| Formula::new(|_, _| Fit::Exactly.to("3", 3.0))),
-            unpromised: &[Property::CausalOrder],
-            servers: PidSet::from_iter([self.coordinator]),
-            ..Profile::default()
-        };
-        if self.failover.is_some() { failover::profile(plain, self.deny) } else { plain }
-    }
 
     fn initial(&self, around: Surroundings) -> State {
         let failover = self.failover.map(|_| failover::Memory::at_start(self.coordinator, around.me));
@@ -212,5 +164,60 @@ fn view(state: &State, coordinator: Option<Pid>, coordinates: bool) -> View {
         awaits: reply.into_iter().chain(release).collect(),
         variables: vec![("granted", state.granted.into())],
         ..View::default()
+    }
+}
+
+impl BuiltIn for Central {
+    const SPEC: &'static Spec = &Spec {
+        id: "central",
+        name: "Central coordinator",
+        summary: "One process grants the critical section, and queues whoever must wait.",
+        problem: &mutex::SPEC,
+        options: &[
+            OptionSpec::new("coordinator", OptionKind::Process { default: Pick::Highest }, "who grants requests"),
+            OptionSpec::flag("deny", "tell a requester when it is queued"),
+            OptionSpec::flag("failover", "elect a new coordinator when a ping goes unanswered"),
+        ],
+        messages: &[
+            MessageSpec::new("REQUEST", &[]),
+            MessageSpec::new("REPLY", &[]),
+            MessageSpec::new("RELEASE", &[]),
+            MessageSpec::new("DENIED", &[]),
+            MessageSpec::new("PING", &[]),
+            MessageSpec::new("PONG", &[]),
+            MessageSpec::new("ELECTION", &[]),
+            MessageSpec::new("OK", &[]),
+            MessageSpec::new("COORDINATOR", &[]),
+            MessageSpec::new("STATUS", &["mode"]),
+        ],
+        timers: failover::TIMERS,
+    };
+
+    fn build(setting: &Setting) -> Result<Self, BadOption> {
+        Ok(Central {
+            coordinator: setting.options.process("coordinator"),
+            deny: setting.options.flag("deny"),
+            failover: setting.options.flag("failover").then(|| Failover::new(setting)),
+        })
+    }
+
+    fn problem(&self) -> impl Problem + 'static {
+        MutualExclusion { servers: PidSet::from_iter([self.coordinator]), has_resources: false }
+    }
+
+    fn profile(&self) -> Profile {
+        let mut rules = vec![ASK, ENTER, LEAVE, GRANT, QUEUE, HAND_ON];
+        if self.deny {
+            rules.extend([DENY, WAIT]);
+        }
+        let plain = Profile {
+            wiring: Wiring::Hub(self.coordinator),
+            rules,
+            cost: if self.deny { "3 messages per entry, 4 if it has to wait" } else { "3 messages per entry" },
+            formula: (!self.deny && self.failover.is_none()).then(|| Formula::new(|_, _| Fit::Exactly.to("3", 3.0))),
+            unpromised: &[mutex::CAUSAL_ORDER],
+            ..Profile::default()
+        };
+        if self.failover.is_some() { failover::profile(plain, self.deny) } else { plain }
     }
 }

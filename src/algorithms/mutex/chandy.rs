@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{HOLDER, Mode};
 use crate::model::*;
+use crate::problems::mutex::{self, Event, Input, MutualExclusion};
 
 const ASK: Rule = Rule::new("To enter without the token", "send REQUEST with your next number m to all.");
 const REENTER: Rule = Rule::new("To enter with the token", "just enter.");
@@ -44,32 +45,9 @@ pub enum Message {
 }
 
 impl Algorithm for Chandy {
+    type Input = Input;
     type State = State;
     type Message = Message;
-
-    const SPEC: &'static Spec = &Spec {
-        id: "chandy",
-        name: "Chandy",
-        summary: "The token moves only when asked for, and counts whom it has served.",
-        problem: Problem::MutualExclusion,
-        options: &[HOLDER, OptionSpec::flag("literal", "an idle holder obeys any request, even a stale one")],
-        messages: &[MessageSpec::new("REQUEST", &["number"]), MessageSpec::new(TOKEN, &["f"])],
-        timers: &[],
-    };
-
-    fn build(setting: &Setting) -> Result<Self, BadOption> {
-        Ok(Chandy { holder: setting.options.process("holder"), literal: setting.options.flag("literal") })
-    }
-
-    fn profile(&self) -> Profile {
-        Profile {
-            rules: vec![ASK, REENTER, QUEUE, self.serve_rule(), ENTER, LEAVE],
-            cost: "n messages per entry, or 0 for the holder",
-            formula: Some(Formula::new(|n, _| Fit::Exactly.to("n", n))),
-            unpromised: &[Property::CausalOrder],
-            ..Profile::default()
-        }
-    }
 
     fn initial(&self, _: Surroundings) -> State {
         State::default()
@@ -168,6 +146,36 @@ fn leave(state: &mut State, node: &mut Node<Message>) {
         None => {
             state.token = Some(f);
             node.because(LEAVE, || format!("{}, and keeps the token: it knows of no request", leaves()));
+        }
+    }
+}
+
+impl BuiltIn for Chandy {
+    const SPEC: &'static Spec = &Spec {
+        id: "chandy",
+        name: "Chandy",
+        summary: "The token moves only when asked for, and counts whom it has served.",
+        problem: &mutex::SPEC,
+        options: &[HOLDER, OptionSpec::flag("literal", "an idle holder obeys any request, even a stale one")],
+        messages: &[MessageSpec::new("REQUEST", &["number"]), MessageSpec::new(TOKEN, &["f"])],
+        timers: &[],
+    };
+
+    fn build(setting: &Setting) -> Result<Self, BadOption> {
+        Ok(Chandy { holder: setting.options.process("holder"), literal: setting.options.flag("literal") })
+    }
+
+    fn problem(&self) -> impl Problem + 'static {
+        MutualExclusion::default()
+    }
+
+    fn profile(&self) -> Profile {
+        Profile {
+            rules: vec![ASK, REENTER, QUEUE, self.serve_rule(), ENTER, LEAVE],
+            cost: "n messages per entry, or 0 for the holder",
+            formula: Some(Formula::new(|n, _| Fit::Exactly.to("n", n))),
+            unpromised: &[mutex::CAUSAL_ORDER],
+            ..Profile::default()
         }
     }
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 use crate::model::*;
+use crate::problems::mutex::{self, Event, Input, MutualExclusion};
 
 const ASK: Rule = Rule::new("To enter", "queue your own request, and send REQUEST with its stamp to all.");
 const QUEUE: Rule = Rule::new("On REQUEST", "queue it by (stamp, id) and send REPLY.");
@@ -38,36 +39,9 @@ pub enum Message {
 }
 
 impl Algorithm for Lamport {
+    type Input = Input;
     type State = State;
     type Message = Message;
-
-    const SPEC: &'static Spec = &Spec {
-        id: "lamport",
-        name: "Lamport",
-        summary: "Everyone keeps the same queue of requests, sorted by timestamp.",
-        problem: Problem::MutualExclusion,
-        options: &[OptionSpec::flag("skip-reply", "let a later request stand for a reply")],
-        messages: &[
-            MessageSpec::new("REQUEST", &["stamp"]),
-            MessageSpec::new("REPLY", &[]),
-            MessageSpec::new("RELEASE", &[]),
-        ],
-        timers: &[],
-    };
-
-    fn build(setting: &Setting) -> Result<Self, BadOption> {
-        Ok(Lamport { skip_reply: setting.options.flag("skip-reply") })
-    }
-
-    fn profile(&self) -> Profile {
-        let (rules, cost) = if self.skip_reply {
-            (vec![ASK, QUEUE, SKIP, COUNT_REQUEST, COUNT, ENTER, LEAVE, REMOVE], "2(n-1) to 3(n-1) messages per entry")
-        } else {
-            (vec![ASK, QUEUE, COUNT, ENTER, LEAVE, REMOVE], "3(n-1) messages per entry")
-        };
-        let formula = (!self.skip_reply).then(|| Formula::new(|n, _| Fit::Exactly.to("3(n-1)", 3.0 * (n - 1.0))));
-        Profile { rules, cost, formula, needs_fifo: true, reads_clock: true, ..Profile::default() }
-    }
 
     fn initial(&self, _: Surroundings) -> State {
         State::default()
@@ -101,6 +75,10 @@ impl Algorithm for Lamport {
             awaits.extend(ahead.map(|&(_, process)| Wait::on("RELEASE", process)));
         }
         View { queue: Some(state.queue.iter().copied().map(Queued::stamped).collect()), awaits, ..View::default() }
+    }
+
+    fn reads_clock(&self) -> bool {
+        true
     }
 }
 
@@ -158,5 +136,39 @@ fn enter_if_first(state: &mut State, node: &mut Node<Message>) {
         state.pending = None;
         node.enter();
         node.because(ENTER, || "enters: it heads its queue".into());
+    }
+}
+
+impl BuiltIn for Lamport {
+    const SPEC: &'static Spec = &Spec {
+        id: "lamport",
+        name: "Lamport",
+        summary: "Everyone keeps the same queue of requests, sorted by timestamp.",
+        problem: &mutex::SPEC,
+        options: &[OptionSpec::flag("skip-reply", "let a later request stand for a reply")],
+        messages: &[
+            MessageSpec::new("REQUEST", &["stamp"]),
+            MessageSpec::new("REPLY", &[]),
+            MessageSpec::new("RELEASE", &[]),
+        ],
+        timers: &[],
+    };
+
+    fn build(setting: &Setting) -> Result<Self, BadOption> {
+        Ok(Lamport { skip_reply: setting.options.flag("skip-reply") })
+    }
+
+    fn problem(&self) -> impl Problem + 'static {
+        MutualExclusion::default()
+    }
+
+    fn profile(&self) -> Profile {
+        let (rules, cost) = if self.skip_reply {
+            (vec![ASK, QUEUE, SKIP, COUNT_REQUEST, COUNT, ENTER, LEAVE, REMOVE], "2(n-1) to 3(n-1) messages per entry")
+        } else {
+            (vec![ASK, QUEUE, COUNT, ENTER, LEAVE, REMOVE], "3(n-1) messages per entry")
+        };
+        let formula = (!self.skip_reply).then(|| Formula::new(|n, _| Fit::Exactly.to("3(n-1)", 3.0 * (n - 1.0))));
+        Profile { rules, cost, formula, needs_fifo: true, ..Profile::default() }
     }
 }

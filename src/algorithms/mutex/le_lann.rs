@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::{HOLDER, Mode};
 use crate::model::words::Mistake;
 use crate::model::*;
+use crate::problems::mutex::{self, Event, Input, MutualExclusion};
 use acknowledge::Handover;
 use monitor::{Monitoring, Verdict, Watch};
 
@@ -47,69 +48,9 @@ pub enum Message {
 }
 
 impl Algorithm for LeLann {
+    type Input = Input;
     type State = State;
     type Message = Message;
-
-    const SPEC: &'static Spec = &Spec {
-        id: "le-lann",
-        name: "Le Lann's token ring",
-        summary: "A token circles a ring, and only its holder may enter.",
-        problem: Problem::MutualExclusion,
-        options: &[
-            HOLDER,
-            OptionSpec::flag("acknowledge", "the token is acknowledged, and a silent successor is skipped"),
-            OptionSpec::flag("monitor", "an elected monitor probes the ring, and replaces a lost token"),
-            OptionSpec::flag("literal", "with `monitor`: trust an unmarked probe, even if the token went by"),
-        ],
-        messages: &[
-            MessageSpec::new(TOKEN, &[]),
-            MessageSpec::new("ACK", &[]),
-            MessageSpec::new("PROBE", &["by", "even", "marked"]),
-            MessageSpec::new("ELECTION", &["candidate"]),
-            MessageSpec::new("ALIVE", &[]),
-        ],
-        timers: &[acknowledge::TIMER, monitor::PERIOD, election::SILENCE, relay::TIMER],
-    };
-
-    fn build(setting: &Setting) -> Result<Self, BadOption> {
-        let options = setting.options;
-        if options.flag("literal") && !options.flag("monitor") {
-            let why =
-                Mistake::new("`literal` changes a rule of the monitor, and there is none", "add `monitor = true`");
-            return Err(BadOption::Named("literal", why));
-        }
-        Ok(LeLann {
-            holder: options.process("holder"),
-            patience: options.flag("acknowledge").then(|| setting.round_trip()),
-            monitoring: options.flag("monitor").then(|| Monitoring::new(setting)),
-        })
-    }
-
-    fn profile(&self) -> Profile {
-        let mut rules = vec![LAUNCH, ASK, ENTER, PASS, LEAVE];
-        rules.extend(self.patience.iter().flat_map(|_| acknowledge::RULES));
-        rules.extend(self.monitoring.iter().flat_map(Monitoring::rules));
-        Profile {
-            wiring: Wiring::Ring,
-            rules,
-            cost: match (self.patience, self.monitoring) {
-                (None, None) => "1 message per entry when all want it, without bound when few do",
-                (Some(_), None) => "2 messages per entry when all want it, without bound when few do",
-                (None, Some(_)) => "1 message per hop of the token, and 2n per probe",
-                (Some(_), Some(_)) => "2 messages per hop of the token, and 2n per probe",
-            },
-            formula: (self.patience.is_none() && self.monitoring.is_none()).then(|| {
-                Formula::new(|n, load| match load {
-                    Load::Light => Fit::AtLeast.to("n/2", n / 2.0),
-                    Load::Heavy => Fit::Exactly.to("1", 1.0),
-                })
-            }),
-            unpromised: &[Property::CausalOrder],
-            needs_fifo: self.monitoring.is_some(),
-            never_rests: true,
-            ..Profile::default()
-        }
-    }
 
     fn initial(&self, around: Surroundings) -> State {
         State {
@@ -198,6 +139,73 @@ impl State {
                 self.take_token(node);
             }
             _ => {}
+        }
+    }
+}
+
+impl BuiltIn for LeLann {
+    const SPEC: &'static Spec = &Spec {
+        id: "le-lann",
+        name: "Le Lann's token ring",
+        summary: "A token circles a ring, and only its holder may enter.",
+        problem: &mutex::SPEC,
+        options: &[
+            HOLDER,
+            OptionSpec::flag("acknowledge", "the token is acknowledged, and a silent successor is skipped"),
+            OptionSpec::flag("monitor", "an elected monitor probes the ring, and replaces a lost token"),
+            OptionSpec::flag("literal", "with `monitor`: trust an unmarked probe, even if the token went by"),
+        ],
+        messages: &[
+            MessageSpec::new(TOKEN, &[]),
+            MessageSpec::new("ACK", &[]),
+            MessageSpec::new("PROBE", &["by", "even", "marked"]),
+            MessageSpec::new("ELECTION", &["candidate"]),
+            MessageSpec::new("ALIVE", &[]),
+        ],
+        timers: &[acknowledge::TIMER, monitor::PERIOD, election::SILENCE, relay::TIMER],
+    };
+
+    fn build(setting: &Setting) -> Result<Self, BadOption> {
+        let options = setting.options;
+        if options.flag("literal") && !options.flag("monitor") {
+            let why =
+                Mistake::new("`literal` changes a rule of the monitor, and there is none", "add `monitor = true`");
+            return Err(BadOption::Named("literal", why));
+        }
+        Ok(LeLann {
+            holder: options.process("holder"),
+            patience: options.flag("acknowledge").then(|| setting.round_trip()),
+            monitoring: options.flag("monitor").then(|| Monitoring::new(setting)),
+        })
+    }
+
+    fn problem(&self) -> impl Problem + 'static {
+        MutualExclusion::default()
+    }
+
+    fn profile(&self) -> Profile {
+        let mut rules = vec![LAUNCH, ASK, ENTER, PASS, LEAVE];
+        rules.extend(self.patience.iter().flat_map(|_| acknowledge::RULES));
+        rules.extend(self.monitoring.iter().flat_map(Monitoring::rules));
+        Profile {
+            wiring: Wiring::Ring,
+            rules,
+            cost: match (self.patience, self.monitoring) {
+                (None, None) => "1 message per entry when all want it, without bound when few do",
+                (Some(_), None) => "2 messages per entry when all want it, without bound when few do",
+                (None, Some(_)) => "1 message per hop of the token, and 2n per probe",
+                (Some(_), Some(_)) => "2 messages per hop of the token, and 2n per probe",
+            },
+            formula: (self.patience.is_none() && self.monitoring.is_none()).then(|| {
+                Formula::new(|n, load| match load {
+                    Load::Light => Fit::AtLeast.to("n/2", n / 2.0),
+                    Load::Heavy => Fit::Exactly.to("1", 1.0),
+                })
+            }),
+            unpromised: &[mutex::CAUSAL_ORDER],
+            needs_fifo: self.monitoring.is_some(),
+            never_rests: true,
+            ..Profile::default()
         }
     }
 }

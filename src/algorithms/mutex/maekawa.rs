@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::Mode;
 use crate::model::words::Mistake;
 use crate::model::*;
+use crate::problems::mutex::{self, Event, Input, MutualExclusion};
 
 const ASK: Rule = Rule::new("To enter", "send REQUEST to every arbiter in your quorum.");
 const COUNT: Rule = Rule::new("On GRANT", "note the vote.");
@@ -70,69 +71,9 @@ pub enum Message {
 }
 
 impl Algorithm for Maekawa {
+    type Input = Input;
     type State = State;
     type Message = Message;
-
-    const SPEC: &'static Spec = &Spec {
-        id: "maekawa",
-        name: "Maekawa's quorums",
-        summary: "Ask only a quorum: any two share an arbiter, who votes for one request at a time.",
-        problem: Problem::MutualExclusion,
-        options: &[
-            OptionSpec::new(
-                "quorums",
-                OptionKind::Groups { default: "its row and column of a grid" },
-                "whose votes each requester needs; any two must share a process",
-            ),
-            OptionSpec::new(
-                "resolve",
-                OptionKind::Flag { default: true },
-                "take a vote back for an earlier request, which prevents deadlock",
-            ),
-        ],
-        messages: &[
-            MessageSpec::new("REQUEST", &["stamp"]),
-            MessageSpec::new("GRANT", &[]),
-            MessageSpec::new("RELEASE", &[]),
-            MessageSpec::new("FAILED", &[]),
-            MessageSpec::new("INQUIRE", &[]),
-            MessageSpec::new("YIELD", &[]),
-        ],
-        timers: &[],
-    };
-
-    fn build(setting: &Setting) -> Result<Self, BadOption> {
-        let quorums = match setting.options.groups("quorums") {
-            Some(given) => check(given).map(|()| given.clone()).map_err(|why| BadOption::Named("quorums", why))?,
-            None => grid(setting.roster),
-        };
-        let without_quorum = setting.roster.iter().filter(|process| !quorums.contains_key(process)).collect();
-        Ok(Maekawa { quorums, without_quorum, resolve: setting.options.flag("resolve") })
-    }
-
-    fn profile(&self) -> Profile {
-        let mut rules = vec![ASK, COUNT, ENTER, LEAVE, GRANT, QUEUE, HAND_ON];
-        if self.resolve {
-            rules.extend([FAIL, INQUIRE, KEEP, NOTE_FAILURE, YIELD, REGRANT]);
-        }
-        let mean_quorum = self.quorums.values().map(PidSet::len).sum::<usize>() as f64 / self.quorums.len() as f64;
-        Profile {
-            rules,
-            cost: match self.resolve {
-                true => "3K messages per entry for a quorum of K, and more when requests collide",
-                false => "3K messages per entry for a quorum of K",
-            },
-            formula: Some(Formula::new(move |_, load| {
-                let fit = if load == Load::Light { Fit::Exactly } else { Fit::AtLeast };
-                fit.to("3K for quorums of K", 3.0 * mean_quorum)
-            })),
-            unpromised: &[Property::CausalOrder],
-            needs_fifo: true,
-            reads_clock: self.resolve,
-            servers: self.without_quorum.clone(),
-            ..Profile::default()
-        }
-    }
 
     fn initial(&self, _: Surroundings) -> State {
         State::default()
@@ -172,6 +113,10 @@ impl Algorithm for Maekawa {
             variables,
             ..View::default()
         }
+    }
+
+    fn reads_clock(&self) -> bool {
+        self.resolve
     }
 }
 
@@ -344,5 +289,70 @@ fn check(quorums: &BTreeMap<Pid, PidSet>) -> Result<(), Mistake> {
             "add a member of one to the other",
         )),
         None => Ok(()),
+    }
+}
+
+impl BuiltIn for Maekawa {
+    const SPEC: &'static Spec = &Spec {
+        id: "maekawa",
+        name: "Maekawa's quorums",
+        summary: "Ask only a quorum: any two share an arbiter, who votes for one request at a time.",
+        problem: &mutex::SPEC,
+        options: &[
+            OptionSpec::new(
+                "quorums",
+                OptionKind::Groups { default: "its row and column of a grid" },
+                "whose votes each requester needs; any two must share a process",
+            ),
+            OptionSpec::new(
+                "resolve",
+                OptionKind::Flag { default: true },
+                "take a vote back for an earlier request, which prevents deadlock",
+            ),
+        ],
+        messages: &[
+            MessageSpec::new("REQUEST", &["stamp"]),
+            MessageSpec::new("GRANT", &[]),
+            MessageSpec::new("RELEASE", &[]),
+            MessageSpec::new("FAILED", &[]),
+            MessageSpec::new("INQUIRE", &[]),
+            MessageSpec::new("YIELD", &[]),
+        ],
+        timers: &[],
+    };
+
+    fn build(setting: &Setting) -> Result<Self, BadOption> {
+        let quorums = match setting.options.groups("quorums") {
+            Some(given) => check(given).map(|()| given.clone()).map_err(|why| BadOption::Named("quorums", why))?,
+            None => grid(setting.roster),
+        };
+        let without_quorum = setting.roster.iter().filter(|process| !quorums.contains_key(process)).collect();
+        Ok(Maekawa { quorums, without_quorum, resolve: setting.options.flag("resolve") })
+    }
+
+    fn problem(&self) -> impl Problem + 'static {
+        MutualExclusion { servers: self.without_quorum.clone(), has_resources: false }
+    }
+
+    fn profile(&self) -> Profile {
+        let mut rules = vec![ASK, COUNT, ENTER, LEAVE, GRANT, QUEUE, HAND_ON];
+        if self.resolve {
+            rules.extend([FAIL, INQUIRE, KEEP, NOTE_FAILURE, YIELD, REGRANT]);
+        }
+        let mean_quorum = self.quorums.values().map(PidSet::len).sum::<usize>() as f64 / self.quorums.len() as f64;
+        Profile {
+            rules,
+            cost: match self.resolve {
+                true => "3K messages per entry for a quorum of K, and more when requests collide",
+                false => "3K messages per entry for a quorum of K",
+            },
+            formula: Some(Formula::new(move |_, load| {
+                let fit = if load == Load::Light { Fit::Exactly } else { Fit::AtLeast };
+                fit.to("3K for quorums of K", 3.0 * mean_quorum)
+            })),
+            unpromised: &[mutex::CAUSAL_ORDER],
+            needs_fifo: true,
+            ..Profile::default()
+        }
     }
 }

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::HOLDER;
 use crate::model::*;
+use crate::problems::mutex::{self, Event, Input, MutualExclusion};
 
 const WANT: Rule = Rule::new("To enter", "queue yourself.");
 const QUEUE: Rule = Rule::new("On REQUEST", "queue the neighbour that sent it.");
@@ -47,37 +48,9 @@ pub enum Message {
 }
 
 impl Algorithm for Raymond {
+    type Input = Input;
     type State = State;
     type Message = Message;
-
-    const SPEC: &'static Spec = &Spec {
-        id: "raymond",
-        name: "Raymond's tree",
-        summary: "The edges of a tree point toward the token, and turn round as it moves.",
-        problem: Problem::MutualExclusion,
-        options: &[HOLDER],
-        messages: &[MessageSpec::new("REQUEST", &[]), MessageSpec::new(TOKEN, &[])],
-        timers: &[],
-    };
-
-    fn build(setting: &Setting) -> Result<Self, BadOption> {
-        Ok(Raymond { holder: setting.options.process("holder") })
-    }
-
-    fn profile(&self) -> Profile {
-        Profile {
-            wiring: Wiring::Connected,
-            rules: vec![WANT, QUEUE, ASK, ENTER, PASS, ASK_BACK, LEAVE],
-            cost: "2 messages per edge that the token crosses: about 2 log2 n per entry on a balanced tree",
-            formula: Some(Formula::new(|n, load| match load {
-                Load::Light => Fit::About.to("2 log2 n", 2.0 * n.log2()),
-                // The token tours the tree: each edge twice, with a request each time, for n entries.
-                Load::Heavy => Fit::Exactly.to("4(n-1)/n", 4.0 * (n - 1.0) / n),
-            })),
-            unpromised: &[Property::CausalOrder],
-            ..Profile::default()
-        }
-    }
 
     fn initial(&self, around: Surroundings) -> State {
         let parent = around.topology.parents_toward(self.holder)[around.me.slot()];
@@ -157,6 +130,41 @@ fn use_token(state: &mut State, node: &mut Node<Message>) {
                 node.send(head, Message::Request);
                 node.because(ASK_BACK, || format!("asks for it back: {waiting} still waits"));
             }
+        }
+    }
+}
+
+impl BuiltIn for Raymond {
+    const SPEC: &'static Spec = &Spec {
+        id: "raymond",
+        name: "Raymond's tree",
+        summary: "The edges of a tree point toward the token, and turn round as it moves.",
+        problem: &mutex::SPEC,
+        options: &[HOLDER],
+        messages: &[MessageSpec::new("REQUEST", &[]), MessageSpec::new(TOKEN, &[])],
+        timers: &[],
+    };
+
+    fn build(setting: &Setting) -> Result<Self, BadOption> {
+        Ok(Raymond { holder: setting.options.process("holder") })
+    }
+
+    fn problem(&self) -> impl Problem + 'static {
+        MutualExclusion::default()
+    }
+
+    fn profile(&self) -> Profile {
+        Profile {
+            wiring: Wiring::Connected,
+            rules: vec![WANT, QUEUE, ASK, ENTER, PASS, ASK_BACK, LEAVE],
+            cost: "2 messages per edge that the token crosses: about 2 log2 n per entry on a balanced tree",
+            formula: Some(Formula::new(|n, load| match load {
+                Load::Light => Fit::About.to("2 log2 n", 2.0 * n.log2()),
+                // The token tours the tree: each edge twice, with a request each time, for n entries.
+                Load::Heavy => Fit::Exactly.to("4(n-1)/n", 4.0 * (n - 1.0) / n),
+            })),
+            unpromised: &[mutex::CAUSAL_ORDER],
+            ..Profile::default()
         }
     }
 }

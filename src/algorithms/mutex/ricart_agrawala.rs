@@ -7,6 +7,7 @@ use strum::VariantNames;
 
 use super::Mode;
 use crate::model::*;
+use crate::problems::mutex::{self, Event, Input, MutualExclusion, Resource};
 
 const ASK: Rule = Rule::new("To enter", "send REQUEST with a stamp to all, and wait for their OKs.");
 const AGREE: Rule = Rule::new("On REQUEST, if you do not want that resource", "send OK.");
@@ -60,48 +61,9 @@ pub enum Message {
 }
 
 impl Algorithm for RicartAgrawala {
+    type Input = Input;
     type State = State;
     type Message = Message;
-
-    const SPEC: &'static Spec = &Spec {
-        id: "ricart-agrawala",
-        name: "Ricart-Agrawala",
-        summary: "Ask everyone, and hold back your own OK while your request is the earlier one.",
-        problem: Problem::MutualExclusion,
-        options: &[
-            OptionSpec::new(
-                "tie-break",
-                OptionKind::Choice(TieBreak::VARIANTS),
-                "who wins on equal stamps; with none, both wait",
-            ),
-            OptionSpec::new(
-                "clock",
-                OptionKind::Choice(Clock::VARIANTS),
-                "what stamps a request; a sequence number moves only on requests",
-            ),
-        ],
-        messages: &[MessageSpec::new("REQUEST", &["stamp", "resource"]), MessageSpec::new("OK", &[])],
-        timers: &[],
-    };
-
-    fn build(setting: &Setting) -> Result<Self, BadOption> {
-        Ok(RicartAgrawala { tie_break: setting.options.choice("tie-break"), clock: setting.options.choice("clock") })
-    }
-
-    fn profile(&self) -> Profile {
-        Profile {
-            rules: vec![ASK, AGREE, DEFER_INSIDE, YIELD, DEFER, COUNT, ENTER, LEAVE],
-            cost: "2(n-1) messages per entry",
-            formula: Some(Formula::new(|n, _| Fit::Exactly.to("2(n-1)", 2.0 * (n - 1.0)))),
-            unpromised: match self.clock {
-                Clock::Lamport => &[],
-                Clock::Sequence => &[Property::CausalOrder],
-            },
-            has_resources: true,
-            reads_clock: self.clock == Clock::Lamport,
-            ..Profile::default()
-        }
-    }
 
     fn initial(&self, _: Surroundings) -> State {
         State::default()
@@ -136,6 +98,10 @@ impl Algorithm for RicartAgrawala {
 
     fn own_clock(&self, state: &State) -> Option<Stamp> {
         (self.clock == Clock::Sequence).then_some(state.sequence)
+    }
+
+    fn reads_clock(&self) -> bool {
+        self.clock == Clock::Lamport
     }
 }
 
@@ -229,4 +195,48 @@ fn leave(state: &mut State, node: &mut Node<Message>) {
     state.mode = Mode::Idle;
     state.stamp = 0;
     state.resource = Resource::default();
+}
+
+impl BuiltIn for RicartAgrawala {
+    const SPEC: &'static Spec = &Spec {
+        id: "ricart-agrawala",
+        name: "Ricart-Agrawala",
+        summary: "Ask everyone, and hold back your own OK while your request is the earlier one.",
+        problem: &mutex::SPEC,
+        options: &[
+            OptionSpec::new(
+                "tie-break",
+                OptionKind::Choice(TieBreak::VARIANTS),
+                "who wins on equal stamps; with none, both wait",
+            ),
+            OptionSpec::new(
+                "clock",
+                OptionKind::Choice(Clock::VARIANTS),
+                "what stamps a request; a sequence number moves only on requests",
+            ),
+        ],
+        messages: &[MessageSpec::new("REQUEST", &["stamp", "resource"]), MessageSpec::new("OK", &[])],
+        timers: &[],
+    };
+
+    fn build(setting: &Setting) -> Result<Self, BadOption> {
+        Ok(RicartAgrawala { tie_break: setting.options.choice("tie-break"), clock: setting.options.choice("clock") })
+    }
+
+    fn problem(&self) -> impl Problem + 'static {
+        MutualExclusion { has_resources: true, ..MutualExclusion::default() }
+    }
+
+    fn profile(&self) -> Profile {
+        Profile {
+            rules: vec![ASK, AGREE, DEFER_INSIDE, YIELD, DEFER, COUNT, ENTER, LEAVE],
+            cost: "2(n-1) messages per entry",
+            formula: Some(Formula::new(|n, _| Fit::Exactly.to("2(n-1)", 2.0 * (n - 1.0)))),
+            unpromised: match self.clock {
+                Clock::Lamport => &[],
+                Clock::Sequence => &[mutex::CAUSAL_ORDER],
+            },
+            ..Profile::default()
+        }
+    }
 }

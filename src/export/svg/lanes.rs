@@ -5,9 +5,9 @@ use svg::node::element::{Group, Title};
 
 use super::ink::{self, BLACK, GREY, Point, RED, SMALL};
 use super::layout::{self, Layout, NAME_SIZE};
-use crate::engine::{Call, Happening, Record, Trigger};
+use crate::engine::{Call, Happening, Record};
 use crate::export::{Story, plain, sentence};
-use crate::model::{Input, Output, Pid};
+use crate::model::{self, Pid};
 
 #[derive(Clone, Copy, PartialEq, Eq, strum::Display)]
 #[strum(serialize_all = "lowercase")]
@@ -29,12 +29,11 @@ impl Phase {
     fn after(self, record: &Record) -> Phase {
         match &record.what {
             Happening::Crash(_) => Phase::Down,
-            Happening::Call(call) if call.outputs.contains(&Output::Enter) => Phase::Inside,
-            Happening::Call(call) => match call.trigger {
-                Trigger::Input(Input::Request { .. }) => Phase::Waiting,
-                Trigger::Input(Input::Release) | Trigger::Restart => Phase::Up,
-                _ => self,
-            },
+            Happening::Call(call) => call.phase().map_or(self, |phase| match phase {
+                model::Phase::Idle => Phase::Up,
+                model::Phase::Waiting => Phase::Waiting,
+                model::Phase::Holding => Phase::Inside,
+            }),
             _ => self,
         }
     }
@@ -119,7 +118,7 @@ pub fn crash(at: Point) -> impl Node {
 
 fn event(call: &Call, at: Point) -> Group {
     let mut group = Group::new().set("class", "event");
-    if call.outputs.iter().any(|output| *output != Output::Enter) {
+    if call.outputs.iter().any(|output| output.kind.begins != Some(model::Phase::Holding)) {
         group.append(ink::dot(at, 6.0, "#fff").set("stroke", BLACK));
     }
     let tags = layout::lettering(call).map(|(text, offset)| ink::tag(&text, at.shifted(offset.x, offset.y), BLACK));

@@ -3,7 +3,7 @@
 use super::ink::{Point, SMALL, text_width};
 use crate::engine::{Call, Happening, Record, Trigger};
 use crate::export::{Story, deeds};
-use crate::model::{Input, Output, Pid, Round, Ticks, words};
+use crate::model::{Phase, Pid, Round, Ticks, words};
 
 pub const NAME_SIZE: f64 = 15.0;
 /// The least room for an event on its lane.
@@ -75,7 +75,7 @@ impl Layout {
                 x = x.max(self.xs[letter.origin] + SLANT * stretch);
             }
             // Two stays inside overlap on paper only if they did in the run.
-            if record.call().is_some_and(|call| call.outputs.contains(&Output::Enter)) {
+            if record.call().and_then(Call::phase) == Some(Phase::Holding) {
                 x = x.max(last_exit + SLOT / 2.0);
             }
             if ends_a_stay(record) {
@@ -115,7 +115,10 @@ pub fn lane(record: &Record) -> Option<Pid> {
 }
 
 fn ends_a_stay(record: &Record) -> bool {
-    matches!(record.what, Happening::Crash(_) | Happening::Call(Call { trigger: Trigger::Input(Input::Release), .. }))
+    match &record.what {
+        Happening::Call(Call { trigger: Trigger::Input(invocation), .. }) => invocation.operation.is_closing(),
+        other => matches!(other, Happening::Crash(_)),
+    }
 }
 
 /// The texts round an event, each with the offset of its centre: its name and Lamport time above, its deeds below.

@@ -1,24 +1,16 @@
-//! What the menus offer for agreement: starting, broadcasting, treachery and lies.
+//! What the menus offer for traitors and their lies.
 
 use strum::VariantArray;
 
 use super::{offer, submenu, typed};
-use crate::engine::{Action, Engine, Envelope, Selector, Strategy, Verb};
+use crate::engine::{Action, Engine, Envelope, Selector, Strategy};
 use crate::model::{Datum, Pid};
 use crate::tui::menu::{Choice, Item, Menu, Wording};
 use crate::tui::player::Holdup;
 
-pub fn inputs(engine: &Engine, process: Pid) -> Vec<Option<Item>> {
-    let can_broadcast = Verb::Broadcast.suits(engine.setup()) && engine.health().is_up(process);
-    vec![
-        offer(engine, Action::Start(process), "set the algorithm going"),
-        can_broadcast.then(|| typed(format!("broadcast {process} "), "submit a value for all to deliver")),
-    ]
-}
-
 pub fn treachery(engine: &Engine, process: Pid) -> Option<Item> {
     let is_open = |&strategy: &Strategy| {
-        strategy.check(&engine.setup().profile.values).is_ok() && engine.health().strategy(process) != Some(strategy)
+        strategy.check(engine.setup().problem.values()).is_ok() && engine.health().strategy(process) != Some(strategy)
     };
     let strategies = Strategy::VARIANTS.iter().copied().filter(is_open);
     let turn = |strategy: Strategy| offer(engine, Action::Traitor(process, strategy), strategy.meaning());
@@ -40,7 +32,7 @@ fn falsehoods(engine: &Engine, message: &Envelope) -> Vec<(Datum, Action)> {
         let message = Selector::Number(message.ticket.number);
         (value.clone(), Action::Lie { message, field: field.clone(), value: value.to_string() })
     };
-    engine.setup().profile.values.iter().filter(|&value| *value != truth).map(lie).collect()
+    engine.setup().problem.values().iter().filter(|&value| *value != truth).map(lie).collect()
 }
 
 /// The field that the message asserts or, with none, every field.

@@ -10,8 +10,8 @@ use ratatui::text::Line;
 use super::columns::Columns;
 use super::sketch::{Point, Sketch};
 use super::{Stage, facts, log};
-use crate::engine::{Call, Happening, Letter, Record, Relation, Trigger};
-use crate::model::{Datum, Input, Output, Pid, Problem, Round};
+use crate::engine::{Call, Happening, Letter, Record, Relation};
+use crate::model::{Datum, OutputRole, Phase, Pid, Round};
 use crate::tui::layout::{Pane, split_bottom, split_right};
 use crate::tui::selection::Selection;
 use crate::tui::surface::{Surface, first_visible};
@@ -119,12 +119,8 @@ impl<'a> Diagram<'a> {
         } else {
             "● event"
         };
-        let marks = match self.stage.lesson.setup.spec.problem {
-            Problem::Clocks | Problem::Election => "",
-            Problem::MutualExclusion => "  ╌ wanting  █ inside",
-            Problem::AtomicBroadcast => "  ■ delivers",
-            Problem::Consensus | Problem::Generals | Problem::Commit => "  ! lie  ■ decides",
-        };
+        let marks: String =
+            self.stage.lesson.setup.spec.problem.legend.iter().map(|mark| format!("  {mark}")).collect();
         format!("{event}  ✗ lost, crash{marks}")
     }
 
@@ -290,15 +286,13 @@ impl<'a> Diagram<'a> {
 
     /// What the event decides or delivers. A traitor's does not count.
     fn result<'c>(&self, call: &'c Call) -> Option<&'c Datum> {
-        match call.outputs.last()? {
-            Output::Decide(value) | Output::Deliver(value) if !self.stage.is_traitor(call.process) => Some(value),
-            _ => None,
-        }
+        let output = call.outputs.last().filter(|_| !self.stage.is_traitor(call.process))?;
+        (output.kind.role != OutputRole::Notice).then_some(&output.value)
     }
 
     fn event_mark(&self, call: &Call) -> (char, Style) {
         match call.outputs.last() {
-            Some(Output::Leader(Some(leader))) if *leader == call.process.id() => ('★', self.theme.good.bold()),
+            Some(output) if output.value == Datum::Process(call.process.id()) => ('★', self.theme.good.bold()),
             _ if self.result(call).is_some() => ('■', self.theme.good.bold()),
             Some(_) => ('●', self.theme.good),
             None => ('●', Style::new()),
@@ -354,12 +348,11 @@ fn follow(lanes: &mut [Lane], record: &Record) {
         Happening::Crash(process) => lanes[process.slot()] = Lane::Down,
         Happening::Call(call) => {
             let lane = &mut lanes[call.process.slot()];
-            *lane = match call.trigger {
-                _ if call.outputs.contains(&Output::Enter) => Lane::Inside,
-                Trigger::Input(Input::Request { .. }) => Lane::Wanting,
-                Trigger::Input(Input::Release) | Trigger::Restart => Lane::Plain,
-                _ => *lane,
-            };
+            *lane = call.phase().map_or(*lane, |phase| match phase {
+                Phase::Idle => Lane::Plain,
+                Phase::Waiting => Lane::Wanting,
+                Phase::Holding => Lane::Inside,
+            });
         }
         _ => {}
     }

@@ -5,8 +5,7 @@ use ratatui::style::Style;
 
 use super::Stage;
 use crate::engine::Engine;
-use crate::model::{Datum, Pid, Problem, Property, Variable, words};
-use crate::properties::Phase;
+use crate::model::{Pid, Status, Variable, words};
 use crate::tui::surface::fitted;
 use crate::tui::theme::Theme;
 
@@ -38,29 +37,22 @@ pub fn full_name(stage: &Stage, process: Pid) -> String {
     short_name(stage, process).map_or(process.to_string(), |name| format!("{process} {name}"))
 }
 
-pub fn leads(stage: &Stage, process: Pid) -> bool {
-    stage.seat().sees_into(process)
-        && !stage.is_down(process)
-        && stage.engine.judge().leader(process) == Some(process.id())
+/// What a traitor decides does not count.
+pub fn status(stage: &Stage, process: Pid) -> Status {
+    match stage.engine.judge().status(process) {
+        _ if !stage.seat().sees_into(process) || stage.is_down(process) => Status::Up,
+        Status::Decided if stage.is_traitor(process) => Status::Up,
+        status => status,
+    }
 }
 
 pub fn has_token(stage: &Stage, process: Pid) -> bool {
     stage.engine.health().is_up(process) && stage.view(process).has_token
 }
 
-/// A traitor's is left out: nothing is asked of it.
-pub fn decision<'a>(stage: &Stage<'a>, process: Pid) -> Option<&'a Datum> {
-    stage.engine.judge().decision(process).filter(|_| stage.seat().sees_into(process) && !stage.is_traitor(process))
-}
-
-/// What it proposes, orders or votes.
-pub fn input(stage: &Stage, process: Pid) -> Option<Datum> {
-    Some(stage.lesson.setup.profile.input(process)).filter(|input| *input != Datum::Nothing)
-}
-
 /// Whether the present turns only decide. They come after the last round, and do not count as one.
 pub fn is_past_last_round(engine: &Engine) -> bool {
-    let has_decided = |process| engine.judge().decision(process).is_some();
+    let has_decided = |process| engine.judge().status(process) == Status::Decided;
     engine.round() > engine.rounds_spoken().max(Some(1))
         && engine.in_flight_count() == 0
         && engine.setup().roster.iter().any(has_decided)
@@ -68,30 +60,29 @@ pub fn is_past_last_round(engine: &Engine) -> bool {
 
 /// One or two words for where the process stands.
 pub fn state(stage: &Stage, process: Pid) -> String {
-    let (judge, role) = (stage.engine.judge(), stage.view(process).role);
-    match (judge.phase(process), judge.leader(process)) {
+    let role = stage.view(process).role;
+    match status(stage, process) {
         _ if !stage.seat().sees_into(process) => "?".to_string(),
         _ if stage.is_down(process) => "down".to_string(),
-        (None | Some(Phase::Idle), _) if stage.is_traitor(process) => "traitor".to_string(),
-        _ if decision(stage, process).is_some() => "decided".to_string(),
-        (Some(Phase::Idle), _) => role.unwrap_or("idle").to_string(),
-        (Some(phase), _) => <&str>::from(phase).to_string(),
-        _ if leads(stage, process) => "leader".to_string(),
-        (_, Some(leader)) => format!("names {leader}"),
-        _ => role.unwrap_or("up").to_string(),
+        Status::Waiting(word) | Status::Holding(word) => word.to_string(),
+        _ if stage.is_traitor(process) => "traitor".to_string(),
+        Status::Decided => "decided".to_string(),
+        Status::Leading => "leader".to_string(),
+        Status::Following(leader) => format!("names {leader}"),
+        Status::Idle => role.unwrap_or("idle").to_string(),
+        Status::Up => role.unwrap_or("up").to_string(),
     }
 }
 
 pub fn style(stage: &Stage, process: Pid, theme: Theme) -> Style {
-    match stage.engine.judge().phase(process) {
+    match status(stage, process) {
         _ if !stage.seat().sees_into(process) => theme.faint,
         _ if stage.is_down(process) => theme.bad,
         _ if stage.is_traitor(process) => theme.token,
-        _ if decision(stage, process).is_some() => theme.good,
-        Some(Phase::Inside) => theme.good.bold(),
-        Some(Phase::Wanting) => theme.waiting,
-        _ if leads(stage, process) => theme.good.bold(),
-        _ => Style::new(),
+        Status::Decided => theme.good,
+        Status::Holding(_) | Status::Leading => theme.good.bold(),
+        Status::Waiting(_) => theme.waiting,
+        Status::Up | Status::Idle | Status::Following(_) => Style::new(),
     }
 }
 
@@ -103,12 +94,15 @@ pub fn of(stage: &Stage, process: Pid) -> Vec<Fact> {
     if !stage.seat().sees_into(process) {
         return vec![fact("state", Weight::Essential, state(stage, process))];
     }
-    let (vector, outcome) = (engine.vector(process), outcome(stage, process));
+    let (vector, outcome) = (engine.vector(process), engine.judge().columns(process));
     let clock_weight = if outcome.is_empty() { Weight::Essential } else { Weight::Bulky };
     let awaits_weight = if outcome.is_empty() { Weight::Minor } else { Weight::Spare };
-    let vector_weight = match stage.lesson.setup.spec.problem {
-        Problem::Clocks => Weight::Essential,
-        _ if vector.len() <= MOST_SHORT_VECTOR && stage.lesson.judged.contains(&Property::CausalOrder) => Weight::Major,
+    let vector_weight = match stage.lesson.setup.spec.problem.properties {
+        // With nothing to judge, the clocks are the subject.
+        [] => Weight::Essential,
+        _ if vector.len() <= MOST_SHORT_VECTOR && stage.lesson.judged.iter().any(|one| one.needs_causality) => {
+            Weight::Major
+        }
         _ => Weight::Bulky,
     };
     let mut facts = vec![fact(
@@ -116,7 +110,7 @@ pub fn of(stage: &Stage, process: Pid) -> Vec<Fact> {
         Weight::Essential,
         state(stage, process) + if has_token(stage, process) { " ◆" } else { "" },
     )];
-    facts.extend(outcome);
+    facts.extend(outcome.into_iter().map(|(heading, text)| fact(heading, Weight::Essential, text)));
     facts.extend([
         fact("clock", clock_weight, engine.lamport(process).to_string()),
         fact("vector", vector_weight, format!("[{}]", vector.iter().join(","))),
@@ -173,31 +167,6 @@ fn add_variable(facts: &mut Vec<Fact>, own: Fact) {
         (Some(column), None) => column.text = own.text,
         (None, _) => facts.push(own),
     }
-}
-
-/// In an agreement, what the process came with and what it has come to.
-fn outcome(stage: &Stage, process: Pid) -> Vec<Fact> {
-    let fact = |heading, weight, text| Fact { heading, text, weight };
-    match stage.lesson.setup.spec.problem {
-        Problem::Clocks | Problem::MutualExclusion | Problem::Election => Vec::new(),
-        Problem::AtomicBroadcast => {
-            vec![fact("delivered", Weight::Essential, in_a_row(delivered(stage, process)))]
-        }
-        Problem::Consensus | Problem::Generals | Problem::Commit => vec![
-            fact("input", Weight::Essential, input(stage, process).iter().join("")),
-            fact("decision", Weight::Essential, decision(stage, process).iter().join("")),
-        ],
-    }
-}
-
-pub fn delivered<'a>(stage: &Stage<'a>, process: Pid) -> &'a [Datum] {
-    stage.engine.judge().delivered(process).unwrap_or_default()
-}
-
-/// No more of them than the widest screen can show.
-pub fn in_a_row(values: &[Datum]) -> String {
-    const MOST_VALUES: usize = 500;
-    values.iter().take(MOST_VALUES).join(" ")
 }
 
 pub fn variable(value: &Variable) -> String {

@@ -11,7 +11,7 @@ use unicode_width::UnicodeWidthStr;
 use super::sketch::{Point, Sketch};
 use super::{Stage, facts};
 use crate::engine::Trigger;
-use crate::model::{Pid, Round, Tolerance, Variable};
+use crate::model::{Pid, Round, Status, Variable};
 use crate::tui::layout::{Pane, split_bottom, split_right};
 use crate::tui::surface::{Surface, fitted, padded, wrapped};
 use crate::tui::theme::Theme;
@@ -24,11 +24,11 @@ type Holdings<'a> = BTreeMap<Round, BTreeMap<Pid, &'a Variable>>;
 
 pub fn draw(stage: &Stage, area: Rect, surface: &mut Surface) {
     let (holdings, theme) = (holdings(stage), surface.theme);
-    match stage.lesson.setup.profile.tolerance {
-        Tolerance::Within(epsilon) if area.height >= LEAST_PLOT_HEIGHT && !holdings.is_empty() => {
-            let title = format!("Values after each round: they must end within {}", brief(epsilon.0));
+    match stage.lesson.setup.problem.epsilon() {
+        Some(epsilon) if area.height >= LEAST_PLOT_HEIGHT && !holdings.is_empty() => {
+            let title = format!("Values after each round: they must end within {}", brief(epsilon));
             let inside = padded(stage.frame(Pane::Holdings, &title, area, surface));
-            plot(stage, &holdings, epsilon.0, inside, surface);
+            plot(stage, &holdings, epsilon, inside, surface);
         }
         _ => stage.text_pane(Pane::Holdings, "Held after each round", area, surface, |width| {
             (table(stage, &holdings, width, theme), 0)
@@ -95,7 +95,10 @@ fn columns(holdings: &Holdings, mut room: usize) -> Vec<(Round, usize)> {
 }
 
 fn outcome(stage: &Stage, process: Pid) -> String {
-    match facts::decision(stage, process) {
+    let judge = stage.engine.judge();
+    let counts =
+        judge.status(process) == Status::Decided && stage.seat().sees_into(process) && !stage.is_traitor(process);
+    match judge.fields(process).pop().map(|(_, decision)| decision).filter(|_| counts) {
         Some(decision) if stage.is_down(process) => format!("⇒ {decision}, down"),
         Some(decision) => format!("⇒ {decision}"),
         None if stage.is_down(process) || stage.is_traitor(process) => facts::state(stage, process),

@@ -1,6 +1,5 @@
 //! The lesson's text for this moment.
 
-use itertools::Itertools;
 use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::Line;
@@ -8,8 +7,7 @@ use ratatui::text::Line;
 use super::Stage;
 use crate::engine::{Engine, Motion, Standing, Strategy, Timeline};
 use crate::lesson::{Challenge, Question, Step, misfit};
-use crate::model::{Pid, words};
-use crate::properties::Phase;
+use crate::model::{Status, words};
 use crate::tui::layout::Pane;
 use crate::tui::study::{Reply, Study};
 use crate::tui::surface::{Surface, wrapped};
@@ -155,13 +153,12 @@ fn test_news(Stage { lesson, timeline, .. }: &Stage) -> Option<(Voice, String, &
 /// How the run has turned out, for when no script says so.
 fn news(timeline: &Timeline) -> Option<(Voice, String)> {
     let engine = timeline.engine();
-    let broken =
-        engine.setup().spec.problem.properties().iter().find_map(|&property| match engine.standing(property) {
-            Standing::Violated { time, account } => {
-                Some(format!("✗ {} is violated at t={time}: {account}.", property.in_words()))
-            }
-            _ => None,
-        });
+    let broken = engine.setup().properties().iter().find_map(|&property| match engine.standing(property) {
+        Standing::Violated { time, account } => {
+            Some(format!("✗ {} is violated at t={time}: {account}.", property.in_words()))
+        }
+        _ => None,
+    });
     let stuck = (engine.motion() == Motion::Stuck).then(|| engine.why_stuck().into_iter().next()).flatten();
     let alarm = stuck.map(|wait| format!("Stuck: {wait}.")).into_iter().chain(broken).reduce(|a, b| a + "\n" + &b);
     let calm = (engine.motion() == Motion::AtRest).then(|| (Voice::Teacher, rest(engine)));
@@ -169,28 +166,23 @@ fn news(timeline: &Timeline) -> Option<(Voice, String)> {
 }
 
 fn rest(engine: &Engine) -> String {
-    let is_inside =
-        |&process: &Pid| engine.health().is_up(process) && engine.judge().phase(process) == Some(Phase::Inside);
-    match engine.setup().roster.iter().find(is_inside) {
-        Some(process) => format!("The run is at rest: {process} stays inside until you release it."),
+    let held = |process| match engine.judge().status(process) {
+        Status::Holding(state) => Some((process, state, engine.setup().spec.problem.closing()?)),
+        _ => None,
+    };
+    match engine.setup().roster.iter().find_map(held) {
+        Some((process, state, closing)) => {
+            format!("The run is at rest: {process} stays {state} until you {closing} it.")
+        }
         None if engine.next_time().is_some() => {
             "Nobody is waiting. → goes on with what is still in flight or due.".to_string()
         }
         None => format!(
             "The run is at rest, after {}.{}",
             words::count(engine.tally().sent(), "message"),
-            decisions(engine)
+            engine.judge().conclusion().map(|sentence| format!(" {sentence}")).unwrap_or_default()
         ),
     }
-}
-
-/// A sentence on what the loyal have decided, if they all decided alike.
-fn decisions(engine: &Engine) -> String {
-    let loyal = engine.setup().roster.by_id().iter().filter(|&process| engine.health().strategy(process).is_none());
-    let (deciders, values): (Vec<Pid>, Vec<_>) =
-        loyal.filter_map(|process| Some((process, engine.judge().decision(process)?))).unzip();
-    let shared = values.into_iter().all_equal_value().ok();
-    shared.map(|value| format!(" {} decided {value}.", words::processes(deciders))).unwrap_or_default()
 }
 
 /// Such a step shows its actions instead, which would give away what a seat hides.

@@ -8,7 +8,7 @@ use super::Stage;
 use super::nodes::{Nodes, Size};
 use super::sketch::{Point, Sketch, Wish};
 use crate::engine::{Envelope, Happening};
-use crate::model::{Pid, PidSet, Shape, TOKEN, Wiring, words};
+use crate::model::{Pid, PidSet, Shape, Status, TOKEN, Wiring, words};
 use crate::tui::layout::Pane;
 use crate::tui::selection::Selection;
 use crate::tui::surface::Surface;
@@ -214,7 +214,11 @@ impl Picture<'_> {
         let named = roster
             .iter()
             .filter(|&process| self.stage.seat().sees_into(process))
-            .find_map(|process| judge.leader(process))
+            .find_map(|process| match judge.status(process) {
+                Status::Leading => Some(process.id()),
+                Status::Following(leader) => Some(leader),
+                _ => None,
+            })
             .filter(|_| is_terse);
         match self.quorum() {
             _ if !self.cuts.is_empty() => {

@@ -7,8 +7,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::sketch::{Point, Sketch, Wish};
 use super::{Stage, facts, placement};
-use crate::model::{Pid, words};
-use crate::properties::Phase;
+use crate::model::{Pid, Status};
 use crate::tui::selection::Selection;
 use crate::tui::surface::fitted;
 use crate::tui::theme::Theme;
@@ -114,13 +113,13 @@ impl<'a> Nodes<'a> {
     }
 
     fn mark(&self, process: Pid) -> Option<char> {
-        match self.stage.engine.judge().phase(process) {
+        match facts::status(self.stage, process) {
             _ if !self.stage.seat().sees_into(process) => None,
             _ if self.stage.is_down(process) => Some('✗'),
-            Some(Phase::Inside) => Some('█'),
-            Some(Phase::Wanting) => Some('?'),
+            Status::Holding(_) => Some('█'),
+            Status::Waiting(_) => Some('?'),
             _ if self.stage.is_traitor(process) => Some('!'),
-            _ => facts::leads(self.stage, process).then_some('★'),
+            status => (status == Status::Leading).then_some('★'),
         }
     }
 
@@ -184,34 +183,22 @@ impl<'a> Nodes<'a> {
     /// The fullest first.
     fn captions(&self, process: Pid) -> Vec<String> {
         let (stage, engine) = (self.stage, self.stage.engine);
-        let (state, leader) = (facts::state(stage, process), engine.judge().leader(process));
-        let is_roomy = self.is_roomy();
-        match (self.mark(process), engine.timers(process).first(), leader) {
+        let (state, status, role) =
+            (facts::state(stage, process), facts::status(stage, process), stage.view(process).role);
+        let (own, is_roomy) = (engine.judge().captions(process, role), self.is_roomy());
+        match (self.mark(process), engine.timers(process).first(), status) {
             _ if !stage.seat().sees_into(process) => Vec::new(),
             (Some('✗' | '!'), ..) => vec![state],
-            _ if let Some(decision) = facts::decision(stage, process) => {
-                let decision = words::shorten(&decision.to_string(), BOX_WIDTH - 2);
-                let omits = stage.omits(process).then(|| format!("⇒ {decision}, omits"));
-                omits.into_iter().chain([format!("⇒ {decision}"), format!("⇒{decision}")]).collect()
+            (.., Status::Decided) if stage.omits(process) => {
+                own.first().map(|fullest| format!("{fullest}, omits")).into_iter().chain(own.clone()).collect()
             }
             _ if stage.omits(process) => vec![format!("{state}, omits"), "omits".to_string()],
-            _ if let delivered @ [.., last] = facts::delivered(stage, process) => {
-                vec![
-                    format!("⇒ {}", facts::in_a_row(delivered)),
-                    format!("⇒ …{last}"),
-                    format!("⇒ {}", words::count(delivered.len(), "value")),
-                ]
-            }
-            _ if let Some(input) = facts::input(stage, process) => {
-                let role = stage.view(process).role;
-                let full = role.map_or(format!("input {input}"), |role| format!("{role}: {input}"));
-                [full].into_iter().chain(role.map(str::to_string)).chain([input.to_string()]).collect()
-            }
-            (None, Some((timer, due)), None) if is_roomy && engine.judge().phase(process).is_none() => {
+            _ if !own.is_empty() => own,
+            (_, Some((timer, due)), Status::Up) if is_roomy => {
                 vec![format!("{} in {}", timer.name, due - engine.now()), format!("timer {}", due - engine.now())]
             }
-            (None, _, Some(leader)) if !is_roomy => vec![format!("★{leader}")],
-            (None, ..) if stage.view(process).role.is_some() => vec![state],
+            (.., Status::Following(leader)) if !is_roomy => vec![format!("★{leader}")],
+            (None, ..) if role.is_some() => vec![state],
             _ if state != "up" && is_roomy => vec![state],
             _ => Vec::new(),
         }

@@ -23,7 +23,7 @@ pub fn mark(stage: &Stage, property: Property, theme: Theme) -> (char, Style) {
 pub fn draw(stage: &Stage, area: Rect, surface: &mut Surface) {
     let theme = surface.theme;
     stage.text_pane(Pane::Properties, "Properties", area, surface, |width| {
-        let mut properties = stage.lesson.setup.spec.problem.properties().to_vec();
+        let mut properties = stage.lesson.setup.properties().to_vec();
         properties.sort_by_key(|&property| !matches!(stage.engine.standing(property), Standing::Violated { .. }));
         let mut lines = match properties.as_slice() {
             [] => wrapped("There are none to judge here.", width, theme.faint),
@@ -50,7 +50,7 @@ fn lines(stage: &Stage, property: Property, width: u16, theme: Theme) -> Vec<Lin
         Standing::Violated { time, account } => (format!("violated at t={time}"), Some(account.clone())),
     };
     let remark = if stage.lesson.judged.contains(&property) { "" } else { " (not judged)" };
-    let is_debt = stage.engine.judge().debt().is_some_and(|debt| debt.property == property);
+    let is_debt = stage.engine.judge().debts().iter().any(|debt| debt.property == property);
     let waits = if is_debt && stage.engine.motion() == Motion::Stuck { stage.engine.why_stuck() } else { Vec::new() };
     let indented = |text: &str, style| hanging(vec!["  ".into()], text, width, style);
     let mut lines = hanging(
@@ -59,7 +59,7 @@ fn lines(stage: &Stage, property: Property, width: u16, theme: Theme) -> Vec<Lin
         width,
         style.bold(),
     );
-    lines.extend(indented(property.meaning(stage.engine.setup().spec.problem), theme.faint));
+    lines.extend(indented(property.meaning, theme.faint));
     lines.extend(account.iter().chain(&waits).flat_map(|text| indented(&format!("{text}."), Style::new())));
     lines
 }

@@ -62,7 +62,7 @@ pub fn verdicts(stage: &Stage, area: Rect, surface: &mut Surface) {
         return surface.line(area, 0, Line::styled(text, surface.theme.token));
     }
     let theme = surface.theme;
-    let all = stage.lesson.setup.spec.problem.properties().iter();
+    let all = stage.lesson.setup.properties().iter();
     let mut spans = all.filter_map(|&property| verdict(stage, property, theme)).collect_vec();
     let width = |spans: &[Span]| spans.iter().map(Span::width).sum::<usize>();
     let warning = Span::styled(" ! warning: see p ", theme.token);
@@ -165,7 +165,8 @@ pub fn player_hints(player: &Player) -> Vec<(&'static str, &'static str)> {
     if player.outlook.focus == Pane::Tree && player.outlook.seat.sees_all() {
         hints.push(("t", "next lieutenant"));
     } else if timeline.engine().round().is_some() && player.outlook.selection.is_none() {
-        let has_tree = player.lesson.setup.profile.commander.is_some();
+        let has_tree =
+            player.lesson.setup.roster.iter().take(2).any(|process| timeline.engine().evidence(process).is_some());
         hints.extend([("[]", "round"), if has_tree { ("t", "tree") } else { ("w", "values") }]);
     }
     hints.extend([("f", "fault"), (":", "command"), ("tab", "pane"), ("d", "diagram"), ("r", "rules"), ("z", "zoom")]);

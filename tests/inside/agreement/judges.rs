@@ -3,29 +3,29 @@
 use itertools::Itertools;
 
 use super::trial;
-use crate::model::Datum;
-use crate::properties::{Fact, Judge};
+use crate::inside::support::fact;
+use crate::model::{Datum, Fact, Mask};
 
 /// The properties that these facts break among three processes, in order.
 /// `1=x` decides, `1>x` broadcasts and `1<x` delivers. `1C` crashes, `1O` omits, `1T` betrays and `1S` starts.
 fn broken(algorithm: &str, settings: &str, facts: &str) -> String {
     let setup = trial(algorithm, 3, settings).lesson.setup;
-    let mut judge = Judge::new(setup.spec.problem, &setup.profile, &setup.roster, &Default::default());
+    let mut judge = setup.problem.judge(&setup.roster);
     let mut found = Vec::new();
     for word in facts.split(' ') {
         let (process, value) = (setup.roster.resolve(&word[..1]).unwrap(), Datum::typed(&word[2..]));
         let fact = match &word[1..2] {
-            "=" => Fact::Decided { process, value },
-            ">" => Fact::Broadcast { process, value },
-            "<" => Fact::Delivered { process, value },
+            "=" => fact("decide", process, vec![value], Mask::default()),
+            ">" => fact("broadcast", process, vec![value], Mask::default()),
+            "<" => fact("deliver", process, vec![value], Mask::default()),
             "C" => Fact::Crashed(process),
             "O" => Fact::Omits(process),
             "T" => Fact::Betrays(process),
-            _ => Fact::Started(process),
+            _ => fact("start", process, vec![], Mask::default()),
         };
-        judge.observe(fact, &mut found);
+        judge.observe(&fact, &mut found);
     }
-    found.into_iter().chain(judge.debt()).map(|breach| breach.property).unique().join(" ")
+    found.into_iter().chain(judge.debts()).map(|breach| breach.property).unique().join(" ")
 }
 
 #[track_caller]

@@ -1,7 +1,5 @@
 //! Breaking a run: menus, the prompt, branches and the way back.
 
-use strum::VariantArray;
-
 use super::driver::Screen;
 use crate::engine::Verb;
 
@@ -59,7 +57,7 @@ fn the_menus_offer_every_action_that_does_more_than_pass_time() {
         Screen::play("atomic-broadcast").press("f enter").text(),
         Screen::play("oral-messages").act("traitor p1").click("m1 ").text(),
     ];
-    for verb in Verb::VARIANTS.iter().filter(|&&verb| !verb.only_passes_time() && verb != Verb::Loop) {
+    for verb in Verb::all().filter(|&verb| !verb.only_passes_time() && verb != Verb::Loop) {
         let items = [format!("│   {verb} "), format!("│ › {verb} ")];
         assert!(menus.iter().any(|menu| items.iter().any(|item| menu.contains(item))), "no menu offers {verb}");
     }

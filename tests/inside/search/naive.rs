@@ -10,9 +10,8 @@ use crate::algorithms;
 use crate::check::Verdict;
 use crate::engine::{Action, Command, Engine, Order, Standing};
 use crate::lesson::{Budget, Fault, Lesson, Overrides};
-use crate::model::{Pid, Problem, TimerKind};
+use crate::model::{Phase, Pid, TimerKind};
 use crate::program::{Confinement, Limits, Runner};
-use crate::properties::Phase;
 
 #[derive(Clone)]
 struct State {
@@ -87,13 +86,13 @@ impl State {
         if !engine.health().is_up(p) {
             return moves.push((format!("recover {p}"), paid(Fault::Recoveries)));
         }
-        moves.extend(match (lesson.setup.spec.problem, engine.judge().phase(p)) {
-            (_, Some(Phase::Inside)) => Some((format!("release {p}"), Why::Duty(format!("release {p}")))),
-            (_, Some(Phase::Wanting)) => None,
+        moves.extend(match (lesson.setup.spec.problem.name, engine.phase(p)) {
+            (_, Phase::Holding) => Some((format!("release {p}"), Why::Duty(format!("release {p}")))),
+            (_, Phase::Waiting) => None,
             _ if left == 0 => None,
-            (Problem::MutualExclusion, _) => Some((format!("request {p}"), Why::Input)),
-            (Problem::Election, _) => Some((format!("elect {p}"), Why::Input)),
-            (Problem::AtomicBroadcast, _) => Some((format!("broadcast {p} {p}-{left}"), Why::Input)),
+            ("mutual-exclusion", _) => Some((format!("request {p}"), Why::Input)),
+            ("election", _) => Some((format!("elect {p}"), Why::Input)),
+            ("atomic-broadcast", _) => Some((format!("broadcast {p} {p}-{left}"), Why::Input)),
             _ => Some((format!("start {p}"), Why::Duty(format!("start {p}")))),
         });
         for reached in lesson.setup.roster.iter().powerset() {
@@ -132,7 +131,12 @@ impl State {
             }
             if let Some((field, _)) = engine.claim(message.ticket).filter(|_| is_traitors) {
                 moves.extend(
-                    lesson.setup.profile.lies().map(|value| (format!("lie {m} {field}={value}"), Why::Fault(None))),
+                    lesson
+                        .setup
+                        .problem
+                        .lies()
+                        .iter()
+                        .map(|value| (format!("lie {m} {field}={value}"), Why::Fault(None))),
                 );
             }
         }
@@ -144,8 +148,7 @@ impl State {
             lesson.setup.roster.iter().flat_map(|p| engine.timers(p).into_iter().map(move |timer| (p, timer)));
         let time_outs = running.clone().filter(|(_, (timer, _))| timer.kind == TimerKind::TimeOut);
         let soonest = time_outs.map(|(_, (_, due))| due).min();
-        let awaits_start =
-            lesson.setup.spec.problem == Problem::Commit && self.inputs_left.iter().any(|&left| left > 0);
+        let awaits_start = lesson.setup.spec.problem.name == "commit" && self.inputs_left.iter().any(|&left| left > 0);
         for (p, (timer, due)) in running {
             let is_due = timer.kind == TimerKind::Period
                 || (engine.in_flight_count() == 0 && Some(due) == soonest && !awaits_start);
@@ -160,16 +163,12 @@ impl State {
     fn after(&self, action: &str, why: &Why, lesson: &Lesson) -> State {
         let (mut next, command) = (self.clone(), Command::parse(action, &lesson.setup).unwrap());
         match (&command.action, why) {
-            (
-                Action::Request { process, .. }
-                | Action::Elect(process)
-                | Action::Start(process)
-                | Action::Broadcast(process, _),
-                _,
-            ) => {
+            (Action::Invoke(process, invocation), _) if !invocation.operation.is_closing() => {
                 next.inputs_left[process.slot()] -= 1;
             }
-            (Action::Crash { process, .. }, _) if lesson.scope.workload.initiators.contains(*process) => {
+            (Action::Crash { process, .. }, _)
+                if lesson.scope.workload.quotas.iter().any(|quota| quota.task.is_once()) =>
+            {
                 next.inputs_left[process.slot()] = 0
             }
             (Action::Miss(process, _), _) => _ = next.omitters.insert(*process),
@@ -205,8 +204,8 @@ struct Node {
 fn naive(lesson: &Lesson, most_states: usize) -> Option<Outcome> {
     let (engine, workload) = (lesson.bare_start(), &lesson.scope.workload);
     let quota = |p| {
-        u64::from(workload.requesters.contains(p)) * workload.requests
-            + u64::from(workload.initiators.contains(p) && engine.health().is_up(p))
+        let quotas = workload.quotas.iter().filter(|quota| !quota.task.is_once() || engine.health().is_up(p));
+        quotas.map(|quota| quota.of(p)).sum()
     };
     let inputs_left = lesson.setup.roster.iter().map(quota).collect();
     let start = State { engine, budget: lesson.scope.budget, inputs_left, omitters: BTreeSet::new() };
@@ -214,7 +213,7 @@ fn naive(lesson: &Lesson, most_states: usize) -> Option<Outcome> {
     let (mut frontier, mut graph, mut stuck) = (std::collections::VecDeque::from([(start, 0)]), Vec::new(), None);
     while let Some((state, actions)) = frontier.pop_front() {
         let moves = state.moves(lesson);
-        let is_owed = state.engine.judge().debt().is_some_and(|debt| lesson.scope.judged.contains(&debt.property));
+        let is_owed = state.engine.judge().debts().iter().any(|debt| lesson.scope.judged.contains(&debt.property));
         let mut judged = state.engine.clone();
         if !moves.iter().any(|(_, why)| matches!(why, Why::Duty(_))) {
             stuck = stuck.or(is_owed.then_some(Outcome::Stuck { actions }));
@@ -222,7 +221,7 @@ fn naive(lesson: &Lesson, most_states: usize) -> Option<Outcome> {
         }
         let is_unsafe = |&property| {
             matches!(judged.standing(property), Standing::Violated { .. })
-                && judged.judge().debt().is_none_or(|debt| debt.property != property)
+                && judged.judge().debts().iter().all(|debt| debt.property != property)
         };
         if is_violated(&state.engine, lesson) || lesson.scope.judged.iter().any(is_unsafe) {
             return Some(Outcome::Unsafe { actions });

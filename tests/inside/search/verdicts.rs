@@ -8,7 +8,7 @@ use super::{assert_replays, exhaust, exhaust_from, lesson};
 use crate::check::{self, Cutoff, Finding, Limit, Method, Verdict};
 use crate::inside::support::Trial;
 use crate::lesson::{Lesson, catalogue};
-use crate::model::Property;
+use crate::problems::mutex;
 
 fn peers_work(processes: usize, requests: usize) -> Lesson {
     lesson(&format!(
@@ -151,7 +151,7 @@ fn random_schedules_find_a_violation_at_a_size_too_big_to_exhaust_and_never_say_
     let broken = "algorithm = 'chandy'\noptions.literal = true\nproperties = ['no-spurious-entry']";
     let (finding, lesson) = sample(broken, 1);
     let Verdict::Violated(found) = &finding.verdict else { panic!("{finding:?}") };
-    assert_eq!(found.properties().collect_vec(), [Property::NoSpuriousEntry]);
+    assert_eq!(found.properties().collect_vec(), [mutex::NO_SPURIOUS_ENTRY]);
     assert_replays(&lesson, found);
     assert_eq!(told(&sample(broken, 1).0), told(&finding));
     assert_ne!(told(&sample(broken, 2).0), told(&finding));

@@ -6,6 +6,7 @@ use super::takeover::{self, Office};
 use super::watch::{self, Watch};
 use super::{Central, Message, Mode, State};
 use crate::model::*;
+use crate::problems::mutex::{Event, Input};
 
 const REJOIN: Rule = Rule::new("After a crash", "follow no coordinator; to enter, call an election.");
 

@@ -12,6 +12,7 @@ use super::Message;
 use super::election::{self, SILENCE};
 use super::relay::{self, Relay};
 use crate::model::*;
+use crate::problems::mutex::Event;
 
 pub const PERIOD: Timer = Timer::period("probe");
 

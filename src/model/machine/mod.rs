@@ -1,5 +1,8 @@
 //! The part of a run whose types belong to the algorithm: states and the contents of messages.
-//! The rest of the engine holds only keys to them, and so is compiled once.
+//! The engine and the search hold only keys to them, and so are compiled once.
+
+mod numbered;
+mod process;
 
 use std::collections::VecDeque;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
@@ -7,13 +10,17 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use serde_json::Value;
 use slab::Slab;
 
-use super::process::{Process, Stimulus};
-use super::untimed::{Numbered, Repertoire};
-use super::{Envelope, Setup};
-use crate::algorithms::Visitor;
-use crate::model::{
-    Algorithm, Datum, Effect, Evidence, Message, Pid, PidSet, Reason, Stamp, Surroundings, Variable, View,
+pub use numbered::Repertoire;
+pub use process::Stimulus;
+
+use super::{
+    Algorithm, Datum, Effect, Evidence, Message, Pid, PidSet, Reason, Roster, Stamp, Surroundings, Topology, Variable,
+    View,
 };
+use numbered::Numbered;
+use process::Process;
+
+const TELL: &str = "TELL";
 
 /// The contents of one message. It is used up by being received or discarded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,7 +56,9 @@ pub trait Machines: Send + Sync {
     fn evidence(&self, around: Surroundings) -> Option<Evidence>;
     /// A hash of its state and suspicions.
     fn fingerprint(&self, process: Pid) -> u64;
+    fn reads_clock(&self) -> bool;
     fn lamport(&self, process: Pid) -> Stamp;
+    fn set_lamport(&mut self, process: Pid, lamport: Stamp);
     /// The clock that its next request will be stamped from.
     fn request_clock(&self, process: Pid) -> Stamp;
     fn suspects(&self, process: Pid) -> &PidSet;
@@ -59,6 +68,8 @@ pub trait Machines: Send + Sync {
     fn kinds(&self) -> &[String];
     fn label(&self, body: Body) -> String;
     fn fields(&self, body: Body) -> Vec<(String, Value)>;
+    /// A record of its kind and its fields.
+    fn contents(&self, body: Body) -> Datum;
     fn claim(&self, body: Body) -> Option<(String, Datum)>;
     fn body_fingerprint(&self, body: Body) -> u64;
     /// Returns whether the value suited the field.
@@ -67,7 +78,7 @@ pub trait Machines: Send + Sync {
     fn discard(&mut self, body: Body);
 
     /// The present states as numbers, and the numbers of these messages.
-    fn repertoire(&self, keeps_clocks: bool, messages: &[&Envelope]) -> (Box<dyn Repertoire>, Vec<u32>);
+    fn repertoire(&self, messages: &[(Body, Stamp)]) -> (Box<dyn Repertoire>, Vec<u32>);
 }
 
 impl Clone for Box<dyn Machines> {
@@ -76,22 +87,20 @@ impl Clone for Box<dyn Machines> {
     }
 }
 
-pub fn build(setup: &Setup) -> Box<dyn Machines> {
-    setup.accept(Builder(setup))
+/// Any algorithm, with its types hidden.
+pub trait Code: Send + Sync {
+    /// Every process in its blank state.
+    fn machines(&self, roster: &Roster, topology: &Topology) -> Box<dyn Machines>;
 }
 
-struct Builder<'a>(&'a Setup);
-
-impl Visitor for Builder<'_> {
-    type Output = Box<dyn Machines>;
-
-    fn visit<A: Algorithm>(self, algorithm: &A) -> Box<dyn Machines> {
-        let begin = |(me, beginning)| Process::new(algorithm.initial(self.0.around(me)), beginning);
+impl<A: Algorithm> Code for A {
+    fn machines(&self, roster: &Roster, topology: &Topology) -> Box<dyn Machines> {
+        let begin = |me| Process::new(self.initial(Surroundings { me, roster, topology }));
         Box::new(Typed {
-            algorithm: algorithm.clone(),
-            processes: self.0.roster.iter().zip(&self.0.beginnings).map(begin).collect(),
+            algorithm: self.clone(),
+            processes: roster.iter().map(begin).collect(),
             messages: Slab::new(),
-            kinds: vec!["TELL".to_string()],
+            kinds: vec![TELL.to_string()],
             effects: Vec::new(),
         })
     }
@@ -117,6 +126,13 @@ fn store<M: Message>(message: M, messages: &mut Slab<M>, kinds: &mut Vec<String>
         kinds.len() - 1
     });
     Body { key: messages.insert(message) as u32, kind: kind as u32 }
+}
+
+/// A `tell` has no message.
+fn contents(message: Option<&impl Message>) -> Datum {
+    let fields = message.map(Message::fields).unwrap_or_default().into_iter();
+    let kind = ("kind".to_string(), Datum::text(message.map_or(TELL, Message::kind)));
+    Datum::record([kind].into_iter().chain(fields.map(|(name, value)| (name, Datum::from_json(value)))))
 }
 
 fn hash_of(value: impl Hash) -> u64 {
@@ -175,6 +191,14 @@ impl<A: Algorithm> Machines for Typed<A> {
         self.processes[process.slot()].lamport
     }
 
+    fn set_lamport(&mut self, process: Pid, lamport: Stamp) {
+        self.processes[process.slot()].lamport = lamport;
+    }
+
+    fn reads_clock(&self) -> bool {
+        self.algorithm.reads_clock()
+    }
+
     fn request_clock(&self, process: Pid) -> Stamp {
         let process = &self.processes[process.slot()];
         self.algorithm.own_clock(&process.state).unwrap_or(process.lamport)
@@ -198,6 +222,10 @@ impl<A: Algorithm> Machines for Typed<A> {
 
     fn fields(&self, body: Body) -> Vec<(String, Value)> {
         self.message(body).map(Message::fields).unwrap_or_default()
+    }
+
+    fn contents(&self, body: Body) -> Datum {
+        contents(self.message(body))
     }
 
     fn claim(&self, body: Body) -> Option<(String, Datum)> {
@@ -224,9 +252,9 @@ impl<A: Algorithm> Machines for Typed<A> {
         self.messages.try_remove(body.key as usize);
     }
 
-    fn repertoire(&self, keeps_clocks: bool, messages: &[&Envelope]) -> (Box<dyn Repertoire>, Vec<u32>) {
-        let mut numbered = Numbered::new(self.algorithm.clone(), keeps_clocks, &self.processes);
-        let bodies = messages.iter().map(|sent| numbered.body(self.message(sent.body).cloned(), sent.stamp)).collect();
+    fn repertoire(&self, messages: &[(Body, Stamp)]) -> (Box<dyn Repertoire>, Vec<u32>) {
+        let mut numbered = Numbered::new(self.algorithm.clone(), &self.processes);
+        let bodies = messages.iter().map(|&(body, stamp)| numbered.body(self.message(body).cloned(), stamp)).collect();
         (Box::new(numbered), bodies)
     }
 }

@@ -1,14 +1,15 @@
 //! One process: an algorithm's state, with the Lamport clock and suspicions kept for it.
 
-use super::Beginning;
-use crate::model::{Algorithm, Effect, Event, Input, Node, Pid, PidSet, Reason, Round, Stamp, Surroundings, Timer};
+use crate::model::{
+    Algorithm, Effect, Event, Invocation, Node, Pid, PidSet, Reason, Round, Stamp, Surroundings, Timer,
+};
 
 /// What sets off an event.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Stimulus<M> {
     Boot,
     Restart,
-    Input(Input),
+    Input(Invocation),
     Timeout(Timer),
     Round(Round),
     Local,
@@ -45,8 +46,8 @@ pub struct Process<S> {
 }
 
 impl<S> Process<S> {
-    pub fn new(state: S, beginning: &Beginning) -> Process<S> {
-        Process { state, lamport: beginning.clock, suspects: beginning.suspects.clone() }
+    pub fn new(state: S) -> Process<S> {
+        Process { state, lamport: 0, suspects: PidSet::default() }
     }
 
     /// Returns the event's Lamport time, or `None` for a start-up that sends nothing and so is no event.
@@ -61,7 +62,8 @@ impl<S> Process<S> {
     ) -> Option<Stamp> {
         let is_boot = matches!(stimulus, Stimulus::Boot);
         if let Some(event) = self.prepare(algorithm, around, stimulus) {
-            let mut node = Node::new(around, self.lamport + 1, &self.suspects, effects, reason);
+            let clock = algorithm.reads_clock().then_some(self.lamport + 1);
+            let mut node = Node::new(around, clock, &self.suspects, effects, reason);
             algorithm.handle(&mut self.state, event, &mut node);
         }
         if is_boot && !effects.iter().any(|effect| matches!(effect, Effect::Send { .. })) {
@@ -78,7 +80,7 @@ impl<S> Process<S> {
         algorithm: &A,
         around: Surroundings,
         stimulus: Stimulus<A::Message>,
-    ) -> Option<Event<A::Message>> {
+    ) -> Option<Event<A::Input, A::Message>> {
         match stimulus {
             Stimulus::Receive { from, stamp, message } => {
                 self.lamport = self.lamport.max(stamp);
@@ -86,10 +88,10 @@ impl<S> Process<S> {
                 message.map(|message| Event::Message { from, message })
             }
             Stimulus::Input(input) => {
-                if let (Input::Request { stamp: Some(stamp), .. }, None) = (&input, algorithm.own_clock(&self.state)) {
+                if let (Some(stamp), None) = (input.stamp(), algorithm.own_clock(&self.state)) {
                     self.lamport = stamp - 1;
                 }
-                Some(Event::Input(input))
+                Some(Event::Input(input.into()))
             }
             Stimulus::Restart => {
                 self.state = algorithm.stored(&self.state, around);

@@ -1,16 +1,23 @@
 //! The judge of atomic broadcast.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
-use super::{Breach, Fact};
-use crate::model::{Datum, Pid, Property, Roster};
+use itertools::Itertools;
+
+use super::{DELIVERY, INTEGRITY, TOTAL_ORDER, VALUE};
+use crate::model::*;
+use crate::problems::grouped_by_result;
+
+/// What one process and the judge remember of one broadcast.
+const BROADCAST_BYTES: usize = 192;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 struct Listener {
     process: Pid,
     is_correct: bool,
     /// All that it delivered, rightly or not.
-    delivered: Vec<Datum>,
+    delivered: Arc<Vec<Datum>>,
     /// How often it delivered each value.
     counts: BTreeMap<Datum, usize>,
     /// The broadcasts that it delivered, in its order.
@@ -43,7 +50,7 @@ impl BroadcastJudge {
         let listener = |process| Listener {
             process,
             is_correct: true,
-            delivered: Vec::new(),
+            delivered: Arc::default(),
             counts: BTreeMap::new(),
             order: Vec::new(),
             places: Vec::new(),
@@ -52,15 +59,6 @@ impl BroadcastJudge {
         };
         let listeners = roster.iter().map(listener).collect();
         BroadcastJudge { broadcasts: Vec::new(), by_value: BTreeMap::new(), listeners }
-    }
-
-    pub fn observe(&mut self, fact: Fact, breaches: &mut Vec<Breach>) {
-        match fact {
-            Fact::Broadcast { process, value } => self.broadcast(process, value),
-            Fact::Delivered { process, value } => breaches.extend(self.deliver(process, value)),
-            Fact::Crashed(process) | Fact::Omits(process) | Fact::Betrays(process) => self.excuse(process),
-            _ => {}
-        }
     }
 
     fn broadcast(&mut self, sender: Pid, value: Datum) {
@@ -76,7 +74,7 @@ impl BroadcastJudge {
     }
 
     /// Nothing that a faulty process has broadcast is owed any more.
-    fn excuse(&mut self, faulty: Pid) {
+    fn note_fault(&mut self, faulty: Pid) {
         if !std::mem::take(&mut self.listeners[faulty.slot()].is_correct) {
             return;
         }
@@ -88,17 +86,14 @@ impl BroadcastJudge {
 
     fn deliver(&mut self, process: Pid, value: Datum) -> Option<Breach> {
         let listener = &mut self.listeners[process.slot()];
-        listener.delivered.push(value.clone());
+        Arc::make_mut(&mut listener.delivered).push(value.clone());
         let count = listener.counts.entry(value.clone()).or_default();
         *count += 1;
         // Equal values are taken to be delivered in the order in which they were broadcast.
         let equals = self.by_value.get(&value).map_or(&[][..], |equals| &equals.broadcasts);
         let Some(&broadcast) = equals.get(equals.partition_point(|&earlier| listener.places[earlier].is_some())) else {
             let fault = if *count > 1 { "once too often" } else { "though nobody broadcast it" };
-            return Some(Breach {
-                property: Property::Integrity,
-                account: format!("{process} delivers {value} {fault}"),
-            });
+            return Some(Breach { property: INTEGRITY, account: format!("{process} delivers {value} {fault}") });
         };
         let place = Some(listener.order.len());
         listener.order.push(broadcast);
@@ -124,8 +119,14 @@ impl BroadcastJudge {
             let (process, other) = (listener.process, other.process);
             let account =
                 format!("{process} delivers {first} then {second}, but {other} delivered {second} then {first}");
-            Some(Breach { property: Property::TotalOrder, account })
+            Some(Breach { property: TOTAL_ORDER, account })
         })
+    }
+
+    /// As much of what it delivered as any screen can show.
+    fn order(&self, process: Pid) -> String {
+        const MOST_VALUES: usize = 500;
+        self.listeners[process.slot()].delivered.iter().take(MOST_VALUES).join(" ")
     }
 
     fn missing(&self) -> Option<(Pid, &(Pid, Datum))> {
@@ -139,22 +140,57 @@ impl BroadcastJudge {
     fn is_short_of(&self, listener: &Listener, value: &Datum) -> bool {
         listener.counts.get(value).copied().unwrap_or(0) < self.by_value[value].by_correct_senders
     }
+}
 
-    pub fn broadcast_count(&self) -> usize {
-        self.broadcasts.len()
+impl Judge for BroadcastJudge {
+    fn observe(&mut self, fact: &Fact, breaches: &mut Vec<Breach>) {
+        match fact {
+            Fact::Invoked { process, invocation, .. } => self.broadcast(*process, invocation.value(&VALUE)),
+            Fact::Output { process, output } => breaches.extend(self.deliver(*process, output.value.clone())),
+            Fact::Crashed(process) | Fact::Omits(process) | Fact::Betrays(process) => self.note_fault(*process),
+            _ => {}
+        }
     }
 
-    pub fn is_owed(&self) -> bool {
+    fn debts(&self) -> Vec<Breach> {
+        let debt = |(process, (sender, value)): (Pid, &(Pid, Datum))| {
+            DELIVERY.breach(format!("{process} has not delivered {value}, which {sender} broadcast"))
+        };
+        self.missing().map(debt).into_iter().collect()
+    }
+
+    fn is_owed(&self) -> bool {
         self.missing().is_some()
     }
 
-    pub fn debt(&self) -> Option<Breach> {
-        let (process, (sender, value)) = self.missing()?;
-        let account = format!("{process} has not delivered {value}, which {sender} broadcast");
-        Some(Breach { property: Property::Delivery, account })
+    fn bytes(&self) -> usize {
+        self.broadcasts.len() * self.listeners.len() * BROADCAST_BYTES
+    }
+}
+
+impl Results for BroadcastJudge {
+    fn fields(&self, process: Pid) -> Vec<(&'static str, Datum)> {
+        vec![("delivered", Datum::List(self.listeners[process.slot()].delivered.clone()))]
     }
 
-    pub fn delivered(&self, process: Pid) -> &[Datum] {
-        &self.listeners[process.slot()].delivered
+    fn columns(&self, process: Pid) -> Vec<(&'static str, String)> {
+        vec![("delivered", self.order(process))]
+    }
+
+    fn captions(&self, process: Pid, _: Option<&str>) -> Vec<String> {
+        let delivered = &self.listeners[process.slot()].delivered;
+        let captions = |last| {
+            let (all, count) = (self.order(process), words::count(delivered.len(), "value"));
+            vec![format!("⇒ {all}"), format!("⇒ …{last}"), format!("⇒ {count}")]
+        };
+        delivered.last().map(captions).unwrap_or_default()
+    }
+
+    fn summary(&self, ending: &Ending) -> Option<(&'static str, String)> {
+        let order = |process| words::shorten(&self.order(process), 60);
+        Some((
+            "delivered",
+            grouped_by_result(ending.live.iter(), order, |order, group| format!("[{order}] at {group}")),
+        ))
     }
 }

@@ -1,0 +1,182 @@
+//! What a problem has to say about itself, so that nothing else need know it by name.
+
+mod judge;
+mod operation;
+mod property;
+mod task;
+
+use serde_json::Value;
+
+pub use judge::{Ending, Fact, Judge, Results, Status};
+pub use operation::{
+    Exchange, Invocation, Operation, Outcome, Output, OutputForm, OutputKind, OutputRole, Parameter, ParameterKind,
+    Phase,
+};
+pub use property::{Breach, Property};
+pub use task::{Repetition, Task, Urgency};
+
+use super::words::Mistake;
+use super::{Datum, Pid, PidSet, Roster};
+
+/// A problem as one lesson poses it: with its inputs, and with who plays which part.
+pub trait Problem: Send + Sync {
+    fn judge(&self, roster: &Roster) -> Box<dyn Judge>;
+
+    /// Who does the task unless the lesson says. `None` if neither it nor its operation has a meaning here.
+    fn performers(&self, _task: &Task, roster: &Roster) -> Option<PidSet> {
+        Some(roster.by_id().clone())
+    }
+
+    /// Which of the performers does the task alone when the load is light.
+    fn soloist(&self, performers: &PidSet) -> Option<Pid> {
+        performers.iter().next_back()
+    }
+
+    /// Why an invocation cannot have that parameter here.
+    fn refusal(&self, _parameter: &Parameter) -> Option<Mistake> {
+        None
+    }
+
+    /// What the process proposes, orders or votes, with its default filled in.
+    fn input(&self, _process: Pid) -> Option<&Datum> {
+        None
+    }
+
+    /// Whether an `input` that a lesson gives the process has any effect.
+    fn reads_input(&self, process: Pid) -> bool {
+        self.input(process).is_some()
+    }
+
+    /// What a traitor chooses from.
+    fn values(&self) -> &[Datum] {
+        &[]
+    }
+
+    /// All that a traitor says in a search.
+    fn lies(&self) -> Vec<Datum> {
+        self.values().to_vec()
+    }
+
+    /// All that can be decided, where that does not come from the inputs.
+    fn results(&self) -> Option<Vec<Datum>> {
+        None
+    }
+
+    /// How close the values that the processes hold must come, if they need not be equal.
+    fn epsilon(&self) -> Option<f64> {
+        None
+    }
+}
+
+/// What is the same in every lesson on a problem.
+#[derive(Debug)]
+pub struct ProblemSpec {
+    pub name: &'static str,
+    /// How many processes a lesson has unless it says.
+    pub usual_size: usize,
+    pub properties: &'static [Property],
+    pub operations: &'static [&'static Operation],
+    /// The main one first.
+    pub outputs: &'static [&'static OutputKind],
+    pub tasks: &'static [Task],
+    /// Whether its judge also hears of every send, receipt and state, which costs time.
+    pub sees_internals: bool,
+    pub section: Option<Section>,
+    /// Its own marks in a space-time diagram, each with what it means.
+    pub legend: &'static [&'static str],
+    /// `None` if nothing is sent unprompted, so that there is nothing to compare.
+    pub costing: Option<Costing>,
+    pub starter: Starter,
+}
+
+/// A part of the report that is made from the run's invocations and outputs.
+#[derive(Debug)]
+pub struct Section {
+    pub name: &'static str,
+    pub rows: Rows,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Rows {
+    /// The id of each process that began to hold something.
+    Grants,
+    /// Only for such a section does a run keep its invocations too.
+    FromHistory(fn(&[Outcome]) -> Value),
+}
+
+/// How `compare` measures it.
+#[derive(Debug)]
+pub struct Costing {
+    /// What messages are counted for.
+    pub unit: &'static str,
+    /// What happens under each load, as a sentence.
+    pub light: &'static str,
+    pub heavy: &'static str,
+    /// Whether ids fall along the ring under heavy load.
+    pub reverses_ring: bool,
+}
+
+/// The parts of a first lesson and of a first program.
+#[derive(Debug)]
+pub struct Starter {
+    /// Commented lines for `[process.p1]`.
+    pub process: &'static str,
+    /// The `[workload]` table, if it needs one.
+    pub workload: &'static str,
+    pub steps: &'static str,
+    /// The events that a program handles, by their names in the protocol.
+    pub handlers: &'static [&'static str],
+}
+
+impl ProblemSpec {
+    /// What the others leave out.
+    pub const EMPTY: ProblemSpec = ProblemSpec {
+        name: "",
+        usual_size: 3,
+        properties: &[],
+        operations: &[],
+        outputs: &[],
+        tasks: &[],
+        sees_internals: false,
+        section: None,
+        legend: &[],
+        costing: None,
+        starter: Starter { process: "", workload: "", steps: "", handlers: &["init", "message"] },
+    };
+
+    pub fn keeps_invocations(&self) -> bool {
+        matches!(self.section, Some(Section { rows: Rows::FromHistory(_), .. }))
+    }
+
+    /// The operation by which a process gives up what it holds.
+    pub fn closing(&self) -> Option<&'static Operation> {
+        self.operations.iter().copied().find(|operation| operation.is_closing())
+    }
+}
+
+/// Names tell these apart.
+macro_rules! identified_by_name {
+    ($($kind:ty),*) => {$(
+        impl PartialEq for $kind {
+            fn eq(&self, other: &Self) -> bool {
+                self.name == other.name
+            }
+        }
+
+        impl Eq for $kind {}
+
+        impl std::hash::Hash for $kind {
+            fn hash<H: std::hash::Hasher>(&self, hasher: &mut H) {
+                self.name.hash(hasher);
+            }
+        }
+
+        impl std::fmt::Display for $kind {
+            fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+                f.pad(self.name)
+            }
+        }
+    )*};
+}
+
+identified_by_name!(ProblemSpec, Operation, OutputKind);

@@ -1,0 +1,63 @@
+//! What a workload can have processes do unprompted.
+
+use super::{Invocation, Operation};
+use crate::model::{Datum, Pid};
+
+/// One operation, which each of a group of processes invokes so many times.
+#[derive(Debug)]
+pub struct Task {
+    pub operation: &'static Operation,
+    /// The key of `[workload]` that lists the group.
+    pub group_key: &'static str,
+    pub repetition: Repetition,
+    /// The values of a process's invocation with this serial number, counted from 1.
+    pub values: fn(Pid, u64) -> Vec<Datum>,
+    /// What a search covers. The blanks are `{group}`, `{each}`, which says "each" for everyone, and `{times}`.
+    pub bound: &'static str,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Repetition {
+    /// As often as this key of `[workload]` says. Nobody is bound to do it.
+    Counted(&'static str),
+    /// A crash cancels it.
+    Once(Urgency),
+}
+
+/// What a search may assume of a task that is done once.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Urgency {
+    Optional,
+    /// A fair run does it in the end.
+    Owed,
+    /// It also comes before any time-out.
+    First,
+}
+
+impl Task {
+    /// The key by which a lesson states this task, so that its steps do not switch it off.
+    pub fn main_key(&self) -> &'static str {
+        match self.repetition {
+            Repetition::Counted(key) => key,
+            Repetition::Once(_) => self.group_key,
+        }
+    }
+
+    /// One value, which no other invocation of the task has.
+    pub fn distinct_value(process: Pid, serial: u64) -> Vec<Datum> {
+        vec![Datum::text(&format!("{process}-{serial}"))]
+    }
+
+    pub fn is_once(&self) -> bool {
+        matches!(self.repetition, Repetition::Once(_))
+    }
+
+    #[inline]
+    pub fn urgency(&self) -> Urgency {
+        if let Repetition::Once(urgency) = self.repetition { urgency } else { Urgency::Optional }
+    }
+
+    pub fn invocation(&self, process: Pid, serial: u64) -> Invocation {
+        Invocation::new(self.operation, (self.values)(process, serial))
+    }
+}

@@ -1,0 +1,142 @@
+//! Consensus: every process proposes a value, and all decide alike on one that comes from the proposals.
+
+use itertools::Itertools;
+use ordered_float::OrderedFloat;
+
+use super::agreement::{self, Decision, INTEGRITY, Party, START, TERMINATION, Terms, UNIFORM_AGREEMENT};
+use crate::model::*;
+
+pub const AGREEMENT: Property = Property::new("agreement", "The correct processes agree, as closely as is asked.");
+pub const VALIDITY: Property = Property::new("validity", "What is decided comes from the inputs.");
+
+pub const SPEC: ProblemSpec = ProblemSpec {
+    name: "consensus",
+    properties: &[AGREEMENT, UNIFORM_AGREEMENT, VALIDITY, INTEGRITY, TERMINATION],
+    operations: &[&START],
+    tasks: &[agreement::start_task(Urgency::Owed)],
+    starter: Starter { process: "# input = 7    # what it proposes\n", ..agreement::SPEC.starter },
+    ..agreement::SPEC
+};
+
+pub struct Consensus {
+    /// By slot.
+    pub inputs: Vec<Datum>,
+    pub tolerance: Tolerance,
+    /// Those who `start` it. With none, it begins at start-up.
+    pub starters: PidSet,
+    /// Those whose inputs can be decided.
+    pub proposers: Mask,
+    /// What a traitor chooses from.
+    pub values: Vec<Datum>,
+    /// What a search has a traitor say besides: values that nobody proposed.
+    pub outliers: Vec<Datum>,
+}
+
+impl Consensus {
+    /// All propose and must agree exactly. A traitor may claim any of the inputs, or a number beyond them.
+    pub fn on(inputs: &[Datum]) -> Consensus {
+        let values = inputs.iter().sorted().dedup().cloned().collect_vec();
+        let beyond = |end: Option<&Datum>, step: f64| {
+            Some(end?.as_number()? + step).filter(|far| far.abs() <= Datum::LARGEST).map(Datum::number)
+        };
+        Consensus {
+            inputs: inputs.to_vec(),
+            tolerance: Tolerance::Values(1),
+            starters: PidSet::default(),
+            proposers: Mask::EVERYONE,
+            outliers: [beyond(values.first(), -1.0), beyond(values.last(), 1.0)].into_iter().flatten().collect(),
+            values,
+        }
+    }
+}
+
+impl Problem for Consensus {
+    fn judge(&self, roster: &Roster) -> Box<dyn Judge> {
+        agreement::judge(self.tolerance, self, roster)
+    }
+
+    fn performers(&self, _: &Task, _: &Roster) -> Option<PidSet> {
+        Some(self.starters.clone()).filter(|starters| !starters.is_empty())
+    }
+
+    fn soloist(&self, starters: &PidSet) -> Option<Pid> {
+        starters.iter().next()
+    }
+
+    fn input(&self, process: Pid) -> Option<&Datum> {
+        self.inputs.get(process.slot())
+    }
+
+    fn reads_input(&self, process: Pid) -> bool {
+        self.proposers.contains(process)
+    }
+
+    fn values(&self) -> &[Datum] {
+        &self.values
+    }
+
+    fn lies(&self) -> Vec<Datum> {
+        self.values.iter().chain(&self.outliers).cloned().collect()
+    }
+
+    fn epsilon(&self) -> Option<f64> {
+        if let Tolerance::Within(epsilon) = self.tolerance { Some(epsilon.0) } else { None }
+    }
+}
+
+/// How far decisions may differ and still agree.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Tolerance {
+    /// At most this many different ones.
+    Values(usize),
+    Within(OrderedFloat<f64>),
+}
+
+impl Terms for Tolerance {
+    fn judge(&self, decision: &Decision) -> Vec<(Property, Option<String>)> {
+        vec![
+            (AGREEMENT, self.excess(decision, Party::is_correct)),
+            (UNIFORM_AGREEMENT, self.excess(decision, Party::is_loyal)),
+            (VALIDITY, self.invention(decision)),
+            (INTEGRITY, decision.change()),
+        ]
+    }
+}
+
+impl Tolerance {
+    /// How the decisions of those who count differ by too much.
+    fn excess(self, decision: &Decision, counts: fn(&Party) -> bool) -> Option<String> {
+        let (process, value) = (decision.party.process, decision.value);
+        match self {
+            Tolerance::Values(1) => decision.disagreement(counts),
+            Tolerance::Values(most) => {
+                let values = decision.among(counts).map(|(_, value)| value).sorted().dedup().collect_vec();
+                let count = values.len();
+                (count > most).then(|| format!("{count} values are decided ({}), and k is {most}", words::list(values)))
+            }
+            Tolerance::Within(epsilon) => {
+                let (other, theirs) =
+                    decision.among(counts).find(|(_, theirs)| !are_close(value, theirs, epsilon.0))?;
+                Some(format!("{process} decides {value} and {} {theirs}: over {epsilon} apart", other.process))
+            }
+        }
+    }
+
+    fn invention(self, &Decision { party, value, parties, .. }: &Decision) -> Option<String> {
+        let process = party.process;
+        if let Tolerance::Values(_) = self {
+            let is_an_input = parties.iter().any(|party| party.input == *value);
+            return (!is_an_input).then(|| format!("{process} decides {value}, which is nobody's input"));
+        }
+        let inputs = parties.iter().filter(|party| party.is_correct()).map(|party| &party.input);
+        let (least, most) = inputs.minmax().into_option().filter(|_| party.is_correct())?;
+        (!(least..=most).contains(&value))
+            .then(|| format!("{process} decides {value}, but the correct inputs run from {least} to {most}"))
+    }
+}
+
+fn are_close(a: &Datum, b: &Datum, epsilon: f64) -> bool {
+    // Rounding may leave two values a hair more than epsilon apart.
+    let near = |(a, b): (f64, f64)| (a - b).abs() <= epsilon + 4.0 * f64::EPSILON * a.abs().max(b.abs());
+    a == b || a.as_number().zip(b.as_number()).is_some_and(near)
+}
