@@ -92,6 +92,7 @@ impl<M: Clone> Node<'_, M> {
 pub(super) struct Party {
     pub process: Pid,
     pub input: Datum,
+    is_input_read: bool,
     pub decision: Option<Datum>,
     up: bool,
     has_crashed: bool,
@@ -106,6 +107,10 @@ impl Party {
 
     pub fn is_loyal(&self) -> bool {
         !self.is_traitor
+    }
+
+    fn shown_input(&self) -> Option<&Datum> {
+        self.is_input_read.then_some(&self.input)
     }
 
     /// Nothing is asked of a traitor, so its decision is not shown as one.
@@ -168,6 +173,7 @@ pub(super) fn judge(terms: impl Terms, problem: &impl Problem, roster: &Roster) 
     let party = |process: Pid| Party {
         process,
         input: problem.input(process).cloned().unwrap_or_default(),
+        is_input_read: problem.reads_input(process),
         decision: None,
         up: true,
         has_crashed: false,
@@ -247,21 +253,20 @@ impl<T: Terms> Results for AgreementJudge<T> {
 
     fn columns(&self, process: Pid) -> Vec<(&'static str, String)> {
         let party = &self.parties[process.slot()];
-        let input = Some(&party.input).filter(|input| **input != Datum::Nothing);
-        vec![("input", input.iter().join("")), ("decision", party.shown_decision().iter().join(""))]
+        vec![("input", party.shown_input().iter().join("")), ("decision", party.shown_decision().iter().join(""))]
     }
 
     fn captions(&self, process: Pid, role: Option<&str>) -> Vec<String> {
         const MOST_CHARS: usize = 9;
         let party = &self.parties[process.slot()];
-        match (party.shown_decision(), &party.input, role) {
+        match (party.shown_decision(), party.shown_input(), role) {
             (Some(decision), ..) => {
                 let decision = words::shorten(&decision.to_string(), MOST_CHARS);
                 vec![format!("⇒ {decision}"), format!("⇒{decision}")]
             }
-            (None, Datum::Nothing, _) => vec![],
-            (None, input, None) => vec![format!("input {input}"), input.to_string()],
-            (None, input, Some(role)) => vec![format!("{role}: {input}"), role.to_string(), input.to_string()],
+            (None, None, _) => vec![],
+            (None, Some(input), None) => vec![format!("input {input}"), input.to_string()],
+            (None, Some(input), Some(role)) => vec![format!("{role}: {input}"), role.to_string(), input.to_string()],
         }
     }
 

@@ -49,3 +49,8 @@ fn the_lessons_on_raymond_quote_the_formula_that_compare_measures() {
         assert!(rule.contains(formula) && lesson.setup.profile.cost.contains(formula), "{id}");
     }
 }
+
+#[test]
+fn no_lesson_gives_an_input_that_is_ignored() {
+    assert_all("drop the input", |lesson| !lesson.setup.warnings().iter().any(|warning| warning.contains("ignores")));
+}
