@@ -4,36 +4,25 @@
 //! each change of a part is worked out once and remembered, and the search itself only looks
 //! numbers up. A handler is hardly ever called, whatever language it is written in.
 
-mod choice;
-mod components;
-mod expander;
+mod counterexample;
 mod explore;
-mod fairness;
-mod layout;
-mod parts;
+mod liveness;
 mod random;
-mod replay;
-mod shortcuts;
-mod space;
-mod store;
-mod table;
-mod tables;
-pub mod telling;
-mod visited;
-mod world;
+mod state;
+pub mod verdict;
 
 use std::ops::ControlFlow;
 
-pub use replay::{Counterexample, Culprit};
+pub use counterexample::{Counterexample, Culprit};
 
 use crate::engine::Engine;
 use crate::lesson::Scope;
 use crate::model::words::Mistake;
-use explore::Explorer;
-use replay::Replay;
-use space::Space;
-use tables::Tables;
-use visited::Visited;
+use counterexample::Replay;
+use explore::breadth_first::Explorer;
+use explore::space::Space;
+use explore::visited::Visited;
+use state::tables::Tables;
 
 /// With [`DEFAULT_MOST_BYTES`], it keeps a search within 2 GiB.
 pub const DEFAULT_MOST_STATES: usize = 30_000_000;
@@ -132,8 +121,8 @@ fn exhaust(replay: Replay, scope: &Scope, limit: Limit, watcher: Watcher) -> Res
     let mut space = Space::new(tables, &start, limit.states);
     let mut explorer = Explorer::new(&mut space, limit.bytes, watcher);
     let ending = explorer.explore();
-    let goal = explorer.finds.broken.or(explorer.finds.stuck);
-    let cutoff = ending.err().filter(|_| explorer.finds.broken.is_none());
+    let goal = explorer.first_bad.broken.or(explorer.first_bad.stuck);
+    let cutoff = ending.err().filter(|_| explorer.first_bad.broken.is_none());
     let progress = Progress { states: space.visited.len(), depth: space.levels.len() - 1 };
     let lasso = match (goal, ending) {
         (Some(goal), _) => Ok(Some(vec![goal])),

@@ -1,12 +1,12 @@
 //! Seeded random schedules, for sizes that are too big to exhaust.
 
-use super::choice::{Choice, Standing};
-use super::replay::{Counterexample, Replay};
-use super::store::Learning;
-use super::tables::Tables;
-use super::world::{Channels, Scene};
+use super::counterexample::{Counterexample, Replay};
+use super::state::choice::{Choice, Soundness};
+use super::state::store::Learning;
+use super::state::tables::Tables;
+use super::state::world::{Channels, SearchWorld};
 use super::{Cutoff, Finding, Progress, Verdict, Watcher};
-use crate::engine::untimed::Dice;
+use crate::engine::untimed::SeededRng;
 use crate::lesson::Scope;
 use crate::model::words::Mistake;
 
@@ -19,27 +19,27 @@ const PACES: usize = 251;
 
 struct Walk {
     choices: Vec<Choice>,
-    end: Standing,
+    end: Soundness,
 }
 
 /// Of the violations that it meets, it keeps the shortest, and a safety one before any other.
 pub fn sample(replay: &Replay, scope: &Scope, runs: u64, seed: u64, watcher: Watcher) -> Result<Finding, Mistake> {
     let (mut tables, mut start) = Tables::begin(&replay.engine, scope);
-    let (mut dice, mut progress, mut cutoff) = (Dice::new(seed), Progress::default(), Cutoff::Sampled);
-    let mut best: Option<((Standing, usize), Counterexample)> = None;
+    let (mut rng, mut progress, mut cutoff) = (SeededRng::new(seed), Progress::default(), Cutoff::Sampled);
+    let mut best: Option<((Soundness, usize), Counterexample)> = None;
     for _ in 0..runs {
         let longest = match best {
-            Some(((Standing::Broken, length), _)) => length,
+            Some(((Soundness::Broken, length), _)) => length,
             _ => longest_walk(&tables),
         };
-        let scene = Scene::learning(&mut tables, &start, Channels::InOrderSent);
-        let Some(Walk { choices, end }) = walk(scene, &mut dice, longest, &mut progress, watcher) else {
+        let world = SearchWorld::learning(&mut tables, &start, Channels::InOrderSent);
+        let Some(Walk { choices, end }) = walk(world, &mut rng, longest, &mut progress, watcher) else {
             cutoff = Cutoff::Interrupted;
             break;
         };
         progress.depth += 1;
         let rank = (end, choices.len());
-        if end != Standing::Sound && best.as_ref().is_none_or(|(best, _)| rank < *best) {
+        if end != Soundness::Sound && best.as_ref().is_none_or(|(best, _)| rank < *best) {
             best = Some((rank, replay.clone().through_choices(&mut tables, &start, &choices)?));
         }
         if tables.bytes() > MOST_BYTES {
@@ -58,41 +58,41 @@ fn longest_walk(tables: &Tables) -> usize {
 
 /// `None` if it was interrupted.
 fn walk(
-    mut scene: Scene<Learning>,
-    dice: &mut Dice,
+    mut world: SearchWorld<Learning>,
+    rng: &mut SeededRng,
     longest: usize,
     progress: &mut Progress,
     watcher: Watcher,
 ) -> Option<Walk> {
     // Some runs have their faults early, and others late.
-    let fault_odds = 2 << dice.below(8);
-    let paces: Vec<u64> = (0..PACES).map(|_| 1 << (2 * dice.below(5))).collect();
+    let fault_odds = 2 << rng.below(8);
+    let paces: Vec<u64> = (0..PACES).map(|_| 1 << (2 * rng.below(5))).collect();
     let (mut taken, mut choices) = (Vec::new(), Vec::new());
     loop {
-        let end = scene.survey(&mut choices);
+        let end = world.list_choices(&mut choices);
         progress.states += 1;
         watcher(*progress).continue_value()?;
         let (plain, faults) = choices.split_at(choices.partition_point(|choice| !matches!(choice, Choice::Fault(_))));
-        let strikes = !faults.is_empty() && dice.below(if plain.is_empty() { 2 } else { fault_odds }) == 0;
-        let pool = if strikes { faults } else { plain };
-        if end != Standing::Sound || pool.is_empty() || taken.len() >= longest {
+        let injects = !faults.is_empty() && rng.below(if plain.is_empty() { 2 } else { fault_odds }) == 0;
+        let pool = if injects { faults } else { plain };
+        if end != Soundness::Sound || pool.is_empty() || taken.len() >= longest {
             return Some(Walk { choices: taken, end });
         }
-        let choice = pick(pool, &paces, dice);
-        scene.take(choice);
-        scene.store.written.clear();
+        let choice = pick(pool, &paces, rng);
+        world.take(choice);
+        world.store.written.clear();
         taken.push(choice);
     }
 }
 
-fn pick(choices: &[Choice], paces: &[u64], dice: &mut Dice) -> Choice {
+fn pick(choices: &[Choice], paces: &[u64], rng: &mut SeededRng) -> Choice {
     let pace = |choice: &Choice| match *choice {
-        Choice::Deliver(spot) => paces[spot.link.field as usize % PACES],
+        Choice::Deliver(position) => paces[position.link.field as usize % PACES],
         Choice::Input(process, _) => paces[2 * process.slot() % PACES],
         Choice::Release(process) => paces[(2 * process.slot() + 1) % PACES],
         Choice::Timeout(_) | Choice::Round | Choice::Fault(_) => 16,
     };
-    let mut left = dice.below(choices.iter().map(pace).sum());
+    let mut left = rng.below(choices.iter().map(pace).sum());
     let drawn = choices.iter().find(|choice| left.checked_sub(pace(choice)).map(|rest| left = rest).is_none());
     *drawn.expect("the draw is below the sum of the paces")
 }

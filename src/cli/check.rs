@@ -12,8 +12,10 @@ use itertools::Itertools;
 use serde_json::{Value, json};
 
 use super::{LessonArgs, Status, complain, printed};
-use crate::check::{self, Counterexample, Culprit, Cutoff, Finding, Limit, Method, Verdict, telling};
-use crate::lesson::save::{self, IfExists};
+use crate::check;
+use crate::check::{Counterexample, Culprit, Cutoff, Finding, Limit, Method, Verdict, verdict};
+use crate::lesson::write::save;
+use crate::lesson::write::save::IfExists;
 use crate::lesson::{Diagnostic, Lesson};
 use crate::model::Property;
 use crate::model::words::{self, Mistake};
@@ -93,16 +95,16 @@ impl Check {
     }
 
     fn in_words(&self, lesson: &Lesson, finding: &Finding) -> String {
-        let bounds = telling::bounds(&lesson.setup, &lesson.scope).map(|(label, bound)| format!("  {label:9} {bound}"));
+        let bounds = verdict::bounds(&lesson.setup, &lesson.scope).map(|(label, bound)| format!("  {label:9} {bound}"));
         let verdict = match &finding.verdict {
-            Verdict::Holds => wrapped("✓ ", &telling::holds(&lesson.scope.judged, finding.progress)),
+            Verdict::Holds => wrapped("✓ ", &verdict::holds(&lesson.scope.judged, finding.progress)),
             Verdict::Violated(found) => self.story(found, finding),
             Verdict::Incomplete(cutoff) => {
                 let advice = match cutoff {
                     Cutoff::States | Cutoff::Memory => " Raise --max-states, make the lesson smaller, or try --random.",
                     Cutoff::Interrupted | Cutoff::Sampled => "",
                 };
-                wrapped("… ", &(telling::shortfall(*cutoff, finding.progress) + advice))
+                wrapped("… ", &(verdict::shortfall(*cutoff, finding.progress) + advice))
             }
         };
         format!("{}: {}, within these bounds\n{}\n\n{verdict}", lesson.title, self.schedules(), bounds.join("\n"))
@@ -172,7 +174,7 @@ fn as_json(lesson: &Lesson, finding: &Finding) -> Value {
         report["cut_short"] = found.cutoff.is_some().into();
         report["counterexample"] = found.commands().map(ToString::to_string).collect();
     }
-    let bounds = telling::bounds(&lesson.setup, &lesson.scope).into_iter();
+    let bounds = verdict::bounds(&lesson.setup, &lesson.scope).into_iter();
     report["bounds"] = bounds.map(|(label, bound)| (label.to_string(), Value::from(bound))).collect();
     report
 }

@@ -10,7 +10,8 @@ use strum::VariantArray;
 use super::{LessonArgs, Status, complain, printed, summary};
 use crate::engine::{Record, Report};
 use crate::export::{Format, Story};
-use crate::lesson::save::{self, IfExists};
+use crate::lesson::write::save;
+use crate::lesson::write::save::IfExists;
 use crate::lesson::{Audience, Diagnostic, Overrides, Question, Run, Step};
 use crate::model::words::{self, Mistake};
 

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use clap::{Args, ValueHint};
 
 use super::complain;
-use crate::lesson::{Diagnostic, Lesson, Overrides, catalogue};
+use crate::lesson::library::catalogue;
+use crate::lesson::{Diagnostic, Lesson, Overrides};
 use crate::model::MAX_PROCESSES;
 use crate::model::words::Mistake;
 use crate::program::{Confinement, Enforcement, Limits, Runner};

@@ -10,7 +10,8 @@ use serde_json::{Value, json};
 use super::{Status, printed};
 use crate::algorithms;
 use crate::grade::Lab;
-use crate::lesson::catalogue::{self, Listing};
+use crate::lesson::library::catalogue;
+use crate::lesson::library::catalogue::Listing;
 use crate::lesson::{Diagnostic, Lesson};
 use crate::model::{OptionKind, OptionSpec};
 

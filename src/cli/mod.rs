@@ -17,7 +17,8 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::lesson::{Diagnostic, Verdict, schema};
+use crate::lesson::write::schema;
+use crate::lesson::{Diagnostic, Verdict};
 use crate::model::words::Mistake;
 use crate::tui::Glyphs;
 use lesson_args::LessonArgs;

@@ -8,9 +8,12 @@ use clap::{Subcommand, ValueHint};
 use super::{Status, printed};
 use crate::algorithms;
 use crate::course::{Answers, Assignment, Quiz};
-use crate::lesson::practice::{self, Kind};
-use crate::lesson::save::{self, IfExists};
-use crate::lesson::{Diagnostic, starter};
+use crate::lesson::Diagnostic;
+use crate::lesson::library::practice;
+use crate::lesson::library::practice::Kind;
+use crate::lesson::write::save;
+use crate::lesson::write::save::IfExists;
+use crate::lesson::write::starter;
 use crate::model::words::{self, Mistake};
 
 const ANSWERS_EXAMPLES: &str = "\

@@ -6,7 +6,8 @@ use clap::Args;
 
 use super::{LessonArgs, Status};
 use crate::course::ProgressFile;
-use crate::lesson::{Diagnostic, Overrides, folder};
+use crate::lesson::library::folder;
+use crate::lesson::{Diagnostic, Overrides};
 use crate::model::words::Mistake;
 use crate::tui::{self, Disk, Glyphs, Opening};
 

@@ -10,7 +10,8 @@ use unicode_width::UnicodeWidthStr;
 
 use super::{LessonArgs, Status, complain, printed, summary};
 use crate::engine::{Record, Report};
-use crate::lesson::save::{self, IfExists};
+use crate::lesson::write::save;
+use crate::lesson::write::save::IfExists;
 use crate::lesson::{Audience, Beside, Diagnostic, Lesson, Question, Run, Step, Verdict, Views};
 use crate::model::words::Mistake;
 use crate::tui::Glyphs;

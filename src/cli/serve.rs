@@ -8,7 +8,8 @@ use clap::{Args, ValueHint};
 
 use super::{Status, play};
 use crate::classroom::{Code, Venue};
-use crate::lesson::{Diagnostic, catalogue, folder};
+use crate::lesson::Diagnostic;
+use crate::lesson::library::{catalogue, folder};
 use crate::model::MAX_PROCESSES;
 use crate::model::words::{self, Mistake};
 use crate::tui::{Glyphs, Opening, Room};

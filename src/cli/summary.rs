@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use crate::engine::{Engine, Motion, Standing};
+use crate::engine::{Engine, RunState, Standing};
 use crate::lesson::{Lesson, Run, STEP_THROUGH};
 use crate::model::words::{self, Mistake};
 use crate::model::{Ending, Property};
@@ -19,18 +19,18 @@ pub fn heading(lesson: &Lesson) -> String {
 
 pub fn of(run: &Run) -> String {
     let engine = &run.engine;
-    let state = match engine.motion() {
+    let state = match engine.run_state() {
         _ if engine.failure().is_some() => "The program failed",
         _ if run.is_endless() => "Stopped at a limit",
         _ if run.is_cut_short() => "Stopped",
         _ if engine.has_looped() => "Going round for ever",
-        Motion::Stuck if engine.next_time().is_some() => "Gave up",
-        Motion::Stuck => "Stuck",
+        RunState::Stuck if engine.next_time().is_some() => "Gave up",
+        RunState::Stuck => "Stuck",
         _ if !engine.is_at_rest() => "Still going",
         _ => "At rest",
     };
     let mut lines = vec![
-        format!("{state} at t={}, after {}.", engine.now(), words::count(engine.tally().events, "event")),
+        format!("{state} at t={}, after {}.", engine.now(), words::count(engine.counters().events, "event")),
         format!("messages  {}", messages(engine)),
     ];
     lines.extend(engine.rounds_spoken().map(|rounds| format!("rounds    {rounds}")));
@@ -39,7 +39,7 @@ pub fn of(run: &Run) -> String {
         return lines.join("\n");
     }
     lines.extend(engine.setup().properties().iter().map(|&property| standing(run, property)));
-    if engine.motion() == Motion::Stuck {
+    if engine.run_state() == RunState::Stuck {
         lines.extend(
             engine
                 .why_stuck()
@@ -62,7 +62,7 @@ fn test(run: &Run) -> Option<String> {
 }
 
 fn messages(engine: &Engine) -> String {
-    let tally = engine.tally();
+    let tally = engine.counters();
     let kinds = engine.sent_by_kind().map(|(kind, sent)| format!("{sent} {kind}")).join(", ");
     let kinds = if kinds.is_empty() { kinds } else { format!(" ({kinds})") };
     let others = [(tally.copies, "duplicated"), (tally.lost, "lost"), (engine.in_flight_count() as u64, "in flight")];
@@ -74,7 +74,7 @@ fn messages(engine: &Engine) -> String {
 fn results(run: &Run) -> Option<String> {
     let engine = &run.engine;
     let live = engine.setup().roster.by_id().iter().filter(|&process| engine.health().is_up(process));
-    let ending = Ending { live: live.collect(), outcomes: run.report().outcomes, grants: engine.tally().grants };
+    let ending = Ending { live: live.collect(), outcomes: run.report().outcomes, grants: engine.counters().grants };
     engine.judge().summary(&ending).map(|(heading, line)| format!("{heading:9} {line}"))
 }
 

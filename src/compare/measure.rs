@@ -5,8 +5,9 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::{Measure, Point};
-use crate::engine::{Action, Engine, Halt, Hold, Interval, MAX_NUMBER, Setup, Tally, Trail};
-use crate::lesson::{Diagnostic, Lesson, Source, catalogue};
+use crate::engine::{Action, Counters, Engine, Halt, Hold, Interval, MAX_NUMBER, Setup, Trace};
+use crate::lesson::library::catalogue;
+use crate::lesson::{Diagnostic, Lesson, Source};
 use crate::model::words::Mistake;
 use crate::model::{Invocation, Load, Pid, PidSet, Spec, Ticks};
 
@@ -55,7 +56,7 @@ fn setup(spec: &Spec, processes: usize, load: Load) -> Result<Setup, Diagnostic>
 }
 
 fn start(setup: Setup) -> Engine {
-    Engine::new(Arc::new(setup), Trail { most_outcomes: usize::MAX, ..Trail::default() })
+    Engine::new(Arc::new(setup), Trace { most_outcomes: usize::MAX, ..Trace::default() })
 }
 
 /// One request at a time. The first entry is not counted: it only fixes who entered last.
@@ -64,14 +65,14 @@ fn entries_in_turn(mut setup: Setup) -> Result<Costs, Halt> {
     setup.workload = setup.workload.idle();
     let mut engine = start(setup);
     enter_alone(&mut engine, turns[0])?;
-    let opening = engine.tally().clone();
+    let opening = engine.counters().clone();
     let (mut before_entry, mut waiting) = (0, 0);
     for &process in &turns[1..] {
         let (messages, ticks) = enter_alone(&mut engine, process)?;
         before_entry += messages;
         waiting += ticks;
     }
-    let sent = engine.tally().sent() - opening.sent();
+    let sent = engine.counters().sent() - opening.sent();
     let mean = |total: u64| total as f64 / (turns.len() - 1) as f64;
     let measures = vec![
         (Measure::BeforeEntry, mean(before_entry)),
@@ -92,11 +93,11 @@ fn turns(clients: &[Pid]) -> Vec<Pid> {
 
 /// Returns the messages sent and the ticks spent between the request and the entry.
 fn enter_alone(engine: &mut Engine, process: Pid) -> Result<(u64, Ticks), Halt> {
-    let (sent, asked, entries) = (engine.tally().sent(), engine.now(), engine.tally().grants);
+    let (sent, asked, entries) = (engine.counters().sent(), engine.now(), engine.counters().grants);
     let request = Invocation::bare(engine.setup().workload.quotas[0].task.operation);
     engine.perform(&Action::Invoke(process, request).into())?;
     run_to_entry(engine, entries + 1)?;
-    let cost = (engine.tally().sent() - sent, engine.now() - asked);
+    let cost = (engine.counters().sent() - sent, engine.now() - asked);
     engine.perform(&Action::Settle(None).into())?;
     Ok(cost)
 }
@@ -109,9 +110,9 @@ fn entries_in_a_crowd(mut setup: Setup) -> Result<Costs, Halt> {
     setup.workload.quotas[0].times = MAX_NUMBER;
     let mut engine = start(setup);
     run_to_entry(&mut engine, skipped as u64)?;
-    let (opening, opened) = (engine.tally().clone(), engine.now());
+    let (opening, opened) = (engine.counters().clone(), engine.now());
     run_to_entry(&mut engine, (skipped + counted) as u64)?;
-    let waits = engine.trail.outcomes.iter().map(|entry| {
+    let waits = engine.trace.outcomes.iter().map(|entry| {
         let asked = std::mem::replace(&mut asked[entry.process.slot()], entry.time + HOLD);
         entry.time - asked
     });
@@ -121,12 +122,12 @@ fn entries_in_a_crowd(mut setup: Setup) -> Result<Costs, Halt> {
         (Measure::HandOver, mean(engine.now() - opened) - HOLD as f64),
         busiest_share(&engine, Some(&opening)),
     ];
-    Ok((mean(engine.tally().sent() - opening.sent()), measures))
+    Ok((mean(engine.counters().sent() - opening.sent()), measures))
 }
 
 fn run_to_entry(engine: &mut Engine, entry: u64) -> Result<(), Halt> {
     let step = Action::Step(1).into();
-    while engine.tally().grants < entry {
+    while engine.counters().grants < entry {
         if engine.next_time().is_none() {
             return Err(Mistake::new("a request is never served", "").into());
         }
@@ -144,19 +145,19 @@ fn single_run(mut setup: Setup, load: Load) -> Result<Costs, Halt> {
     let units = counted.map(|quota| quota.group.len()).sum::<usize>().max(1);
     let mut engine = start(setup);
     engine.perform(&Action::Settle(None).into())?;
-    let last_output = engine.trail.outcomes.last().filter(|_| !engine.judge().is_owed());
+    let last_output = engine.trace.outcomes.last().filter(|_| !engine.judge().is_owed());
     let length = match engine.rounds_spoken() {
         Some(rounds) => Some((Measure::Rounds, rounds.into())),
         None => last_output.map(|output| (Measure::Ticks, output.time as f64)),
     };
     let measures = length.into_iter().chain([busiest_share(&engine, None)]).collect();
-    Ok((engine.tally().sent() as f64 / units as f64, measures))
+    Ok((engine.counters().sent() as f64 / units as f64, measures))
 }
 
 /// The largest part of all sends and receipts that falls to one process.
-fn busiest_share(engine: &Engine, since: Option<&Tally>) -> (Measure, f64) {
-    let work = |tally: &Tally, process| tally.sent_by(process) + tally.received_by(process);
-    let done = |process| work(engine.tally(), process) - since.map_or(0, |tally| work(tally, process));
+fn busiest_share(engine: &Engine, since: Option<&Counters>) -> (Measure, f64) {
+    let work = |tally: &Counters, process| tally.sent_by(process) + tally.received_by(process);
+    let done = |process| work(engine.counters(), process) - since.map_or(0, |tally| work(tally, process));
     let shares = engine.setup().roster.iter().map(done);
     (Measure::BusiestShare, shares.clone().max().unwrap_or(0) as f64 / shares.sum::<u64>().max(1) as f64)
 }

@@ -10,7 +10,8 @@ use std::{env, thread};
 use etcetera::BaseStrategy;
 use serde::{Deserialize, Serialize};
 
-use crate::lesson::save::{self, IfExists};
+use crate::lesson::write::save;
+use crate::lesson::write::save::IfExists;
 use crate::model::words::Mistake;
 
 const FORMAT: i64 = 1;

@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::typed::{self, Judgement, Reading, Wanted};
 use super::vocabulary::{self, Standing};
-use crate::engine::{Engine, Report, Setup, Trail};
+use crate::engine::{Engine, Report, Setup, Trace};
 use crate::lesson::{Answer, Key, Lesson, Question, Sort};
 use crate::model::words::{self, Mistake};
 use crate::model::{Datum, Outcome, Roster};
@@ -33,13 +33,13 @@ impl Quiz {
     /// Plays the steps. If one is impossible, the questions from there on are left out.
     pub fn of(lesson: &Lesson) -> Quiz {
         let Some(last) = lesson.steps.iter().rposition(|step| step.question.is_some()) else { return Quiz::default() };
-        let mut engine = Engine::new(lesson.setup.clone(), Trail { most_outcomes: usize::MAX, ..Trail::default() });
+        let mut engine = Engine::new(lesson.setup.clone(), Trace { most_outcomes: usize::MAX, ..Trace::default() });
         let mut items = Vec::new();
         for (scene, step) in lesson.steps[..=last].iter().enumerate() {
             if step.commands.iter().any(|(command, _)| engine.perform(command).is_err()) {
                 break;
             }
-            let report = Report { engine: &engine, outcomes: &engine.trail.outcomes };
+            let report = Report { engine: &engine, outcomes: &engine.trace.outcomes };
             if let Some(question) = &step.question
                 && let Some(key) = question.key(report)
             {

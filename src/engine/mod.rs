@@ -1,31 +1,16 @@
 //! The simulator: it adds time, clocks, faults and a log to any algorithm.
 
-mod act;
-mod action;
-mod agenda;
-mod causality;
-mod corrupt;
-mod cycle;
-mod dice;
-mod health;
-mod memory;
-mod named;
+mod actions;
+mod faults;
+mod history;
 mod network;
-mod parse;
-mod perform;
-mod record;
-mod report;
+mod random;
 mod rounds;
+mod semantics;
 mod setup;
-mod step;
-mod stuck;
-mod tally;
-mod timeline;
+mod time;
 mod timers;
-mod treason;
 pub mod untimed;
-mod vectors;
-mod verb;
 mod workload;
 mod world;
 
@@ -34,41 +19,41 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-pub use action::{Action, Command, Selector, Side};
-pub use causality::{Causality, Relation};
-pub use health::Health;
-pub use memory::{Pool, Share};
-pub use network::{Envelope, Ticket};
-pub use perform::{Halt, Performance};
-pub use record::{Call, Happening, Letter, Record, Trail, Trigger};
-pub use report::Report;
+pub use actions::action::{Action, Command, Selector, Side};
+pub use actions::verb::Verb;
+pub use history::causality::{Causality, Relation};
+pub use history::counters::Counters;
+pub use history::memory::{Pool, Share};
+pub use history::record::{Call, LoggedMessage, Record, RecordKind, Trace, Trigger};
+pub use history::report::Report;
+pub use history::timeline::{Cue, Route, Timeline};
+pub use network::{Envelope, MessageKey};
+pub use semantics::health::Health;
+pub use semantics::strategy::Strategy;
 pub use setup::*;
-pub use tally::Tally;
-pub use timeline::{Cue, Route, Timeline};
-pub use treason::Strategy;
-pub use verb::Verb;
+pub use time::{CommandProgress, Halt};
 pub use workload::{Hold, Quota, Workload};
 
 use crate::model::machine::{Body, Machines};
 use crate::model::words::Mistake;
 use crate::model::{
-    Breach, Effect, Evidence, Fact, Judge, Phase, Pid, PidSet, Property, Stamp, Ticks, Timer, Timing, Variable, View,
+    Effect, Evidence, Fact, Judge, Phase, Pid, PidSet, Property, Stamp, Ticks, Timer, Timing, Variable, View, Violation,
 };
-use cycle::Cycle;
-use dice::Dice;
-use named::NamedEvents;
+use actions::cycle::Cycle;
+use faults::log::FaultLog;
+use history::named::NamedEvents;
 use network::Network;
+use network::vectors::Vectors;
+use random::SeededRng;
 use rounds::Rounds;
-use step::{Move, step};
-use stuck::Mishaps;
+use semantics::step::{Move, step};
 use timers::Timers;
-use vectors::Vectors;
 use workload::Clients;
 
 /// The state of a run at one moment. A clone is a checkpoint.
 #[derive(Clone)]
 pub struct Engine {
-    pub trail: Trail,
+    pub trace: Trace,
     setup: Arc<Setup>,
     now: Ticks,
     machines: Box<dyn Machines>,
@@ -83,15 +68,15 @@ pub struct Engine {
     rounds: Option<Rounds>,
     cycle: Option<Cycle>,
     health: Health,
-    dice: Dice,
+    rng: SeededRng,
     judge: Box<dyn Judge>,
     /// The first breach of each safety property, and when it came.
-    breaches: BTreeMap<Property, (Ticks, Breach)>,
-    motion: Motion,
+    violations: BTreeMap<Property, (Ticks, Violation)>,
+    run_state: RunState,
     failure: Option<Arc<Mistake>>,
     named: NamedEvents,
-    mishaps: Mishaps,
-    tally: Tally,
+    fault_log: FaultLog,
+    counters: Counters,
 }
 
 /// The most recent event.
@@ -104,7 +89,7 @@ struct Latest {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Motion {
+pub enum RunState {
     Moving,
     /// Nothing has happened since a `settle` ended.
     AtRest,
@@ -126,12 +111,12 @@ pub enum Standing {
 
 impl Engine {
     /// A run at time 0, with every live process started.
-    pub fn new(setup: Arc<Setup>, trail: Trail) -> Engine {
+    pub fn new(setup: Arc<Setup>, trace: Trace) -> Engine {
         let (roster, count) = (&setup.roster, setup.roster.len());
-        let down: PidSet = roster.iter().filter(|process| setup.beginnings[process.slot()].down).collect();
-        let mut dice = Dice::new(setup.seed);
+        let down: PidSet = roster.iter().filter(|process| setup.initial_states[process.slot()].down).collect();
+        let mut rng = SeededRng::new(setup.seed);
         let mut engine = Engine {
-            trail,
+            trace,
             now: 0,
             machines: setup.code.machines(roster, &setup.topology),
             effects: VecDeque::new(),
@@ -139,22 +124,22 @@ impl Engine {
             vectors: Vectors::new(count),
             network: Network::new(count, setup.network.order),
             timers: Timers::new(count),
-            clients: Clients::new(&setup, &mut dice),
+            clients: Clients::new(&setup, &mut rng),
             rounds: (setup.profile.timing == Timing::Rounds).then(Rounds::default),
             cycle: None,
             health: Health::new(count, down.iter().collect()),
-            dice,
+            rng,
             judge: setup.problem.judge(roster),
-            breaches: BTreeMap::new(),
-            motion: Motion::Moving,
+            violations: BTreeMap::new(),
+            run_state: RunState::Moving,
             failure: None,
             named: NamedEvents::default(),
-            mishaps: Mishaps::new(count),
-            tally: Tally::new(count),
+            fault_log: FaultLog::new(count),
+            counters: Counters::new(count),
             setup: setup.clone(),
         };
         down.iter().for_each(|process| engine.judge.observe(&Fact::Crashed(process), &mut Vec::new()));
-        for (process, beginning) in roster.iter().zip(&setup.beginnings) {
+        for (process, beginning) in roster.iter().zip(&setup.initial_states) {
             engine.machines.set_lamport(process, beginning.clock);
             beginning.suspects.iter().for_each(|suspect| engine.machines.suspect(process, suspect));
             beginning.traitor.into_iter().for_each(|strategy| step(&mut engine, Move::Betray(process, strategy)));
@@ -174,8 +159,8 @@ impl Engine {
         self.now
     }
 
-    pub fn motion(&self) -> Motion {
-        self.motion
+    pub fn run_state(&self) -> RunState {
+        self.run_state
     }
 
     /// How the user's program failed, if it has. The run then goes no further.
@@ -201,8 +186,8 @@ impl Engine {
         is_manual.then(|| self.setup.roster.iter().find(|&process| self.phase(process) == Phase::Holding))?
     }
 
-    pub fn tally(&self) -> &Tally {
-        &self.tally
+    pub fn counters(&self) -> &Counters {
+        &self.counters
     }
 
     /// For a process that is down, the state that it died in.
@@ -263,24 +248,26 @@ impl Engine {
         self.machines.fields(message.body)
     }
 
-    pub fn letter(&self, message: &Envelope) -> Letter {
-        let Ticket { number, from, to, .. } = message.ticket;
-        Letter { number, from, to, label: self.machines.label(message.body), origin: message.origin }
+    pub fn letter(&self, message: &Envelope) -> LoggedMessage {
+        let MessageKey { number, from, to, .. } = message.ticket;
+        LoggedMessage { number, from, to, label: self.machines.label(message.body), origin: message.origin }
     }
 
     /// How many messages of each kind were sent, in the order in which the kinds first were.
     pub fn sent_by_kind(&self) -> impl Iterator<Item = (&str, u64)> {
-        let counts = self.machines.kinds().iter().map(String::as_str).zip(self.tally.by_kind.iter().copied());
+        let counts = self.machines.kinds().iter().map(String::as_str).zip(self.counters.by_kind.iter().copied());
         counts.filter(|&(_, count)| count > 0)
     }
 
     pub fn standing(&self, property: Property) -> Standing {
-        if let Some((time, breach)) = self.breaches.get(&property) {
+        if let Some((time, breach)) = self.violations.get(&property) {
             return Standing::Violated { time: *time, account: breach.account.clone() };
         }
         match self.judge.debts().into_iter().find(|debt| debt.property == property) {
             None => Standing::Holds,
-            Some(debt) if self.motion == Motion::Stuck => Standing::Violated { time: self.now, account: debt.account },
+            Some(debt) if self.run_state == RunState::Stuck => {
+                Standing::Violated { time: self.now, account: debt.account }
+            }
             Some(debt) => Standing::Pending(debt.account),
         }
     }

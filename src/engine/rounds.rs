@@ -1,7 +1,7 @@
 //! Lock-step rounds of one tick: every process takes its turn, then everything arrives.
 
 use super::Engine;
-use super::step::{Move, step};
+use super::semantics::step::{Move, step};
 use crate::model::{MAX_ROUNDS, Pid, Round, Ticks};
 
 #[derive(Clone, Debug, Default)]
@@ -24,7 +24,7 @@ impl Engine {
 
     /// How many rounds have had a message in them.
     pub fn rounds_spoken(&self) -> Option<Round> {
-        self.rounds.as_ref().map(|rounds| rounds.spoken + Round::from(self.tally.sent() > rounds.sent_earlier))
+        self.rounds.as_ref().map(|rounds| rounds.spoken + Round::from(self.counters.sent() > rounds.sent_earlier))
     }
 
     /// The process that last took its turn, if others have still to take theirs.
@@ -55,7 +55,7 @@ impl Engine {
     pub(super) fn take_turn(&mut self, process: Pid) {
         let (Some(mut rounds), Some(spoken)) = (self.rounds.clone(), self.rounds_spoken()) else { return };
         if self.last_turn().is_none() {
-            let sent_earlier = self.tally.sent();
+            let sent_earlier = self.counters.sent();
             rounds = Rounds { current: rounds.current + 1, began: self.now, turn: None, spoken, sent_earlier };
         }
         let round = rounds.current;

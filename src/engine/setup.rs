@@ -33,7 +33,7 @@ pub struct Setup {
     pub roster: Roster,
     pub topology: Topology,
     /// By slot.
-    pub beginnings: Vec<Beginning>,
+    pub initial_states: Vec<InitialState>,
     pub network: Conditions,
     pub workload: Workload,
     pub seed: u64,
@@ -84,7 +84,7 @@ pub enum Author {
 
 /// How one process starts.
 #[derive(Clone, Debug, Default)]
-pub struct Beginning {
+pub struct InitialState {
     pub clock: Stamp,
     pub down: bool,
     pub suspects: PidSet,

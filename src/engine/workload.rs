@@ -1,6 +1,6 @@
 //! What the processes' applications do unprompted: the lesson's plan, and how it unfolds.
 
-use super::dice::Dice;
+use super::random::SeededRng;
 use super::{Interval, Setup};
 use crate::model::{Fact, Invocation, Operation, Phase, Pid, PidSet, Task, Ticks};
 
@@ -67,16 +67,16 @@ struct Client {
 }
 
 impl Clients {
-    pub fn new(setup: &Setup, dice: &mut Dice) -> Clients {
+    pub fn new(setup: &Setup, rng: &mut SeededRng) -> Clients {
         let client = |process: Pid| Client {
             next: None,
             done: vec![0; setup.workload.quotas.len()],
             invocations: 0,
-            has_crashed: setup.beginnings[process.slot()].down,
+            has_crashed: setup.initial_states[process.slot()].down,
         };
         let mut clients = Clients { agenda: Vec::new(), clients: setup.roster.iter().map(client).collect() };
-        for process in setup.roster.by_id().iter().filter(|process| !setup.beginnings[process.slot()].down) {
-            clients.plan_task(process, 0, setup, dice);
+        for process in setup.roster.by_id().iter().filter(|process| !setup.initial_states[process.slot()].down) {
+            clients.plan_task(process, 0, setup, rng);
         }
         clients
     }
@@ -101,7 +101,7 @@ impl Clients {
     }
 
     /// Keeps the plan in step with what happened, whether the workload or a user did it.
-    pub fn follow(&mut self, fact: &Fact, now: Ticks, setup: &Setup, dice: &mut Dice) {
+    pub fn follow(&mut self, fact: &Fact, now: Ticks, setup: &Setup, rng: &mut SeededRng) {
         let (process, phase) = match fact {
             Fact::Invoked { process, invocation, .. } => {
                 self.count(*process, invocation.operation, &setup.workload);
@@ -116,9 +116,9 @@ impl Clients {
             _ => return,
         };
         match (phase, setup.workload.hold) {
-            (Phase::Idle, _) => self.plan_task(process, now, setup, dice),
+            (Phase::Idle, _) => self.plan_task(process, now, setup, rng),
             (Phase::Holding, Hold::For(interval)) if let Some(closing) = setup.spec.problem.closing() => {
-                self.plan(process, now + dice.ticks(interval), Invocation::bare(closing))
+                self.plan(process, now + rng.ticks(interval), Invocation::bare(closing))
             }
             _ => self.cancel(process),
         }
@@ -133,14 +133,14 @@ impl Clients {
     }
 
     /// The first task that the process has not finished.
-    fn plan_task(&mut self, process: Pid, now: Ticks, setup: &Setup, dice: &mut Dice) {
+    fn plan_task(&mut self, process: Pid, now: Ticks, setup: &Setup, rng: &mut SeededRng) {
         let (client, workload) = (&self.clients[process.slot()], &setup.workload);
         let is_left = |&(quota, &done): &(&Quota, &u64)| {
             done < quota.of(process) && !(quota.task.is_once() && client.has_crashed)
         };
         match workload.quotas.iter().zip(&client.done).find(is_left) {
             Some((quota, done)) => {
-                self.plan(process, now + dice.ticks(workload.think), quota.task.invocation(process, done + 1))
+                self.plan(process, now + rng.ticks(workload.think), quota.task.invocation(process, done + 1))
             }
             None => self.cancel(process),
         }

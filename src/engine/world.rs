@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::health::{Health, HealthChange, Loss};
-use super::step::{self, Move, World};
-use super::{Author, Call, Engine, Envelope, Happening, Latest, Record, Strategy, Ticket, Trigger};
+use super::faults::corrupt::{Forger, Forgery};
+use super::semantics::health::{Health, HealthChange, Loss};
+use super::semantics::step;
+use super::semantics::step::{Move, World};
+use super::{Author, Call, Engine, Envelope, Latest, MessageKey, Record, RecordKind, Strategy, Trigger};
 use crate::model::machine::{Body, Stimulus};
 use crate::model::words::Mistake;
 use crate::model::{
@@ -14,7 +16,7 @@ use crate::model::{
 };
 
 impl World for Engine {
-    type Handle = Ticket;
+    type Handle = MessageKey;
     type Body = Body;
 
     #[inline]
@@ -27,11 +29,11 @@ impl World for Engine {
     }
 
     #[inline]
-    fn ends(&self, message: Ticket) -> (Pid, Pid) {
+    fn ends(&self, message: MessageKey) -> (Pid, Pid) {
         (message.from, message.to)
     }
 
-    fn between(&self, test: impl Fn(Pid, Pid) -> bool) -> Vec<Ticket> {
+    fn between(&self, test: impl Fn(Pid, Pid) -> bool) -> Vec<MessageKey> {
         self.network.tickets().filter(|ticket| test(ticket.from, ticket.to)).sorted().collect()
     }
 
@@ -51,9 +53,9 @@ impl World for Engine {
         }
         let event = self.latest.expect("only an event sends");
         let ticket = self.network.issue(from, to);
-        let due = self.now + self.dice.ticks(self.setup.network.delay_between(from, to));
+        let due = self.now + self.rng.ticks(self.setup.network.delay_between(from, to));
         let vector = self.vectors.carry(from);
-        self.tally.count_send(from, body.kind());
+        self.counters.count_send(from, body.kind());
         self.network.add(Envelope {
             ticket,
             sent: self.now,
@@ -70,25 +72,25 @@ impl World for Engine {
         }
     }
 
-    fn lose(&mut self, message: Ticket, loss: Loss) {
+    fn lose(&mut self, message: MessageKey, loss: Loss) {
         let envelope = self.network.take(message);
-        self.tally.lost += 1;
-        self.mishaps.note_loss(&envelope, loss, self.now);
-        self.log(|engine| Happening::Lost(engine.letter(&envelope), loss));
+        self.counters.lost += 1;
+        self.fault_log.note_loss(&envelope, loss, self.now);
+        self.log(|engine| RecordKind::Lost(engine.letter(&envelope), loss));
         self.vectors.release(envelope.vector);
         self.machines.discard(envelope.body);
     }
 
-    fn duplicate(&mut self, message: Ticket) {
+    fn duplicate(&mut self, message: MessageKey) {
         let original = *self.network.get(message);
         self.vectors.share(original.vector);
         let copy = self.network.add_copy(original, self.machines.copy(original.body));
-        self.tally.copies += 1;
+        self.counters.copies += 1;
         self.log_fault_on(message, |_| format!("is duplicated: the copy is m{}", copy.number));
     }
 
     fn call(&mut self, process: Pid, stimulus: Stimulus<Body>) {
-        let trigger = self.trail.narrates.then(|| match &stimulus {
+        let trigger = self.trace.narrates.then(|| match &stimulus {
             Stimulus::Boot => Trigger::Boot,
             Stimulus::Restart => Trigger::Restart,
             Stimulus::Input(input) => Trigger::Input(input.clone()),
@@ -103,12 +105,12 @@ impl World for Engine {
     }
 
     #[inline(always)]
-    fn receive(&mut self, message: Ticket) {
+    fn receive(&mut self, message: MessageKey) {
         let envelope = self.network.take(message);
-        self.tally.count_receipt(message.to);
+        self.counters.count_receipt(message.to);
         self.vectors.merge(message.to, envelope.vector);
         let stimulus = Stimulus::Receive { from: message.from, stamp: envelope.stamp, message: Some(envelope.body) };
-        if self.trail.narrates {
+        if self.trace.narrates {
             self.narrate(message.to, stimulus, Trigger::Receipt(self.letter(&envelope)));
         } else {
             self.run_handler(message.to, stimulus, None);
@@ -128,7 +130,7 @@ impl World for Engine {
     fn fail(&mut self, process: Pid, mistake: Arc<Mistake>) {
         if self.failure.is_none() {
             let what = format!("✗ {process} fails");
-            self.log(|_| Happening::fault(what, mistake.cause.clone(), vec![process]));
+            self.log(|_| RecordKind::fault(what, mistake.cause.clone(), vec![process]));
             self.failure = Some(mistake);
         }
     }
@@ -152,11 +154,11 @@ impl World for Engine {
     }
 
     fn observe(&mut self, fact: Fact) {
-        self.clients.follow(&fact, self.now, &self.setup, &mut self.dice);
+        self.clients.follow(&fact, self.now, &self.setup, &mut self.rng);
         match fact {
             Fact::Invoked { process, ref invocation, .. } => {
                 if invocation.operation.begins == Some(Phase::Waiting) {
-                    self.mishaps.note_request(process);
+                    self.fault_log.note_request(process);
                 }
                 if self.setup.spec.problem.keeps_invocations() {
                     self.keep(process, || Exchange::Invocation(invocation.clone()));
@@ -164,16 +166,16 @@ impl World for Engine {
             }
             Fact::Output { process, ref output } => self.note_output(process, output),
             Fact::Crashed(process) => {
-                self.mishaps.note_crash(process, self.view(process).has_token, self.now);
-                self.log(|_| Happening::Crash(process));
+                self.fault_log.note_crash(process, self.view(process).has_token, self.now);
+                self.log(|_| RecordKind::Crash(process));
             }
             _ => {}
         }
-        let mut breaches = Vec::new();
-        self.judge.observe(&fact, &mut breaches);
-        for breach in breaches {
-            self.log(|_| Happening::Breach(breach.clone(), Vec::new()));
-            self.breaches.entry(breach.property).or_insert((self.now, breach));
+        let mut violations = Vec::new();
+        self.judge.observe(&fact, &mut violations);
+        for breach in violations {
+            self.log(|_| RecordKind::Violation(breach.clone(), Vec::new()));
+            self.violations.entry(breach.property).or_insert((self.now, breach));
         }
     }
 
@@ -182,7 +184,7 @@ impl World for Engine {
         self.setup.spec.problem.sees_internals
     }
 
-    fn body(&self, message: Ticket) -> Body {
+    fn body(&self, message: MessageKey) -> Body {
         self.network.get(message).body
     }
 
@@ -197,22 +199,22 @@ impl World for Engine {
 
 impl Engine {
     /// Counts a record, and builds it only if someone will read it.
-    pub(super) fn log(&mut self, what: impl FnOnce(&Engine) -> Happening) {
-        self.tally.records += 1;
-        if self.trail.narrates {
+    pub(super) fn log(&mut self, what: impl FnOnce(&Engine) -> RecordKind) {
+        self.counters.records += 1;
+        if self.trace.narrates {
             let record = Record { time: self.now, what: what(self) };
-            self.trail.records.push(record);
+            self.trace.records.push(record);
         }
     }
 
-    pub(super) fn log_fault_on(&mut self, message: Ticket, effect: impl FnOnce(&Engine) -> String) {
+    pub(super) fn log_fault_on(&mut self, message: MessageKey, effect: impl FnOnce(&Engine) -> String) {
         self.log(|engine| engine.fault_on(message, effect(engine), None));
     }
 
-    pub(super) fn fault_on(&self, message: Ticket, effect: String, lie: Option<Ticket>) -> Happening {
-        let Ticket { from, to, .. } = message;
+    pub(super) fn fault_on(&self, message: MessageKey, effect: String, lie: Option<MessageKey>) -> RecordKind {
+        let MessageKey { from, to, .. } = message;
         let what = format!("{from} → {to}  {}", self.letter(self.network.get(message)).label);
-        Happening::Fault { what, effect, touches: vec![from, to], message: Some(message.number), lie }
+        RecordKind::Fault { what, effect, touches: vec![from, to], message: Some(message.number), lie }
     }
 
     /// Returns the event's Lamport time, if it was an event.
@@ -220,9 +222,9 @@ impl Engine {
     fn run_handler(&mut self, process: Pid, stimulus: Stimulus<Body>, reason: Option<&mut Reason>) -> Option<Stamp> {
         let lamport = self.machines.react(self.setup.around(process), stimulus, &mut self.effects, reason)?;
         self.vectors.tick(process);
-        self.latest = Some(Latest { process, time: self.now, lamport, record: self.tally.records });
-        self.tally.events += 1;
-        self.tally.records += 1;
+        self.latest = Some(Latest { process, time: self.now, lamport, record: self.counters.records });
+        self.counters.events += 1;
+        self.counters.records += 1;
         Some(lamport)
     }
 
@@ -240,7 +242,7 @@ impl Engine {
         let Some(lamport) = self.run_handler(process, stimulus, Some(&mut reason)) else {
             // A start-up that sends nothing is no event, but what a program printed in it must be seen.
             if self.setup.author == Author::User && !reason.sentence.is_empty() {
-                self.log(|_| Happening::Aside(process, reason.sentence));
+                self.log(|_| RecordKind::Aside(process, reason.sentence));
             }
             return;
         };
@@ -258,12 +260,12 @@ impl Engine {
             };
         }
         let call = Call { process, trigger, lamport, reason, outputs: Vec::new(), has_decided: false, name: None };
-        self.trail.records.push(Record { time: self.now, what: Happening::Call(call) });
+        self.trace.records.push(Record { time: self.now, what: RecordKind::Call(call) });
     }
 
     fn note_output(&mut self, process: Pid, output: &Output) {
-        self.tally.grants += u64::from(output.kind.begins == Some(Phase::Holding));
-        if let Some(call) = self.trail.last_call().filter(|call| call.process == process) {
+        self.counters.grants += u64::from(output.kind.begins == Some(Phase::Holding));
+        if let Some(call) = self.trace.last_call().filter(|call| call.process == process) {
             let is_decision = output.kind.role == OutputRole::Decision;
             call.has_decided |= is_decision;
             match self.health.strategy(process) {
@@ -275,21 +277,21 @@ impl Engine {
     }
 
     fn keep(&mut self, process: Pid, exchange: impl FnOnce() -> Exchange) {
-        if self.trail.outcomes.len() < self.trail.most_outcomes {
-            self.trail.outcomes.push(Outcome { time: self.now, process, exchange: exchange() });
+        if self.trace.outcomes.len() < self.trace.most_outcomes {
+            self.trace.outcomes.push(Outcome { time: self.now, process, exchange: exchange() });
         }
     }
 
     /// Its sender's treachery and the seeded faults. Each strikes a message once, as it is sent.
-    fn expose(&mut self, message: Ticket, strategy: Option<Strategy>) {
+    fn expose(&mut self, message: MessageKey, strategy: Option<Strategy>) {
         strategy.into_iter().for_each(|strategy| self.apply_strategy(message, strategy));
-        if self.dice.happens(self.setup.network.loss) {
+        if self.rng.happens(self.setup.network.loss) {
             return step::lose(self, message, Loss::ByChance);
         }
-        if self.dice.happens(self.setup.network.corruption) {
-            self.garble(message);
+        if self.rng.happens(self.setup.network.corruption) {
+            Forger { message, forgery: Forgery::Corruption, engine: self }.garble();
         }
-        if self.dice.happens(self.setup.network.duplication) {
+        if self.rng.happens(self.setup.network.duplication) {
             step::step(self, Move::Duplicate(message));
         }
     }

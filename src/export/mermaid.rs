@@ -1,7 +1,7 @@
 //! A Mermaid sequence diagram. Its arrows are level, so each stands where its message arrives, and gives both times.
 
 use super::{SHORTEN, Story, deeds, plain, sentence};
-use crate::engine::{Call, Happening, Letter, Record, Trigger};
+use crate::engine::{Call, LoggedMessage, Record, RecordKind, Trigger};
 use crate::model::words::Mistake;
 use crate::model::{Mask, Phase, Pid, Round};
 
@@ -44,15 +44,15 @@ impl Diagram<'_> {
 
     fn record(&mut self, record: &Record) {
         match &record.what {
-            Happening::Call(call) => self.call(call, record),
-            Happening::Lost(letter, _) => self.arrow(letter, "--x", &format!(", lost at {}", record.time)),
-            Happening::Crash(process) => {
+            RecordKind::Call(call) => self.call(call, record),
+            RecordKind::Lost(letter, _) => self.arrow(letter, "--x", &format!(", lost at {}", record.time)),
+            RecordKind::Crash(process) => {
                 self.note(&[*process], "crashes");
                 self.leave(*process);
             }
-            Happening::Aside(process, _) => self.note(&[*process], &sentence(record)),
-            Happening::Fault { touches, .. } => self.note(touches, &sentence(record)),
-            Happening::Breach(..) => self.note(&[], &sentence(record)),
+            RecordKind::Aside(process, _) => self.note(&[*process], &sentence(record)),
+            RecordKind::Fault { touches, .. } => self.note(touches, &sentence(record)),
+            RecordKind::Violation(..) => self.note(&[], &sentence(record)),
         }
     }
 
@@ -86,7 +86,7 @@ impl Diagram<'_> {
         }
     }
 
-    fn arrow(&mut self, letter: &Letter, shape: &str, fate: &str) {
+    fn arrow(&mut self, letter: &LoggedMessage, shape: &str, fate: &str) {
         let (label, sent) = (escaped(&letter.label), self.story.records[letter.origin].time);
         self.lines.push(format!("{}{shape}{}: {label} (t={sent}{fate})", letter.from, letter.to));
     }

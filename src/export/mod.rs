@@ -11,7 +11,7 @@ use strum::VariantArray;
 
 pub use point::Point;
 
-use crate::engine::{Call, Engine, Letter, Record, Setup, Trigger};
+use crate::engine::{Call, Engine, LoggedMessage, Record, Setup, Trigger};
 use crate::model::words::{self, Mistake};
 use crate::model::{Output, Pid, Round};
 
@@ -80,7 +80,7 @@ impl<'a> Story<'a> {
         self.engine.setup()
     }
 
-    fn in_flight(&self) -> impl Iterator<Item = Letter> + '_ {
+    fn in_flight(&self) -> impl Iterator<Item = LoggedMessage> + '_ {
         self.engine.in_flight().map(|message| self.engine.letter(message))
     }
 
@@ -108,7 +108,7 @@ impl<'a> Story<'a> {
 
     /// What sets the process apart before anything happens.
     fn beginning(&self, process: Pid) -> Option<&'static str> {
-        let beginning = &self.setup().beginnings[process.slot()];
+        let beginning = &self.setup().initial_states[process.slot()];
         beginning.down.then_some("down").or(beginning.traitor.map(|_| "traitor"))
     }
 }

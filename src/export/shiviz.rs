@@ -4,7 +4,7 @@ use itertools::Itertools;
 use serde_json::{Map, Value};
 
 use super::{Story, deeds, plain, sentence};
-use crate::engine::{Happening, Trigger};
+use crate::engine::{RecordKind, Trigger};
 use crate::model::words::Mistake;
 
 /// How to read an event, and then a blank line: the log holds one execution.
@@ -51,13 +51,13 @@ fn descriptions(story: &Story, first_event: usize) -> Vec<Vec<String>> {
     for (index, record) in story.records.iter().enumerate() {
         let text = format!("t={} {}", record.time, sentence(record));
         match &record.what {
-            Happening::Call(call) => {
+            RecordKind::Call(call) => {
                 (latest, latest_of[call.process.slot()]) = (index, Some(index));
                 let marks = deeds(call).into_iter().chain([format!("clock {}", call.lamport)]).join(", ");
                 texts[index].insert(0, format!("{text} [{marks}]"));
             }
-            Happening::Lost(letter, _) => texts[letter.origin].push(text),
-            Happening::Crash(process) | Happening::Aside(process, _) => {
+            RecordKind::Lost(letter, _) => texts[letter.origin].push(text),
+            RecordKind::Crash(process) | RecordKind::Aside(process, _) => {
                 texts[latest_of[process.slot()].unwrap_or(latest)].push(text)
             }
             _ => texts[latest].push(text),

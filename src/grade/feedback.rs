@@ -14,7 +14,8 @@ use super::programs::EXTENSIONS;
 use super::roll::{Submission, slug};
 use super::stage::Stage;
 use super::text;
-use crate::lesson::save::{self, IfExists};
+use crate::lesson::write::save;
+use crate::lesson::write::save::IfExists;
 use crate::model::words::{self, Mistake};
 
 const FEEDBACK: &str = "feedback.txt";

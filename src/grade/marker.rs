@@ -11,7 +11,8 @@ use super::roll::Submission;
 use super::stage::Stage;
 use super::{Card, Feedback, Lab, answers, programs};
 use crate::course::Assignment;
-use crate::lesson::{Diagnostic, catalogue};
+use crate::lesson::Diagnostic;
+use crate::lesson::library::catalogue;
 use crate::model::words::{self, Mistake};
 
 /// What the students were set.

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use toml::{Table, Value};
 
 use crate::check::Counterexample;
-use crate::engine::{Action, Command, Interval, Letter, Order, Quota, Record, Selector, Setup, Side};
+use crate::engine::{Action, Command, Interval, LoggedMessage, Order, Quota, Record, Selector, Setup, Side};
 use crate::lesson::Lesson;
 use crate::model::{Timing, words};
 
@@ -39,7 +39,7 @@ fn setting(lesson: &Lesson, delays: Option<String>) -> String {
     let document: Table = lesson.source.text.parse().unwrap_or_default();
     let options = document.get("options").and_then(Value::as_table).into_iter().flatten();
     let options = options.map(|(name, value)| format!("`{name}` is {value}"));
-    let beginnings = setup.roster.iter().zip(&setup.beginnings).flat_map(|(process, beginning)| {
+    let initial_states = setup.roster.iter().zip(&setup.initial_states).flat_map(|(process, beginning)| {
         let input = setup.inputs[process.slot()].as_ref().map(|input| format!("{process} has {input}"));
         let traitor = beginning.traitor.map(|strategy| format!("{process} is a traitor of the kind `{strategy}`"));
         [input, traitor, beginning.down.then(|| format!("{process} is down"))].into_iter().flatten()
@@ -47,7 +47,7 @@ fn setting(lesson: &Lesson, delays: Option<String>) -> String {
     let order = (setup.network.order == Order::Any && setup.profile.timing != Timing::Rounds)
         .then(|| "messages may overtake".to_string());
     let names = words::processes(setup.roster.iter());
-    let details = [names].into_iter().chain(options).chain(beginnings).chain(order).chain(delays).join("; ");
+    let details = [names].into_iter().chain(options).chain(initial_states).chain(order).chain(delays).join("; ");
     words::clean_line(&format!("{} ({})", words::count(setup.roster.len(), "process"), words::shorten(&details, 300)))
 }
 
@@ -72,9 +72,9 @@ fn workload(setup: &Setup) -> impl Iterator<Item = String> {
 }
 
 /// `letter` is the message that the command moved, if that is known.
-fn deed(command: &Command, letter: Option<&Letter>) -> String {
+fn deed(command: &Command, letter: Option<&LoggedMessage>) -> String {
     let message = |selector: &Selector| match (letter, selector) {
-        (Some(Letter { label, from, to, .. }), _) => format!("{label} from {from} to {to}"),
+        (Some(LoggedMessage { label, from, to, .. }), _) => format!("{label} from {from} to {to}"),
         (None, Selector::Oldest { from, to, kind, .. }) => {
             format!("{} from {from} to {to}", kind.as_deref().unwrap_or("the message"))
         }

@@ -9,7 +9,9 @@ use super::lab::{Case, Search, Test};
 use super::scenario;
 use crate::check::{self, Counterexample, Culprit, Cutoff, Limit, Method, Verdict};
 use crate::engine::Hold;
-use crate::lesson::{Cause, Lesson, Marking, Overrides, Run, Schedule, save, workload};
+use crate::lesson::parse::workload;
+use crate::lesson::write::save;
+use crate::lesson::{Cause, Lesson, Marking, Overrides, Run, Schedule};
 use crate::model::words;
 use crate::program::Runner;
 

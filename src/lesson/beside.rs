@@ -1,16 +1,13 @@
 //! A second run that a lesson sets beside its own, and how one process's views of the two compare.
 
-use std::collections::BTreeMap;
-
 use itertools::Itertools;
-use serde::Deserialize;
 use toml::{Table, Value};
 
-use super::file::{Any, LessonFile, NetworkFile, ProcessFile, StepFile, Text, TopologyFile};
-use super::source::{At, Flaw};
-use super::workload::WorkloadFile;
-use super::{Lesson, Source, values};
-use crate::engine::{Call, Cue, Happening, Record, Timeline};
+use super::parse::file::{Any, BesideFile, LessonFile, StepFile};
+use super::parse::source::{At, Flaw};
+use super::parse::values;
+use super::{Lesson, Source};
+use crate::engine::{Call, Cue, Record, RecordKind, Timeline};
 use crate::model::{Pid, words};
 
 #[derive(Clone)]
@@ -20,32 +17,6 @@ pub struct Beside {
     pub captions: [String; 2],
     /// The process whose view is compared, in each run.
     pub watched: Option<[Pid; 2]>,
-}
-
-/// Each setting that is given replaces the lesson's whole.
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "a table")]
-pub struct BesideFile {
-    captions: Option<toml::Spanned<Vec<String>>>,
-    watch: Option<Any>,
-    algorithm: Option<Text>,
-    seed: Option<Any>,
-    properties: Option<Vec<Text>>,
-    breaks: Option<Vec<Text>>,
-    options: Option<BTreeMap<Text, Any>>,
-    topology: Option<TopologyFile>,
-    process: Option<BTreeMap<Text, ProcessFile>>,
-    network: Option<NetworkFile>,
-    workload: Option<WorkloadFile>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(deny_unknown_fields, expecting = "a table")]
-pub struct BesideStepFile {
-    #[serde(rename = "do")]
-    actions: Option<Vec<Text>>,
-    #[serde(default)]
-    expect: BTreeMap<Text, Any>,
 }
 
 impl Beside {
@@ -164,8 +135,8 @@ impl Views {
 fn view(timeline: &Timeline, process: Pid) -> Vec<String> {
     let input = timeline.engine().setup().problem.input(process);
     let events = timeline.records().iter().filter_map(|record| match &record.what {
-        Happening::Call(call) if call.process == process => Some(event(call)),
-        Happening::Crash(crashed) if *crashed == process => Some(record.headline()),
+        RecordKind::Call(call) if call.process == process => Some(event(call)),
+        RecordKind::Crash(crashed) if *crashed == process => Some(record.headline()),
         _ => None,
     });
     input.map(|input| format!("{process} has the input {input}")).into_iter().chain(events).collect()
@@ -173,7 +144,7 @@ fn view(timeline: &Timeline, process: Pid) -> Vec<String> {
 
 /// Without its name, which is the lesson's and not the process's.
 fn event(call: &Call) -> String {
-    let headline = Record { time: 0, what: Happening::Call(Call { name: None, ..call.clone() }) }.headline();
+    let headline = Record { time: 0, what: RecordKind::Call(Call { name: None, ..call.clone() }) }.headline();
     let outputs = call.outputs.iter().map(|output| format!(", {}", output.in_log()));
     headline + &outputs.collect::<String>()
 }

@@ -1,53 +1,35 @@
 //! Lessons: read from TOML and checked, run against what they expect, and written back.
 
 mod beside;
-pub mod catalogue;
-mod cause;
-mod challenge;
-mod expect;
-mod file;
-pub mod folder;
-mod limits;
-mod marking;
-mod options;
-pub mod practice;
+pub mod library;
+pub mod parse;
 mod program;
 mod run;
-pub mod save;
-pub mod schema;
-mod scope;
-mod search;
-mod setup;
-mod source;
-pub mod starter;
-mod step;
-mod values;
-mod wiring;
-pub mod workload;
+pub mod write;
 
 use std::sync::Arc;
 
 use itertools::Itertools;
 
 pub use beside::{Beside, Views};
-pub use cause::Cause;
-pub use challenge::{Attempt, Challenge};
-pub use expect::STEP_THROUGH;
-pub use expect::Sort;
-pub use limits::FileKind;
-pub use marking::{ContactsFile, Marking, Schedule};
+pub use parse::file::{ContactsFile, Schedule};
+pub use parse::limits::FileKind;
+pub use parse::scope::{Budget, Fault, Scope};
+pub use parse::source::{Diagnostic, Flaw, Source};
+pub use parse::step::{Answer, Key, Question, Step};
 pub use program::misfit;
+pub use run::cause::Cause;
+pub use run::challenge::{Attempt, Challenge};
+pub use run::expect::{STEP_THROUGH, Sort};
+pub use run::marking::Marking;
 pub use run::{Audience, Run, Verdict};
-pub use scope::{Budget, Fault, Scope};
-pub use source::{Diagnostic, Flaw, Source};
-pub use step::{Answer, Key, Question, Step};
 
 use crate::engine::{Command, Cue, Pool, Setup, Share, Timeline};
 use crate::model::machine::Code;
 use crate::model::{Pid, Property, words};
 use crate::program::Runner;
-use file::{LessonFile, Text};
-use source::At;
+use parse::file::{LessonFile, Text};
+use parse::source::At;
 
 #[derive(Clone)]
 pub struct Lesson {
@@ -109,10 +91,10 @@ impl Lesson {
     }
 
     fn of_file(file: &LessonFile, source: &Source) -> Result<Lesson, Flaw> {
-        let mut setup = setup::read(file)?;
+        let mut setup = parse::setup::read(file)?;
         let steps: Vec<Step> = file.step.iter().map(|step| Step::read(step, &setup)).try_collect()?;
         let challenge = file.challenge.as_ref().map(|challenge| Challenge::read(challenge, &setup)).transpose()?;
-        let workload = if workload::is_stated(&file.workload, &setup.workload) {
+        let workload = if parse::workload::is_stated(&file.workload, &setup.workload) {
             WorkloadOrigin::Stated
         } else if challenge.as_ref().is_some_and(Challenge::takes_inputs) {
             WorkloadOrigin::LeftToSteps
@@ -129,7 +111,7 @@ impl Lesson {
             setup.workload = setup.workload.idle();
         }
         let judged = either(&setup, &kept, &breaks);
-        let seat = values::optional(&file.seat, |seat| values::process(seat, &setup.roster))?;
+        let seat = parse::values::optional(&file.seat, |seat| parse::values::process(seat, &setup.roster))?;
         let marking = file.marking.as_ref().map(|marking| marking.read(&setup.roster)).transpose()?;
         setup.max_events = marking.as_ref().map_or(setup.max_events, |marking| marking.most_events.into());
         Ok(Lesson {
@@ -140,7 +122,7 @@ impl Lesson {
             summary: words::clean_line(file.summary.as_deref().unwrap_or(setup.spec.summary)),
             built_in: setup.code.clone(),
             setup: Arc::new(setup),
-            judged: judged,
+            judged,
             breaks,
             steps,
             challenge,

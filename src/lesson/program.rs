@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::Lesson;
-use super::expect::Path;
-use super::step::Answer;
+use super::parse::step::Answer;
+use super::run::expect::Path;
 use crate::engine::{Author, Report, Setup};
 use crate::model::words::Mistake;
 use crate::model::{OptionKind, OptionSpec, OptionValue, Pid, PidSet};

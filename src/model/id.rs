@@ -155,6 +155,7 @@ pub struct Roster {
     names: Vec<Option<String>>,
 }
 
+#[expect(clippy::len_without_is_empty, reason = "a roster is never empty")]
 impl Roster {
     /// `ids` are distinct, at most [`Id::MAX`], and from one to [`MAX_PROCESSES`] in number.
     pub fn new(ids: &[Id]) -> Roster {

@@ -184,12 +184,12 @@ pub(super) fn judge(terms: impl Terms, problem: &impl Problem, roster: &Roster) 
 }
 
 impl<T: Terms> AgreementJudge<T> {
-    fn decide(&mut self, process: Pid, value: &Datum, breaches: &mut Vec<Breach>) {
+    fn decide(&mut self, process: Pid, value: &Datum, violations: &mut Vec<Violation>) {
         let earlier = self.parties[process.slot()].decision.replace(value.clone());
         let party = &self.parties[process.slot()];
         if party.is_loyal() && earlier.as_ref() != Some(value) {
             let accounts = self.terms.judge(&Decision { party, value, earlier, parties: &self.parties });
-            breaches.extend(accounts.into_iter().filter_map(|(property, account)| Some(property.breach(account?))));
+            violations.extend(accounts.into_iter().filter_map(|(property, account)| Some(property.breach(account?))));
         }
     }
 
@@ -204,10 +204,10 @@ impl<T: Terms> AgreementJudge<T> {
 }
 
 impl<T: Terms> Judge for AgreementJudge<T> {
-    fn observe(&mut self, fact: &Fact, breaches: &mut Vec<Breach>) {
+    fn observe(&mut self, fact: &Fact, violations: &mut Vec<Violation>) {
         self.terms.observe(fact);
         match fact {
-            Fact::Output { process, output } => self.decide(*process, &output.value, breaches),
+            Fact::Output { process, output } => self.decide(*process, &output.value, violations),
             Fact::Crashed(process) => {
                 let party = &mut self.parties[process.slot()];
                 (party.up, party.has_crashed) = (false, true);
@@ -219,7 +219,7 @@ impl<T: Terms> Judge for AgreementJudge<T> {
         }
     }
 
-    fn debts(&self) -> Vec<Breach> {
+    fn debts(&self) -> Vec<Violation> {
         let late: PidSet = self.undecided().filter(|party| !party.has_omitted).map(|party| party.process).collect();
         match late.len() {
             0 => vec![],

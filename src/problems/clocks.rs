@@ -30,9 +30,9 @@ impl Problem for Clocks {
 }
 
 impl Judge for Clocks {
-    fn observe(&mut self, _: &Fact, _: &mut Vec<Breach>) {}
+    fn observe(&mut self, _: &Fact, _: &mut Vec<Violation>) {}
 
-    fn debts(&self) -> Vec<Breach> {
+    fn debts(&self) -> Vec<Violation> {
         Vec::new()
     }
 

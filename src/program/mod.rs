@@ -23,7 +23,6 @@ mod runner;
 mod warden;
 
 pub use account::run_confined_as;
-#[cfg(test)]
 pub use confine::Landlock;
 pub use confine::{Confinement, Enforcement};
 pub use folder::PrivateFolder;

@@ -33,8 +33,8 @@ use crate::check::Method;
 use crate::course::{Polls, Progress};
 use crate::engine::Command;
 use crate::lesson::Lesson;
-use crate::lesson::folder::Shelved;
-use crate::lesson::save::IfExists;
+use crate::lesson::library::folder::Shelved;
+use crate::lesson::write::save::IfExists;
 use crate::model::words::Mistake;
 
 const PAGE_LINES: usize = 16;

@@ -14,9 +14,12 @@ use tui_input::backend::crossterm::EventHandler;
 use super::keys::{Direction, Intent};
 use crate::algorithms;
 use crate::course::{Achievement, Progress};
-use crate::lesson::folder::{self, Shelved};
-use crate::lesson::practice::{self, Kind};
-use crate::lesson::{Diagnostic, Lesson, catalogue};
+use crate::lesson::library::catalogue;
+use crate::lesson::library::folder;
+use crate::lesson::library::folder::Shelved;
+use crate::lesson::library::practice;
+use crate::lesson::library::practice::Kind;
+use crate::lesson::{Diagnostic, Lesson};
 use crate::model::Spec;
 
 #[derive(Clone)]

@@ -53,7 +53,7 @@ fn is_lie(message: &Envelope, timeline: &Timeline) -> bool {
 }
 
 fn last_number(engine: &Engine) -> u64 {
-    engine.tally().sent() + engine.tally().copies
+    engine.counters().sent() + engine.counters().copies
 }
 
 /// A script that words any message speaks for the traitors until it ends. So does a branch that is being replayed.

@@ -13,7 +13,7 @@ use super::selection::Selection;
 use super::surface::{Surface, Target, centred, first_visible, fitted, row_of, wrapped};
 use crate::engine::Command;
 use crate::lesson::Challenge;
-use crate::lesson::practice::Kind;
+use crate::lesson::library::practice::Kind;
 use crate::model::Pid;
 
 #[derive(Clone, Debug)]

@@ -30,5 +30,4 @@ pub use files::Disk;
 pub use glyphs::Glyphs;
 pub use surface::Imprint;
 pub use terminal::{Console, Screen, show};
-#[cfg(test)]
 pub use {app::App, keys::GROUPS as KEY_GROUPS, keys::Role, theme::Theme};

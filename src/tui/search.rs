@@ -10,8 +10,9 @@ use strum::VariantArray;
 
 use super::crash;
 use super::menu::{Choice, Item, Menu};
-use crate::check::{self, Finding, Limit, Method, telling};
-use crate::engine::{Engine, Standing, Strategy, Timeline, Trail};
+use crate::check;
+use crate::check::{Finding, Limit, Method, verdict};
+use crate::engine::{Engine, Standing, Strategy, Timeline, Trace};
 use crate::lesson::{Fault, Lesson, Scope};
 use crate::model::words::Mistake;
 
@@ -77,11 +78,11 @@ impl Search {
     ) -> Search {
         let (branch, setup) = (timeline.current_branch(), &lesson.setup);
         let is_scripted = |strategy: Option<Strategy>| strategy.is_some_and(|strategy| strategy != Strategy::Manual);
-        let is_bare = setup.network.is_reliable() && !setup.beginnings.iter().any(|one| is_scripted(one.traitor));
+        let is_bare = setup.network.is_reliable() && !setup.initial_states.iter().any(|one| is_scripted(one.traitor));
         let (engine, root) = match quest.origin {
             Origin::Present => (timeline.engine().clone(), Root::Branch { branch, position: timeline.position() }),
             Origin::Start if is_bare => {
-                (Engine::new(setup.clone(), Trail::default()), Root::Branch { branch, position: 0 })
+                (Engine::new(setup.clone(), Trace::default()), Root::Branch { branch, position: 0 })
             }
             Origin::Start => (lesson.bare_start(), Root::NewLesson),
         };
@@ -128,7 +129,7 @@ pub fn menu(lesson: &Lesson, timeline: &Timeline) -> Menu {
             .then(|| item("here", "all that can still happen from this moment", Origin::Present, None)),
     );
     items.push(Item::new("fault", "from this moment, with one more fault", Choice::Submenu(faults)));
-    let bounds = telling::bounds(&lesson.setup, &lesson.scope).into_iter().take(2);
+    let bounds = verdict::bounds(&lesson.setup, &lesson.scope).into_iter().take(2);
     let bounds = bounds.map(|(label, bound)| format!("{label}: {bound}"));
     let warning = lesson.scope.skip.iter().map(|reason| format!("It may be long: {reason}"));
     Menu { facts: bounds.chain(warning).join("\n"), ..Menu::new("Search for a schedule that breaks a property", items) }

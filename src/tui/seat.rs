@@ -1,6 +1,6 @@
 //! Looking at a run from the seat of one process, which hides all that it cannot know.
 
-use crate::engine::{Envelope, Happening, Record};
+use crate::engine::{Envelope, Record, RecordKind};
 use crate::model::Pid;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -36,8 +36,8 @@ impl Seat {
     /// A process is told of no loss and no fault, even of one that touches it.
     pub fn sees(self, record: &Record) -> bool {
         match &record.what {
-            Happening::Call(call) => self.sees_into(call.process),
-            Happening::Crash(process) | Happening::Aside(process, _) => self.sees_into(*process),
+            RecordKind::Call(call) => self.sees_into(call.process),
+            RecordKind::Crash(process) | RecordKind::Aside(process, _) => self.sees_into(*process),
             _ => self.sees_all(),
         }
     }

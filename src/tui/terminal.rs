@@ -60,6 +60,7 @@ pub fn show(opening: Opening, disk: Disk, glyphs: Glyphs) -> io::Result<()> {
 }
 
 impl Console {
+    #[expect(clippy::new_without_default)]
     pub fn new() -> Console {
         let (sender, news) = mpsc::channel();
         Console { sender, news }

@@ -1,7 +1,7 @@
 //! The jumps that keys make along a timeline, and where a position stands in its lesson.
 
 use super::seat::Seat;
-use crate::engine::{Command, Cue, Happening, Record, Timeline, Trigger};
+use crate::engine::{Command, Cue, Record, RecordKind, Timeline, Trigger};
 use crate::lesson::Lesson;
 use crate::model::Round;
 
@@ -108,5 +108,5 @@ pub fn has_output(record: &Record) -> bool {
 }
 
 pub fn is_violation(record: &Record) -> bool {
-    matches!(record.what, Happening::Breach(..))
+    matches!(record.what, RecordKind::Violation(..))
 }

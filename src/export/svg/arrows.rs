@@ -7,7 +7,7 @@ use super::ink::{self, BADGE_RADIUS, BLUE, GREY, Point, RED, SMALL};
 use super::lanes;
 use super::layout::{self, Layout};
 use super::space::{Space, Spot};
-use crate::engine::{Happening, Letter};
+use crate::engine::{LoggedMessage, RecordKind};
 use crate::export::{Story, plain};
 use crate::model::words;
 
@@ -30,7 +30,7 @@ pub enum Fate {
 }
 
 pub struct Arrow {
-    letter: Letter,
+    letter: LoggedMessage,
     pub fate: Fate,
     from: Point,
     to: Point,
@@ -63,7 +63,7 @@ pub fn place(story: &Story, layout: &Layout) -> Vec<Arrow> {
 /// A badge that touched another arrow would seem to be about that one.
 fn place_badges(story: &Story, arrows: &mut [Arrow], space: &mut Space) {
     for (record, footnote) in story.records.iter().filter(|record| lanes::has_footnote(record)).zip(1..) {
-        let Happening::Fault { message: Some(number), lie, .. } = record.what else { continue };
+        let RecordKind::Fault { message: Some(number), lie, .. } = record.what else { continue };
         let Ok(own) = arrows.binary_search_by_key(&number, |arrow| arrow.letter.number) else { continue };
         let is_clear = |spot: &Spot| {
             let mut others = arrows.iter().filter(|other| other.letter.number != number);
@@ -95,7 +95,7 @@ fn space_of_lanes(story: &Story, layout: &Layout) -> Space {
 }
 
 impl Arrow {
-    fn new(letter: Letter, fate: Fate, end: f64, layout: &Layout) -> Arrow {
+    fn new(letter: LoggedMessage, fate: Fate, end: f64, layout: &Layout) -> Arrow {
         let from = layout.at(letter.origin, letter.from);
         let mut to = Point::new(end, layout.y(letter.to));
         if fate != Fate::Delivered {
@@ -135,7 +135,7 @@ impl Arrow {
     }
 
     pub fn shaft(&self) -> Group {
-        let Letter { number, from, to, label, .. } = &self.letter;
+        let LoggedMessage { number, from, to, label, .. } = &self.letter;
         let hint = Title::new(plain(&format!("m{number} {from} → {to} {label}")));
         let shaft = self.fate.draw(self.from, self.bend(), self.to, self.is_lie);
         shaft.set("class", format!("message {}", self.fate)).add(hint)

@@ -5,7 +5,7 @@ use svg::node::element::{Group, Title};
 
 use super::ink::{self, BLACK, GREY, Point, RED, SMALL};
 use super::layout::{self, Layout, NAME_SIZE};
-use crate::engine::{Call, Happening, Record};
+use crate::engine::{Call, Record, RecordKind};
 use crate::export::{Story, plain, sentence};
 use crate::model::{self, Pid};
 
@@ -28,8 +28,8 @@ pub struct Stretch {
 impl Phase {
     fn after(self, record: &Record) -> Phase {
         match &record.what {
-            Happening::Crash(_) => Phase::Down,
-            Happening::Call(call) => call.phase().map_or(self, |phase| match phase {
+            RecordKind::Crash(_) => Phase::Down,
+            RecordKind::Call(call) => call.phase().map_or(self, |phase| match phase {
                 model::Phase::Idle => Phase::Up,
                 model::Phase::Waiting => Phase::Waiting,
                 model::Phase::Holding => Phase::Inside,
@@ -58,7 +58,7 @@ pub fn stretches(story: &Story, layout: &Layout) -> Vec<Stretch> {
 fn stretches_of(process: Pid, story: &Story, layout: &Layout) -> Vec<Stretch> {
     let (y, mut stretches) = (layout.y(process), Vec::new());
     let from = |x, phase| Stretch { phase, from: Point::new(x, y), to: Point::new(layout.right, y) };
-    let is_down = story.setup().beginnings[process.slot()].down;
+    let is_down = story.setup().initial_states[process.slot()].down;
     let mut open = from(layout.left, if is_down { Phase::Down } else { Phase::Up });
     for (record, &x) in story.records.iter().zip(&layout.xs).filter(|(record, _)| layout::lane(record) == Some(process))
     {
@@ -92,7 +92,7 @@ pub fn names(story: &Story, layout: &Layout) -> Group {
 
 /// Faults and violations, which are told in footnotes.
 pub fn has_footnote(record: &Record) -> bool {
-    matches!(record.what, Happening::Fault { .. } | Happening::Breach(..))
+    matches!(record.what, RecordKind::Fault { .. } | RecordKind::Violation(..))
 }
 
 /// A fault that befalls one message is marked on its arrow instead.
@@ -101,9 +101,9 @@ pub fn marks(story: &Story, layout: &Layout) -> Group {
     for (record, &x) in story.records.iter().zip(&layout.xs) {
         footnote += usize::from(has_footnote(record));
         let mark = match (&record.what, layout::lane(record).map(|process| Point::new(x, layout.y(process)))) {
-            (Happening::Lost(..) | Happening::Aside(..) | Happening::Fault { message: Some(_), .. }, _) => continue,
-            (Happening::Call(call), Some(at)) => event(call, at),
-            (Happening::Crash(_), Some(at)) => Group::new().set("class", "crash").add(crash(at)),
+            (RecordKind::Lost(..) | RecordKind::Aside(..) | RecordKind::Fault { message: Some(_), .. }, _) => continue,
+            (RecordKind::Call(call), Some(at)) => event(call, at),
+            (RecordKind::Crash(_), Some(at)) => Group::new().set("class", "crash").add(crash(at)),
             (_, Some(at)) => ink::badge(footnote, at),
             (_, None) => upright(record, x, layout).add(ink::badge(footnote, Point::new(x, 26.0))),
         };
@@ -128,7 +128,7 @@ fn event(call: &Call, at: Point) -> Group {
 fn upright(record: &Record, x: f64, layout: &Layout) -> Group {
     let line = |width| ink::line(Point::new(x, 26.0), Point::new(x, layout.bottom), RED, width);
     match record.what {
-        Happening::Breach(..) => Group::new().set("class", "violation").add(line(2.5)),
+        RecordKind::Violation(..) => Group::new().set("class", "violation").add(line(2.5)),
         _ => Group::new().set("class", "fault").add(line(1.0).set("stroke-dasharray", "8 3 2 3")),
     }
 }

@@ -1,7 +1,7 @@
 //! Where each record stands. Time runs to the right, and each tick is as wide as its events need.
 
 use super::ink::{Point, SMALL, text_width};
-use crate::engine::{Call, Happening, Record, Trigger};
+use crate::engine::{Call, Record, RecordKind, Trigger};
 use crate::export::{Story, deeds};
 use crate::model::{Phase, Pid, Round, Ticks, words};
 
@@ -109,15 +109,15 @@ impl Layout {
 /// `None` for what is drawn across all the lanes.
 pub fn lane(record: &Record) -> Option<Pid> {
     match &record.what {
-        Happening::Fault { touches, .. } => touches.first().copied(),
+        RecordKind::Fault { touches, .. } => touches.first().copied(),
         _ => record.process(),
     }
 }
 
 fn ends_a_stay(record: &Record) -> bool {
     match &record.what {
-        Happening::Call(Call { trigger: Trigger::Input(invocation), .. }) => invocation.operation.is_closing(),
-        other => matches!(other, Happening::Crash(_)),
+        RecordKind::Call(Call { trigger: Trigger::Input(invocation), .. }) => invocation.operation.is_closing(),
+        other => matches!(other, RecordKind::Crash(_)),
     }
 }
 

@@ -11,7 +11,7 @@ use svg::node::element::{Group, Title};
 use svg::{Document, Node};
 
 use super::{Story, plain, sentence};
-use crate::engine::Happening;
+use crate::engine::RecordKind;
 use crate::model::words;
 use arrows::{Arrow, Fate};
 use ink::{BLACK, GREY, Point, SMALL};
@@ -118,7 +118,7 @@ impl Page {
         let phases = [Phase::Waiting, Phase::Inside, Phase::Down].into_iter();
         let phases = phases.filter(|&phase| stretches.iter().any(|stretch| stretch.phase == phase));
         signs.extend(phases.map(|phase| (phase.draw(from, to), phase.to_string())));
-        if story.records.iter().any(|record| matches!(record.what, Happening::Crash(_))) {
+        if story.records.iter().any(|record| matches!(record.what, RecordKind::Crash(_))) {
             signs.push((Group::new().add(lanes::crash(middle)), "crash".into()));
         }
         let mut x = MARGIN;

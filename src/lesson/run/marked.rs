@@ -1,7 +1,7 @@
 //! The run of a lab's test, or of its replay. It stops at the first step that goes wrong, and has one cause.
 
 use super::{Audience, Run};
-use crate::engine::{Action, Command, Halt, Motion, Standing};
+use crate::engine::{Action, Command, Halt, RunState, Standing};
 use crate::lesson::{Cause, Lesson, Marking, STEP_THROUGH, Schedule, misfit};
 use crate::model::words::Mistake;
 
@@ -62,7 +62,7 @@ impl<'a> Run<'a> {
     }
 
     fn come_to_end(&mut self, marking: &Marking) -> Result<(), Stop> {
-        if self.engine.motion() == Motion::Moving && !self.engine.has_looped() {
+        if self.engine.run_state() == RunState::Moving && !self.engine.has_looped() {
             self.attempt(self.lesson.steps.len(), &Action::Settle(None).into(), marking)?;
         }
         self.engine.finish();

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::sync::Arc;
 
-use crate::engine::{Action, Author, Command, DEFAULT_MAX_EVENTS, Engine, Halt, Setup, Trail};
+use crate::engine::{Action, Author, Command, DEFAULT_MAX_EVENTS, Engine, Halt, Setup, Trace};
 use crate::lesson::Lesson;
 use crate::model::Timing;
 use crate::model::words::{self, Mistake};
@@ -24,12 +24,12 @@ impl<'a> Patience<'a> {
         let setup = &lesson.setup;
         let is_open = command.action == Action::Settle(None) && setup.profile.timing != Timing::Rounds;
         let is_unlimited = setup.max_events == DEFAULT_MAX_EVENTS && lesson.marking.is_none();
-        let patience = Patience { lesson, events_before: engine.tally().events, built_in_events: OnceCell::new() };
+        let patience = Patience { lesson, events_before: engine.counters().events, built_in_events: OnceCell::new() };
         (setup.author == Author::User && is_open && is_unlimited).then_some(patience)
     }
 
     pub fn check(&self, engine: &Engine) -> Result<(), Halt> {
-        let events = engine.tally().events - self.events_before;
+        let events = engine.counters().events - self.events_before;
         let built_in = || *self.built_in_events.get_or_init(|| built_in_events(self.lesson));
         if events < LEAST_EVENTS || events < LEEWAY * built_in() {
             return Ok(());
@@ -50,10 +50,10 @@ impl<'a> Patience<'a> {
 /// It passes over the steps that suit only the program.
 fn built_in_events(lesson: &Lesson) -> u64 {
     let mut engine =
-        Engine::new(Arc::new(Setup { code: lesson.built_in.clone(), ..Setup::clone(&lesson.setup) }), Trail::default());
+        Engine::new(Arc::new(Setup { code: lesson.built_in.clone(), ..Setup::clone(&lesson.setup) }), Trace::default());
     let commands = lesson.steps.iter().flat_map(|step| &step.commands).map(|(command, _)| command);
     for command in commands.chain([&Action::Settle(None).into()]) {
         _ = engine.perform(command);
     }
-    engine.tally().events
+    engine.counters().events
 }

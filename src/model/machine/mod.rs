@@ -10,7 +10,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use serde_json::Value;
 use slab::Slab;
 
-pub use numbered::Repertoire;
+pub use numbered::Interner;
 pub use process::Stimulus;
 
 use super::{
@@ -78,7 +78,7 @@ pub trait Machines: Send + Sync {
     fn discard(&mut self, body: Body);
 
     /// The present states as numbers, and the numbers of these messages.
-    fn repertoire(&self, messages: &[(Body, Stamp)]) -> (Box<dyn Repertoire>, Vec<u32>);
+    fn interner(&self, messages: &[(Body, Stamp)]) -> (Box<dyn Interner>, Vec<u32>);
 }
 
 impl Clone for Box<dyn Machines> {
@@ -252,7 +252,7 @@ impl<A: Algorithm> Machines for Typed<A> {
         self.messages.try_remove(body.key as usize);
     }
 
-    fn repertoire(&self, messages: &[(Body, Stamp)]) -> (Box<dyn Repertoire>, Vec<u32>) {
+    fn interner(&self, messages: &[(Body, Stamp)]) -> (Box<dyn Interner>, Vec<u32>) {
         let mut numbered = Numbered::new(self.algorithm.clone(), &self.processes);
         let bodies = messages.iter().map(|&(body, stamp)| numbered.body(self.message(body).cloned(), stamp)).collect();
         (Box::new(numbered), bodies)

@@ -9,7 +9,7 @@ use super::process::{Process, Stimulus};
 use crate::model::{Algorithm, Datum, Effect, Message, Stamp, Surroundings, View};
 
 /// Numbers each process's states, from 0 for the one that it has now, and the bodies of messages.
-pub trait Repertoire: Send + Sync {
+pub trait Interner: Send + Sync {
     /// Returns the process's next state, and the body of a `tell` if the event is a local one.
     fn react(
         &mut self,
@@ -26,7 +26,7 @@ pub trait Repertoire: Send + Sync {
     /// The same body if it cannot carry that value.
     fn forge(&mut self, body: u32, value: &Datum) -> u32;
     /// How many states and bodies it holds.
-    fn len(&self) -> usize;
+    fn count(&self) -> usize;
 }
 
 /// A `tell` has no message.
@@ -66,7 +66,7 @@ impl<A: Algorithm> Numbered<A> {
     }
 }
 
-impl<A: Algorithm> Repertoire for Numbered<A> {
+impl<A: Algorithm> Interner for Numbered<A> {
     fn react(
         &mut self,
         around: Surroundings,
@@ -110,7 +110,7 @@ impl<A: Algorithm> Repertoire for Numbered<A> {
         forged.map_or(body, |message| self.body(Some(message), stamp))
     }
 
-    fn len(&self) -> usize {
+    fn count(&self) -> usize {
         self.bodies.len() + self.states.iter().map(IndexSet::len).sum::<usize>()
     }
 }

@@ -4,7 +4,7 @@ use std::any::Any;
 use std::fmt::Debug;
 use std::hash::{Hash, Hasher};
 
-use super::{Breach, Invocation, Outcome, Output, Phase, Property};
+use super::{Invocation, Outcome, Output, Phase, Property, Violation};
 use crate::model::words::Mistake;
 use crate::model::{Datum, Id, Mask, Pid, PidSet};
 
@@ -50,11 +50,11 @@ pub enum Fact {
 
 /// It holds no time and as little history as it can, since a search tells states apart by their judges.
 pub trait Judge: Results + Key + Debug + Send + Sync {
-    /// Adds to `breaches` the safety properties that this fact violates.
-    fn observe(&mut self, fact: &Fact, breaches: &mut Vec<Breach>);
+    /// Adds to `violations` the safety properties that this fact violates.
+    fn observe(&mut self, fact: &Fact, violations: &mut Vec<Violation>);
 
     /// What is owed: the breaches that there will be if nothing more happens.
-    fn debts(&self) -> Vec<Breach>;
+    fn debts(&self) -> Vec<Violation>;
 
     /// Whether there are `debts`, without putting them into words.
     fn is_owed(&self) -> bool;

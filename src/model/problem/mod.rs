@@ -12,7 +12,7 @@ pub use operation::{
     Exchange, Invocation, Operation, Outcome, Output, OutputForm, OutputKind, OutputRole, Parameter, ParameterKind,
     Phase,
 };
-pub use property::{Breach, Property};
+pub use property::{Property, Violation};
 pub use task::{Repetition, Task, Urgency};
 
 use super::words::Mistake;

@@ -20,8 +20,8 @@ impl Property {
         self.name.replace('-', " ")
     }
 
-    pub fn breach(self, account: String) -> Breach {
-        Breach { property: self, account }
+    pub fn breach(self, account: String) -> Violation {
+        Violation { property: self, account }
     }
 }
 
@@ -33,7 +33,7 @@ impl fmt::Display for Property {
 
 /// A property that does not hold, and a sentence that says how.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Breach {
+pub struct Violation {
     pub property: Property,
     pub account: String,
 }

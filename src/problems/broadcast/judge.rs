@@ -84,7 +84,7 @@ impl BroadcastJudge {
         }
     }
 
-    fn deliver(&mut self, process: Pid, value: Datum) -> Option<Breach> {
+    fn deliver(&mut self, process: Pid, value: Datum) -> Option<Violation> {
         let listener = &mut self.listeners[process.slot()];
         Arc::make_mut(&mut listener.delivered).push(value.clone());
         let count = listener.counts.entry(value.clone()).or_default();
@@ -93,7 +93,7 @@ impl BroadcastJudge {
         let equals = self.by_value.get(&value).map_or(&[][..], |equals| &equals.broadcasts);
         let Some(&broadcast) = equals.get(equals.partition_point(|&earlier| listener.places[earlier].is_some())) else {
             let fault = if *count > 1 { "once too often" } else { "though nobody broadcast it" };
-            return Some(Breach { property: INTEGRITY, account: format!("{process} delivers {value} {fault}") });
+            return Some(Violation { property: INTEGRITY, account: format!("{process} delivers {value} {fault}") });
         };
         let place = Some(listener.order.len());
         listener.order.push(broadcast);
@@ -110,7 +110,7 @@ impl BroadcastJudge {
     }
 
     /// Something that `listener` delivered before `latest`, and that another delivered after it.
-    fn inversion(&self, listener: &Listener, latest: usize) -> Option<Breach> {
+    fn inversion(&self, listener: &Listener, latest: usize) -> Option<Violation> {
         let mut others = self.listeners.iter().filter(|other| listener.is_correct && other.is_correct);
         others.find_map(|other| {
             let (place, last_shared) = (other.places[latest]?, other.last_shared[listener.process.slot()]?);
@@ -119,7 +119,7 @@ impl BroadcastJudge {
             let (process, other) = (listener.process, other.process);
             let account =
                 format!("{process} delivers {first} then {second}, but {other} delivered {second} then {first}");
-            Some(Breach { property: TOTAL_ORDER, account })
+            Some(Violation { property: TOTAL_ORDER, account })
         })
     }
 
@@ -143,16 +143,16 @@ impl BroadcastJudge {
 }
 
 impl Judge for BroadcastJudge {
-    fn observe(&mut self, fact: &Fact, breaches: &mut Vec<Breach>) {
+    fn observe(&mut self, fact: &Fact, violations: &mut Vec<Violation>) {
         match fact {
             Fact::Invoked { process, invocation, .. } => self.broadcast(*process, invocation.value(&VALUE)),
-            Fact::Output { process, output } => breaches.extend(self.deliver(*process, output.value.clone())),
+            Fact::Output { process, output } => violations.extend(self.deliver(*process, output.value.clone())),
             Fact::Crashed(process) | Fact::Omits(process) | Fact::Betrays(process) => self.note_fault(*process),
             _ => {}
         }
     }
 
-    fn debts(&self) -> Vec<Breach> {
+    fn debts(&self) -> Vec<Violation> {
         let debt = |(process, (sender, value)): (Pid, &(Pid, Datum))| {
             DELIVERY.breach(format!("{process} has not delivered {value}, which {sender} broadcast"))
         };

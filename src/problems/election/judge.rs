@@ -49,7 +49,7 @@ impl ElectionJudge {
         self.voters.iter().filter(|voter| voter.up)
     }
 
-    fn rival_leaders(&self) -> Option<Breach> {
+    fn rival_leaders(&self) -> Option<Violation> {
         let leaders = self.live().filter(|voter| voter.names_itself());
         let leaders: Vec<Pid> = leaders.map(|voter| voter.process).collect();
         (leaders.len() > 1)
@@ -76,7 +76,7 @@ impl ElectionJudge {
 }
 
 impl Judge for ElectionJudge {
-    fn observe(&mut self, fact: &Fact, breaches: &mut Vec<Breach>) {
+    fn observe(&mut self, fact: &Fact, violations: &mut Vec<Violation>) {
         match *fact {
             Fact::Invoked { process, .. } => self.voter(process).has_called = true,
             Fact::Output { process, ref output } => {
@@ -84,7 +84,7 @@ impl Judge for ElectionJudge {
                 voter.leader = output.value.as_process();
                 voter.has_led |= voter.names_itself();
                 if voter.names_itself() && !self.anyone_recovered {
-                    breaches.extend(self.rival_leaders());
+                    violations.extend(self.rival_leaders());
                 }
             }
             Fact::Crashed(process) => {
@@ -97,12 +97,12 @@ impl Judge for ElectionJudge {
                 *voter = Voter { up: true, has_called: true, leader: None, ..*voter };
                 self.anyone_recovered = true;
             }
-            Fact::Rest => breaches.extend(self.rival_leaders()),
+            Fact::Rest => violations.extend(self.rival_leaders()),
             _ => {}
         }
     }
 
-    fn debts(&self) -> Vec<Breach> {
+    fn debts(&self) -> Vec<Violation> {
         let debt = |(best, dissenter): (Pid, &Voter)| {
             let named = dissenter.leader.map_or("nobody".to_string(), |id| id.to_string());
             BEST_LEADER.breach(format!("{best} is the best live process, but {} names {named}", dissenter.process))

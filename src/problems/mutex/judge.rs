@@ -45,8 +45,8 @@ impl MutexJudge {
         self.wanting.insert(process);
     }
 
-    fn enter(&mut self, process: Pid, breaches: &mut Vec<Breach>) {
-        let mut breach = |property, account| breaches.push(Breach { property, account });
+    fn enter(&mut self, process: Pid, violations: &mut Vec<Violation>) {
+        let mut breach = |property, account| violations.push(Violation { property, account });
         let client = std::mem::take(&mut self.clients[process.slot()]);
         match client.phase {
             Phase::Waiting => {}
@@ -81,17 +81,17 @@ impl MutexJudge {
 }
 
 impl Judge for MutexJudge {
-    fn observe(&mut self, fact: &Fact, breaches: &mut Vec<Breach>) {
+    fn observe(&mut self, fact: &Fact, violations: &mut Vec<Violation>) {
         match fact {
             Fact::Invoked { process, invocation, .. } if invocation.operation.is_closing() => self.leave(*process),
             Fact::Invoked { process, invocation, after } => self.request(*process, Resource::of(invocation), *after),
-            Fact::Output { process, output } if *output.kind == ENTER => self.enter(*process, breaches),
+            Fact::Output { process, output } if *output.kind == ENTER => self.enter(*process, violations),
             Fact::Crashed(process) => self.leave(*process),
             _ => {}
         }
     }
 
-    fn debts(&self) -> Vec<Breach> {
+    fn debts(&self) -> Vec<Violation> {
         let wanting = &self.wanting;
         match wanting.len() {
             0 => vec![],

@@ -2,7 +2,8 @@
 
 use super::{App, Overlay};
 use crate::compare::Comparison;
-use crate::lesson::{Diagnostic, Lesson, practice};
+use crate::lesson::library::practice;
+use crate::lesson::{Diagnostic, Lesson};
 use crate::tui::catalogue::{self, Content};
 use crate::tui::player::Player;
 

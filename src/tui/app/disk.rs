@@ -4,8 +4,10 @@ use std::path::{Path, PathBuf};
 
 use super::{App, Overlay};
 use crate::export::{Format, Story};
-use crate::lesson::save::{self, IfExists};
-use crate::lesson::{Diagnostic, Overrides, practice};
+use crate::lesson::library::practice;
+use crate::lesson::write::save;
+use crate::lesson::write::save::IfExists;
+use crate::lesson::{Diagnostic, Overrides};
 use crate::model::words::{self, Mistake};
 use crate::tui::files::{self, NotSaved, Parcel};
 use crate::tui::menu::{Choice, Item, Menu};

@@ -47,7 +47,9 @@ pub struct Snapshot {
 impl Snapshot {
     pub(super) fn of(original: &App, role: Role, pool: Option<&Arc<Pool>>) -> Result<Snapshot, &'static str> {
         let player = original.player.as_ref();
-        if player.is_some_and(|player| player.timeline.engine().tally().events >= MOST_EVENTS || is_overgrown(player)) {
+        if player
+            .is_some_and(|player| player.timeline.engine().counters().events >= MOST_EVENTS || is_overgrown(player))
+        {
             return Err("This run is too long for a viewer to have a copy.");
         }
         if player.zip(pool).is_some_and(|(player, pool)| !pool.has_room_for(player.bytes())) {

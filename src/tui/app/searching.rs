@@ -9,7 +9,7 @@ use tokio::sync::Semaphore;
 
 use super::draw::{draw_page, page_width};
 use super::{App, Overlay};
-use crate::check::{Counterexample, Cutoff, Finding, Progress, Verdict, telling};
+use crate::check::{Counterexample, Cutoff, Finding, Progress, Verdict, verdict};
 use crate::lesson::{Diagnostic, Lesson, Overrides, Source};
 use crate::model::words;
 use crate::tui::crash;
@@ -41,7 +41,6 @@ impl App {
         self.player.as_ref()?.search.as_ref()
     }
 
-    #[cfg(test)]
     pub fn is_searching(&self) -> bool {
         self.search().is_some()
     }
@@ -68,7 +67,7 @@ impl App {
 
     pub(super) fn cancel_search(&mut self) {
         let states = self.player.as_mut().and_then(|player| player.search.take()).map(|search| search.states());
-        self.notice = states.map(|states| telling::shortfall(Cutoff::Interrupted, Progress { states, depth: 0 }));
+        self.notice = states.map(|states| verdict::shortfall(Cutoff::Interrupted, Progress { states, depth: 0 }));
     }
 
     /// What it found waits while something else has the keys.
@@ -76,13 +75,13 @@ impl App {
         let Some(player) = self.player.as_mut().filter(|_| self.overlay.is_none()) else { return };
         let Some(search) = player.search.take_if(|search| search.is_finished()) else { return };
         let (origin, root, scope) = (search.origin, search.root, search.scope.clone());
-        let bounds = telling::bounds(&player.lesson.setup, &scope).map(|(label, bound)| format!("{label}: {bound}"));
+        let bounds = verdict::bounds(&player.lesson.setup, &scope).map(|(label, bound)| format!("{label}: {bound}"));
         let mut advice = None;
         let verdict = match search.finding() {
             Ok(Finding { verdict: Verdict::Holds, progress }) => {
-                format!("✓ {}", telling::holds(&scope.judged, progress))
+                format!("✓ {}", verdict::holds(&scope.judged, progress))
             }
-            Ok(Finding { verdict: Verdict::Incomplete(cutoff), progress }) => telling::shortfall(cutoff, progress),
+            Ok(Finding { verdict: Verdict::Incomplete(cutoff), progress }) => verdict::shortfall(cutoff, progress),
             Ok(Finding { verdict: Verdict::Violated(found), progress }) => match open(player, &found, root) {
                 Ok(way_back) => {
                     advice =

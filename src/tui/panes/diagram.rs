@@ -10,7 +10,7 @@ use ratatui::text::Line;
 use super::columns::Columns;
 use super::sketch::{Point, Sketch};
 use super::{Stage, facts, log};
-use crate::engine::{Call, Happening, Letter, Record, Relation};
+use crate::engine::{Call, LoggedMessage, Record, RecordKind, Relation};
 use crate::model::{Datum, OutputRole, Phase, Pid, Round};
 use crate::tui::layout::{Pane, split_bottom, split_right};
 use crate::tui::selection::Selection;
@@ -158,7 +158,7 @@ impl<'a> Diagram<'a> {
     }
 
     /// A lost message stops short of the lane, where its cross would pass for a crash.
-    fn end_of(&self, record: usize, letter: &Letter) -> Point {
+    fn end_of(&self, record: usize, letter: &LoggedMessage) -> Point {
         let is_short = self.shows_loss(record) && self.lane_height > 1;
         let toward_sender = if self.y(letter.from) > self.y(letter.to) { 1.0 } else { -1.0 };
         self.point(record, letter.to).shifted(0.0, if is_short { toward_sender } else { 0.0 })
@@ -185,7 +185,7 @@ impl<'a> Diagram<'a> {
     fn lanes(&self, sketch: &mut Sketch, is_wanted: fn(Lane) -> bool) {
         let setup = &self.stage.lesson.setup;
         let mut lanes: Vec<Lane> =
-            setup.beginnings.iter().map(|start| if start.down { Lane::Down } else { Lane::Plain }).collect();
+            setup.initial_states.iter().map(|start| if start.down { Lane::Down } else { Lane::Plain }).collect();
         let known = |lanes: &[Lane], process: Pid| {
             if self.stage.seat().sees_into(process) { lanes[process.slot()] } else { Lane::Plain }
         };
@@ -210,7 +210,7 @@ impl<'a> Diagram<'a> {
     }
 
     /// The messages that arrived or were lost, and whose lines come into sight, each with its record.
-    fn letters(&self) -> impl Iterator<Item = (usize, &Letter)> {
+    fn letters(&self) -> impl Iterator<Item = (usize, &LoggedMessage)> {
         let ends = self.window.start..self.records.len().min(self.window.end + MOST_BEYOND);
         let letters = ends.filter_map(|index| Some((index, self.records[index].letter()?)));
         let is_in_sight = |process| (0.0..self.height).contains(&self.y(process));
@@ -221,9 +221,9 @@ impl<'a> Diagram<'a> {
     }
 
     /// As many as stay distinct, from the selected or the latest event outward.
-    fn legible_letters(&self) -> Vec<(usize, &Letter)> {
+    fn legible_letters(&self) -> Vec<(usize, &LoggedMessage)> {
         let (anchor, mut ink) = (self.stage.selected_record().unwrap_or(self.records.len()), 0.0);
-        let has_room = |&(index, letter): &(usize, &Letter)| {
+        let has_room = |&(index, letter): &(usize, &LoggedMessage)| {
             let (start, end) = (self.point(letter.origin, letter.from), self.point(index, letter.to));
             ink += end.x - start.x.max(0.0) + (end.y - start.y).abs().min(self.height);
             ink <= MOST_INK * self.cells
@@ -266,19 +266,19 @@ impl<'a> Diagram<'a> {
     fn mark(&self, index: usize, sketch: &mut Sketch) {
         let this = Selection::Record(index);
         let (point, glyph, style) = match &self.records[index].what {
-            Happening::Call(call) => {
+            RecordKind::Call(call) => {
                 let (glyph, style) =
                     self.stage.relation_mark(index, self.theme).unwrap_or_else(|| self.event_mark(call));
                 (self.point(index, call.process), glyph, style)
             }
-            Happening::Lost(letter, _) => (self.end_of(index, letter), '✗', self.theme.bad),
-            Happening::Crash(process) => (self.point(index, *process), '✗', self.theme.bad.reversed()),
-            Happening::Aside(process, _) => (self.point(index, *process), '·', self.theme.faint),
+            RecordKind::Lost(letter, _) => (self.end_of(index, letter), '✗', self.theme.bad),
+            RecordKind::Crash(process) => (self.point(index, *process), '✗', self.theme.bad.reversed()),
+            RecordKind::Aside(process, _) => (self.point(index, *process), '·', self.theme.faint),
             _ if let Some(liar) = self.records[index].liar() => {
                 (self.point(index, liar).shifted(1.0, 0.0), '!', self.theme.token)
             }
-            Happening::Fault { .. } => return self.upright(self.x(index), '┆', self.theme.token.not_bold(), sketch),
-            Happening::Breach(..) => return self.upright(self.x(index), '┃', self.theme.bad, sketch),
+            RecordKind::Fault { .. } => return self.upright(self.x(index), '┆', self.theme.token.not_bold(), sketch),
+            RecordKind::Violation(..) => return self.upright(self.x(index), '┃', self.theme.bad, sketch),
         };
         let style = if self.stage.is_selected(this) { style.reversed() } else { style };
         sketch.label(point, &glyph.to_string(), style, Some(this));
@@ -308,7 +308,7 @@ impl<'a> Diagram<'a> {
         let record = &self.records[index];
         let top = Point::new(self.x(index), 0.0);
         match &record.what {
-            Happening::Call(call) if let Some(value) = self.result(call) => {
+            RecordKind::Call(call) if let Some(value) = self.result(call) => {
                 let (event, text) = (self.point(index, call.process), value.to_string());
                 let after = event.shifted(2.0 + (text.chars().count() / 2) as f64, 0.0);
                 let above = (self.lane_height > 1).then(|| event.shifted(0.0, -1.0));
@@ -319,18 +319,18 @@ impl<'a> Diagram<'a> {
                     None,
                 );
             }
-            Happening::Call(call) if self.lane_height > 1 => {
+            RecordKind::Call(call) if self.lane_height > 1 => {
                 let named = call.name.iter().map(|name| format!("{name}:{}", call.lamport));
                 let texts: Vec<String> = named.chain([call.lamport.to_string()]).collect();
                 sketch.squeeze(&[self.point(index, call.process).shifted(0.0, -1.0)], &texts, Style::new(), None);
             }
-            Happening::Breach(..) => sketch.squeeze(
+            RecordKind::Violation(..) => sketch.squeeze(
                 &beside(top, &record.headline()),
                 &[record.headline(), "✗".to_string()],
                 self.theme.bad,
                 None,
             ),
-            Happening::Fault { what, .. } if record.liar().is_none() => {
+            RecordKind::Fault { what, .. } if record.liar().is_none() => {
                 sketch.squeeze(&beside(top, what), std::slice::from_ref(what), self.theme.token.not_bold(), None)
             }
             _ => {}
@@ -345,8 +345,8 @@ fn beside(point: Point, text: &str) -> [Point; 3] {
 
 fn follow(lanes: &mut [Lane], record: &Record) {
     match &record.what {
-        Happening::Crash(process) => lanes[process.slot()] = Lane::Down,
-        Happening::Call(call) => {
+        RecordKind::Crash(process) => lanes[process.slot()] = Lane::Down,
+        RecordKind::Call(call) => {
             let lane = &mut lanes[call.process.slot()];
             *lane = call.phase().map_or(*lane, |phase| match phase {
                 Phase::Idle => Lane::Plain,

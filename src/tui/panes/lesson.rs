@@ -5,7 +5,7 @@ use ratatui::style::Style;
 use ratatui::text::Line;
 
 use super::Stage;
-use crate::engine::{Engine, Motion, Standing, Strategy, Timeline};
+use crate::engine::{Engine, RunState, Standing, Strategy, Timeline};
 use crate::lesson::{Challenge, Question, Step, misfit};
 use crate::model::{Status, words};
 use crate::tui::layout::Pane;
@@ -119,11 +119,13 @@ fn commentary(stage: &Stage) -> Vec<(Voice, String)> {
             Some((voice, news)) => {
                 with_guide(voice, &news, "Backspace returns to the script. p explains the properties.")
             }
-            None if lesson.setup.beginnings.iter().any(|start| start.traitor == Some(Strategy::Manual)) => with_guide(
-                Voice::Teacher,
-                "The run is now in your hands.",
-                "Enter or space shows what comes of it. Backspace returns to the script.",
-            ),
+            None if lesson.setup.initial_states.iter().any(|start| start.traitor == Some(Strategy::Manual)) => {
+                with_guide(
+                    Voice::Teacher,
+                    "The run is now in your hands.",
+                    "Enter or space shows what comes of it. Backspace returns to the script.",
+                )
+            }
             None => with_guide(
                 Voice::Teacher,
                 "The run has left the script, so the lesson's text no longer applies.",
@@ -159,9 +161,9 @@ fn news(timeline: &Timeline) -> Option<(Voice, String)> {
         }
         _ => None,
     });
-    let stuck = (engine.motion() == Motion::Stuck).then(|| engine.why_stuck().into_iter().next()).flatten();
+    let stuck = (engine.run_state() == RunState::Stuck).then(|| engine.why_stuck().into_iter().next()).flatten();
     let alarm = stuck.map(|wait| format!("Stuck: {wait}.")).into_iter().chain(broken).reduce(|a, b| a + "\n" + &b);
-    let calm = (engine.motion() == Motion::AtRest).then(|| (Voice::Teacher, rest(engine)));
+    let calm = (engine.run_state() == RunState::AtRest).then(|| (Voice::Teacher, rest(engine)));
     alarm.map(|alarm| (Voice::Alarm, alarm)).or(calm)
 }
 
@@ -179,7 +181,7 @@ fn rest(engine: &Engine) -> String {
         }
         None => format!(
             "The run is at rest, after {}.{}",
-            words::count(engine.tally().sent(), "message"),
+            words::count(engine.counters().sent(), "message"),
             engine.judge().conclusion().map(|sentence| format!(" {sentence}")).unwrap_or_default()
         ),
     }

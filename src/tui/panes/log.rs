@@ -7,7 +7,7 @@ use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
 use super::Stage;
-use crate::engine::{Happening, Record, Relation};
+use crate::engine::{Record, RecordKind, Relation};
 use crate::tui::layout::Pane;
 use crate::tui::selection::Selection;
 use crate::tui::surface::{Surface, Target, fitted, hanging, row_of};
@@ -41,7 +41,7 @@ pub fn draw(stage: &Stage, area: Rect, surface: &mut Surface) {
 }
 
 fn tally(stage: &Stage) -> String {
-    let (tally, in_flight) = (stage.engine.tally(), stage.engine.in_flight_count() as u64);
+    let (tally, in_flight) = (stage.engine.counters(), stage.engine.in_flight_count() as u64);
     let some = [(in_flight, "in flight"), (tally.lost, "lost")].into_iter().filter(|&(count, _)| count > 0);
     [(tally.sent(), "sent")].into_iter().chain(some).map(|(count, what)| format!("{count} {what}")).join(", ")
 }
@@ -94,7 +94,7 @@ fn lines(stage: &Stage, index: usize, column: usize, width: u16, theme: Theme) -
         Span::styled(mark.to_string(), mark_style),
         Span::styled(format!("{:>time_width$}  ", record.time), theme.faint),
     ];
-    if let Happening::Breach(_, waits) = &record.what {
+    if let RecordKind::Violation(_, waits) = &record.what {
         let mut lines = hanging(margin, &format!("{} {}", record.headline(), record.explanation()), width, theme.bad);
         lines.extend(
             waits.iter().flat_map(|wait| hanging(vec![" ".repeat(time_width + 5).into()], wait, width, theme.strong)),
@@ -112,7 +112,7 @@ fn style_of(record: &Record, theme: Theme) -> Style {
     match record.call() {
         Some(call) if call.outputs.is_empty() => Style::new(),
         Some(_) => theme.good,
-        None if matches!(record.what, Happening::Aside(..)) => Style::new(),
+        None if matches!(record.what, RecordKind::Aside(..)) => Style::new(),
         None => theme.bad.not_bold(),
     }
 }

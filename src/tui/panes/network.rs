@@ -7,7 +7,7 @@ use ratatui::style::Style;
 use super::Stage;
 use super::nodes::{Nodes, Size};
 use super::sketch::{Point, Sketch, Wish};
-use crate::engine::{Envelope, Happening};
+use crate::engine::{Envelope, RecordKind};
 use crate::model::{Pid, PidSet, Shape, Status, TOKEN, Wiring, words};
 use crate::tui::layout::Pane;
 use crate::tui::selection::Selection;
@@ -134,7 +134,7 @@ impl Picture<'_> {
     fn losses(&self) -> impl Iterator<Item = (Link, &str)> {
         let fresh = self.stage.timeline.fresh_records().iter().filter(|record| self.stage.seat().sees(record));
         let lost = fresh.filter_map(|record| match &record.what {
-            Happening::Lost(letter, _) => Some(((letter.from, letter.to), letter.label.as_str())),
+            RecordKind::Lost(letter, _) => Some(((letter.from, letter.to), letter.label.as_str())),
             _ => None,
         });
         lost.take(self.most_links)

@@ -5,7 +5,7 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
 use super::Stage;
-use crate::engine::{Motion, Standing};
+use crate::engine::{RunState, Standing};
 use crate::model::Property;
 use crate::tui::layout::Pane;
 use crate::tui::surface::{Surface, hanging, wrapped};
@@ -51,7 +51,8 @@ fn lines(stage: &Stage, property: Property, width: u16, theme: Theme) -> Vec<Lin
     };
     let remark = if stage.lesson.judged.contains(&property) { "" } else { " (not judged)" };
     let is_debt = stage.engine.judge().debts().iter().any(|debt| debt.property == property);
-    let waits = if is_debt && stage.engine.motion() == Motion::Stuck { stage.engine.why_stuck() } else { Vec::new() };
+    let waits =
+        if is_debt && stage.engine.run_state() == RunState::Stuck { stage.engine.why_stuck() } else { Vec::new() };
     let indented = |text: &str, style| hanging(vec!["  ".into()], text, width, style);
     let mut lines = hanging(
         vec![Span::styled(format!("{mark} "), style)],

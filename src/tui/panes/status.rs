@@ -6,7 +6,7 @@ use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
 use super::{Stage, facts, properties, task};
-use crate::engine::{Motion, Standing};
+use crate::engine::{RunState, Standing};
 use crate::lesson::Answer;
 use crate::model::Property;
 use crate::tui::layout::{Arrangement, Pane, split_right};
@@ -18,14 +18,14 @@ use crate::tui::travel::{self, Place};
 
 pub fn header(player: &Player, area: Rect, surface: &mut Surface) {
     let (Player { timeline, playback, .. }, theme) = (player, surface.theme);
-    let (state, style) = match timeline.engine().motion() {
+    let (state, style) = match timeline.engine().run_state() {
         _ if playback.is_playing() => ("playing", theme.good),
         _ if player.journey.is_some() => ("running", theme.good),
         _ if timeline.halt().is_some() => ("stopped", theme.bad),
         _ if !player.outlook.seat.sees_all() => ("paused", theme.faint),
-        Motion::Stuck => ("stuck", theme.bad),
-        Motion::AtRest if timeline.engine().is_at_rest() => ("at rest", theme.accent),
-        Motion::AtRest | Motion::Moving => ("paused", theme.faint),
+        RunState::Stuck => ("stuck", theme.bad),
+        RunState::AtRest if timeline.engine().is_at_rest() => ("at rest", theme.accent),
+        RunState::AtRest | RunState::Moving => ("paused", theme.faint),
     };
     let mut right = Line::default();
     if player.is_outdated {

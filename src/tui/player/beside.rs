@@ -16,7 +16,7 @@ const LEAST_HEIGHT_FOR_VIEWS: u16 = 11;
 
 /// Whether the second run owes a beat. Steps end together, and within one the runs go event for event.
 fn lags(second: &Timeline, first: &Timeline) -> bool {
-    let events = |timeline: &Timeline| timeline.engine().tally().events;
+    let events = |timeline: &Timeline| timeline.engine().counters().events;
     let is_behind = || events(second) < events(first) && second.next_time() <= first.engine().now();
     let next = second.next_cue().and_then(Cue::scene);
     match Place::of(first) {
@@ -95,7 +95,7 @@ impl Player {
     ) {
         let [heading, body, verdicts] = layout::bands(area, 1);
         if stage.seat().sees_all() {
-            let figures = Line::from(format!(" t={}, {} sent ", stage.engine.now(), stage.engine.tally().sent()));
+            let figures = Line::from(format!(" t={}, {} sent ", stage.engine.now(), stage.engine.counters().sent()));
             let caption = Line::styled(format!(" {caption}"), surface.theme.accent.bold());
             let (left, corner) = split_right(heading, figures.width() as u16);
             let has_room = caption.width() <= left.width.into();

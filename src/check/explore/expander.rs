@@ -1,0 +1,103 @@
+//! Finds the successors of a packed state from the tables alone. Nearly all of a search is spent here.
+
+use std::cell::Cell;
+
+use super::cache::{CacheMiss, DeliveryCache};
+use super::visited::{Batch, tag, with_width};
+use crate::check::state::choice::{Choice, Soundness};
+use crate::check::state::layout::Layout;
+use crate::check::state::store::Packed;
+use crate::check::state::tables::Tables;
+use crate::check::state::world::{Channels, Position, SearchWorld};
+
+pub struct Expander<'a> {
+    tables: &'a Tables,
+    layout: &'a Layout,
+    /// Made for the same layout.
+    pub cache: Option<&'a mut DeliveryCache>,
+    scratch: Vec<u64>,
+    choices: Vec<Choice>,
+}
+
+impl<'a> Expander<'a> {
+    pub fn new(tables: &'a Tables, layout: &'a Layout) -> Expander<'a> {
+        Expander { tables, layout, cache: None, scratch: vec![0; layout.words], choices: Vec::new() }
+    }
+
+    /// Adds the state's successors to the batch, or adds none and returns `None` if the tables fall short.
+    pub fn expand(&mut self, state: &[u64], batch: &mut Batch) -> Option<Soundness> {
+        let first = batch.tags.len();
+        let standing = with_width!(state.len(), |width| self.expand_at_width(&state[..width], batch));
+        if standing.is_none() {
+            batch.tags.truncate(first);
+            batch.words.truncate(first * state.len());
+        }
+        standing
+    }
+
+    #[inline(always)]
+    fn expand_at_width(&mut self, state: &[u64], batch: &mut Batch) -> Option<Soundness> {
+        let (tables, layout, width) = (self.tables, self.layout, state.len());
+        self.scratch[..width].copy_from_slice(state);
+        let mut world = world(tables, layout, &mut self.scratch[..width], None);
+        let standing = world.list_choices(&mut self.choices);
+        let mut is_void = world.store.is_void;
+        for choice in &self.choices {
+            let end = batch.words.len();
+            batch.words.extend_from_slice(state);
+            let next = &mut batch.words[end..][..width];
+            match (choice, self.cache.as_deref_mut()) {
+                (&Choice::Deliver(position), Some(cache)) => {
+                    if let Err(miss) = cache.follow(position, next) {
+                        is_void |= deliver(tables, layout, position, (state, next), cache, miss).is_none();
+                    }
+                }
+                _ => is_void |= take(tables, layout, *choice, next, None).is_none(),
+            }
+            batch.tags.push(tag(next));
+        }
+        (!is_void).then_some(standing)
+    }
+}
+
+#[inline(always)]
+fn world<'a>(
+    tables: &'a Tables,
+    layout: &'a Layout,
+    words: &'a mut [u64],
+    footprint: Option<&'a [u64]>,
+) -> SearchWorld<Packed<'a>> {
+    SearchWorld::new(
+        Packed { tables, layout, words, is_void: false, footprint, has_strayed: Cell::new(false) },
+        Channels::Canonical,
+    )
+}
+
+/// Returns whether the move touched anything outside the footprint, or `None` if the tables fall short.
+#[inline(never)]
+fn take(
+    tables: &Tables,
+    layout: &Layout,
+    choice: Choice,
+    words: &mut [u64],
+    footprint: Option<&[u64]>,
+) -> Option<bool> {
+    let mut world = world(tables, layout, words, footprint);
+    world.take(choice);
+    (!world.store.is_void).then_some(world.store.has_strayed.get())
+}
+
+#[inline(never)]
+fn deliver(
+    tables: &Tables,
+    layout: &Layout,
+    position: Position,
+    (state, next): (&[u64], &mut [u64]),
+    cache: &mut DeliveryCache,
+    miss: CacheMiss,
+) -> Option<()> {
+    if !take(tables, layout, Choice::Deliver(position), next, Some(cache.footprint(position.link, state.len())))? {
+        cache.fill(miss, position.link, state, next);
+    }
+    Some(())
+}

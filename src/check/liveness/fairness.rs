@@ -1,0 +1,120 @@
+//! Starvation: a cycle that owes something, though every message arrives or is omitted, and every timer fires.
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+
+use itertools::Itertools;
+
+use crate::check::explore::space::Space;
+use crate::check::explore::visited::tag;
+use crate::check::state::choice::{Choice, Injection};
+use crate::check::state::store::Learning;
+use crate::check::state::tables::Link;
+use crate::check::state::world::{Channels, SearchWorld};
+use crate::check::{Cutoff, Watcher};
+use crate::engine::untimed::World;
+use crate::model::{Pid, Timer, Urgency};
+
+/// Something that a fair run does not put off for ever.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Duty {
+    /// The oldest message or, where one may overtake another, any with this body.
+    Deliver(Link, Option<u32>),
+    /// It counts while the timer runs, even if the timer is not yet due.
+    Fire(Pid, Timer),
+    /// To leave, or to start.
+    Act(Pid),
+    Round,
+}
+
+/// A state of a component, with its moves that stay inside and the duties that each meets.
+struct Node {
+    duties: BTreeSet<Duty>,
+    edges: Vec<(usize, Vec<Duty>)>,
+}
+
+type Graph = BTreeMap<usize, Node>;
+
+impl Space {
+    /// The fair cycle that can be entered soonest, as states from a start that owes something and back to it.
+    pub fn starving_cycle(&mut self, watcher: Watcher) -> Result<Option<Vec<usize>>, Cutoff> {
+        let components = self.cyclic_components(watcher)?.into_iter();
+        let entry = |members: Vec<usize>| Some((*members.iter().find(|&&member| self.is_owed(member))?, members));
+        let candidates = components.filter_map(entry).sorted().collect_vec();
+        Ok(candidates.into_iter().find_map(|(start, members)| {
+            let graph = members.iter().map(|&member| (member, self.node(member, &members))).collect();
+            fair_tour(&graph, start)
+        }))
+    }
+
+    fn node(&mut self, index: usize, members: &[usize]) -> Node {
+        let (state, mut choices) = (self.state(index), Vec::new());
+        let mut world = SearchWorld::learning(&mut self.tables, &state, Channels::Canonical);
+        world.list_choices(&mut choices);
+        let running = world.timers().iter().map(|&(process, timer, _)| Duty::Fire(process, timer));
+        let duties = choices.iter().filter_map(|&choice| duty_of(&world, choice)).chain(running).collect();
+        let edge = |choice| {
+            let mut world = SearchWorld::learning(&mut self.tables, &state, Channels::Canonical);
+            let duty = duty_of(&world, choice);
+            world.take(choice);
+            let restarted = world.store.timers_set.iter().map(|&(process, timer)| Duty::Fire(process, timer));
+            let words = self.layout.pack(&world.store.state);
+            let target = self.visited.find(&words, tag(&words)).filter(|target| members.binary_search(target).is_ok());
+            Some((target?, restarted.chain(duty).collect()))
+        };
+        Node { duties, edges: choices.into_iter().filter_map(edge).collect() }
+    }
+}
+
+fn duty_of(world: &SearchWorld<Learning>, choice: Choice) -> Option<Duty> {
+    match choice {
+        // A traitor may hold a message back for as long as it likes, and an omitter may omit for ever.
+        Choice::Deliver(position) | Choice::Fault(Injection::Miss(_, position)) => {
+            world.health().strategy(position.link.from).is_none().then_some(Duty::Deliver(
+                position.link,
+                world.store.tables.allows_overtaking.then_some(world.item(position).body),
+            ))
+        }
+        Choice::Timeout(timer) => world.timers().get(timer).map(|&(process, timer, _)| Duty::Fire(process, timer)),
+        Choice::Release(process) => Some(Duty::Act(process)),
+        Choice::Input(process, place) => {
+            (world.store.tables.inputs[place as usize].task.urgency() >= Urgency::Owed).then_some(Duty::Act(process))
+        }
+        Choice::Round => Some(Duty::Round),
+        Choice::Fault(_) => None,
+    }
+}
+
+/// Goes round until each duty of the start has been met or has lapsed. `None` if one never is.
+fn fair_tour(graph: &Graph, start: usize) -> Option<Vec<usize>> {
+    let (mut tour, mut owed) = (vec![start], graph[&start].duties.clone());
+    while let Some(&duty) = owed.first() {
+        let ends_it = |target: usize, met: &[Duty]| met.contains(&duty) || !graph[&target].duties.contains(&duty);
+        for (state, met) in way(graph, tour[tour.len() - 1], ends_it)? {
+            owed.retain(|duty| !met.contains(duty) && graph[state].duties.contains(duty));
+            tour.push(*state);
+        }
+    }
+    if tour.len() == 1 || tour.last() != Some(&start) {
+        let home = way(graph, tour[tour.len() - 1], |target, _| target == start)?;
+        tour.extend(home.into_iter().map(|(state, _)| state));
+    }
+    Some(tour)
+}
+
+/// The shortest series of edges that ends with a wanted one.
+fn way(graph: &Graph, from: usize, is_wanted: impl Fn(usize, &[Duty]) -> bool) -> Option<Vec<&(usize, Vec<Duty>)>> {
+    let (mut frontier, mut arrivals) = (VecDeque::from([from]), BTreeMap::from([(from, None)]));
+    while let Some(state) = frontier.pop_front() {
+        for edge in &graph[&state].edges {
+            if is_wanted(edge.0, &edge.1) {
+                let back = std::iter::successors(Some((state, edge)), |(state, _)| arrivals[state]);
+                return Some(back.map(|(_, edge)| edge).collect_vec().into_iter().rev().collect());
+            }
+            arrivals.entry(edge.0).or_insert_with(|| {
+                frontier.push_back(edge.0);
+                Some((state, edge))
+            });
+        }
+    }
+    None
+}

@@ -1,0 +1,9 @@
+//! A state of the search, the choices that it has, and what each does.
+
+pub mod choice;
+pub mod layout;
+pub mod parts;
+pub mod store;
+pub mod table;
+pub mod tables;
+pub mod world;

@@ -1,0 +1,175 @@
+//! The two ways to hold a state while a move is made on it: quickly from memory, or slowly while learning.
+
+use std::cell::Cell;
+
+use super::layout::Layout;
+use super::tables::{Field, Link, Reaction, Tabled, Tables, receipt_key};
+use crate::model::machine::Stimulus;
+use crate::model::{Pid, Timer};
+
+pub trait Store {
+    fn tables(&self) -> &Tables;
+    /// At least the channels that hold a message.
+    fn links(&self) -> &[Link];
+    fn get(&self, field: Field) -> u32;
+    fn set(&mut self, field: Field, value: u32);
+    fn after<P: Tabled>(&mut self, number: u32, change: P::Change) -> u32;
+    fn receipt(&mut self, link: Link, machine: u32, body: u32) -> Reaction;
+    fn reaction(&mut self, process: Pid, machine: u32, stimulus: Stimulus<u32>) -> Reaction;
+    /// The body with the traitor's value of that number in it.
+    fn forgery(&mut self, body: u32, value: usize) -> u32;
+    fn note_timer_set(&mut self, _process: Pid, _timer: Timer) {}
+
+    /// A bit for each of the 64 links from `first` on that holds a message.
+    fn busy(&self, first: usize) -> u64 {
+        let links = self.links()[first..].iter().take(u64::BITS as usize);
+        links.rfold(0, |busy, link| busy << 1 | u64::from(self.get(link.field as usize) != 0))
+    }
+
+    #[inline(always)]
+    fn part<P: Tabled>(&self, field: Field) -> &P {
+        P::table(self.tables()).value(self.get(field))
+    }
+
+    #[inline(always)]
+    fn change<P: Tabled>(&mut self, field: Field, change: P::Change) {
+        let next = self.after::<P>(self.get(field), change);
+        self.set(field, next);
+    }
+}
+
+/// Only reads the tables, so that many threads can. If they lack something, its result is void.
+pub struct Packed<'a> {
+    pub tables: &'a Tables,
+    pub layout: &'a Layout,
+    pub words: &'a mut [u64],
+    pub is_void: bool,
+    /// The bits to which the move is expected to keep.
+    pub footprint: Option<&'a [u64]>,
+    pub has_strayed: Cell<bool>,
+}
+
+impl Packed<'_> {
+    #[inline(always)]
+    fn touch(&self, field: Field) {
+        if self.footprint.is_some_and(|footprint| !self.layout.is_covered(footprint, field)) {
+            self.has_strayed.set(true);
+        }
+    }
+
+    #[inline(always)]
+    fn or_void<T>(&mut self, recalled: Option<T>, harmless: T) -> T {
+        self.is_void |= recalled.is_none();
+        recalled.unwrap_or(harmless)
+    }
+}
+
+impl Store for Packed<'_> {
+    #[inline(always)]
+    fn tables(&self) -> &Tables {
+        self.tables
+    }
+
+    #[inline(always)]
+    fn links(&self) -> &[Link] {
+        &self.layout.links
+    }
+
+    #[inline(always)]
+    fn get(&self, field: Field) -> u32 {
+        self.touch(field);
+        self.layout.get(self.words, field)
+    }
+
+    #[inline(always)]
+    fn busy(&self, first: usize) -> u64 {
+        self.has_strayed.set(true);
+        self.layout.busy(self.words, first)
+    }
+
+    #[inline(always)]
+    fn set(&mut self, field: Field, value: u32) {
+        self.touch(field);
+        self.is_void |= !self.layout.set(self.words, field, value);
+    }
+
+    #[inline(always)]
+    fn after<P: Tabled>(&mut self, number: u32, change: P::Change) -> u32 {
+        self.or_void(P::table(self.tables).recall(number, change), number)
+    }
+
+    #[inline(always)]
+    fn receipt(&mut self, link: Link, machine: u32, body: u32) -> Reaction {
+        self.or_void(self.tables.receipts.get(&receipt_key(link, machine, body)).cloned(), Reaction::default())
+    }
+
+    fn reaction(&mut self, process: Pid, machine: u32, stimulus: Stimulus<u32>) -> Reaction {
+        self.or_void(self.tables.reactions.get(&(process, machine, stimulus)).cloned(), Reaction::default())
+    }
+
+    fn forgery(&mut self, body: u32, value: usize) -> u32 {
+        self.or_void(self.tables.forgeries.get(&(body, value)).copied(), body)
+    }
+}
+
+/// Works out whatever the tables lack, and adds it to them.
+pub struct Learning<'a> {
+    pub tables: &'a mut Tables,
+    pub state: Vec<u32>,
+    /// Every value that was set, even for a moment.
+    pub written: Vec<(Field, u32)>,
+    /// Starting a timer afresh may leave no trace in the state, yet it bears on fairness.
+    pub timers_set: Vec<(Pid, Timer)>,
+}
+
+impl Store for Learning<'_> {
+    fn tables(&self) -> &Tables {
+        self.tables
+    }
+
+    fn links(&self) -> &[Link] {
+        &self.tables.links
+    }
+
+    fn get(&self, field: Field) -> u32 {
+        self.state[field]
+    }
+
+    fn set(&mut self, field: Field, value: u32) {
+        self.state[field] = value;
+        self.written.push((field, value));
+    }
+
+    fn after<P: Tabled>(&mut self, number: u32, change: P::Change) -> u32 {
+        P::table_mut(self.tables).learn(number, change)
+    }
+
+    fn receipt(&mut self, link: Link, machine: u32, body: u32) -> Reaction {
+        let key = receipt_key(link, machine, body);
+        self.tables.receipts.get(&key).cloned().unwrap_or_else(|| {
+            // The body's number stands for its stamp too.
+            let stimulus = Stimulus::Receive { from: link.from, stamp: 0, message: Some(body) };
+            let reaction = self.tables.react(link.to, machine, stimulus);
+            self.tables.receipts.insert(key, reaction.clone());
+            reaction
+        })
+    }
+
+    fn reaction(&mut self, process: Pid, machine: u32, stimulus: Stimulus<u32>) -> Reaction {
+        let key = (process, machine, stimulus);
+        self.tables.reactions.get(&key).cloned().unwrap_or_else(|| {
+            let reaction = self.tables.react(process, machine, key.2.clone());
+            self.tables.reactions.insert(key, reaction.clone());
+            reaction
+        })
+    }
+
+    fn forgery(&mut self, body: u32, value: usize) -> u32 {
+        let Tables { forgeries, interner, lies, .. } = self.tables;
+        *forgeries.entry((body, value)).or_insert_with(|| interner.forge(body, &lies[value]))
+    }
+
+    fn note_timer_set(&mut self, process: Pid, timer: Timer) {
+        self.timers_set.push((process, timer));
+    }
+}

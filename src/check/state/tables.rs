@@ -1,0 +1,221 @@
+//! All that a search has learnt of the parts of its states. A state is one number for each field.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use super::parts::{Channel, ChannelChange, Environment, Item, JudgeState, Predecessors, TimerChange, Timers};
+use super::table::{Part, Table};
+use crate::engine::untimed::Health;
+use crate::engine::{Engine, Order, Quota, Setup};
+use crate::lesson::{Budget, Scope};
+use crate::model::machine::{Interner, Stimulus};
+use crate::model::{Datum, Effect, Mask, Pid, Task, Timing};
+
+/// A place in a state.
+pub type Field = usize;
+
+pub const JUDGE: Field = 0;
+pub const ENVIRONMENT: Field = 1;
+pub const TIMERS: Field = 2;
+const FIRST_MACHINE: Field = 3;
+
+/// A channel, and the field that holds its messages.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Link {
+    pub from: Pid,
+    pub to: Pid,
+    pub field: u32,
+}
+
+/// What one call of a handler came to.
+#[derive(Clone, Debug, Default)]
+pub struct Reaction {
+    pub machine: u32,
+    /// The body of a `tell` that this event sends.
+    pub tell: u32,
+    /// Its places in [`Tables::effects`].
+    pub effects: Range<u32>,
+}
+
+/// One process's share of one task of the workload.
+pub struct Input {
+    pub process: Pid,
+    pub task: &'static Task,
+    pub times: u64,
+}
+
+pub struct Tables {
+    /// With the workload that the search explores.
+    pub setup: Arc<Setup>,
+    pub processes: usize,
+    /// By task, and then by slot.
+    pub inputs: Vec<Input>,
+    /// All that a traitor says.
+    pub lies: Vec<Datum>,
+    pub shows_internals: bool,
+    /// By the sender's id, then the recipient's: the order in which a round sends.
+    pub links: Vec<Link>,
+    pub allows_overtaking: bool,
+    pub tracks_causality: bool,
+    /// Whether no fault has happened and none can, which spares looking for any.
+    pub is_fault_free: bool,
+    pub judge_states: Table<JudgeState>,
+    pub environments: Table<Environment>,
+    pub timers: Table<Timers>,
+    pub predecessors: Table<Predecessors>,
+    pub channels: Table<Channel>,
+    pub effects: Vec<Effect<u32>>,
+    pub interner: Box<dyn Interner>,
+    /// Apart from the other reactions, for the sake of a key that is quick to hash.
+    pub receipts: FxHashMap<(u64, u32), Reaction>,
+    pub reactions: FxHashMap<(Pid, u32, Stimulus<u32>), Reaction>,
+    /// A body, with the number of a traitor's value put into it.
+    pub forgeries: FxHashMap<(u32, usize), u32>,
+}
+
+/// A part with a table of its own.
+pub trait Tabled: Part {
+    fn table(tables: &Tables) -> &Table<Self>;
+    fn table_mut(tables: &mut Tables) -> &mut Table<Self>;
+}
+
+macro_rules! tabled {
+    ($($part:ty: $field:ident),*) => {$(
+        impl Tabled for $part {
+            #[inline(always)]
+            fn table(tables: &Tables) -> &Table<Self> {
+                &tables.$field
+            }
+
+            fn table_mut(tables: &mut Tables) -> &mut Table<Self> {
+                &mut tables.$field
+            }
+        }
+    )*};
+}
+
+tabled!(JudgeState: judge_states, Environment: environments, Timers: timers, Predecessors: predecessors, Channel: channels);
+
+impl Tables {
+    /// Empty tables, and the state that the engine is in, with its messages in the order sent.
+    pub fn begin(engine: &Engine, scope: &Scope) -> (Tables, Vec<u32>) {
+        let setup = Arc::new(Setup { workload: scope.workload.clone(), ..engine.setup().clone() });
+        let (snapshot, processes) = (engine.untimed(), setup.roster.len());
+        let (inputs, inputs_left) = inputs(engine, &setup);
+        let mut tables = Tables {
+            processes,
+            inputs,
+            lies: setup.problem.lies(),
+            shows_internals: setup.spec.problem.sees_internals,
+            links: Vec::new(),
+            allows_overtaking: setup.network.order == Order::Any && setup.profile.timing == Timing::Asynchronous,
+            tracks_causality: scope.judged.iter().any(|property| property.needs_causality),
+            is_fault_free: scope.budget == Budget::default()
+                && *engine.health() == Health::new(processes, Mask::default()),
+            judge_states: Table::new(JudgeState::new(engine.judge().boxed(), scope.judged.clone(), &setup.roster)),
+            environments: Table::new(Environment {
+                health: engine.health().clone(),
+                omitters: Mask::default(),
+                budget: scope.budget,
+                inputs_left,
+                round: engine.round().unwrap_or(0),
+            }),
+            timers: Table::new(Timers::default()),
+            predecessors: Table::new(Predecessors::default()),
+            channels: Table::new(Channel::default()),
+            effects: Vec::new(),
+            interner: snapshot.interner,
+            receipts: FxHashMap::default(),
+            reactions: FxHashMap::default(),
+            forgeries: FxHashMap::default(),
+            setup,
+        };
+        let by_id = engine.setup().roster.by_id().iter();
+        tables.links = by_id.clone().cartesian_product(by_id).map(|(from, to)| tables.link(from, to)).collect();
+        let mut state = vec![0; FIRST_MACHINE + processes * (2 + processes)];
+        let mut timers = Timers::default();
+        for (process, predecessors) in engine.setup().roster.iter().zip(snapshot.predecessors) {
+            state[tables.predecessors_field(process)] = tables.number_predecessors(Predecessors(predecessors));
+            for (timer, due) in engine.timers(process) {
+                timers.apply(TimerChange::Set(process, timer, due - engine.now()));
+            }
+        }
+        state[TIMERS] = tables.timers.number(timers);
+        for message in snapshot.messages {
+            let item = Item {
+                body: message.body,
+                predecessors: tables.number_predecessors(Predecessors(message.predecessors)),
+            };
+            let channel = &mut state[tables.link(message.from, message.to).field as usize];
+            *channel = tables.channels.learn(*channel, ChannelChange::Append(item));
+        }
+        (tables, state)
+    }
+
+    fn number_predecessors(&mut self, predecessors: Predecessors) -> u32 {
+        if self.tracks_causality { self.predecessors.number(predecessors) } else { 0 }
+    }
+
+    #[inline(always)]
+    pub fn machine_field(&self, process: Pid) -> Field {
+        FIRST_MACHINE + process.slot()
+    }
+
+    #[inline(always)]
+    pub fn predecessors_field(&self, process: Pid) -> Field {
+        FIRST_MACHINE + self.processes + process.slot()
+    }
+
+    #[inline(always)]
+    pub fn link(&self, from: Pid, to: Pid) -> Link {
+        Link { from, to, field: (FIRST_MACHINE + self.processes * (2 + from.slot()) + to.slot()) as u32 }
+    }
+
+    /// The state as the search stores it: where messages may overtake, with each channel sorted.
+    pub fn canonical(&mut self, mut state: Vec<u32>) -> Vec<u32> {
+        for link in self.links.iter().filter(|_| self.allows_overtaking) {
+            let channel = &mut state[link.field as usize];
+            *channel = self.channels.learn(*channel, ChannelChange::Sort);
+        }
+        state
+    }
+
+    /// Calls the handler.
+    pub fn react(&mut self, process: Pid, machine: u32, stimulus: Stimulus<u32>) -> Reaction {
+        let start = self.effects.len() as u32;
+        let (machine, tell) = self.interner.react(self.setup.around(process), machine, stimulus, &mut self.effects);
+        Reaction { machine, tell, effects: start..self.effects.len() as u32 }
+    }
+
+    /// An estimate that depends on counts alone, so that it is the same on every machine.
+    pub fn bytes(&self) -> usize {
+        let (per_process, calls) = (128 * self.processes, self.receipts.len() + self.reactions.len());
+        let parts = [
+            self.judge_states.bytes(per_process),
+            self.environments.bytes(per_process),
+            self.timers.bytes(per_process),
+        ];
+        let machines = self.interner.count() * (256 + per_process / 4) + calls * 96 + self.effects.len() * 48;
+        parts.iter().sum::<usize>() + self.channels.bytes(64) + self.predecessors.bytes(0) + machines
+    }
+}
+
+#[inline(always)]
+pub fn receipt_key(link: Link, machine: u32, body: u32) -> (u64, u32) {
+    (u64::from(machine) << 32 | u64::from(body), link.field)
+}
+
+/// Each with how many invocations it has left.
+fn inputs(engine: &Engine, setup: &Setup) -> (Vec<Input>, Vec<u64>) {
+    let shares = setup.workload.quotas.iter().enumerate().cartesian_product(setup.roster.iter());
+    let input = |((place, quota), process): ((usize, &Quota), Pid)| {
+        let (task, times) = (quota.task, quota.of(process));
+        let has_lapsed = task.is_once() && !engine.health().is_up(process);
+        let left = if has_lapsed { 0 } else { times.saturating_sub(engine.done(process, place)) };
+        (left > 0).then_some((Input { process, task, times }, left))
+    };
+    shares.filter_map(input).unzip()
+}

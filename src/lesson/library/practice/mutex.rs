@@ -1,0 +1,74 @@
+//! Sheets on mutual exclusion.
+
+use itertools::Itertools;
+use toml::{Table, toml};
+
+use super::{Draw, number, with_steps};
+use crate::model::words;
+
+const LAMPORT: (&str, &str) = ("lamport", "Lamport's algorithm");
+const RICART_AGRAWALA: (&str, &str) = ("ricart-agrawala", "Ricart-Agrawala");
+
+fn requests_then_rest(requests: impl Iterator<Item = String>) -> Vec<String> {
+    requests.chain(["settle".to_string()]).collect()
+}
+
+pub(crate) fn entry_order(draw: &mut Draw) -> Table {
+    const RULE: &str = "The lower stamp goes first. Between equal stamps, the lower id does.";
+    let ((algorithm, name), count) = (draw.one_of(&[LAMPORT, RICART_AGRAWALA]), draw.between(4, 5));
+    let mut steps =
+        vec![toml! { say = (format!("{count} processes run {name}. They ask in waves, each at one moment.")) }];
+    let mut entered = 0;
+    for wave in 0..4 {
+        let size = draw.between(3, count);
+        let askers = draw.some_of(size, 1..=count);
+        // Far enough apart that no clock has run past the next wave's stamps.
+        let stamps = askers.iter().map(|&asker| (asker, 100 * wave + draw.between(3, 8))).collect_vec();
+        let told = words::list(stamps.iter().map(|(asker, stamp)| format!("p{asker} with {stamp}")));
+        let place = draw.between(0, 2);
+        let (ask, answer) = match wave {
+            0 => ("In what order do they enter?".to_string(), "entries".to_string()),
+            _ => (
+                format!("Which enters {}?", ["first", "second", "third"][place]),
+                format!("entries.{}", entered + place),
+            ),
+        };
+        steps.push(toml! {
+            ask = (format!("These ask, with these stamps: {told}. {ask}"))
+            do = (requests_then_rest(stamps.iter().map(|(asker, stamp)| format!("request p{asker} stamp={stamp}"))))
+            answer = answer
+            hint = "Sort the requests by stamp. What settles a tie?"
+            explain = RULE
+        });
+        entered += size;
+    }
+    with_steps(toml! { algorithm = algorithm topology = { processes = (number(count)) } }, steps)
+}
+
+pub(crate) fn messages(draw: &mut Draw) -> Table {
+    let ((algorithm, name), kinds, rule) = draw.one_of(&[
+        (("central", "the central algorithm"), &["REQUEST", "REPLY", "RELEASE"][..], "once"),
+        (LAMPORT, &["REQUEST", "REPLY", "RELEASE"], "once for each other process"),
+        (RICART_AGRAWALA, &["REQUEST", "OK"], "once for each other process"),
+    ]);
+    let count = draw.between(4, 9);
+    let mut steps = vec![toml! { say = (format!("{count} processes run {name}. No message has been sent yet.")) }];
+    for wave in 0..4 {
+        let size = draw.between(1, 3);
+        // The last process is the coordinator, where there is one.
+        let askers = draw.some_of(size, 1..count).into_iter().sorted().map(|asker| format!("p{asker}")).collect_vec();
+        let (what, answer) = match draw.one_of(kinds) {
+            kind if wave % 2 == 1 => (format!("{kind} messages"), format!("messages.by_kind.{kind}")),
+            _ => ("messages".to_string(), "messages.sent".to_string()),
+        };
+        let verbs = if size == 1 { "enters and leaves" } else { "each enter and leave" };
+        steps.push(toml! {
+            ask = (format!("Now {} {verbs}. How many {what} will have been sent since the start?", words::list(&askers)))
+            do = (requests_then_rest(askers.iter().map(|asker| format!("request {asker}"))))
+            answer = answer
+            hint = "Work out what one entry costs, and count every entry so far."
+            explain = (format!("An entry takes each of {} {rule}.", words::list(kinds)))
+        });
+    }
+    with_steps(toml! { algorithm = algorithm topology = { processes = (number(count)) } }, steps)
+}

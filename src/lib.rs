@@ -1,0 +1,29 @@
+//! Jeton: watch, step through and break distributed algorithms in the terminal.
+//! Each module uses only those listed above it; `docs/architecture.md` is the map.
+//!
+//! This API is unstable. What Jeton promises is its command line, its file formats and its program protocol.
+
+pub mod model;
+
+pub mod problems;
+
+pub mod algorithms;
+pub mod program;
+
+pub mod engine;
+
+pub mod lesson;
+
+pub mod check;
+pub mod compare;
+pub mod export;
+
+pub mod course;
+
+pub mod grade;
+
+pub mod tui;
+
+pub mod classroom;
+
+pub mod cli;

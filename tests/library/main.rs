@@ -1,0 +1,18 @@
+//! Tests that use the library, where thousands of runs take a moment.
+
+mod agreement;
+mod course;
+mod elections;
+mod failover;
+mod growth;
+mod judges;
+mod lessons;
+mod maekawa;
+mod monkey;
+mod mutex;
+mod programs;
+mod rewind;
+mod ring_remedies;
+mod screen;
+mod search;
+mod support;

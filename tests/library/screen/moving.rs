@@ -1,0 +1,105 @@
+//! Going along a run: stepping, jumping and playing.
+
+use std::time::Duration;
+
+use super::driver::Screen;
+use jeton::tui::KEY_GROUPS;
+
+const RACE: &str = "ricart-agrawala-race";
+
+#[test]
+fn stepping_back_shows_each_screen_again() {
+    let mut screen = Screen::play(RACE);
+    let before_each: Vec<String> = (0..15).map(|_| (screen.text(), screen.press("right")).0).collect();
+    for text in before_each.iter().rev() {
+        assert_eq!(screen.press("left").text(), *text);
+    }
+}
+
+#[test]
+fn jumps_reach_the_start_the_end_and_each_step() {
+    let mut screen = Screen::play(RACE);
+    let start = screen.text();
+    // Two entries at 2(n-1) messages each.
+    screen.press("end").shows("step 7 of 7").shows("8 sent").shows("n next: ");
+    screen.press("pgup*2").shows("step 5 of 7").press("pgdn").shows("step 6 of 7");
+    screen.press("end enter").shows("That is the end");
+    assert_eq!(screen.press("home").text(), start);
+}
+
+#[test]
+fn e_goes_from_entry_to_entry_and_then_stays() {
+    let mut screen = Screen::play(RACE);
+    screen.press("e").shows("[p0]").press("e").shows("[p2]").lacks("[p0]");
+    screen.press("e").shows("No entry").shows("[p2]");
+}
+
+#[test]
+fn v_stops_on_the_very_event_that_breaks_a_property() {
+    let mut screen = Screen::play("bully-partition");
+    screen.press("v").shows("✗ one leader at t=3").shows_in("Log", "one leader is violated");
+    screen.press("left").lacks("one leader is violated");
+    Screen::play(RACE).press("v").shows("No violation lies ahead");
+}
+
+#[test]
+fn playing_stops_at_a_question_and_then_needs_no_frames() {
+    let mut screen = Screen::play(RACE);
+    assert!(screen.is_idle() && !screen.press("space").shows("playing").is_idle());
+    screen.wait(Duration::from_secs(600)).shows("Which?").lacks("Answer").shows("paused");
+    assert!(screen.is_idle());
+}
+
+#[test]
+fn faster_playing_gets_further_and_pausing_holds_still() {
+    let sent_after = |keys| {
+        let mut screen = Screen::play("le-lann");
+        let paused = screen.press(keys).wait(Duration::from_secs(20)).press("space").text();
+        assert_eq!(screen.wait(Duration::from_secs(20)).text(), paused);
+        paused.split(" sent").next().unwrap().rsplit(' ').next().unwrap().parse::<u32>().unwrap()
+    };
+    assert!(sent_after("- space") < sent_after("space") && sent_after("space") < sent_after("+ space"));
+}
+
+#[test]
+fn a_message_moves_along_its_link_while_playing() {
+    let mut screen =
+        Screen::of_text("algorithm = 'clocks'\ntopology.processes = 2\n[[step]]\ndo = ['tell p1->p2', 'settle']");
+    let (start, _) = screen.press("- - space").find("TELL→");
+    let (later, _) = screen.wait(Duration::from_secs(5)).find("TELL→");
+    assert!(start < later && later < screen.find("(p2)").0);
+}
+
+#[test]
+fn the_catalogue_leads_to_lessons_and_back_to_the_run_that_was_left() {
+    let mut screen = Screen::catalogue();
+    screen.press("down enter").shows(" Lamport clocks").press("n").shows(" Vector clocks").lacks("Lessons");
+    let run = screen.act("crash p1").text();
+    assert_eq!(screen.press("c").shows("› Vector clocks").press("esc").text(), run);
+    screen
+        .press("c right")
+        .shows("› Mutual exclusion: the problem")
+        .click("Is the coordinator")
+        .click("› Is the coordinator")
+        .shows("Processes");
+}
+
+#[test]
+fn only_q_and_ctrl_c_quit() {
+    assert!(!Screen::play(RACE).press("esc*3 ctrl-q : q").has_quit);
+    for keys in ["q", "Q", "f q", "? q", "ctrl-c", ": ctrl-c"] {
+        assert!(Screen::play(RACE).press(keys).has_quit, "{keys}");
+    }
+}
+
+#[test]
+fn the_manual_and_the_help_list_the_table_of_keys() {
+    let bindings = KEY_GROUPS.iter().flat_map(|(_, bindings)| *bindings);
+    let table: String =
+        bindings.clone().map(|binding| format!("| `{}` | {} |\n", binding.label, binding.help)).collect();
+    let manual = include_str!("../../../docs/keys.md").replace('\r', "");
+    assert!(manual.contains(&format!("|---|---|\n{table}\n")), "docs/keys.md should hold:\n{table}");
+    let mut screen = Screen::play(RACE);
+    screen.press("?");
+    bindings.for_each(|binding| _ = screen.shows_in("Keys", &format!("{} {}", binding.label, binding.help)));
+}

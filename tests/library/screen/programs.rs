@@ -1,0 +1,67 @@
+//! A user's program on screen.
+
+use std::fs;
+
+use tempfile::TempDir;
+
+use super::driver::Screen;
+use jeton::lesson::{Lesson, Overrides, Source};
+use jeton::program::{Confinement, Limits, Runner};
+
+const PROGRAM: &str = "import jeton
+class Mine(jeton.Node):
+ def __init__(self): self.clock, self.state = 77, 'calm'
+ def on_request(self): self.enter()";
+
+fn play(actions: &str) -> Screen {
+    let folder = TempDir::new().unwrap();
+    let file = folder.path().join("mine.py");
+    fs::write(&file, PROGRAM).unwrap();
+    let text = format!("algorithm = 'lamport'\nstep = [{{ do = [{actions}] }}]");
+    let mut lesson = Lesson::parse(Source::new("a replay", &text)).unwrap();
+    let program = Runner::open(&file, Limits::default(), Confinement::Off).ok();
+    lesson.apply(Overrides { program, ..Overrides::default() });
+    lesson.rehearse().unwrap();
+    Screen::of(lesson)
+}
+
+#[test]
+fn the_table_shows_the_programs_own_clock_and_state() {
+    let mut screen = play("'request p1'");
+    screen.resize(120, 40).press("enter");
+    screen.shows_in("Processes", "77").shows_in("Processes", "own state").shows_in("Processes", "calm");
+    screen.shows_in("Processes", "inside");
+}
+
+#[test]
+fn a_replay_leads_to_no_next_lesson() {
+    play("'request p1'").press("enter enter").shows("The script has ended").lacks("next lesson");
+}
+
+#[test]
+fn a_schedule_plays_as_far_as_the_program_follows_it() {
+    play("'request p1', 'deliver p1->p2'").press("enter").shows("does not follow this schedule");
+}
+
+/// The built-in coordinator p3 serves p1: a request at t=0, a grant at t=1, and a release at t=4.
+fn replay(marking: &str, expect: &str) -> Screen {
+    let steps = format!("step = [{{ do = ['request p1', 'wait 2'], expect = {{ {expect} }} }}, {{ do = ['wait 9'] }}]");
+    Screen::of_text(&format!("algorithm = 'central'\nmarking = {{ {marking} }}\n{steps}"))
+}
+
+#[test]
+fn a_replay_shows_its_failure_where_it_happens() {
+    let failures = [
+        ("max-events = 99, messages = 2", "", "t=4 ", "costs 3 messages"),
+        ("max-events = 99, messages = 4", "", "t=11 ", "costs 3 messages"),
+        ("max-events = 99, contacts.p3 = []", "", "t=1 ", "p3 sends to p1"),
+        ("max-events = 99", "entries = []", "t=2 ", "expected `entries`"),
+        ("max-events = 2", "", "t=1 ", "never comes to an end"),
+    ];
+    for (marking, expect, time, words) in failures {
+        let mut screen = replay(marking, expect);
+        screen.shows_in("Lesson", "where the test fails").press("v").shows(time).shows_in("Lesson", words);
+        screen.press("left").lacks("The test fails");
+    }
+    replay("max-events = 99, messages = 3", "").press("end").shows("This run passes");
+}

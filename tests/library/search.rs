@@ -1,0 +1,35 @@
+//! The search, held against published counts, a naive search over the engine, and each algorithm's claims.
+
+mod budgets;
+mod naive;
+mod verdicts;
+
+use std::ops::ControlFlow;
+
+use super::support::lesson;
+use jeton::check::{self, Counterexample, Finding, Limit, Method, Verdict};
+use jeton::engine::Engine;
+use jeton::lesson::{Lesson, Overrides, Run, Scope};
+
+fn exhaust_from(engine: &Engine, scope: &Scope, threads: usize, most_states: usize) -> Finding {
+    let method = Method::Exhaustive { threads: Some(threads), limit: Limit::states(most_states) };
+    check::search(engine, scope, method, &mut |_| ControlFlow::Continue(())).unwrap()
+}
+
+/// A counterexample is also saved, and must break the same when it is run.
+fn exhaust(lesson: &Lesson) -> Finding {
+    let finding = exhaust_from(&lesson.bare_start(), &lesson.scope, 1, 200_000);
+    if let Verdict::Violated(found) = &finding.verdict {
+        assert_replays(lesson, found);
+    }
+    finding
+}
+
+fn assert_replays(original: &Lesson, found: &Counterexample) {
+    let text = found.lesson_text(original).unwrap_or_else(|error| panic!("{error}\n{}", original.source.text));
+    let mut saved = lesson(&text);
+    saved.apply(Overrides { program: original.runner().cloned(), ..Overrides::default() });
+    let run = Run::of(&saved, 0, None).unwrap();
+    assert_eq!(run.verdict(), jeton::lesson::Verdict::AsTheLessonSays, "{text}");
+    assert!(found.properties().all(|property| saved.breaks.contains(&property) && run.is_violated(property)), "{text}");
+}

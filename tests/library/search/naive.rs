@@ -1,0 +1,368 @@
+//! A plain breadth-first search that clones the engine and tries actions. It shares nothing with `check`.
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::Path;
+
+use itertools::Itertools;
+
+use super::exhaust;
+use jeton::algorithms;
+use jeton::check::Verdict;
+use jeton::engine::{Action, Command, Engine, Order, Standing};
+use jeton::lesson::{Budget, Fault, Lesson, Overrides};
+use jeton::model::{Phase, Pid, TimerKind};
+use jeton::program::{Confinement, Limits, Runner};
+
+#[derive(Clone)]
+struct State {
+    engine: Engine,
+    budget: Budget,
+    inputs_left: Vec<u64>,
+    omitters: BTreeSet<Pid>,
+}
+
+#[derive(Clone, Debug)]
+enum Why {
+    /// It is bound to happen. The name is that of the duty, which is empty for a traitor's message.
+    Duty(String),
+    Input,
+    Fault(Option<Fault>),
+    /// It ends the message's flight, and so meets the same duty as its delivery.
+    Omission(Option<Fault>, String),
+}
+
+#[derive(Debug, PartialEq)]
+enum Outcome {
+    Holds,
+    Unsafe { actions: usize },
+    Stuck { actions: usize },
+    Starves,
+}
+
+impl State {
+    fn key(&self, lesson: &Lesson) -> String {
+        let (engine, moment) = (&self.engine, self.engine.untimed());
+        let timers = lesson.setup.roster.iter().flat_map(|process| {
+            let running = engine.timers(process).into_iter().filter(|(timer, _)| timer.kind == TimerKind::TimeOut);
+            running.map(move |(timer, due)| (process, timer.name, due - engine.now())).sorted()
+        });
+        let messages = engine.in_flight().sorted_by_key(|message| message.ticket).zip(&moment.messages);
+        let predecessors =
+            messages.map(|(sent, flight)| (flight.from, flight.to, engine.letter(sent).label, flight.predecessors));
+        let predecessors = predecessors.sorted_by_key(|(from, to, ..)| (*from, *to)).collect_vec();
+        let causality = lesson
+            .scope
+            .judged
+            .iter()
+            .any(|judged| judged.to_string() == "causal-order")
+            .then_some((moment.predecessors, predecessors));
+        format!(
+            "{:?}",
+            (
+                engine.fingerprint(),
+                is_violated(engine, lesson),
+                self.budget,
+                &self.inputs_left,
+                &self.omitters,
+                timers.collect_vec(),
+                causality
+            )
+        )
+    }
+
+    fn moves(&self, lesson: &Lesson) -> Vec<(String, Why)> {
+        let mut moves = Vec::new();
+        lesson.setup.roster.iter().for_each(|process| self.process_moves(process, lesson, &mut moves));
+        self.message_moves(lesson, &mut moves);
+        self.timer_moves(lesson, &mut moves);
+        if self.engine.round().is_some() && self.engine.next_time().is_some() {
+            moves.push(("round".into(), Why::Duty("round".into())));
+        }
+        moves.retain(|(_, why)| !matches!(why, Why::Fault(Some(fault)) | Why::Omission(Some(fault), _) if !self.budget.allows(*fault)));
+        moves
+    }
+
+    fn process_moves(&self, p: Pid, lesson: &Lesson, moves: &mut Vec<(String, Why)>) {
+        let (engine, left, paid) = (&self.engine, self.inputs_left[p.slot()], |fault| Why::Fault(Some(fault)));
+        if !engine.health().is_up(p) {
+            return moves.push((format!("recover {p}"), paid(Fault::Recoveries)));
+        }
+        moves.extend(match (lesson.setup.spec.problem.name, engine.phase(p)) {
+            (_, Phase::Holding) => Some((format!("release {p}"), Why::Duty(format!("release {p}")))),
+            (_, Phase::Waiting) => None,
+            _ if left == 0 => None,
+            ("mutual-exclusion", _) => Some((format!("request {p}"), Why::Input)),
+            ("election", _) => Some((format!("elect {p}"), Why::Input)),
+            ("atomic-broadcast", _) => Some((format!("broadcast {p} {p}-{left}"), Why::Input)),
+            _ => Some((format!("start {p}"), Why::Duty(format!("start {p}")))),
+        });
+        for reached in lesson.setup.roster.iter().powerset() {
+            let reached = if reached.is_empty() { "none".to_string() } else { reached.iter().join(" ") };
+            moves.push((format!("crash {p} reaching {reached}"), paid(Fault::Crashes)));
+        }
+        moves.extend(engine.health().strategy(p).is_none().then(|| (format!("traitor {p}"), paid(Fault::Traitors))));
+        moves.extend(
+            lesson.setup.roster.iter().filter(|&q| q != p).map(|q| (format!("tell {p}->{q}"), paid(Fault::Tells))),
+        );
+    }
+
+    fn message_moves(&self, lesson: &Lesson, moves: &mut Vec<(String, Why)>) {
+        let engine = &self.engine;
+        for message in engine.in_flight() {
+            let (m, from, to) = (format!("m{}", message.ticket.number), message.ticket.from, message.ticket.to);
+            let overtakes = lesson.setup.network.order == Order::Any;
+            let is_next =
+                engine.round().is_none() && (overtakes || engine.channel(from, to)[0].ticket == message.ticket);
+            let is_traitors = engine.health().strategy(from).is_some();
+            let which = if overtakes { engine.letter(message).label } else { String::new() };
+            let duty = if is_next && !is_traitors { format!("{from}->{to} {which}") } else { String::new() };
+            if is_next {
+                moves.push((format!("deliver {m}"), Why::Duty(duty.clone())));
+            }
+            moves.push((
+                format!("drop {m}"),
+                Why::Fault((!is_traitors && engine.health().is_up(from)).then_some(Fault::Drops)),
+            ));
+            moves.push((format!("duplicate {m}"), Why::Fault(Some(Fault::Duplicates))));
+            for end in [from, to] {
+                moves.push((
+                    format!("miss {end} {m}"),
+                    Why::Omission((!self.omitters.contains(&end)).then_some(Fault::Omitters), duty.clone()),
+                ));
+            }
+            if let Some((field, _)) = engine.claim(message.ticket).filter(|_| is_traitors) {
+                moves.extend(
+                    lesson
+                        .setup
+                        .problem
+                        .lies()
+                        .iter()
+                        .map(|value| (format!("lie {m} {field}={value}"), Why::Fault(None))),
+                );
+            }
+        }
+    }
+
+    fn timer_moves(&self, lesson: &Lesson, moves: &mut Vec<(String, Why)>) {
+        let engine = &self.engine;
+        let running =
+            lesson.setup.roster.iter().flat_map(|p| engine.timers(p).into_iter().map(move |timer| (p, timer)));
+        let time_outs = running.clone().filter(|(_, (timer, _))| timer.kind == TimerKind::TimeOut);
+        let soonest = time_outs.map(|(_, (_, due))| due).min();
+        let awaits_start = lesson.setup.spec.problem.name == "commit" && self.inputs_left.iter().any(|&left| left > 0);
+        for (p, (timer, due)) in running {
+            let is_due = timer.kind == TimerKind::Period
+                || (engine.in_flight_count() == 0 && Some(due) == soonest && !awaits_start);
+            let action = format!("timeout {p} {}", timer.name);
+            moves.push((
+                action.clone(),
+                if is_due { Why::Duty(action) } else { Why::Fault(Some(Fault::EarlyTimeouts)) },
+            ));
+        }
+    }
+
+    fn after(&self, action: &str, why: &Why, lesson: &Lesson) -> State {
+        let (mut next, command) = (self.clone(), Command::parse(action, &lesson.setup).unwrap());
+        match (&command.action, why) {
+            (Action::Invoke(process, invocation), _) if !invocation.operation.is_closing() => {
+                next.inputs_left[process.slot()] -= 1;
+            }
+            (Action::Crash { process, .. }, _)
+                if lesson.scope.workload.quotas.iter().any(|quota| quota.task.is_once()) =>
+            {
+                next.inputs_left[process.slot()] = 0
+            }
+            (Action::Miss(process, _), _) => _ = next.omitters.insert(*process),
+            (Action::Timeout(process, name), Why::Duty(_)) => {
+                let timers =
+                    self.engine.timers(*process).into_iter().filter(|(timer, _)| timer.kind == TimerKind::TimeOut);
+                timers
+                    .filter(|(timer, _)| Some(timer.name) == name.as_deref())
+                    .for_each(|(_, due)| next.engine.jump_to(due));
+            }
+            _ => {}
+        }
+        if let Why::Fault(Some(fault)) | Why::Omission(Some(fault), _) = why {
+            next.budget.spend(*fault);
+        }
+        next.engine.perform(&command).unwrap_or_else(|halt| panic!("{action}: {halt:?}"));
+        next
+    }
+}
+
+fn is_violated(engine: &Engine, lesson: &Lesson) -> bool {
+    lesson.scope.judged.iter().any(|&property| matches!(engine.standing(property), Standing::Violated { .. }))
+}
+
+#[derive(Default)]
+struct Node {
+    is_owed: bool,
+    duties: Vec<String>,
+    edges: Vec<(String, usize)>,
+}
+
+/// `None` if there are more states than that.
+fn naive(lesson: &Lesson, most_states: usize) -> Option<Outcome> {
+    let (engine, workload) = (lesson.bare_start(), &lesson.scope.workload);
+    let quota = |p| {
+        let quotas = workload.quotas.iter().filter(|quota| !quota.task.is_once() || engine.health().is_up(p));
+        quotas.map(|quota| quota.of(p)).sum()
+    };
+    let inputs_left = lesson.setup.roster.iter().map(quota).collect();
+    let start = State { engine, budget: lesson.scope.budget, inputs_left, omitters: BTreeSet::new() };
+    let mut seen = HashMap::from([(start.key(lesson), 0)]);
+    let (mut frontier, mut graph, mut stuck) = (std::collections::VecDeque::from([(start, 0)]), Vec::new(), None);
+    while let Some((state, actions)) = frontier.pop_front() {
+        let moves = state.moves(lesson);
+        let is_owed = state.engine.judge().debts().iter().any(|debt| lesson.scope.judged.contains(&debt.property));
+        let mut judged = state.engine.clone();
+        if !moves.iter().any(|(_, why)| matches!(why, Why::Duty(_))) {
+            stuck = stuck.or(is_owed.then_some(Outcome::Stuck { actions }));
+            judged.end_here();
+        }
+        let is_unsafe = |&property| {
+            matches!(judged.standing(property), Standing::Violated { .. })
+                && judged.judge().debts().iter().all(|debt| debt.property != property)
+        };
+        if is_violated(&state.engine, lesson) || lesson.scope.judged.iter().any(is_unsafe) {
+            return Some(Outcome::Unsafe { actions });
+        }
+        let running = lesson.setup.roster.iter().flat_map(|p| {
+            state.engine.timers(p).into_iter().map(move |(timer, _)| format!("timeout {p} {}", timer.name))
+        });
+        let mut node = Node { is_owed, duties: running.collect(), ..Node::default() };
+        for (action, why) in moves {
+            let (next, count) = (state.after(&action, &why, lesson), seen.len());
+            let index = *seen.entry(next.key(lesson)).or_insert(count);
+            frontier.extend((index == count).then_some((next, actions + 1)));
+            let duty = match why {
+                Why::Duty(duty) => duty,
+                Why::Omission(_, duty) => duty,
+                _ => String::new(),
+            };
+            node.duties.extend((!duty.is_empty()).then(|| duty.clone()));
+            node.edges.push((duty, index));
+        }
+        graph.push(node);
+        if seen.len() > most_states {
+            return None;
+        }
+    }
+    Some(stuck.unwrap_or(if starves(&graph) { Outcome::Starves } else { Outcome::Holds }))
+}
+
+fn reachable(graph: &[Node], from: usize) -> BTreeSet<usize> {
+    let (mut found, mut pending) = (BTreeSet::new(), vec![from]);
+    while let Some(node) = pending.pop() {
+        pending.extend(graph[node].edges.iter().map(|edge| edge.1).filter(|&next| found.insert(next)));
+    }
+    found
+}
+
+/// Whether a state in debt can be come back to, with each of its duties done or lapsed on the way.
+fn starves(graph: &[Node]) -> bool {
+    let reach = (0..graph.len()).map(|node| reachable(graph, node)).collect_vec();
+    (0..graph.len()).filter(|&start| graph[start].is_owed && reach[start].contains(&start)).any(|start| {
+        let on_cycle = |node: usize| reach[node].contains(&start);
+        let ends = |node: &Node, duty| {
+            !node.duties.contains(duty) || node.edges.iter().any(|(met, to)| met == duty && on_cycle(*to))
+        };
+        graph[start]
+            .duties
+            .iter()
+            .all(|duty| reach[start].iter().any(|&node| on_cycle(node) && ends(&graph[node], duty)))
+    })
+}
+
+fn searched(lesson: &Lesson) -> Outcome {
+    let found = match exhaust(lesson).verdict {
+        Verdict::Holds => return Outcome::Holds,
+        Verdict::Incomplete(_) => panic!("no verdict on\n{}", lesson.source.text),
+        Verdict::Violated(found) => found,
+    };
+    let liveness = ["progress", "best-leader", "termination", "delivery"];
+    match found.story.len() {
+        _ if found.commands().any(|command| command.action == Action::Loop) => Outcome::Starves,
+        actions if found.properties().all(|property| liveness.contains(&&*property.to_string())) => {
+            Outcome::Stuck { actions }
+        }
+        actions => Outcome::Unsafe { actions },
+    }
+}
+
+/// The first of these settings that the naive search can finish.
+fn agree_on(algorithm: &str, faults: &str, settings: &[&str], most_states: usize) -> Outcome {
+    let lessons =
+        settings.iter().map(|setting| format!("algorithm = '{algorithm}'\nfaults = {{ {faults} }}\n{setting}"));
+    let parsed = lessons.filter_map(|text| Lesson::parse(jeton::lesson::Source::new("test", &text)).ok());
+    let mut finished = parsed.filter_map(|lesson| Some((naive(&lesson, most_states)?, lesson)));
+    let (expected, lesson) = finished.next().unwrap_or_else(|| panic!("{algorithm} is too big with {faults}"));
+    assert_eq!(searched(&lesson), expected, "on\n{}", lesson.source.text);
+    expected
+}
+
+fn every_algorithm_agrees(faults: &str) -> Vec<Outcome> {
+    let settings = [
+        "topology.processes = 2",
+        "topology.processes = 2\nworkload.requesters = [2]",
+        "topology.processes = 2\nworkload.initiators = [1]",
+        "topology.processes = 2\noptions = { proposers = [1], attempts = 1 }",
+        "topology.processes = 2\noptions.epsilon = 0.5",
+    ];
+    algorithms::ALL.iter().map(|entry| agree_on(entry.spec.id, faults, &settings, 500)).collect()
+}
+
+macro_rules! for_each_fault {
+    ($($name:ident: $faults:literal breaks $breaks:literal,)*) => {$(
+        #[test]
+        fn $name() {
+            assert_eq!(every_algorithm_agrees($faults).iter().any(|outcome| *outcome != Outcome::Holds), $breaks);
+        }
+    )*};
+}
+
+for_each_fault! {
+    with_no_fault: "" breaks false,
+    with_a_crash: "crashes = 1" breaks true,
+    with_a_recovery: "crashes = 1, recoveries = 1" breaks true,
+    with_a_drop: "drops = 1" breaks true,
+    with_a_duplicate: "duplicates = 1" breaks true,
+    with_an_omitter: "omitters = 1" breaks true,
+    with_a_traitor: "traitors = 1" breaks true,
+    with_an_early_time_out: "early-timeouts = 1" breaks true,
+    with_a_tell: "tells = 1" breaks false,
+}
+
+#[test]
+fn with_three_processes_other_options_and_overtaking() {
+    let cases = [
+        ("lamport", "", "topology.processes = 2\nnetwork.order = 'any'"),
+        ("central", "duplicates = 1", "topology.processes = 2\nnetwork.order = 'any'"),
+        ("ricart-agrawala", "", "topology.processes = 2\noptions.tie-break = 'none'"),
+        ("central", "tells = 1", "breaks = ['causal-order']"),
+        ("bully", "early-timeouts = 1", "workload.initiators = [1]"),
+        ("bully", "crashes = 1", "workload.initiators = [2]\noptions.literal = true"),
+        ("flooding", "crashes = 1", "options.rounds = 1"),
+        ("flooding", "omitters = 1", ""),
+        ("oral-messages", "traitors = 1", "topology.processes = 3"),
+        ("oral-messages", "", "process.p1.traitor = 'split'"),
+        ("atomic-broadcast", "", "topology.processes = 2\noptions.method = 'none'"),
+        ("le-lann", "drops = 1", "topology.processes = 2\nworkload.requesters = [2]\noptions.monitor = true"),
+        ("le-lann", "crashes = 1", "workload.requesters = [2]\noptions.acknowledge = true"),
+        ("le-lann", "omitters = 1", "workload.requesters = [2]\noptions.acknowledge = true"),
+        ("le-lann", "traitors = 1", "workload.requesters = [2]\noptions.acknowledge = true"),
+    ];
+    for (algorithm, faults, setting) in cases {
+        agree_on(algorithm, faults, &[setting], 5000);
+    }
+}
+
+#[test]
+fn both_find_a_request_that_starves_while_messages_go_round() {
+    let mut ring = super::lesson("algorithm = 'le-lann'");
+    assert_eq!([naive(&ring, 500).unwrap(), searched(&ring)], [Outcome::Holds, Outcome::Holds]);
+    let program = Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/programs/selfish_ring.py"));
+    let program = Runner::open(program, Limits::default(), Confinement::Off).unwrap();
+    ring.apply(Overrides { program: Some(program), ..Overrides::default() });
+    assert_eq!([naive(&ring, 500).unwrap(), searched(&ring)], [Outcome::Starves, Outcome::Starves]);
+}
