@@ -42,7 +42,7 @@ fn a_setting_that_cannot_be_is_explained() {
     assert_refused("[topology]\nprocesses = 4\nshape = 'ring'", "needs a link between p1 and p3", "complete");
     assert_refused("[network]\ndelay = [5, 1]", "wrong way round", "write [1, 5]");
     assert_refused("[network]\nloss = 10", "a probability", "from 0 to 1");
-    assert_refused("[workload]\ninitiators = [1]", "is for election", "remove it");
+    assert_refused("[workload]\ninitiators = [1]", "is not for this mutual-exclusion", "remove it");
     assert_refused("format = 2", "reads format 1", "newer jeton");
     assert_refused("title = “Mine”", "error", "straight quotes");
     assert_refused("[[step]]\ndo = 'request p1'", "expected a list", "write a list");

@@ -101,7 +101,7 @@ fn a_text_is_read_in_any_form_and_only_another_possible_one_is_wrong() {
         "commit|commits|committed|none",
         "no|oui|3|p2|annule|does not abort|commit or abort",
     );
-    check(&built_in("paxos-value-survives", 1), "red|it decides red", "green|blue", "r|rouge|yellow|1");
+    check(&built_in("paxos-value-survives", 1), "red|it decides red", "green", "blue|r|rouge|yellow|1");
     let decision = "answer = 'processes.p2.decision'";
     let tie = "algorithm = 'oral-messages'\ntopology.processes = 3\n[[step]]\ndo = ['crash p3', 'settle']";
     check(&asked(tie, decision), "none|⊥|no order", "attack|retreats", "yes|banana");

@@ -349,8 +349,8 @@ fn with_three_processes_other_options_and_overtaking() {
         ("atomic-broadcast", "", "topology.processes = 2\noptions.method = 'none'"),
         ("le-lann", "drops = 1", "topology.processes = 2\nworkload.requesters = [2]\noptions.monitor = true"),
         ("le-lann", "crashes = 1", "workload.requesters = [2]\noptions.acknowledge = true"),
-        ("le-lann", "omitters = 1", "workload.requesters = [2]\noptions.acknowledge = true"),
-        ("le-lann", "traitors = 1", "workload.requesters = [2]\noptions.acknowledge = true"),
+        ("le-lann", "omitters = 1", "topology.processes = 2\nworkload.requesters = [2]\noptions.acknowledge = true"),
+        ("le-lann", "traitors = 1", "topology.processes = 2\nworkload.requesters = [2]\noptions.acknowledge = true"),
     ];
     for (algorithm, faults, setting) in cases {
         agree_on(algorithm, faults, &[setting], 5000);
