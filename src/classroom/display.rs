@@ -10,7 +10,7 @@ use ratatui::backend::{Backend, CrosstermBackend};
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect};
 
-use crate::tui::Imprint;
+use crate::tui::FrameInfo;
 
 /// The other screen, no cursor, no wrapping, and reports of clicks but not of every movement.
 pub const TAKE_OVER: &str = "\x1b[?1049h\x1b[?25l\x1b[?7l\x1b[?1000h\x1b[?1006h";
@@ -19,16 +19,16 @@ pub const GIVE_BACK: &str = "\x1b[?1006l\x1b[?1000l\x1b[?7h\x1b[0m\x1b[?1049l\x1
 /// A band of the screen. Viewers who see the same thing share one.
 pub struct Picture {
     cells: Buffer,
-    pub imprint: Imprint,
+    pub frame_info: FrameInfo,
     /// The way here from the picture that the first viewer had, which most others had too.
     usual_patch: OnceLock<(Weak<Picture>, Vec<u8>)>,
 }
 
 impl Picture {
-    pub fn new(area: Rect, paint: impl FnOnce(&mut Buffer) -> Imprint) -> Arc<Picture> {
+    pub fn new(area: Rect, paint: impl FnOnce(&mut Buffer) -> FrameInfo) -> Arc<Picture> {
         let mut cells = Buffer::empty(area);
-        let imprint = paint(&mut cells);
-        Arc::new(Picture { cells, imprint, usual_patch: OnceLock::new() })
+        let frame_info = paint(&mut cells);
+        Arc::new(Picture { cells, frame_info, usual_patch: OnceLock::new() })
     }
 
     pub fn area(&self) -> Rect {
@@ -77,7 +77,7 @@ impl Display {
             queue!(bytes, Clear(ClearType::All))?;
             pictures.iter().try_for_each(|picture| patch(&Buffer::empty(area(picture)), &picture.cells, &mut bytes))?;
         }
-        let cursor = pictures.iter().find_map(|picture| picture.imprint.cursor);
+        let cursor = pictures.iter().find_map(|picture| picture.frame_info.cursor);
         match cursor {
             _ if bytes.is_empty() && cursor == self.cursor => {}
             Some(Position { x, y }) => queue!(bytes, MoveTo(x, y), Show)?,

@@ -22,7 +22,7 @@ const WAITING_INPUTS: usize = 64;
 const FLOOD_PAUSE: Duration = Duration::from_millis(50);
 
 /// A viewer that has given the code and has a terminal.
-pub struct Arrival {
+pub struct Client {
     pub name: String,
     pub handle: Handle,
     pub channel: ChannelId,
@@ -36,7 +36,7 @@ pub struct Login {
     /// would take any delay for a no, and hang up.
     queue: Arc<Mutex<()>>,
     name: String,
-    arrival: Option<oneshot::Sender<Arrival>>,
+    client: Option<oneshot::Sender<Client>>,
     window: Option<watch::Sender<Rect>>,
     input: Option<mpsc::Sender<Vec<u8>>>,
     /// When the present second began, and the bytes that have come in it.
@@ -44,10 +44,10 @@ pub struct Login {
 }
 
 impl Login {
-    pub fn new(code: Code, queue: Arc<Mutex<()>>) -> (Login, oneshot::Receiver<Arrival>) {
-        let (sender, arrival) = oneshot::channel();
+    pub fn new(code: Code, queue: Arc<Mutex<()>>) -> (Login, oneshot::Receiver<Client>) {
+        let (sender, client) = oneshot::channel();
         let intake = (Instant::now(), 0);
-        (Login { code, queue, name: String::new(), arrival: Some(sender), window: None, input: None, intake }, arrival)
+        (Login { code, queue, name: String::new(), client: Some(sender), window: None, input: None, intake }, client)
     }
 
     fn is_flood(&mut self, bytes: usize) -> bool {
@@ -96,7 +96,7 @@ impl Handler for Login {
         reply: ChannelOpenHandle,
         _: &mut Session,
     ) -> Result<(), Error> {
-        if self.arrival.is_some() {
+        if self.client.is_some() {
             reply.accept().await;
         }
         Ok(())
@@ -134,10 +134,10 @@ impl Handler for Login {
         let Some(window) = self.window.as_ref().map(watch::Sender::subscribe) else {
             return refuse(channel, "Jeton needs a terminal: join with `ssh -t`.", session);
         };
-        let Some(arrival) = self.arrival.take() else { return session.channel_failure(channel) };
+        let Some(client) = self.client.take() else { return session.channel_failure(channel) };
         let (keys, input) = mpsc::channel(WAITING_INPUTS);
         self.input = Some(keys);
-        _ = arrival.send(Arrival { name: self.name.clone(), handle: session.handle(), channel, input, window });
+        _ = client.send(Client { name: self.name.clone(), handle: session.handle(), channel, input, window });
         session.channel_success(channel)
     }
 

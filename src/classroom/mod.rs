@@ -1,16 +1,16 @@
 //! The screen over SSH. It carries keys and frames, and knows nothing of what they mean.
 
-mod attendee;
 mod display;
-mod door;
-mod hall;
 mod identity;
 mod keyboard;
+mod lecture_viewer;
+mod listener;
 mod login;
-mod member;
-mod pace;
-mod private;
-mod visit;
+mod private_copy;
+mod session;
+mod shared_room;
+mod throttle;
+mod viewer;
 
 use std::io::{self, Write};
 use std::net::SocketAddr;
@@ -25,33 +25,33 @@ pub use identity::Code;
 use crate::lesson::Lesson;
 use crate::model::words::Mistake;
 use crate::tui::{Console, Glyphs, Guest, Room};
-use attendee::Programme;
-use door::{Door, MOST_LOGINS, MOST_VIEWERS};
-use hall::{Hall, Lectern};
+use listener::{Listener, MOST_LOGINS, MOST_VIEWERS};
+use shared_room::{PresenterScreen, SharedRoom};
+use viewer::Mode;
 
 /// A server that has its key and its port, and lets nobody in yet.
-pub struct Venue {
+pub struct Server {
     runtime: Runtime,
-    listener: TcpListener,
+    socket: TcpListener,
     key: PrivateKey,
     pub address: SocketAddr,
 }
 
 /// Dropping it restores every viewer's terminal, with a goodbye, and saves the votes.
-struct Classroom {
+struct RunningServer {
     runtime: Runtime,
-    door: Arc<Door>,
+    listener: Arc<Listener>,
 }
 
-impl Venue {
-    pub fn reserve(address: SocketAddr) -> Result<Venue, Mistake> {
+impl Server {
+    pub fn bind(address: SocketAddr) -> Result<Server, Mistake> {
         let key = identity::host_key()?;
-        let reserve = || {
+        let bind = || {
             let runtime = runtime::Builder::new_multi_thread().thread_name("viewer").enable_all().build()?;
-            let listener = runtime.block_on(async { listen(address) })?;
-            Ok(Venue { address: listener.local_addr()?, runtime, listener, key })
+            let socket = runtime.block_on(async { listen(address) })?;
+            Ok(Server { address: socket.local_addr()?, runtime, socket, key })
         };
-        reserve().map_err(|error: io::Error| {
+        bind().map_err(|error: io::Error| {
             let remedy = "give --listen an address of this machine, and a free port above 1023";
             Mistake::new(format!("cannot listen on {address}: {error}"), remedy)
         })
@@ -64,11 +64,11 @@ impl Venue {
 
     /// Shows the room on this terminal, until the presenter quits.
     pub fn lecture(self, code: Code, room: Room) -> io::Result<()> {
-        let (hall, console) = (Hall::new(room), Console::new());
-        self.runtime.spawn(hall.clone().keep_presenter_informed(console.nudger()));
-        let classroom = self.open(code, Programme::Lecture(hall.clone()));
-        let (runtime, door) = (classroom.runtime.handle().clone(), classroom.door.clone());
-        console.show(Lectern::new(hall), move || door.dismiss(&runtime))?;
+        let (shared, console) = (SharedRoom::new(room), Console::new());
+        self.runtime.spawn(shared.clone().redraw_presenter(console.redraw_trigger()));
+        let running = self.open(code, Mode::Lecture(shared.clone()));
+        let (runtime, listener) = (running.runtime.handle().clone(), running.listener.clone());
+        console.show(PresenterScreen::new(shared), move || listener.shut_down(&runtime))?;
         _ = writeln!(io::stdout(), "The class is over.");
         Ok(())
     }
@@ -81,22 +81,22 @@ impl Venue {
         glyphs: Glyphs,
         announce: impl FnOnce(),
     ) -> io::Result<()> {
-        self.open(code, Programme::SelfStudy(lesson.map(Box::new), glyphs, Guest::pool())).runtime.block_on(async {
-            let stop = stop_order()?;
+        self.open(code, Mode::SelfStudy(lesson.map(Box::new), glyphs, Guest::pool())).runtime.block_on(async {
+            let stop = stop_signal()?;
             announce();
             stop.await;
             Ok(())
         })
     }
 
-    fn open(self, code: Code, programme: Programme) -> Classroom {
+    fn open(self, code: Code, mode: Mode) -> RunningServer {
         #[cfg(unix)]
         allow_many_sockets();
         // The server's own NO_COLOR says nothing about viewers' terminals.
         crossterm::style::force_color_output(true);
-        let door = Arc::new(Door::new(self.key, code, programme));
-        self.runtime.spawn(door.clone().admit(self.listener));
-        Classroom { runtime: self.runtime, door }
+        let listener = Arc::new(Listener::new(self.key, code, mode));
+        self.runtime.spawn(listener.clone().accept_all(self.socket));
+        RunningServer { runtime: self.runtime, listener }
     }
 }
 
@@ -118,7 +118,7 @@ fn allow_many_sockets() {
 }
 
 #[cfg(unix)]
-fn stop_order() -> io::Result<impl Future> {
+fn stop_signal() -> io::Result<impl Future> {
     use tokio::signal::unix::{SignalKind, signal};
     let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
     Ok(async move {
@@ -130,12 +130,12 @@ fn stop_order() -> io::Result<impl Future> {
 }
 
 #[cfg(not(unix))]
-fn stop_order() -> io::Result<impl Future> {
+fn stop_signal() -> io::Result<impl Future> {
     Ok(tokio::signal::ctrl_c())
 }
 
-impl Drop for Classroom {
+impl Drop for RunningServer {
     fn drop(&mut self) {
-        self.door.dismiss(self.runtime.handle());
+        self.listener.shut_down(self.runtime.handle());
     }
 }

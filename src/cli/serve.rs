@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use clap::{Args, ValueHint};
 
 use super::{Status, play};
-use crate::classroom::{Code, Venue};
+use crate::classroom::{Code, Server};
 use crate::lesson::Diagnostic;
 use crate::lesson::library::{catalogue, folder};
 use crate::model::MAX_PROCESSES;
@@ -71,19 +71,19 @@ impl Serve {
             return Err(Mistake::new("the presenter's screen needs a terminal, and there is none here", remedy).into());
         }
         let code = self.code.clone().map_or_else(Code::random, Ok)?;
-        let venue = Venue::reserve(self.listen)?;
+        let server = Server::bind(self.listen)?;
         let (line, advice, key) =
-            (self.join_line(&code, venue.address), advice(&code, venue.address), venue.fingerprint());
+            (self.join_line(&code, server.address), advice(&code, server.address), server.fingerprint());
         let outcome = if self.no_presenter {
             let lesson = if let Opening::Lesson(lesson) = opening { Some(*lesson) } else { None };
             let announce = || _ = writeln!(io::stdout(), "Join with: {line}\nHost key: {key}\n{advice}");
-            venue.self_study(code, lesson, glyphs, announce)
+            server.self_study(code, lesson, glyphs, announce)
         } else {
             let invitation = format!(
                 "\n    {line}\n\nTo be known by your name, write {code}+NAME in place of {code}.\n\
                  The first time, ssh asks whether to trust this host key:\n{key}\n\n{advice}"
             );
-            venue.lecture(code, Room::new(opening, glyphs, line, invitation))
+            server.lecture(code, Room::new(opening, glyphs, line, invitation))
         };
         outcome.map_err(|error| Mistake::new(format!("the classroom failed: {error}"), "start it again"))?;
         Ok(Status::Fine)

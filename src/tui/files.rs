@@ -22,7 +22,7 @@ pub struct Disk {
 
 /// A file that is ready to be written.
 #[derive(Clone, Debug)]
-pub struct Parcel {
+pub struct OutputFile {
     pub path: PathBuf,
     pub text: String,
     /// What the user may do with it.
@@ -56,10 +56,10 @@ impl Disk {
         }))
     }
 
-    pub(super) fn write(&self, parcel: &Parcel, if_exists: IfExists) -> Result<(), NotSaved> {
-        save::write(&parcel.path, &parcel.text, if_exists).map_err(|error| match error.kind() {
+    pub(super) fn write(&self, file: &OutputFile, if_exists: IfExists) -> Result<(), NotSaved> {
+        save::write(&file.path, &file.text, if_exists).map_err(|error| match error.kind() {
             io::ErrorKind::AlreadyExists => NotSaved::Exists,
-            _ => NotSaved::Failed(save::explain_failure(&parcel.path, &error, "")),
+            _ => NotSaved::Failed(save::explain_failure(&file.path, &error, "")),
         })
     }
 

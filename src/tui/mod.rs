@@ -1,33 +1,23 @@
 //! The screen. Only `terminal` knows where keys come from and where frames go.
 
 mod app;
+mod canvas;
 mod catalogue;
-mod complete;
 pub mod crash;
 mod files;
-mod glyphs;
-mod hand;
-mod help;
-mod keys;
-mod layout;
-mod menu;
-mod offers;
+mod input;
+mod overlays;
 mod panes;
-mod playback;
 mod player;
-mod prompt;
-mod search;
-mod seat;
 mod selection;
-mod study;
-mod surface;
 mod terminal;
-mod theme;
-mod travel;
+mod view;
 
-pub use app::{Follower, Guest, Opening, Reaction, Room, View, Wish};
+pub use app::App;
+pub use app::{Follower, Guest, Opening, Reaction, Request, Room, Viewport};
+pub use canvas::glyphs::Glyphs;
+pub use canvas::surface::FrameInfo;
+pub use canvas::theme::Theme;
 pub use files::Disk;
-pub use glyphs::Glyphs;
-pub use surface::Imprint;
+pub use input::keys::{GROUPS as KEY_GROUPS, Role};
 pub use terminal::{Console, Screen, show};
-pub use {app::App, keys::GROUPS as KEY_GROUPS, keys::Role, theme::Theme};

@@ -1,8 +1,5 @@
-//! What the user has picked out, and moving the choice with the arrow keys.
+//! What the user has selected.
 
-use super::keys::Direction;
-use super::layout::Pane;
-use super::player::Outlook;
 use crate::engine::Timeline;
 use crate::model::Pid;
 
@@ -27,35 +24,4 @@ impl Selection {
     pub fn has_menu(self) -> bool {
         !matches!(self, Selection::Record(_))
     }
-
-    /// The next thing in the pane. `None` if it has nothing to select.
-    pub fn moved(outlook: &Outlook, way: Direction, timeline: &Timeline) -> Option<Selection> {
-        let engine = timeline.engine();
-        let things: Vec<Selection> = match outlook.focus {
-            Pane::Processes | Pane::Network => engine.setup().roster.iter().map(Selection::Process).collect(),
-            Pane::Flight => engine
-                .in_flight()
-                .filter(|message| outlook.seat.sees_in_flight(message))
-                .map(|message| Selection::Message(message.ticket.number))
-                .collect(),
-            Pane::Log | Pane::Diagram => return next_record(outlook, way, timeline),
-            _ => return None,
-        };
-        let place = things.iter().position(|&thing| Some(thing) == outlook.selection);
-        way.cycle(place, things.len()).map(|place| things[place])
-    }
-}
-
-/// Starts from the latest record, and stops at either end.
-fn next_record(outlook: &Outlook, way: Direction, timeline: &Timeline) -> Option<Selection> {
-    let records = timeline.records();
-    let is_shown = |&index: &usize| outlook.logs(&records[index]);
-    let next = match (outlook.selection, way) {
-        (Some(Selection::Record(index)), Direction::Forward) => {
-            (index + 1..records.len()).find(is_shown).or(Some(index))
-        }
-        (Some(Selection::Record(index)), Direction::Back) => (0..index).rfind(is_shown).or(Some(index)),
-        _ => (0..records.len()).rfind(is_shown),
-    };
-    next.map(Selection::Record)
 }

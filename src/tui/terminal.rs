@@ -19,7 +19,7 @@ use ratatui::layout::Position;
 use ratatui::{Frame, Terminal};
 
 use super::app::{App, Opening, Reaction};
-use super::theme::Theme;
+use super::canvas::theme::Theme;
 use super::{Disk, Glyphs, crash};
 
 /// An editor saves in several steps. The file is read once they have had time to finish.
@@ -31,11 +31,11 @@ static IS_TAKEN: AtomicBool = AtomicBool::new(false);
 /// Where and why some thread last panicked while the terminal was taken.
 static LAST_PANIC: Mutex<String> = Mutex::new(String::new());
 
-enum News {
+enum Wakeup {
     Input(io::Result<Event>),
     FileChanged,
     /// Another thread has changed what the screen shows.
-    Nudge,
+    Redraw,
 }
 
 /// What the terminal can show.
@@ -51,8 +51,8 @@ pub trait Screen {
 }
 
 pub struct Console {
-    sender: Sender<News>,
-    news: Receiver<News>,
+    sender: Sender<Wakeup>,
+    wakeups: Receiver<Wakeup>,
 }
 
 pub fn show(opening: Opening, disk: Disk, glyphs: Glyphs) -> io::Result<()> {
@@ -62,23 +62,23 @@ pub fn show(opening: Opening, disk: Disk, glyphs: Glyphs) -> io::Result<()> {
 impl Console {
     #[expect(clippy::new_without_default)]
     pub fn new() -> Console {
-        let (sender, news) = mpsc::channel();
-        Console { sender, news }
+        let (sender, wakeups) = mpsc::channel();
+        Console { sender, wakeups }
     }
 
     /// A way to have the screen drawn again.
-    pub fn nudger(&self) -> impl Fn() + Send + 'static {
+    pub fn redraw_trigger(&self) -> impl Fn() + Send + 'static {
         let sender = self.sender.clone();
-        move || _ = sender.send(News::Nudge)
+        move || _ = sender.send(Wakeup::Redraw)
     }
 
-    /// `last_rites` are for when a signal or a hang-up ends the process, so that this does not return.
-    pub fn show(self, screen: impl Screen, last_rites: impl Fn() + Clone + Send + 'static) -> io::Result<()> {
+    /// `before_exit` are for when a signal or a hang-up ends the process, so that this does not return.
+    pub fn show(self, screen: impl Screen, before_exit: impl Fn() + Clone + Send + 'static) -> io::Result<()> {
         hold_back_panics();
         #[cfg(unix)]
-        exits::watch(last_rites)?;
+        exits::watch(before_exit)?;
         #[cfg(not(unix))]
-        drop(last_rites);
+        drop(before_exit);
         let result = panic::catch_unwind(AssertUnwindSafe(|| take_over().and_then(|()| run(screen, self))));
         restore();
         result.unwrap_or_else(|panic| {
@@ -141,10 +141,10 @@ fn restore() {
     }
 }
 
-fn run(mut screen: impl Screen, Console { sender, news }: Console) -> io::Result<()> {
+fn run(mut screen: impl Screen, Console { sender, wakeups }: Console) -> io::Result<()> {
     let keys = sender.clone();
     let read = || crash::contain(crossterm::event::read).map_err(|bug| io::Error::other(bug.to_string()))?;
-    thread::spawn(move || while keys.send(News::Input(read())).is_ok() {});
+    thread::spawn(move || while keys.send(Wakeup::Input(read())).is_ok() {});
     // Never dropped: its destructor would panic on a terminal that has gone.
     let terminal =
         Box::leak(Box::new(Terminal::new(CrosstermBackend::new(BufWriter::with_capacity(FRAME_BYTES, io::stdout())))?));
@@ -153,29 +153,29 @@ fn run(mut screen: impl Screen, Console { sender, news }: Console) -> io::Result
         watches.iter_mut().zip(screen.files()).for_each(|(watch, file)| watch.follow(file.as_deref(), &sender));
         terminal.draw(|frame| Console::frame(&mut screen, frame, Instant::now()))?;
         terminal.backend_mut().flush()?;
-        if await_change(&mut screen, &news)? == Reaction::Quit {
+        if await_change(&mut screen, &wakeups)? == Reaction::Quit {
             return Ok(());
         }
     }
 }
 
 /// Sleeps until there is something new to draw. One input at a time, since a click refers to the last frame.
-fn await_change(screen: &mut impl Screen, news: &Receiver<News>) -> io::Result<Reaction> {
+fn await_change(screen: &mut impl Screen, wakeups: &Receiver<Wakeup>) -> io::Result<Reaction> {
     let deadline = screen.next_frame(Instant::now());
     loop {
         let next = match deadline {
-            Some(deadline) => news.recv_timeout(deadline.saturating_duration_since(Instant::now())).ok(),
-            None => news.recv().ok(),
+            Some(deadline) => wakeups.recv_timeout(deadline.saturating_duration_since(Instant::now())).ok(),
+            None => wakeups.recv().ok(),
         };
         match next {
-            Some(News::Input(event)) => match screen.handle(event?, Instant::now()) {
+            Some(Wakeup::Input(event)) => match screen.handle(event?, Instant::now()) {
                 Reaction::None => continue,
                 reaction => return Ok(reaction),
             },
-            Some(News::FileChanged) => screen.reload(),
-            Some(News::Nudge) if deadline.is_none() => {}
+            Some(Wakeup::FileChanged) => screen.reload(),
+            Some(Wakeup::Redraw) if deadline.is_none() => {}
             // Otherwise a stream of nudges would put the deadline off for ever.
-            Some(News::Nudge) | None => screen.tick(Instant::now()),
+            Some(Wakeup::Redraw) | None => screen.tick(Instant::now()),
         }
         return Ok(Reaction::Redraw);
     }
@@ -188,7 +188,7 @@ struct Watch {
 }
 
 impl Watch {
-    fn follow(&mut self, file: Option<&Path>, sender: &Sender<News>) {
+    fn follow(&mut self, file: Option<&Path>, sender: &Sender<Wakeup>) {
         if self.file.as_deref() != file {
             *self =
                 Watch { file: file.map(Path::to_owned), _watcher: file.and_then(|file| watcher(file, sender.clone())) };
@@ -197,13 +197,13 @@ impl Watch {
 }
 
 /// Watches the folder, because many editors save by putting a new file in place of the old one.
-fn watcher(file: &Path, sender: Sender<News>) -> Option<RecommendedWatcher> {
+fn watcher(file: &Path, sender: Sender<Wakeup>) -> Option<RecommendedWatcher> {
     let file = file.canonicalize().ok()?;
     let folder = file.parent()?.to_owned();
     let mut watcher = notify::recommended_watcher(move |change: notify::Result<notify::Event>| {
         if change.is_ok_and(|change| !change.kind.is_access() && change.paths.contains(&file)) {
             thread::sleep(SAVE_TIME);
-            _ = sender.send(News::FileChanged);
+            _ = sender.send(Wakeup::FileChanged);
         }
     })
     .ok()?;
@@ -220,10 +220,10 @@ mod exits {
     use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
     use signal_hook::iterator::Signals;
 
-    pub fn watch(last_rites: impl Fn() + Clone + Send + 'static) -> io::Result<()> {
+    pub fn watch(before_exit: impl Fn() + Clone + Send + 'static) -> io::Result<()> {
         let mut signals = Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
-        let rites = last_rites.clone();
-        thread::spawn(move || signals.forever().next().map(|signal| leave(signal, rites)));
+        let on_signal = before_exit.clone();
+        thread::spawn(move || signals.forever().next().map(|signal| leave(signal, on_signal)));
         // A terminal can go with no SIGHUP, and crossterm then spins for ever. Asking for no event
         // still reports a hang-up.
         thread::spawn(move || {
@@ -231,17 +231,17 @@ mod exits {
             let mut terminal = [PollFd::new(&stdin, PollFlags::empty())];
             while poll(&mut terminal, None) == Err(rustix::io::Errno::INTR) {}
             if terminal[0].revents().intersects(PollFlags::HUP | PollFlags::ERR) {
-                leave(SIGHUP, last_rites);
+                leave(SIGHUP, before_exit);
             }
         });
         Ok(())
     }
 
-    fn leave(signal: i32, last_rites: impl Fn()) {
+    fn leave(signal: i32, before_exit: impl Fn()) {
         // Held until the exit, so that no frame is drawn on the restored terminal.
         let _stdout = io::stdout().lock();
         super::restore();
-        last_rites();
+        before_exit();
         process::exit(128 + signal);
     }
 }

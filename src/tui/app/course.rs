@@ -68,7 +68,7 @@ impl App {
     }
 
     /// What `n` leads to, once the lesson on screen has ended.
-    pub(super) fn sequel(&self) -> Option<String> {
+    pub(super) fn next_title(&self) -> Option<String> {
         let player = self.player.as_ref().filter(|player| player.achievement().is_some())?;
         match practice::parse_id(&player.lesson.source.name) {
             Some(_) => Some("another sheet".to_string()),

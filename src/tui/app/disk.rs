@@ -9,10 +9,10 @@ use crate::lesson::write::save;
 use crate::lesson::write::save::IfExists;
 use crate::lesson::{Diagnostic, Overrides};
 use crate::model::words::{self, Mistake};
-use crate::tui::files::{self, NotSaved, Parcel};
-use crate::tui::menu::{Choice, Item, Menu};
+use crate::tui::files::{self, NotSaved, OutputFile};
+use crate::tui::overlays::menu::{Choice, Item, Menu};
+use crate::tui::overlays::prompt::{Output, Purpose};
 use crate::tui::player::Player;
-use crate::tui::prompt::{Output, Purpose};
 
 impl App {
     /// The file of the lesson on screen, and that of the user's program if one is running.
@@ -104,21 +104,21 @@ impl App {
                 (Format::of_file(&path).ok_or_else(unknown)?.write(&story)?, "it holds the run so far")
             }
         };
-        self.write(Parcel { path, text, advice }, IfExists::Refuse)
+        self.write(OutputFile { path, text, advice }, IfExists::Refuse)
     }
 
-    pub(super) fn write(&mut self, parcel: Parcel, if_exists: IfExists) -> Result<(), Mistake> {
+    pub(super) fn write(&mut self, file: OutputFile, if_exists: IfExists) -> Result<(), Mistake> {
         let Some(disk) = &self.disk else { return Ok(()) };
-        let name = words::clean_line(&parcel.path.display().to_string());
-        match disk.write(&parcel, if_exists) {
+        let name = words::clean_line(&file.path.display().to_string());
+        match disk.write(&file, if_exists) {
             Ok(()) => {
-                self.notice = Some(format!("Saved {name}: {}.", parcel.advice));
-                self.polls.note_saved(&parcel.text);
+                self.notice = Some(format!("Saved {name}: {}.", file.advice));
+                self.polls.note_saved(&file.text);
             }
             Err(NotSaved::Failed(mistake)) => return Err(mistake),
             Err(NotSaved::Exists) => {
                 let keep = Item::new("keep it", "save nothing", Choice::Cancel);
-                let replace = Item::new("replace it", "what it holds now is lost", Choice::Replace(parcel));
+                let replace = Item::new("replace it", "what it holds now is lost", Choice::Replace(file));
                 self.cover_with(Overlay::Menu(Menu::new(format!("{name} already exists"), vec![keep, replace])));
             }
         }

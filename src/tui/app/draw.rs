@@ -8,13 +8,15 @@ use ratatui::layout::{Position, Rect};
 use ratatui::text::Line;
 
 use super::{App, Overlay};
-use crate::tui::help;
-use crate::tui::keys::{self, Role};
-use crate::tui::layout::split_bottom;
-use crate::tui::panes::status;
-use crate::tui::prompt::Purpose;
-use crate::tui::surface::{Surface, centred, wrapped};
-use crate::tui::theme::Theme;
+use crate::tui::canvas::bars;
+use crate::tui::canvas::layout::split_bottom;
+use crate::tui::canvas::surface::{Surface, centred, wrapped};
+use crate::tui::canvas::theme::Theme;
+use crate::tui::input::keys;
+use crate::tui::input::keys::Role;
+use crate::tui::overlays::help;
+use crate::tui::overlays::prompt::Purpose;
+use crate::tui::player::status;
 
 const LEAST_SIZE: (u16, u16) = (24, 8);
 const MOST_PAGE_WIDTH: u16 = 80;
@@ -22,8 +24,8 @@ const MOST_PAGE_WIDTH: u16 = 80;
 impl App {
     pub fn draw(&mut self, buffer: &mut Buffer, now: Instant) -> Option<Position> {
         let area = buffer.area;
-        self.imprint = Surface::paint(buffer, self.theme, |surface| self.draw_on(area, surface, now));
-        self.imprint.cursor
+        self.frame_info = Surface::paint(buffer, self.theme, |surface| self.draw_on(area, surface, now));
+        self.frame_info.cursor
     }
 
     pub(super) fn draw_on(&self, area: Rect, surface: &mut Surface, now: Instant) {
@@ -38,25 +40,25 @@ impl App {
 
     pub(super) fn draw_screen(&self, screen: Rect, surface: &mut Surface, now: Instant) {
         match &self.player {
-            Some(player) => player.draw(player.outlook, screen, surface, now),
+            Some(player) => player.draw(player.settings, screen, surface, now),
             None => self.catalogue.draw(&self.progress, self.disk.is_some(), screen, surface),
         }
     }
 
     pub(super) fn draw_hints(&self, row: Rect, surface: &mut Surface) {
         if let Some(notice) = self.notice.clone().or_else(|| self.search_status()) {
-            return status::notice(&notice, row, surface);
+            return bars::notice(&notice, row, surface);
         }
-        let sequel = self.sequel();
-        let mut hints = self.hints(sequel.as_deref(), surface.imprint.most_scroll > 0);
+        let next_title = self.next_title();
+        let mut hints = self.hints(next_title.as_deref(), surface.frame_info.most_scroll > 0);
         let intent = |label: &str| label.parse().ok().and_then(|letter| keys::intent(KeyCode::Char(letter)));
         hints.retain(|(label, _)| intent(label).is_none_or(|intent| self.role.allows(intent)));
-        status::hints(&hints, row, surface);
+        bars::hints(&hints, row, surface);
     }
 
     pub(super) fn draw_overlay(&self, screen: Rect, surface: &mut Surface) {
         if self.overlay.is_some() {
-            surface.imprint.cursor = None;
+            surface.frame_info.cursor = None;
         }
         let width = page_width(screen);
         let (title, lines, scroll) = match &self.overlay {
@@ -77,7 +79,7 @@ impl App {
         draw_page(title, lines, *scroll, screen, surface);
     }
 
-    fn hints<'a>(&self, sequel: Option<&'a str>, can_scroll: bool) -> Vec<(&'static str, &'a str)> {
+    fn hints<'a>(&self, next_title: Option<&'a str>, can_scroll: bool) -> Vec<(&'static str, &'a str)> {
         match (&self.overlay, &self.player) {
             (Some(Overlay::Menu(_)), _) => vec![("↑↓", "choose"), ("enter", "do it"), ("esc", "close")],
             (Some(Overlay::Prompt(prompt)), _) if prompt.purpose == Purpose::Act => {
@@ -97,11 +99,11 @@ impl App {
                 let open = self.disk.as_ref().map(|_| ("o", "open a file"));
                 moves.chain([("/", "search")]).chain(open).chain([("q", "quit"), ("?", "help")]).collect()
             }
-            (None, Some(_)) if self.is_travelling() => vec![("any key", "stop here")],
+            (None, Some(_)) if self.is_jumping() => vec![("any key", "stop here")],
             (None, Some(player)) => {
-                let mut hints: Vec<(_, &str)> = status::player_hints(player);
+                let mut hints: Vec<(_, &str)> = status::hints(player);
                 if let Some(("n", next)) = hints.first_mut() {
-                    *next = sequel.unwrap_or(next);
+                    *next = next_title.unwrap_or(next);
                     let can_hand_in = self.disk.is_some() && player.study.has_tasks(&player.lesson);
                     let save = match self.role {
                         Role::Presenter => self.polls.has_votes().then_some(("a", "save polls")),
@@ -130,7 +132,7 @@ pub(super) fn page_width(screen: Rect) -> u16 {
 
 pub(super) fn draw_page(title: &str, lines: Vec<Line>, scroll: usize, screen: Rect, surface: &mut Surface) {
     let inside = surface.popup(centred(screen, MOST_PAGE_WIDTH.into(), lines.len() + 2), title);
-    surface.imprint.most_scroll = surface.page(inside, lines, scroll, "↓");
+    surface.frame_info.most_scroll = surface.page(inside, lines, scroll, "↓");
 }
 
 /// Quoted lines are not wrapped, which would part them from their carets. They slide until the carets show.

@@ -12,10 +12,10 @@ use crate::check::{Limit, Method};
 use crate::engine::Pool;
 use crate::lesson::{Lesson, Overrides, Source};
 use crate::model::words::Mistake;
-use crate::tui::keys::Role;
+use crate::tui::canvas::surface::FrameInfo;
+use crate::tui::canvas::theme::Theme;
+use crate::tui::input::keys::Role;
 use crate::tui::player::{Bookmark, Player};
-use crate::tui::surface::Imprint;
-use crate::tui::theme::Theme;
 use crate::tui::{Glyphs, crash};
 
 const MOST_EVENTS: u64 = 10_000;
@@ -168,12 +168,12 @@ impl Guest {
         self.app.next_frame(now)
     }
 
-    pub fn paint(&mut self, buffer: &mut Buffer, now: Instant) -> Imprint {
+    pub fn paint(&mut self, buffer: &mut Buffer, now: Instant) -> FrameInfo {
         if self.contain(|guest| guest.app.draw(buffer, now)).is_none() {
             buffer.reset();
             self.app.draw(buffer, now);
         }
-        self.app.imprint.clone()
+        self.app.frame_info.clone()
     }
 }
 

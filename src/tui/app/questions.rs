@@ -8,8 +8,9 @@ use tui_input::backend::crossterm::EventHandler;
 
 use super::App;
 use crate::course::{Item, Judgement};
-use crate::tui::keys::{self, Intent};
-use crate::tui::layout::Pane;
+use crate::tui::canvas::layout::Pane;
+use crate::tui::input::keys;
+use crate::tui::input::keys::Intent;
 
 pub(super) const MOST_TYPED: usize = 400;
 
@@ -25,7 +26,7 @@ impl App {
         if let Judgement::Unreadable(mistake) = &judgement {
             self.notice = Some(mistake.to_string());
         } else if player.open_question().is_none() {
-            self.notice = player.obey(Intent::Continue, &self.imprint, now).map(str::to_string);
+            self.notice = player.perform(Intent::Continue, &self.frame_info, now).map(str::to_string);
         }
         Some(judgement)
     }
@@ -35,7 +36,7 @@ impl App {
         let (Some(item), Some(player)) = (self.open_question().cloned(), &mut self.player) else { return false };
         let (study, choices) = (&mut player.study, item.question.choices.len());
         let typed = study.entry.value().trim().to_string();
-        let is_selecting = player.outlook.selection.is_some_and(|selection| selection.has_menu());
+        let is_selecting = player.settings.selection.is_some_and(|selection| selection.has_menu());
         match (key.code, keys::intent(key.code)) {
             (KeyCode::Enter, _) if is_selecting && typed.is_empty() => return false,
             (KeyCode::Enter, _) if study.is_looking_around => study.is_looking_around = false,
@@ -46,7 +47,7 @@ impl App {
             }
             _ if study.is_looking_around => return false,
             (KeyCode::Esc, _) => study.is_looking_around = true,
-            (_, Some(Intent::Select(way))) if choices > 0 && player.outlook.focus != Pane::Lesson => {
+            (_, Some(Intent::Select(way))) if choices > 0 && player.settings.focus != Pane::Lesson => {
                 let choice = way.cycle(item.choice(&typed), choices).unwrap_or(0);
                 study.entry = Input::new(item.question.label(choice));
             }

@@ -12,10 +12,10 @@ use super::{App, Overlay};
 use crate::check::{Counterexample, Cutoff, Finding, Progress, Verdict, verdict};
 use crate::lesson::{Diagnostic, Lesson, Overrides, Source};
 use crate::model::words;
+use crate::tui::canvas::surface::{Surface, wrapped};
 use crate::tui::crash;
 use crate::tui::player::Player;
-use crate::tui::search::{Origin, Quest, Root, Search};
-use crate::tui::surface::{Surface, wrapped};
+use crate::tui::player::search::{Origin, Root, Search, SearchRequest};
 
 const POLL: Duration = Duration::from_millis(50);
 
@@ -54,12 +54,12 @@ impl App {
         Some(format!("Searching: {} states so far. Esc stops it.", words::grouped(states)))
     }
 
-    pub(super) fn begin_search(&mut self, quest: Quest) {
+    pub(super) fn begin_search(&mut self, request: SearchRequest) {
         let Some(player) = &mut self.player else { return };
         player.search = None;
         match self.search_turns.map(Semaphore::try_acquire).transpose() {
             Ok(turn) => {
-                player.search = Some(Search::begin(quest, &player.lesson, &player.timeline, self.search_method, turn))
+                player.search = Some(Search::begin(request, &player.lesson, &player.timeline, self.search_method, turn))
             }
             Err(_) => self.notice = Some("Other searches are running: try again in a moment.".to_string()),
         }

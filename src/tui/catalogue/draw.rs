@@ -9,11 +9,11 @@ use super::{Catalogue, Content, Entry, next_seed};
 use crate::course::{Achievement, Progress};
 use crate::lesson::Lesson;
 use crate::model::words;
-use crate::tui::layout::{Pane, bands, has_room, split_bottom, split_right};
-use crate::tui::panes::{self, Stage};
-use crate::tui::player::Outlook;
-use crate::tui::surface::{Surface, Target, first_visible, fitted, row_of, wrapped};
-use crate::tui::theme::Theme;
+use crate::tui::canvas::layout::{Pane, bands, has_room, split_bottom, split_right};
+use crate::tui::canvas::surface::{Surface, Target, first_visible, fitted, row_of, wrapped};
+use crate::tui::canvas::theme::Theme;
+use crate::tui::panes::{self, RunView};
+use crate::tui::view::settings::ViewSettings;
 
 const LEAST_PICTURE_HEIGHT: u16 = 8;
 
@@ -39,8 +39,8 @@ impl Catalogue {
         surface.page(inside, lines, 0, "open it");
         if let Some(lesson) = pictured.filter(|_| has_room(picture)) {
             let timeline = lesson.timeline();
-            let outlook = Outlook { seat: lesson.seat.into(), ..Outlook::on(Pane::Lesson) };
-            panes::draw(Pane::Network, &Stage::new(lesson, &timeline, outlook, 0.0), picture, surface);
+            let settings = ViewSettings { seat: lesson.seat.into(), ..ViewSettings::on(Pane::Lesson) };
+            panes::draw(Pane::Network, &RunView::new(lesson, &timeline, settings, 0.0), picture, surface);
         }
     }
 
@@ -51,7 +51,7 @@ impl Catalogue {
         };
         let line =
             Line::from(vec![name, Span::styled("  Search: ", surface.theme.accent.bold()), search.value().into()]);
-        surface.imprint.cursor = Some(Position::new(area.x + line.width().min(area.width.into()) as u16, area.y));
+        surface.frame_info.cursor = Some(Position::new(area.x + line.width().min(area.width.into()) as u16, area.y));
         surface.line(area, 0, line);
     }
 

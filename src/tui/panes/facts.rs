@@ -3,11 +3,11 @@
 use itertools::Itertools;
 use ratatui::style::Style;
 
-use super::Stage;
+use super::RunView;
 use crate::engine::Engine;
 use crate::model::{Pid, Status, Variable, words};
-use crate::tui::surface::fitted;
-use crate::tui::theme::Theme;
+use crate::tui::canvas::surface::fitted;
+use crate::tui::canvas::theme::Theme;
 
 /// One column of the table of processes.
 pub struct Fact {
@@ -29,25 +29,25 @@ pub enum Weight {
 }
 
 /// The name that the lesson gives it, if any.
-pub fn short_name(stage: &Stage, process: Pid) -> Option<String> {
-    stage.lesson.setup.roster.name(process).map(|name| fitted(name, 12).trim_end().to_string())
+pub fn short_name(run: &RunView, process: Pid) -> Option<String> {
+    run.lesson.setup.roster.name(process).map(|name| fitted(name, 12).trim_end().to_string())
 }
 
-pub fn full_name(stage: &Stage, process: Pid) -> String {
-    short_name(stage, process).map_or(process.to_string(), |name| format!("{process} {name}"))
+pub fn full_name(run: &RunView, process: Pid) -> String {
+    short_name(run, process).map_or(process.to_string(), |name| format!("{process} {name}"))
 }
 
 /// What a traitor decides does not count.
-pub fn status(stage: &Stage, process: Pid) -> Status {
-    match stage.engine.judge().status(process) {
-        _ if !stage.seat().sees_into(process) || stage.is_down(process) => Status::Up,
-        Status::Decided if stage.is_traitor(process) => Status::Up,
+pub fn status(run: &RunView, process: Pid) -> Status {
+    match run.engine.judge().status(process) {
+        _ if !run.seat().sees_into(process) || run.is_down(process) => Status::Up,
+        Status::Decided if run.is_traitor(process) => Status::Up,
         status => status,
     }
 }
 
-pub fn has_token(stage: &Stage, process: Pid) -> bool {
-    stage.engine.health().is_up(process) && stage.view(process).has_token
+pub fn has_token(run: &RunView, process: Pid) -> bool {
+    run.engine.health().is_up(process) && run.view(process).has_token
 }
 
 /// Whether the present turns only decide. They come after the last round, and do not count as one.
@@ -59,13 +59,13 @@ pub fn is_past_last_round(engine: &Engine) -> bool {
 }
 
 /// One or two words for where the process stands.
-pub fn state(stage: &Stage, process: Pid) -> String {
-    let role = stage.view(process).role;
-    match status(stage, process) {
-        _ if !stage.seat().sees_into(process) => "?".to_string(),
-        _ if stage.is_down(process) => "down".to_string(),
+pub fn state(run: &RunView, process: Pid) -> String {
+    let role = run.view(process).role;
+    match status(run, process) {
+        _ if !run.seat().sees_into(process) => "?".to_string(),
+        _ if run.is_down(process) => "down".to_string(),
         Status::Waiting(word) | Status::Holding(word) => word.to_string(),
-        _ if stage.is_traitor(process) => "traitor".to_string(),
+        _ if run.is_traitor(process) => "traitor".to_string(),
         Status::Decided => "decided".to_string(),
         Status::Leading => "leader".to_string(),
         Status::Following(leader) => format!("names {leader}"),
@@ -74,11 +74,11 @@ pub fn state(stage: &Stage, process: Pid) -> String {
     }
 }
 
-pub fn style(stage: &Stage, process: Pid, theme: Theme) -> Style {
-    match status(stage, process) {
-        _ if !stage.seat().sees_into(process) => theme.faint,
-        _ if stage.is_down(process) => theme.bad,
-        _ if stage.is_traitor(process) => theme.token,
+pub fn style(run: &RunView, process: Pid, theme: Theme) -> Style {
+    match status(run, process) {
+        _ if !run.seat().sees_into(process) => theme.faint,
+        _ if run.is_down(process) => theme.bad,
+        _ if run.is_traitor(process) => theme.token,
         Status::Decided => theme.good,
         Status::Holding(_) | Status::Leading => theme.good.bold(),
         Status::Waiting(_) => theme.waiting,
@@ -87,29 +87,26 @@ pub fn style(stage: &Stage, process: Pid, theme: Theme) -> Style {
 }
 
 /// Of a process that is down, only the clocks, its outcome and what it has stored: the rest died with it.
-pub fn of(stage: &Stage, process: Pid) -> Vec<Fact> {
+pub fn of(run: &RunView, process: Pid) -> Vec<Fact> {
     const MOST_SHORT_VECTOR: usize = 4;
-    let (engine, view) = (stage.engine, stage.view(process));
+    let (engine, view) = (run.engine, run.view(process));
     let fact = |heading, weight, text: String| Fact { heading, text, weight };
-    if !stage.seat().sees_into(process) {
-        return vec![fact("state", Weight::Essential, state(stage, process))];
+    if !run.seat().sees_into(process) {
+        return vec![fact("state", Weight::Essential, state(run, process))];
     }
     let (vector, outcome) = (engine.vector(process), engine.judge().columns(process));
     let clock_weight = if outcome.is_empty() { Weight::Essential } else { Weight::Bulky };
     let awaits_weight = if outcome.is_empty() { Weight::Minor } else { Weight::Spare };
-    let vector_weight = match stage.lesson.setup.spec.problem.properties {
+    let vector_weight = match run.lesson.setup.spec.problem.properties {
         // With nothing to judge, the clocks are the subject.
         [] => Weight::Essential,
-        _ if vector.len() <= MOST_SHORT_VECTOR && stage.lesson.judged.iter().any(|one| one.needs_causality) => {
+        _ if vector.len() <= MOST_SHORT_VECTOR && run.lesson.judged.iter().any(|one| one.needs_causality) => {
             Weight::Major
         }
         _ => Weight::Bulky,
     };
-    let mut facts = vec![fact(
-        "state",
-        Weight::Essential,
-        state(stage, process) + if has_token(stage, process) { " ◆" } else { "" },
-    )];
+    let mut facts =
+        vec![fact("state", Weight::Essential, state(run, process) + if has_token(run, process) { " ◆" } else { "" })];
     facts.extend(outcome.into_iter().map(|(heading, text)| fact(heading, Weight::Essential, text)));
     facts.extend([
         fact("clock", clock_weight, engine.lamport(process).to_string()),
@@ -138,8 +135,8 @@ pub fn of(stage: &Stage, process: Pid) -> Vec<Fact> {
         .iter()
         .map(|(timer, due)| format!("{} in {}", timer.name, due - engine.now()))
         .join(", ");
-    let roster = &stage.lesson.setup.roster;
-    let is_cut_off = |&other: &Pid| stage.is_cut(process, other);
+    let roster = &run.lesson.setup.roster;
+    let is_cut_off = |&other: &Pid| run.is_cut(process, other);
     facts.extend(queue.map(|queue| fact("queue", Weight::Essential, queue)));
     facts.extend([
         fact("timers", Weight::Major, timers),
@@ -147,13 +144,13 @@ pub fn of(stage: &Stage, process: Pid) -> Vec<Fact> {
         fact("quorum", Weight::Major, view.group.iter().flat_map(|group| group.iter()).join(" ")),
         fact("suspects", Weight::Major, engine.suspects(process).iter().join(" ")),
         fact("can't reach", Weight::Major, roster.iter().filter(is_cut_off).join(" ")),
-        fact("faults", Weight::Major, if stage.omits(process) { "omits" } else { "" }.to_string()),
+        fact("faults", Weight::Major, if run.omits(process) { "omits" } else { "" }.to_string()),
     ]);
     // A variable that holds a process says whom this one follows or serves.
     let weight = |value: &Variable| if matches!(value, Variable::Process(_)) { Weight::Major } else { Weight::Minor };
     for (name, value) in &view.variables {
         let own = fact(name, weight(value), variable(value));
-        if stage.lesson.runner().is_some() { add_variable(&mut facts, own) } else { facts.push(own) }
+        if run.lesson.runner().is_some() { add_variable(&mut facts, own) } else { facts.push(own) }
     }
     facts
 }
@@ -184,7 +181,7 @@ pub fn variable(value: &Variable) -> String {
     }
 }
 
-pub fn all_about(stage: &Stage, process: Pid) -> String {
-    let known = of(stage, process).into_iter().filter(|fact| !fact.text.is_empty());
+pub fn all_about(run: &RunView, process: Pid) -> String {
+    let known = of(run, process).into_iter().filter(|fact| !fact.text.is_empty());
     known.map(|fact| format!("{}: {}", fact.heading, words::shorten(&fact.text, 60))).join(" · ")
 }

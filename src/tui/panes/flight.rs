@@ -3,28 +3,27 @@
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
-use super::Stage;
+use super::RunView;
 use crate::model::TOKEN;
-use crate::tui::layout::Pane;
+use crate::tui::canvas::layout::Pane;
+use crate::tui::canvas::surface::{Surface, Target, first_visible, fitted, row_of};
 use crate::tui::selection::Selection;
-use crate::tui::surface::{Surface, Target, first_visible, fitted, row_of};
 
-pub fn draw(stage: &Stage, area: Rect, surface: &mut Surface) {
-    let (engine, theme) = (stage.engine, surface.theme);
-    let count = stage.in_flight_count();
-    let inside = stage.frame(Pane::Flight, &format!("In flight: {count}"), area, surface);
-    let wanted = match stage.outlook.selection {
-        Some(Selection::Message(number)) => stage.in_flight().position(|message| message.ticket.number == number),
+pub fn draw(run: &RunView, area: Rect, surface: &mut Surface) {
+    let (engine, theme) = (run.engine, surface.theme);
+    let count = run.in_flight_count();
+    let inside = run.frame(Pane::Flight, &format!("In flight: {count}"), area, surface);
+    let wanted = match run.settings.selection {
+        Some(Selection::Message(number)) => run.in_flight().position(|message| message.ticket.number == number),
         _ => None,
     };
     let room = usize::from(inside.height);
-    for (row, message) in stage.in_flight().skip(first_visible(wanted.unwrap_or(0), count, room)).take(room).enumerate()
-    {
+    for (row, message) in run.in_flight().skip(first_visible(wanted.unwrap_or(0), count, room)).take(room).enumerate() {
         let letter = engine.letter(message);
         let this = Selection::Message(letter.number);
-        let pointer = if stage.is_selected(this) { '›' } else { ' ' };
+        let pointer = if run.is_selected(this) { '›' } else { ' ' };
         let route = format!("{pointer}m{:<3} {} → {}  ", letter.number, letter.from, letter.to);
-        let is_doomed = stage.seat().sees_all() && engine.health().loss_on_arrival(letter.from, letter.to).is_some();
+        let is_doomed = run.seat().sees_all() && engine.health().loss_on_arrival(letter.from, letter.to).is_some();
         let due = Span::styled(
             format!(" {}due {} ", if is_doomed { "✗ " } else { "" }, message.due),
             if is_doomed { theme.bad } else { theme.faint },
@@ -35,11 +34,11 @@ pub fn draw(stage: &Stage, area: Rect, surface: &mut Surface) {
             if engine.kind(message) == TOKEN { theme.token } else { theme.accent },
         );
         let line = Line::from(vec![route.into(), label, due]);
-        surface.line(inside, row, if stage.is_selected(this) { line.style(theme.selected) } else { line });
+        surface.line(inside, row, if run.is_selected(this) { line.style(theme.selected) } else { line });
         surface.mark(row_of(inside, row), Target::Thing(this));
     }
     if count > room {
-        let how = if stage.outlook.focus == Pane::Flight { "↓" } else { "tab here, then ↓" };
+        let how = if run.settings.focus == Pane::Flight { "↓" } else { "tab here, then ↓" };
         surface.footnote(inside, &format!("{} more: {how}", count - room), theme.faint);
     }
 }

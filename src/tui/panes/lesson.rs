@@ -4,18 +4,18 @@ use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::Line;
 
-use super::Stage;
+use super::RunView;
 use crate::engine::{Engine, RunState, Standing, Strategy, Timeline};
 use crate::lesson::{Challenge, Question, Step, misfit};
 use crate::model::{Status, words};
-use crate::tui::layout::Pane;
-use crate::tui::study::{Reply, Study};
-use crate::tui::surface::{Surface, wrapped};
-use crate::tui::theme::Theme;
-use crate::tui::travel::Place;
+use crate::tui::canvas::layout::Pane;
+use crate::tui::canvas::surface::{Surface, wrapped};
+use crate::tui::canvas::theme::Theme;
+use crate::tui::view::navigation::Place;
+use crate::tui::view::study::{Reply, Study};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Voice {
+pub enum Tone {
     Teacher,
     Question,
     Answer,
@@ -23,84 +23,86 @@ pub enum Voice {
     Alarm,
 }
 
-pub fn draw(stage: &Stage, area: Rect, surface: &mut Surface) {
-    let (theme, steps) = (surface.theme, stage.lesson.steps.len());
-    let place = Place::of(stage.timeline);
-    let achievement = stage.study.and_then(|study| study.achievement(stage.timeline, stage.lesson));
+pub fn draw(run: &RunView, area: Rect, surface: &mut Surface) {
+    let (theme, steps) = (surface.theme, run.lesson.steps.len());
+    let place = Place::of(run.timeline);
+    let achievement = run.study.and_then(|study| study.achievement(run.timeline, run.lesson));
     let score = achievement
         .filter(|done| done.out_of > 0)
         .map(|done| format!(", {} of {}", done.points, words::count(done.out_of, "point")));
     let title = match place.scene() {
-        _ if stage.study.is_some_and(|study| study.attempt.is_some()) => "Challenge".to_string(),
+        _ if run.study.is_some_and(|study| study.attempt.is_some()) => "Challenge".to_string(),
         Some(scene) => format!("Lesson: step {} of {steps}", scene + 1),
         None if steps == 0 => "Sandbox".to_string(),
         None if place == Place::OffTheScript => "Off the script".to_string(),
         None => "Lesson".to_string(),
     };
     let title = title + &score.unwrap_or_default();
-    stage.text_pane(Pane::Lesson, &title, area, surface, |width| (lines(stage, width, theme), 0));
+    run.text_pane(Pane::Lesson, &title, area, surface, |width| (lines(run, width, theme), 0));
 }
 
-pub fn lines(stage: &Stage, width: u16, theme: Theme) -> Vec<Line<'static>> {
-    let style = |voice| match voice {
-        Voice::Teacher => Style::new(),
-        Voice::Question => theme.strong,
-        Voice::Answer => theme.good,
-        Voice::Guide => theme.accent,
-        Voice::Alarm => theme.bad,
+pub fn lines(run: &RunView, width: u16, theme: Theme) -> Vec<Line<'static>> {
+    let style = |tone| match tone {
+        Tone::Teacher => Style::new(),
+        Tone::Question => theme.strong,
+        Tone::Answer => theme.good,
+        Tone::Guide => theme.accent,
+        Tone::Alarm => theme.bad,
     };
-    narration(stage).iter().flat_map(|(voice, text)| wrapped(text, width, style(*voice))).collect()
+    narration(run).iter().flat_map(|(tone, text)| wrapped(text, width, style(*tone))).collect()
 }
 
 /// A warning about the options comes with the opening words.
-pub fn narration(stage: &Stage) -> Vec<(Voice, String)> {
-    let Stage { lesson, timeline, .. } = stage;
+pub fn narration(run: &RunView) -> Vec<(Tone, String)> {
+    let RunView { lesson, timeline, .. } = run;
     let warning = lesson.setup.warnings().into_iter().filter(|_| timeline.position() == 0);
-    let warning = warning.map(|warning| (Voice::Alarm, format!("Warning: {warning}.")));
-    commentary(stage).into_iter().chain(warning).collect()
+    let warning = warning.map(|warning| (Tone::Alarm, format!("Warning: {warning}.")));
+    commentary(run).into_iter().chain(warning).collect()
 }
 
-fn commentary(stage: &Stage) -> Vec<(Voice, String)> {
-    let (lesson, timeline, seat) = (stage.lesson, stage.timeline, stage.seat());
-    let reply = |scene| stage.study.and_then(|study| study.reply(scene));
-    let news = |timeline| seat.sees_all().then(|| news(timeline)).flatten();
-    let with_guide = |voice, text: &str, guide: &str| {
-        let guide = stage.outlook.has_controls.then(|| (Voice::Guide, guide.to_string()));
-        [(voice, text.to_string())].into_iter().chain(guide).collect()
+fn commentary(run: &RunView) -> Vec<(Tone, String)> {
+    let (lesson, timeline, seat) = (run.lesson, run.timeline, run.seat());
+    let reply = |scene| run.study.and_then(|study| study.reply(scene));
+    let latest_event = |timeline| seat.sees_all().then(|| latest_event(timeline)).flatten();
+    let with_guide = |tone, text: &str, guide: &str| {
+        let guide = run.settings.has_controls.then(|| (Tone::Guide, guide.to_string()));
+        [(tone, text.to_string())].into_iter().chain(guide).collect()
     };
-    if let Some((voice, text, guide)) = test_news(stage) {
-        return with_guide(voice, &text, guide);
+    if let Some((tone, text, guide)) = test_news(run) {
+        return with_guide(tone, &text, guide);
     }
     if let Some(halt) = timeline.halt() {
         let is_misfit = lesson.runner().is_some() && timeline.is_refused();
         let halt = if is_misfit { &misfit(halt) } else { halt };
-        return with_guide(Voice::Alarm, &format!("Stopped: {}.", halt.cause), &halt.remedy);
+        return with_guide(Tone::Alarm, &format!("Stopped: {}.", halt.cause), &halt.remedy);
     }
-    if let (Some(challenge), Some(study @ Study { attempt: Some(_), .. })) = (&lesson.challenge, stage.study) {
-        return brief(stage, challenge, study);
+    if let (Some(challenge), Some(study @ Study { attempt: Some(_), .. })) = (&lesson.challenge, run.study) {
+        return brief(run, challenge, study);
     }
     match Place::of(timeline) {
-        _ if lesson.steps.is_empty() => match news(timeline) {
-            Some((voice, news)) => with_guide(voice, &news, "Press f to act, ← to go back, or p for the properties."),
+        _ if lesson.steps.is_empty() => match latest_event(timeline) {
+            Some((tone, latest_event)) => {
+                with_guide(tone, &latest_event, "Press f to act, ← to go back, or p for the properties.")
+            }
             None => with_guide(
-                Voice::Teacher,
+                Tone::Teacher,
                 &lesson.summary,
                 "Press space to play, or f to act on a process or a message.",
             ),
         },
         Place::Start if timeline.current_branch() > 0 => with_guide(
-            Voice::Teacher,
+            Tone::Teacher,
             "This is a branch, and not the lesson's script.",
             "→ steps through it, and v goes to a violation. Backspace returns to the script.",
         ),
         Place::Start => {
-            with_guide(Voice::Teacher, &lesson.summary, "Press enter to go on, or → to go one event at a time.")
+            with_guide(Tone::Teacher, &lesson.summary, "Press enter to go on, or → to go one event at a time.")
         }
         Place::During(scene) | Place::After(scene) if !seat.sees_all() && is_wordless(&lesson.steps[scene]) => {
             Vec::new()
         }
         Place::During(scene) => {
-            let is_marked = stage.study.is_some_and(|study| study.item(scene).is_some());
+            let is_marked = run.study.is_some_and(|study| study.item(scene).is_some());
             before_answer(&lesson.steps[scene], !is_marked || reply(scene).is_some_and(|reply| !reply.is_final()))
         }
         Place::After(scene) => match &lesson.steps[scene].question {
@@ -108,26 +110,27 @@ fn commentary(stage: &Stage) -> Vec<(Voice, String)> {
             None => before_answer(&lesson.steps[scene], false),
         },
         Place::PastTheScript => {
-            let (voice, news) = news(timeline).unwrap_or((Voice::Teacher, "The run goes on by itself.".into()));
+            let (tone, latest_event) =
+                latest_event(timeline).unwrap_or((Tone::Teacher, "The run goes on by itself.".into()));
             let guide = match lesson.runner() {
                 Some(_) => "The script has ended. Press ← to go back. The run reloads when you save the program.",
                 None => "The script has ended. Press n for the next lesson, or go back and try f.",
             };
-            with_guide(voice, &news, guide)
+            with_guide(tone, &latest_event, guide)
         }
-        Place::OffTheScript => match news(timeline) {
-            Some((voice, news)) => {
-                with_guide(voice, &news, "Backspace returns to the script. p explains the properties.")
+        Place::OffTheScript => match latest_event(timeline) {
+            Some((tone, latest_event)) => {
+                with_guide(tone, &latest_event, "Backspace returns to the script. p explains the properties.")
             }
             None if lesson.setup.initial_states.iter().any(|start| start.traitor == Some(Strategy::Manual)) => {
                 with_guide(
-                    Voice::Teacher,
+                    Tone::Teacher,
                     "The run is now in your hands.",
                     "Enter or space shows what comes of it. Backspace returns to the script.",
                 )
             }
             None => with_guide(
-                Voice::Teacher,
+                Tone::Teacher,
                 "The run has left the script, so the lesson's text no longer applies.",
                 "Enter or space shows what comes of it. Backspace returns to the script.",
             ),
@@ -136,24 +139,24 @@ fn commentary(stage: &Stage) -> Vec<(Voice, String)> {
 }
 
 /// What the replay of a lost mark says at its start, and once its test has failed or passed.
-fn test_news(Stage { lesson, timeline, .. }: &Stage) -> Option<(Voice, String, &'static str)> {
+fn test_news(RunView { lesson, timeline, .. }: &RunView) -> Option<(Tone, String, &'static str)> {
     const GO_BACK: &str = "Press ← to go back. The run reloads when you save the program.";
     match lesson.failing_point(timeline) {
         Some(point) if point.position <= timeline.position() => {
-            Some((Voice::Alarm, format!("✗ The test fails. {}", point.cause), GO_BACK))
+            Some((Tone::Alarm, format!("✗ The test fails. {}", point.cause), GO_BACK))
         }
         Some(_) if timeline.position() == 0 => {
-            Some((Voice::Teacher, lesson.summary.clone(), "Press v to go to where the test fails, or → to step."))
+            Some((Tone::Teacher, lesson.summary.clone(), "Press v to go to where the test fails, or → to step."))
         }
         None if lesson.is_tested_on(timeline) && timeline.is_over() && timeline.halt().is_none() => {
-            Some((Voice::Answer, "✓ This run passes.".to_string(), GO_BACK))
+            Some((Tone::Answer, "✓ This run passes.".to_string(), GO_BACK))
         }
         _ => None,
     }
 }
 
 /// How the run has turned out, for when no script says so.
-fn news(timeline: &Timeline) -> Option<(Voice, String)> {
+fn latest_event(timeline: &Timeline) -> Option<(Tone, String)> {
     let engine = timeline.engine();
     let broken = engine.setup().properties().iter().find_map(|&property| match engine.standing(property) {
         Standing::Violated { time, account } => {
@@ -163,8 +166,8 @@ fn news(timeline: &Timeline) -> Option<(Voice, String)> {
     });
     let stuck = (engine.run_state() == RunState::Stuck).then(|| engine.why_stuck().into_iter().next()).flatten();
     let alarm = stuck.map(|wait| format!("Stuck: {wait}.")).into_iter().chain(broken).reduce(|a, b| a + "\n" + &b);
-    let calm = (engine.run_state() == RunState::AtRest).then(|| (Voice::Teacher, rest(engine)));
-    alarm.map(|alarm| (Voice::Alarm, alarm)).or(calm)
+    let calm = (engine.run_state() == RunState::AtRest).then(|| (Tone::Teacher, rest(engine)));
+    alarm.map(|alarm| (Tone::Alarm, alarm)).or(calm)
 }
 
 fn rest(engine: &Engine) -> String {
@@ -193,41 +196,41 @@ fn is_wordless(step: &Step) -> bool {
 }
 
 /// The last step sets the task. If it asks a question, its answer stays until the run moves on.
-fn brief(stage: &Stage, challenge: &Challenge, study: &Study) -> Vec<(Voice, String)> {
-    let (steps, scene) = (&stage.lesson.steps, Place::of(stage.timeline).scene());
-    let task = steps.last().and_then(|step| step.say.clone()).unwrap_or_else(|| stage.lesson.summary.clone());
+fn brief(run: &RunView, challenge: &Challenge, study: &Study) -> Vec<(Tone, String)> {
+    let (steps, scene) = (&run.lesson.steps, Place::of(run.timeline).scene());
+    let task = steps.last().and_then(|step| step.say.clone()).unwrap_or_else(|| run.lesson.summary.clone());
     let mut lines = match scene.and_then(|scene| Some((steps[scene].question.as_ref()?, study.reply(scene)))) {
-        Some((question, reply)) => after_answer(question, reply, stage.timeline),
-        None => vec![(Voice::Teacher, task)],
+        Some((question, reply)) => after_answer(question, reply, run.timeline),
+        None => vec![(Tone::Teacher, task)],
     };
-    lines.push((Voice::Question, challenge.terms()));
+    lines.push((Tone::Question, challenge.terms()));
     let hint = challenge.hint.as_deref().unwrap_or("there is none for this challenge.");
-    lines.extend(study.wants_hint.then(|| (Voice::Guide, format!("Hint: {hint}"))));
+    lines.extend(study.wants_hint.then(|| (Tone::Guide, format!("Hint: {hint}"))));
     lines
 }
 
-fn after_answer(question: &Question, reply: Option<&Reply>, timeline: &Timeline) -> Vec<(Voice, String)> {
+fn after_answer(question: &Question, reply: Option<&Reply>, timeline: &Timeline) -> Vec<(Tone, String)> {
     let answer = question.reveal(timeline.report());
     if answer.is_empty() {
-        return vec![(Voice::Question, question.with_choices()), (Voice::Answer, "No answer is marked right.".into())];
+        return vec![(Tone::Question, question.with_choices()), (Tone::Answer, "No answer is marked right.".into())];
     }
     let verdict = match reply {
-        Some(reply) if reply.is_right => (Voice::Answer, format!("✓ Right. {answer}")),
-        Some(_) => (Voice::Guide, format!("✗ Not so. {answer}")),
-        None => (Voice::Answer, answer),
+        Some(reply) if reply.is_right => (Tone::Answer, format!("✓ Right. {answer}")),
+        Some(_) => (Tone::Guide, format!("✗ Not so. {answer}")),
+        None => (Tone::Answer, answer),
     };
-    vec![(Voice::Question, question.ask.clone()), verdict]
+    vec![(Tone::Question, question.ask.clone()), verdict]
 }
 
-fn before_answer(step: &Step, shows_hint: bool) -> Vec<(Voice, String)> {
-    let said = step.say.iter().map(|say| (Voice::Teacher, say.clone()));
+fn before_answer(step: &Step, shows_hint: bool) -> Vec<(Tone, String)> {
+    let said = step.say.iter().map(|say| (Tone::Teacher, say.clone()));
     let asked = step.question.iter().flat_map(|question| {
-        let hint = question.hint.iter().filter(|_| shows_hint).map(|hint| (Voice::Guide, format!("Hint: {hint}")));
-        [(Voice::Question, question.with_choices())].into_iter().chain(hint)
+        let hint = question.hint.iter().filter(|_| shows_hint).map(|hint| (Tone::Guide, format!("Hint: {hint}")));
+        [(Tone::Question, question.with_choices())].into_iter().chain(hint)
     });
     let unsaid = is_wordless(step).then(|| {
         let actions: Vec<String> = step.commands.iter().take(40).map(|(command, _)| command.to_string()).collect();
-        (Voice::Guide, actions.join("; "))
+        (Tone::Guide, actions.join("; "))
     });
     said.chain(asked).chain(unsaid).collect()
 }

@@ -6,50 +6,50 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
-use super::Stage;
+use super::RunView;
 use crate::engine::{Record, RecordKind, Relation};
-use crate::tui::layout::Pane;
+use crate::tui::canvas::layout::Pane;
+use crate::tui::canvas::surface::{Surface, Target, fitted, hanging, row_of};
+use crate::tui::canvas::theme::Theme;
 use crate::tui::selection::Selection;
-use crate::tui::surface::{Surface, Target, fitted, hanging, row_of};
-use crate::tui::theme::Theme;
 
 const LEAST_HEADLINE_WIDTH: usize = 19;
 
-pub fn draw(stage: &Stage, area: Rect, surface: &mut Surface) {
-    let title = stage
-        .outlook
+pub fn draw(run: &RunView, area: Rect, surface: &mut Surface) {
+    let title = run
+        .settings
         .filter
-        .or(stage.seat().process())
+        .or(run.seat().process())
         .map_or("Log".to_string(), |process| format!("Log of {process} only"));
-    let inside = stage.frame(Pane::Log, &title, area, surface);
-    let lines = visible(stage, inside, surface.theme);
+    let inside = run.frame(Pane::Log, &title, area, surface);
+    let lines = visible(run, inside, surface.theme);
     let is_cut = lines.len() > inside.height.into();
     for (row, (index, line)) in lines.into_iter().take(inside.height.into()).enumerate() {
         let this = Selection::Record(index);
-        surface.line(inside, row, if stage.is_selected(this) { line.style(surface.theme.selected) } else { line });
+        surface.line(inside, row, if run.is_selected(this) { line.style(surface.theme.selected) } else { line });
         surface.mark(row_of(inside, row), Target::Thing(this));
     }
-    if !stage.timeline.records().iter().any(|record| stage.seat().sees(record)) {
+    if !run.timeline.records().iter().any(|record| run.seat().sees(record)) {
         surface.line(inside, 0, Line::styled(" Nothing has happened yet.", surface.theme.faint));
     }
-    match causal_note(stage) {
+    match causal_note(run) {
         Some(note) => surface.footnote(inside, &note, surface.theme.strong),
         None if is_cut => surface.footnote(inside, "▼ more: tab here, then z", surface.theme.accent),
-        None if stage.seat().sees_all() => surface.footnote(inside, &tally(stage), Style::new()),
+        None if run.seat().sees_all() => surface.footnote(inside, &tally(run), Style::new()),
         None => {}
     }
 }
 
-fn tally(stage: &Stage) -> String {
-    let (tally, in_flight) = (stage.engine.counters(), stage.engine.in_flight_count() as u64);
+fn tally(run: &RunView) -> String {
+    let (tally, in_flight) = (run.engine.counters(), run.engine.in_flight_count() as u64);
     let some = [(in_flight, "in flight"), (tally.lost, "lost")].into_iter().filter(|&(count, _)| count > 0);
     [(tally.sent(), "sent")].into_iter().chain(some).map(|(count, what)| format!("{count} {what}")).join(", ")
 }
 
 /// The selected event's clocks, and how many events stand in each relation to it.
-pub fn causal_note(stage: &Stage) -> Option<String> {
+pub fn causal_note(run: &RunView) -> Option<String> {
     const MOST_ENTRIES: usize = 8;
-    let (causality, call) = (stage.causality.as_ref()?, stage.spotlit_call()?);
+    let (causality, call) = (run.causality.as_ref()?, run.highlighted_call()?);
     let vector = &causality.vector;
     let vector = if vector.len() <= MOST_ENTRIES { format!(" [{}]", vector.iter().join(",")) } else { String::new() };
     let [before, concurrent, after] =
@@ -59,20 +59,20 @@ pub fn causal_note(stage: &Stage) -> Option<String> {
 
 /// The lines round the selected record, or else the last ones, each with its record's index.
 /// They overflow only if that one record does.
-fn visible(stage: &Stage, inside: Rect, theme: Theme) -> Vec<(usize, Line<'static>)> {
-    let (records, room) = (stage.timeline.records(), usize::from(inside.height));
-    let is_shown = |&index: &usize| stage.outlook.logs(&records[index]);
-    let Some(anchor) = stage.selected_record().or_else(|| (0..records.len()).rfind(is_shown)) else {
+fn visible(run: &RunView, inside: Rect, theme: Theme) -> Vec<(usize, Line<'static>)> {
+    let (records, room) = (run.timeline.records(), usize::from(inside.height));
+    let is_shown = |&index: &usize| run.settings.logs(&records[index]);
+    let Some(anchor) = run.selected_record().or_else(|| (0..records.len()).rfind(is_shown)) else {
         return Vec::new();
     };
     let near = &records[anchor.saturating_sub(room.saturating_sub(1))..=anchor];
     let widest = near
         .iter()
-        .filter(|record| record.call().is_some() && stage.seat().sees(record))
+        .filter(|record| record.call().is_some() && run.seat().sees(record))
         .map(|record| record.headline().width())
         .max();
     let column = widest.unwrap_or(0).min(usize::from(inside.width) / 3).max(LEAST_HEADLINE_WIDTH);
-    let lines_of = |index| lines(stage, index, column, inside.width, theme).into_iter().map(move |line| (index, line));
+    let lines_of = |index| lines(run, index, column, inside.width, theme).into_iter().map(move |line| (index, line));
     let own = lines_of(anchor).collect_vec();
     let spare = room.saturating_sub(own.len());
     let mut earlier =
@@ -84,12 +84,12 @@ fn visible(stage: &Stage, inside: Rect, theme: Theme) -> Vec<(usize, Line<'stati
 }
 
 /// The reason starts after `column` cells, or later if the headline is longer.
-fn lines(stage: &Stage, index: usize, column: usize, width: u16, theme: Theme) -> Vec<Line<'static>> {
-    let records = stage.timeline.records();
+fn lines(run: &RunView, index: usize, column: usize, width: u16, theme: Theme) -> Vec<Line<'static>> {
+    let records = run.timeline.records();
     let record = &records[index];
-    let is_fresh = index >= records.len() - stage.timeline.fresh_records().len();
-    let (mark, mark_style) = stage.relation_mark(index, theme).unwrap_or((' ', Style::new()));
-    let time_width = stage.engine.now().to_string().len().max(2);
+    let is_fresh = index >= records.len() - run.timeline.fresh_records().len();
+    let (mark, mark_style) = run.relation_mark(index, theme).unwrap_or((' ', Style::new()));
+    let time_width = run.engine.now().to_string().len().max(2);
     let margin = vec![
         Span::styled(mark.to_string(), mark_style),
         Span::styled(format!("{:>time_width$}  ", record.time), theme.faint),

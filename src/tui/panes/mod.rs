@@ -1,23 +1,16 @@
-//! One module per pane. Each draws a [`Stage`], and changes nothing.
+//! One module per pane. Each draws a [`RunView`], and changes nothing.
 
-mod columns;
-mod diagram;
 pub mod facts;
 mod flight;
-mod holdings;
 mod lesson;
 mod log;
-mod network;
-mod nodes;
-mod placement;
+pub mod pictures;
 pub mod poll;
 mod processes;
 mod properties;
 mod rules;
-mod sketch;
-pub mod status;
-pub mod task;
 mod tree;
+pub mod verdicts;
 pub mod views;
 
 use ratatui::layout::Rect;
@@ -27,23 +20,23 @@ use ratatui::widgets::{Block, BorderType, Widget};
 
 pub use lesson::{lines as lesson_lines, narration};
 
-use super::layout::Pane;
-use super::player::Outlook;
-use super::seat::Seat;
+use super::canvas::layout::Pane;
+use super::canvas::surface::{Surface, padded};
+use super::canvas::theme::Theme;
 use super::selection::Selection;
-use super::study::Study;
-use super::surface::{Surface, padded};
-use super::theme::Theme;
+use super::view::seat::Seat;
+use super::view::settings::ViewSettings;
+use super::view::study::Study;
 use crate::engine::{Call, Causality, Engine, Envelope, Record, Relation, Timeline};
 use crate::lesson::Lesson;
 use crate::model::{Pid, View};
 
 /// All that one frame shows.
-pub struct Stage<'a> {
+pub struct RunView<'a> {
     pub lesson: &'a Lesson,
     pub timeline: &'a Timeline,
     pub engine: &'a Engine,
-    pub outlook: Outlook,
+    pub settings: ViewSettings,
     /// Between two ticks while messages are moving.
     time: f64,
     views: Vec<View>,
@@ -51,23 +44,23 @@ pub struct Stage<'a> {
     study: Option<&'a Study>,
 }
 
-impl<'a> Stage<'a> {
+impl<'a> RunView<'a> {
     /// `progress` is how much of the way to the next beat has gone by, from 0 to 1.
-    pub fn new(lesson: &'a Lesson, timeline: &'a Timeline, outlook: Outlook, progress: f64) -> Stage<'a> {
+    pub fn new(lesson: &'a Lesson, timeline: &'a Timeline, settings: ViewSettings, progress: f64) -> RunView<'a> {
         let (engine, roster) = (timeline.engine(), &lesson.setup.roster);
-        let causality = match outlook.selection {
-            Some(Selection::Record(index)) if outlook.seat.sees_all() => {
+        let causality = match settings.selection {
+            Some(Selection::Record(index)) if settings.seat.sees_all() => {
                 Causality::of(index, timeline.records(), roster.len())
             }
             _ => None,
         };
         let time = engine.now() as f64 + progress * timeline.next_time().saturating_sub(engine.now()) as f64;
-        let view = |process| if outlook.seat.sees_into(process) { engine.view(process) } else { View::default() };
-        Stage {
+        let view = |process| if settings.seat.sees_into(process) { engine.view(process) } else { View::default() };
+        RunView {
             lesson,
             timeline,
             engine,
-            outlook,
+            settings,
             time,
             views: roster.iter().map(view).collect(),
             causality,
@@ -75,8 +68,8 @@ impl<'a> Stage<'a> {
         }
     }
 
-    pub fn with(self, study: &'a Study) -> Stage<'a> {
-        Stage { study: Some(study), ..self }
+    pub fn with(self, study: &'a Study) -> RunView<'a> {
+        RunView { study: Some(study), ..self }
     }
 
     fn view(&self, process: Pid) -> &View {
@@ -84,7 +77,7 @@ impl<'a> Stage<'a> {
     }
 
     pub fn seat(&self) -> Seat {
-        self.outlook.seat
+        self.settings.seat
     }
 
     /// Those that are in sight, in the order in which they will arrive.
@@ -114,19 +107,19 @@ impl<'a> Stage<'a> {
     }
 
     pub fn selected_process(&self) -> Option<Pid> {
-        if let Some(Selection::Process(process)) = self.outlook.selection { Some(process) } else { None }
+        if let Some(Selection::Process(process)) = self.settings.selection { Some(process) } else { None }
     }
 
     fn is_selected(&self, thing: Selection) -> bool {
-        self.outlook.selection == Some(thing)
+        self.settings.selection == Some(thing)
     }
 
     fn selected_record(&self) -> Option<usize> {
-        if let Some(Selection::Record(index)) = self.outlook.selection { Some(index) } else { None }
+        if let Some(Selection::Record(index)) = self.settings.selection { Some(index) } else { None }
     }
 
     /// The selected event; otherwise the one that has just happened, if any has.
-    fn spotlit_call(&self) -> Option<&'a Call> {
+    fn highlighted_call(&self) -> Option<&'a Call> {
         match self.selected_record() {
             Some(index) => self.timeline.records().get(index)?.call(),
             None => self
@@ -140,8 +133,8 @@ impl<'a> Stage<'a> {
     }
 
     /// The selected process; otherwise that of the spotlit event.
-    fn spotlit_process(&self) -> Option<Pid> {
-        self.selected_process().or(self.seat().process()).or_else(|| self.spotlit_call().map(|call| call.process))
+    fn highlighted_process(&self) -> Option<Pid> {
+        self.selected_process().or(self.seat().process()).or_else(|| self.highlighted_call().map(|call| call.process))
     }
 
     /// How a record stands to the selected event, as a mark and its style.
@@ -156,7 +149,7 @@ impl<'a> Stage<'a> {
 
     /// Frames a pane, and returns its inside.
     fn frame(&self, pane: Pane, title: &str, area: Rect, surface: &mut Surface) -> Rect {
-        let (border, style) = match self.outlook.focus == pane {
+        let (border, style) = match self.settings.focus == pane {
             true => (BorderType::Thick, surface.theme.accent),
             false => (BorderType::Plain, surface.theme.faint),
         };
@@ -178,27 +171,27 @@ impl<'a> Stage<'a> {
     ) {
         let inside = padded(self.frame(pane, title, area, surface));
         let (lines, scroll) = text(inside.width);
-        if self.outlook.focus == pane {
-            surface.imprint.scroll = self.outlook.scroll.unwrap_or(scroll);
-            surface.imprint.most_scroll = surface.page(inside, lines, surface.imprint.scroll, "↓");
+        if self.settings.focus == pane {
+            surface.frame_info.scroll = self.settings.scroll.unwrap_or(scroll);
+            surface.frame_info.most_scroll = surface.page(inside, lines, surface.frame_info.scroll, "↓");
         } else {
             surface.page(inside, lines, scroll, "tab here, then ↓");
         }
     }
 }
 
-pub fn draw(pane: Pane, stage: &Stage, area: Rect, surface: &mut Surface) {
+pub fn draw(pane: Pane, run: &RunView, area: Rect, surface: &mut Surface) {
     let draw = match pane {
         Pane::Processes => processes::draw,
         Pane::Flight => flight::draw,
         Pane::Log => log::draw,
         Pane::Lesson => lesson::draw,
-        Pane::Network => network::draw,
-        Pane::Diagram => diagram::draw,
+        Pane::Network => pictures::network::draw,
+        Pane::Diagram => pictures::diagram::draw,
         Pane::Rules => rules::draw,
         Pane::Properties => properties::draw,
-        Pane::Holdings => holdings::draw,
+        Pane::Holdings => pictures::holdings::draw,
         Pane::Tree => tree::draw,
     };
-    draw(stage, area, surface);
+    draw(run, area, surface);
 }

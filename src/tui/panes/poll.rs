@@ -6,9 +6,9 @@ use ratatui::text::Span;
 use unicode_width::UnicodeWidthStr;
 
 use crate::course::{Bar, Poll};
-use crate::tui::layout::{Arrangement, Pane, has_room};
-use crate::tui::player::Outlook;
-use crate::tui::surface::{Surface, fitted};
+use crate::tui::canvas::layout::{Arrangement, Pane, has_room};
+use crate::tui::canvas::surface::{Surface, fitted};
+use crate::tui::view::settings::ViewSettings;
 
 /// What a column needs beside its label: a mark, a short bar, a count and the gaps.
 const BESIDE_LABEL: usize = 16;
@@ -17,13 +17,13 @@ const LEAST_BAR: usize = 6;
 const OWN_HEIGHT: u16 = 4;
 
 /// Not for someone who has turned to the log, or has zoomed in.
-pub fn draw(poll: &Poll, title: &str, outlook: Outlook, screen: Rect, surface: &mut Surface) {
-    if outlook.focus == Pane::Log || matches!(outlook.arrangement, Arrangement::Zoomed(_)) {
+pub fn draw(poll: &Poll, title: &str, settings: ViewSettings, screen: Rect, surface: &mut Surface) {
+    if settings.focus == Pane::Log || matches!(settings.arrangement, Arrangement::Zoomed(_)) {
         return;
     }
-    let lesson = surface.imprint.area_of(Pane::Lesson).unwrap_or(screen);
+    let lesson = surface.frame_info.area_of(Pane::Lesson).unwrap_or(screen);
     let over_lesson = Rect { y: lesson.y.saturating_sub(OWN_HEIGHT), height: OWN_HEIGHT, ..lesson };
-    let area = surface.imprint.area_of(Pane::Log).filter(|&log| has_room(log)).unwrap_or(over_lesson);
+    let area = surface.frame_info.area_of(Pane::Log).filter(|&log| has_room(log)).unwrap_or(over_lesson);
     let bars = poll.bars();
     let widest = bars.iter().map(|bar| bar.label.width()).max().unwrap_or(0);
     let most_columns = (usize::from(area.width) / (widest + BESIDE_LABEL)).max(1);

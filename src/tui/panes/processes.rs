@@ -6,12 +6,12 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
-use super::Stage;
+use super::RunView;
 use super::facts::{self, Fact, Weight};
 use crate::model::{Pid, words};
-use crate::tui::layout::{Arrangement, Pane};
+use crate::tui::canvas::layout::{Arrangement, Pane};
+use crate::tui::canvas::surface::{Surface, Target, first_visible, fitted, row_of};
 use crate::tui::selection::Selection;
-use crate::tui::surface::{Surface, Target, first_visible, fitted, row_of};
 
 const GAP: usize = 1;
 /// A column wider than this may be cut to make room for another.
@@ -25,23 +25,23 @@ struct Column {
     width: usize,
 }
 
-pub fn draw(stage: &Stage, area: Rect, surface: &mut Surface) {
-    let inside = stage.frame(Pane::Processes, "Processes", area, surface);
-    let roster = &stage.lesson.setup.roster;
+pub fn draw(run: &RunView, area: Rect, surface: &mut Surface) {
+    let inside = run.frame(Pane::Processes, "Processes", area, surface);
+    let roster = &run.lesson.setup.roster;
     let room = usize::from(inside.height).saturating_sub(1);
-    let first = first_visible(stage.spotlit_process().map_or(0, Pid::slot), roster.len(), room);
-    let rows = roster.iter().skip(first).take(room).map(|process| (process, facts::of(stage, process))).collect_vec();
-    let name_width = roster.iter().map(|process| facts::full_name(stage, process).width()).max().unwrap_or(0) + 1;
+    let first = first_visible(run.highlighted_process().map_or(0, Pid::slot), roster.len(), room);
+    let rows = roster.iter().skip(first).take(room).map(|process| (process, facts::of(run, process))).collect_vec();
+    let name_width = roster.iter().map(|process| facts::full_name(run, process).width()).max().unwrap_or(0) + 1;
     let (columns, gap) = columns(&rows, usize::from(inside.width).saturating_sub(name_width));
     let shown = || columns.iter().filter(|column| column.width > 0);
     let cell = |text: &str, column: &Column| " ".repeat(gap) + &fitted(text, column.width);
     let headings: String = shown().map(|column| cell(column.heading, column)).collect();
     surface.line(inside, 0, Line::styled(" ".repeat(name_width) + &headings, surface.theme.faint));
     for (row, (process, known)) in (1..).zip(&rows) {
-        let state_style = facts::style(stage, *process, surface.theme);
-        let pointer = if stage.spotlit_process() == Some(*process) { '›' } else { ' ' };
+        let state_style = facts::style(run, *process, surface.theme);
+        let pointer = if run.highlighted_process() == Some(*process) { '›' } else { ' ' };
         let mut line = Line::from(Span::styled(
-            fitted(&format!("{pointer}{}", facts::full_name(stage, *process)), name_width),
+            fitted(&format!("{pointer}{}", facts::full_name(run, *process)), name_width),
             surface.theme.strong,
         ));
         for (place, column) in shown().enumerate() {
@@ -49,7 +49,7 @@ pub fn draw(stage: &Stage, area: Rect, surface: &mut Surface) {
             line.push_span(Span::styled(cell(text, column), if place == 0 { state_style } else { Style::new() }));
         }
         let this = Selection::Process(*process);
-        surface.line(inside, row, if stage.is_selected(this) { line.style(surface.theme.selected) } else { line });
+        surface.line(inside, row, if run.is_selected(this) { line.style(surface.theme.selected) } else { line });
         surface.mark(row_of(inside, row), Target::Thing(this));
     }
     let hidden_rows = (roster.len() > rows.len()).then(|| words::count(roster.len() - rows.len(), "row"));
@@ -58,7 +58,7 @@ pub fn draw(stage: &Stage, area: Rect, surface: &mut Surface) {
         .chain(columns.iter().filter(|column| column.width == 0).map(|column| column.heading.to_string()))
         .join(", ");
     if !hidden.is_empty() {
-        let is_zoomable = stage.outlook.focus == Pane::Processes && stage.outlook.arrangement == Arrangement::Usual;
+        let is_zoomable = run.settings.focus == Pane::Processes && run.settings.arrangement == Arrangement::Usual;
         let lead = if is_zoomable { "z for more" } else { "hidden" };
         surface.footnote(inside, &format!("{lead}: {hidden}"), surface.theme.faint);
     }

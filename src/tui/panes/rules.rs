@@ -4,19 +4,19 @@ use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
-use super::Stage;
+use super::RunView;
 use crate::model::Rule;
-use crate::tui::layout::Pane;
-use crate::tui::surface::{Surface, hanging, wrapped};
-use crate::tui::theme::Theme;
+use crate::tui::canvas::layout::Pane;
+use crate::tui::canvas::surface::{Surface, hanging, wrapped};
+use crate::tui::canvas::theme::Theme;
 
-pub fn draw(stage: &Stage, area: Rect, surface: &mut Surface) {
-    let (setup, theme) = (&stage.lesson.setup, surface.theme);
-    let fired: &[Rule] = stage.spotlit_call().map_or(&[], |call| &call.reason.rules);
+pub fn draw(run: &RunView, area: Rect, surface: &mut Surface) {
+    let (setup, theme) = (&run.lesson.setup, surface.theme);
+    let fired: &[Rule] = run.highlighted_call().map_or(&[], |call| &call.reason.rules);
     // A tell fires the rules of the clocks, which most algorithms do not list.
     let clocks = Rule::CLOCKS.iter().filter(|rule| fired.contains(rule) && !setup.profile.rules.contains(rule));
     let room = usize::from(area.height.saturating_sub(2));
-    stage.text_pane(Pane::Rules, &format!("Rules: {}", setup.spec.name), area, surface, |width| {
+    run.text_pane(Pane::Rules, &format!("Rules: {}", setup.spec.name), area, surface, |width| {
         let (mut lines, mut scroll) = (Vec::new(), None);
         for rule in setup.profile.rules.iter().chain(clocks) {
             let is_lit = fired.contains(rule);

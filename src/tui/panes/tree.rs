@@ -5,25 +5,25 @@ use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
-use super::Stage;
+use super::RunView;
 use crate::model::{Datum, Evidence};
-use crate::tui::layout::Pane;
-use crate::tui::surface::{Surface, wrapped};
-use crate::tui::theme::Theme;
+use crate::tui::canvas::layout::Pane;
+use crate::tui::canvas::surface::{Surface, wrapped};
+use crate::tui::canvas::theme::Theme;
 
 /// Nobody scrolls further, and a frame must stay quick.
 const MOST_LINES: usize = 2000;
 
-pub fn draw(stage: &Stage, area: Rect, surface: &mut Surface) {
+pub fn draw(run: &RunView, area: Rect, surface: &mut Surface) {
     let theme = surface.theme;
-    let roster = &stage.lesson.setup.roster;
-    let chosen = stage.seat().process().or(stage.selected_process()).or(stage.outlook.lieutenant);
-    let process = chosen.or_else(|| roster.iter().find(|&process| stage.engine.evidence(process).is_some()));
+    let roster = &run.lesson.setup.roster;
+    let chosen = run.seat().process().or(run.selected_process()).or(run.settings.lieutenant);
+    let process = chosen.or_else(|| roster.iter().find(|&process| run.engine.evidence(process).is_some()));
     let title = process.map_or("Tree".to_string(), |process| {
-        format!("Tree of {process}{}", if stage.is_traitor(process) { ", a traitor" } else { "" })
+        format!("Tree of {process}{}", if run.is_traitor(process) { ", a traitor" } else { "" })
     });
-    stage.text_pane(Pane::Tree, &title, area, surface, |width| {
-        let Some(root) = process.and_then(|process| stage.engine.evidence(process)) else {
+    run.text_pane(Pane::Tree, &title, area, surface, |width| {
+        let Some(root) = process.and_then(|process| run.engine.evidence(process)) else {
             return (wrapped("This process keeps no tree of reports.", width, theme.faint), 0);
         };
         let mut tree = Tree { theme, width: width.into(), lines: Vec::new() };

@@ -3,14 +3,15 @@
 use ratatui::layout::Rect;
 use ratatui::text::Line;
 
-use super::{Outlook, Player};
+use super::{Player, ViewSettings};
 use crate::engine::{Cue, Timeline};
 use crate::lesson::{Beside, Views};
 use crate::model::Pid;
-use crate::tui::layout::{self, Arrangement, Pane, split_bottom, split_right};
-use crate::tui::panes::{self, Stage};
-use crate::tui::surface::{Imprint, Surface, Target};
-use crate::tui::travel::Place;
+use crate::tui::canvas::layout;
+use crate::tui::canvas::layout::{Arrangement, Pane, split_bottom, split_right};
+use crate::tui::canvas::surface::{FrameInfo, Surface, Target};
+use crate::tui::panes::{self, RunView};
+use crate::tui::view::navigation::Place;
 
 const LEAST_HEIGHT_FOR_VIEWS: u16 = 11;
 
@@ -41,7 +42,7 @@ impl Player {
     /// The pane that has the focus is shown for both runs, over the watched process's views.
     pub(super) fn draw_both(
         &self,
-        first: &Stage,
+        first: &RunView,
         beside: &Beside,
         second: &Timeline,
         area: Rect,
@@ -49,53 +50,53 @@ impl Player {
     ) {
         let roster = &beside.lesson.setup.roster;
         let same = |process: Pid| roster.find(process.id());
-        let outlook = Outlook {
+        let settings = ViewSettings {
             selection: None,
-            filter: first.outlook.filter.and_then(same),
-            seat: first.outlook.seat.process().and_then(same).into(),
-            lieutenant: first.selected_process().or(first.outlook.lieutenant).and_then(same),
-            ..first.outlook
+            filter: first.settings.filter.and_then(same),
+            seat: first.settings.seat.process().and_then(same).into(),
+            lieutenant: first.selected_process().or(first.settings.lieutenant).and_then(same),
+            ..first.settings
         };
-        let stages = [first, &Stage::new(&beside.lesson, second, outlook, 0.0)];
-        let is_hidden = |[watched, _]: &[_; 2]| !first.outlook.seat.sees_into(*watched);
+        let sides = [first, &RunView::new(&beside.lesson, second, settings, 0.0)];
+        let is_hidden = |[watched, _]: &[_; 2]| !first.settings.seat.sees_into(*watched);
         let watched = beside.watched.filter(|watched| !is_hidden(watched));
         let views = watched.map(|watched| Views::of([&self.timeline, second], watched));
         let runs = self.draw_lesson_under(first, area, surface);
         let (left, right) = split_right(runs, runs.width / 2);
         // Clicks act on the first run alone, so the second leaves no imprint.
-        let mut aside = Surface { buffer: surface.buffer, theme: surface.theme, imprint: Imprint::default() };
-        self.draw_side(stages[1], &beside.captions[1], views.as_ref().map(|views| (views, 1)), right, &mut aside);
-        self.draw_side(stages[0], &beside.captions[0], views.as_ref().map(|views| (views, 0)), left, surface);
+        let mut aside = Surface { buffer: surface.buffer, theme: surface.theme, frame_info: FrameInfo::default() };
+        self.draw_side(sides[1], &beside.captions[1], views.as_ref().map(|views| (views, 1)), right, &mut aside);
+        self.draw_side(sides[0], &beside.captions[0], views.as_ref().map(|views| (views, 0)), left, surface);
     }
 
     /// Returns the room that is left.
-    fn draw_lesson_under(&self, stage: &Stage, area: Rect, surface: &mut Surface) -> Rect {
-        if matches!(stage.outlook.arrangement, Arrangement::Zoomed(pane) if pane != Pane::Lesson) {
+    fn draw_lesson_under(&self, run: &RunView, area: Rect, surface: &mut Surface) -> Rect {
+        if matches!(run.settings.arrangement, Arrangement::Zoomed(pane) if pane != Pane::Lesson) {
             return area;
         }
-        let lines = panes::lesson_lines(stage, area.width.saturating_sub(4), surface.theme).len().clamp(3, 24) as u16;
+        let lines = panes::lesson_lines(run, area.width.saturating_sub(4), surface.theme).len().clamp(3, 24) as u16;
         let (runs, lesson) = split_bottom(area, (lines + 2).min(area.height / 2));
         for pane in [Pane::Processes, Pane::Flight, Pane::Log, Pane::Network] {
             surface.mark(Rect::ZERO, Target::Pane(pane));
         }
         surface.mark(lesson, Target::Pane(Pane::Lesson));
         if layout::has_room(lesson) {
-            panes::draw(Pane::Lesson, stage, lesson, surface);
+            panes::draw(Pane::Lesson, run, lesson, surface);
         }
         runs
     }
 
     fn draw_side(
         &self,
-        stage: &Stage,
+        run: &RunView,
         caption: &str,
         views: Option<(&Views, usize)>,
         area: Rect,
         surface: &mut Surface,
     ) {
         let [heading, body, verdicts] = layout::bands(area, 1);
-        if stage.seat().sees_all() {
-            let figures = Line::from(format!(" t={}, {} sent ", stage.engine.now(), stage.engine.counters().sent()));
+        if run.seat().sees_all() {
+            let figures = Line::from(format!(" t={}, {} sent ", run.engine.now(), run.engine.counters().sent()));
             let caption = Line::styled(format!(" {caption}"), surface.theme.accent.bold());
             let (left, corner) = split_right(heading, figures.width() as u16);
             let has_room = caption.width() <= left.width.into();
@@ -104,14 +105,14 @@ impl Player {
                 surface.line(corner, 0, figures);
             }
         }
-        panes::status::verdicts(stage, verdicts, surface);
-        let has_views = stage.outlook.arrangement == Arrangement::Usual && body.height >= LEAST_HEIGHT_FOR_VIEWS;
+        panes::verdicts::draw(run, verdicts, surface);
+        let has_views = run.settings.arrangement == Arrangement::Usual && body.height >= LEAST_HEIGHT_FOR_VIEWS;
         let views = views.filter(|_| has_views);
         let (top, bottom) = split_bottom(body, if views.is_some() { (body.height / 2).min(14) } else { 0 });
-        let pane = if stage.outlook.focus == Pane::Lesson { Pane::Network } else { stage.outlook.focus };
+        let pane = if run.settings.focus == Pane::Lesson { Pane::Network } else { run.settings.focus };
         surface.mark(top, Target::Pane(pane));
         if layout::has_room(top) {
-            panes::draw(pane, stage, top, surface);
+            panes::draw(pane, run, top, surface);
         }
         views.into_iter().for_each(|(views, side)| panes::views::draw(views, side, bottom, surface));
     }

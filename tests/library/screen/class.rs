@@ -10,12 +10,13 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
 use jeton::lesson::library::catalogue;
-use jeton::tui::{Follower, Glyphs, Imprint, Opening, Role, Room, Wish};
+use jeton::tui::{Follower, FrameInfo, Glyphs, Opening, Request, Role, Room};
 
 #[test]
 fn the_manual_lists_the_keys_of_each_role() {
     let manual = include_str!("../../../docs/keys.md");
-    for binding in [Role::Presenter, Role::Follower, Role::Forker, Role::Borrower].into_iter().flat_map(Role::bindings)
+    for binding in
+        [Role::Presenter, Role::Follower, Role::Forker, Role::Controller].into_iter().flat_map(Role::bindings)
     {
         assert!(manual.contains(&format!("| `{}` | {} |", binding.label, binding.help)), "{}", binding.help);
     }
@@ -27,13 +28,13 @@ fn any_key() -> impl Strategy<Value = KeyCode> {
     select(named.into_iter().chain("gggyfbzdrpwthlnc1[]? ".chars().map(Char)).collect::<Vec<_>>())
 }
 
-fn viewers_frame(room: &Room, viewer: &mut Follower, window: Rect) -> Imprint {
-    if room.is_lent_to(viewer.number()) {
-        return room.paint_borrower(&mut Buffer::empty(window));
+fn viewers_frame(room: &Room, viewer: &mut Follower, window: Rect) -> FrameInfo {
+    if room.is_controlled_by(viewer.number()) {
+        return room.paint_controller(&mut Buffer::empty(window));
     }
     let (view, rest) = viewer.divide(room, window);
     let own = viewer.paint(room, window, &mut Buffer::empty(rest));
-    view.map_or(own, |view| room.paint_view(view, &mut Buffer::empty(view.area)))
+    view.map_or(own, |view| room.paint_viewport(view, &mut Buffer::empty(view.area)))
 }
 
 proptest! {
@@ -49,20 +50,20 @@ proptest! {
         let mut room = Room::new(opening, Glyphs::Unicode, String::new(), String::new());
         let (mut viewer, window) = (room.join(String::new()), Rect::new(0, 0, width, height));
         for (is_presenters, key) in keys {
-            let (event, now, edition) = (Event::Key(key.into()), Instant::now(), room.edition());
-            let imprint = viewers_frame(&room, &mut viewer, window);
+            let (event, now, version) = (Event::Key(key.into()), Instant::now(), room.version());
+            let frame_info = viewers_frame(&room, &mut viewer, window);
             if is_presenters {
                 room.handle(event, &room.paint_presenter(&mut Buffer::empty(window)), now);
                 room.tick(now + Duration::from_secs(1));
             } else if let Some(turn) = room.turn_of(viewer.number()) {
-                room.accept(&turn, turn.take(event, &imprint, now));
+                room.accept(&turn, turn.take(event, &frame_info, now));
             } else {
-                match viewer.handle(&event, &room, &imprint) {
-                    Some(Wish::Vote) => viewer.vote(&mut room),
-                    Some(Wish::Fork) => _ = viewer.fork(&room).map(|fork| fork.replay().paint(&mut Buffer::empty(window), now)),
+                match viewer.handle(&event, &room, &frame_info) {
+                    Some(Request::Vote) => viewer.vote(&mut room),
+                    Some(Request::Fork) => _ = viewer.fork(&room).map(|fork| fork.replay().paint(&mut Buffer::empty(window), now)),
                     _ => {}
                 }
-                prop_assert_eq!(room.edition(), edition);
+                prop_assert_eq!(room.version(), version);
             }
         }
     }

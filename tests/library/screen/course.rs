@@ -14,7 +14,7 @@ fn wrong_answer(item: &Item) -> String {
 }
 
 /// A lesson may leave a traitor's words to the student, who here tells the truth.
-fn go_on<'a>(screen: &'a mut Screen, typed: &str) -> &'a mut Screen {
+fn continue_jump<'a>(screen: &'a mut Screen, typed: &str) -> &'a mut Screen {
     screen.write(typed).press("enter");
     while screen.text().contains("enter do it") {
         screen.press("enter");
@@ -30,12 +30,12 @@ fn walk(screen: &mut Screen, lesson: &Lesson, mistakes: usize) {
         let is_brief = lesson.challenge.is_some() && scene + 1 == lesson.steps.len();
         let last_pane = if is_brief { "Challenge".to_string() } else { format!("Lesson: step {} of", scene + 1) };
         let pane = if step.question.is_some() { "Lesson" } else { &last_pane };
-        go_on(screen, "").shows_in(pane, step.say.as_deref().unwrap_or_default());
+        continue_jump(screen, "").shows_in(pane, step.say.as_deref().unwrap_or_default());
         let Some(question) = &step.question else { continue };
         screen.shows_in(pane, &question.with_choices()).lacks("Answer:");
         match quiz.at(scene) {
             Some(item) => answer(screen, item, mistakes),
-            None => _ = go_on(screen, ""),
+            None => _ = continue_jump(screen, ""),
         }
         screen.shows_in(&last_pane, question.explain.as_deref().unwrap_or_default());
     }
@@ -49,7 +49,7 @@ fn walk(screen: &mut Screen, lesson: &Lesson, mistakes: usize) {
             .for_each(|command| _ = screen.act(&command.to_string()));
         for _ in 0..3 {
             if !screen.text().contains("Goal met") {
-                go_on(screen, "");
+                continue_jump(screen, "");
             }
         }
         screen.shows("✓ Goal met").lacks("over the par");
@@ -59,12 +59,12 @@ fn walk(screen: &mut Screen, lesson: &Lesson, mistakes: usize) {
 fn answer(screen: &mut Screen, item: &Item, mistakes: usize) {
     screen.shows("Your answer:").lacks("Hint:");
     if mistakes > 0 {
-        go_on(screen, &wrong_answer(item)).shows("Try again:").lacks("Answer:");
+        continue_jump(screen, &wrong_answer(item)).shows("Try again:").lacks("Answer:");
         screen.shows_in("Lesson", item.question.hint.as_deref().unwrap_or_default());
     }
     match mistakes {
-        0 | 1 => go_on(screen, &item.right_answer()).shows("✓ Right. Answer:"),
-        _ => go_on(screen, &wrong_answer(item)).shows("✗ Not so. Answer:"),
+        0 | 1 => continue_jump(screen, &item.right_answer()).shows("✓ Right. Answer:"),
+        _ => continue_jump(screen, &wrong_answer(item)).shows("✗ Not so. Answer:"),
     };
 }
 

@@ -63,7 +63,7 @@ impl Screen {
 
     pub fn send(&mut self, event: Event) -> &mut Screen {
         self.has_quit |= self.app.handle(event, self.now) == Reaction::Quit;
-        while self.app.is_travelling() {
+        while self.app.is_jumping() {
             self.app.tick(self.now);
         }
         self.draw()

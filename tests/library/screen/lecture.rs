@@ -15,7 +15,7 @@ use crate::support;
 use jeton::engine::Pool;
 use jeton::lesson::Lesson;
 use jeton::lesson::library::catalogue;
-use jeton::tui::{App, Follower, Glyphs, Guest, Imprint, Opening, Room, Theme, Wish};
+use jeton::tui::{App, Follower, FrameInfo, Glyphs, Guest, Opening, Request, Room, Theme};
 
 const TRAITOR: &str = "generals-you-are-the-traitor";
 const RACE: &str = "ricart-agrawala-race";
@@ -62,8 +62,8 @@ impl Class {
     /// Presses these keys, and returns the screen.
     fn presenter(&mut self, keys: &str) -> Text {
         for name in keys.split_whitespace() {
-            let imprint = self.room.paint_presenter(&mut Buffer::empty(self.window));
-            self.room.handle(Event::Key(key(name)), &imprint, Instant::now());
+            let frame_info = self.room.paint_presenter(&mut Buffer::empty(self.window));
+            self.room.handle(Event::Key(key(name)), &frame_info, Instant::now());
             while self.room.next_frame(Instant::now()).is_some() {
                 self.room.tick(Instant::now());
             }
@@ -76,26 +76,26 @@ impl Class {
 
     fn viewer(&mut self, keys: &str) -> Text {
         for event in keys.split_whitespace().map(|name| Event::Key(key(name))) {
-            let (_, imprint) = self.viewers_frame();
+            let (_, frame_info) = self.viewers_frame();
             if let Some(turn) = self.room.turn_of(self.viewer.number()) {
-                self.room.accept(&turn, turn.take(event, &imprint, Instant::now()));
-            } else if self.viewer.handle(&event, &self.room, &imprint) == Some(Wish::Vote) {
+                self.room.accept(&turn, turn.take(event, &frame_info, Instant::now()));
+            } else if self.viewer.handle(&event, &self.room, &frame_info) == Some(Request::Vote) {
                 self.viewer.vote(&mut self.room);
             }
         }
         Text::of(&self.viewers_frame().0)
     }
 
-    fn viewers_frame(&mut self) -> (Buffer, Imprint) {
+    fn viewers_frame(&mut self) -> (Buffer, FrameInfo) {
         let mut buffer = Buffer::empty(self.window);
-        if self.room.is_lent_to(self.viewer.number()) {
-            let imprint = self.room.paint_borrower(&mut buffer);
-            return (buffer, imprint);
+        if self.room.is_controlled_by(self.viewer.number()) {
+            let frame_info = self.room.paint_controller(&mut buffer);
+            return (buffer, frame_info);
         }
         let (view, _) = self.viewer.divide(&self.room, self.window);
         self.viewer.paint(&self.room, self.window, &mut buffer);
-        let imprint = self.room.paint_view(view.unwrap(), &mut buffer);
-        (buffer, imprint)
+        let frame_info = self.room.paint_viewport(view.unwrap(), &mut buffer);
+        (buffer, frame_info)
     }
 }
 
@@ -175,9 +175,9 @@ fn a_borrowers_action_runs_away_from_the_room_and_is_void_if_the_controls_have_g
         class.presenter("g enter");
         class.viewer(": c r a s h space p 1");
         let turn = class.room.turn_of(class.viewer.number()).unwrap();
-        let deed = turn.take(Event::Key(KeyCode::Enter.into()), &Imprint::default(), Instant::now());
+        let outcome = turn.take(Event::Key(KeyCode::Enter.into()), &FrameInfo::default(), Instant::now());
         class.presenter(meanwhile).lacks("p1 crashes");
-        class.room.accept(&turn, deed);
+        class.room.accept(&turn, outcome);
         assert_eq!(class.presenter("").0.contains("p1 crashes"), counts, "after `{meanwhile}`");
     }
 }

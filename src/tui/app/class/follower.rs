@@ -10,22 +10,24 @@ use tui_input::Input;
 use tui_input::backend::crossterm::EventHandler;
 
 use super::draw::rows;
-use super::{Room, View, full_name};
+use super::{Room, Viewport, full_name};
 use crate::course::{Poll, Voter};
 use crate::engine::Setup;
 use crate::tui::app::draw::{draw_page, draw_too_small, page_width};
 use crate::tui::app::questions::MOST_TYPED;
 use crate::tui::app::{Overlay, Snapshot};
-use crate::tui::help;
-use crate::tui::keys::{self, Direction, Intent, Role};
-use crate::tui::layout::Pane;
-use crate::tui::panes::{status, task};
-use crate::tui::player::Outlook;
-use crate::tui::surface::{Imprint, Surface, Target};
+use crate::tui::canvas::bars;
+use crate::tui::canvas::layout::Pane;
+use crate::tui::canvas::surface::{FrameInfo, Surface, Target};
+use crate::tui::input::keys;
+use crate::tui::input::keys::{Direction, Intent, Role};
+use crate::tui::overlays::help;
+use crate::tui::player::task;
+use crate::tui::view::settings::ViewSettings;
 
 pub struct Follower {
     voter: Voter,
-    own: Option<OwnOutlook>,
+    own: Option<OwnSettings>,
     /// The latest poll that this viewer has been asked.
     asked: Option<usize>,
     /// The answer being typed.
@@ -38,15 +40,15 @@ pub struct Follower {
 }
 
 /// It holds only for the lesson in which it was chosen, and its scroll only until the run moves.
-struct OwnOutlook {
-    outlook: Outlook,
+struct OwnSettings {
+    settings: ViewSettings,
     setup: Arc<Setup>,
     position: usize,
 }
 
 /// What a key asks for that a look at the room cannot give.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Wish {
+pub enum Request {
     Vote,
     Controls,
     Fork,
@@ -68,12 +70,12 @@ impl Follower {
 
     fn catch_up(&mut self, room: &Room) {
         self.own.take_if(|own| room.player().is_none_or(|player| !Arc::ptr_eq(&own.setup, &player.lesson.setup)));
-        if let (Some(OwnOutlook { outlook, position, .. }), Some(player)) = (&mut self.own, room.player()) {
-            if outlook.seat != player.outlook.seat {
-                outlook.sit(player.outlook.seat);
+        if let (Some(OwnSettings { settings, position, .. }), Some(player)) = (&mut self.own, room.player()) {
+            if settings.seat != player.settings.seat {
+                settings.sit(player.settings.seat);
             }
-            outlook.selection.take_if(|selection| !selection.exists_in(&player.timeline));
-            outlook.scroll.take_if(|_| *position != player.timeline.position());
+            settings.selection.take_if(|selection| !selection.exists_in(&player.timeline));
+            settings.scroll.take_if(|_| *position != player.timeline.position());
             *position = player.timeline.position();
         }
         match room.open_poll() {
@@ -90,37 +92,37 @@ impl Follower {
     }
 
     /// The imprint is that of this viewer's last picture of the run.
-    pub fn handle(&mut self, event: &Event, room: &Room, imprint: &Imprint) -> Option<Wish> {
+    pub fn handle(&mut self, event: &Event, room: &Room, frame_info: &FrameInfo) -> Option<Request> {
         self.catch_up(room);
         self.notice = None;
         match *event {
             Event::Key(key) if key.modifiers == KeyModifiers::CONTROL => {
-                (key.code == KeyCode::Char('c')).then_some(Wish::Leave)
+                (key.code == KeyCode::Char('c')).then_some(Request::Leave)
             }
-            Event::Key(key) => self.on_key(key, room, imprint),
+            Event::Key(key) => self.on_key(key, room, frame_info),
             Event::Mouse(mouse) => {
-                self.on_mouse(mouse, room, imprint);
+                self.on_mouse(mouse, room, frame_info);
                 None
             }
             _ => None,
         }
     }
 
-    fn on_key(&mut self, key: KeyEvent, room: &Room, imprint: &Imprint) -> Option<Wish> {
+    fn on_key(&mut self, key: KeyEvent, room: &Room, frame_info: &FrameInfo) -> Option<Request> {
         let intent = Role::Follower.intent(key.code).or(keys::intent(key.code));
         match (self.help.take(), intent) {
-            (Some(scroll), Some(Intent::Select(way))) => self.help = Some(way.nudge(scroll, imprint.most_scroll)),
+            (Some(scroll), Some(Intent::Select(way))) => self.help = Some(way.nudge(scroll, frame_info.most_scroll)),
             (Some(_), None | Some(Intent::Dismiss | Intent::Help | Intent::Continue)) => {}
-            (None, Some(Intent::Continue)) if self.entry.is_some() => return Some(Wish::Vote),
+            (None, Some(Intent::Continue)) if self.entry.is_some() => return Some(Request::Vote),
             (None, _) if self.is_taken_as_answer(key, room.open_poll()) => {}
-            (_, Some(Intent::Quit)) => return Some(Wish::Leave),
-            (_, Some(Intent::Fork)) => return Some(Wish::Fork),
-            (_, Some(Intent::Controls)) => return Some(Wish::Controls),
+            (_, Some(Intent::Quit)) => return Some(Request::Leave),
+            (_, Some(Intent::Fork)) => return Some(Request::Fork),
+            (_, Some(Intent::Controls)) => return Some(Request::Controls),
             (_, Some(Intent::Help)) => self.help = Some(0),
             (_, Some(Intent::Continue)) if room.open_poll().is_some() => self.entry = Some(Input::default()),
-            (_, Some(Intent::Dismiss)) if self.sees_finding(room) => _ = self.own_outlook(room),
+            (_, Some(Intent::Dismiss)) if self.sees_finding(room) => _ = self.own_settings(room),
             (_, Some(Intent::Dismiss)) => self.own = None,
-            (_, Some(intent)) if intent.only_looks() => self.look(intent, room, imprint),
+            (_, Some(intent)) if intent.only_looks() => self.look(intent, room, frame_info),
             (_, Some(_)) => self.notice = Some("You are watching: y gives you a copy of your own to try that.".into()),
             (_, None) => {}
         }
@@ -128,12 +130,12 @@ impl Follower {
     }
 
     fn sees_finding(&self, room: &Room) -> bool {
-        self.own.is_none() && matches!(room.stage().overlay, Some(Overlay::Finding { .. }))
+        self.own.is_none() && matches!(room.shared_app().overlay, Some(Overlay::Finding { .. }))
     }
 
     /// The poll, if ↑ and ↓ go through its choices. They scroll for a viewer who has turned to the lesson's text.
     fn choosing_in<'a>(&self, poll: Option<&'a Poll>) -> Option<&'a Poll> {
-        let is_reading = self.own.as_ref().is_some_and(|own| own.outlook.focus == Pane::Lesson);
+        let is_reading = self.own.as_ref().is_some_and(|own| own.settings.focus == Pane::Lesson);
         poll.filter(|poll| !poll.question.choices.is_empty() && !is_reading)
     }
 
@@ -159,29 +161,29 @@ impl Follower {
         true
     }
 
-    fn on_mouse(&mut self, mouse: MouseEvent, room: &Room, imprint: &Imprint) {
-        let Some(outlook) = self.help.take().is_none().then(|| self.own_outlook(room)).flatten() else { return };
+    fn on_mouse(&mut self, mouse: MouseEvent, room: &Room, frame_info: &FrameInfo) {
+        let Some(settings) = self.help.take().is_none().then(|| self.own_settings(room)).flatten() else { return };
         // The picture may be of a lesson that has just been left, so no process is taken from it.
-        if let Some(Target::Pane(pane)) = imprint.under(Position::new(mouse.column, mouse.row)).last() {
-            outlook.focus_on(pane);
+        if let Some(Target::Pane(pane)) = frame_info.under(Position::new(mouse.column, mouse.row)).last() {
+            settings.focus_on(pane);
         }
         match mouse.kind {
-            MouseEventKind::ScrollUp => self.look(Intent::Select(Direction::Back), room, imprint),
-            MouseEventKind::ScrollDown => self.look(Intent::Select(Direction::Forward), room, imprint),
-            _ => outlook.selection = None,
+            MouseEventKind::ScrollUp => self.look(Intent::Select(Direction::Back), room, frame_info),
+            MouseEventKind::ScrollDown => self.look(Intent::Select(Direction::Forward), room, frame_info),
+            _ => settings.selection = None,
         }
     }
 
     /// It starts as the presenter's.
-    fn own_outlook(&mut self, room: &Room) -> Option<&mut Outlook> {
+    fn own_settings(&mut self, room: &Room) -> Option<&mut ViewSettings> {
         let player = room.player()?;
         let (setup, position) = (player.lesson.setup.clone(), player.timeline.position());
-        Some(&mut self.own.get_or_insert(OwnOutlook { outlook: player.outlook, setup, position }).outlook)
+        Some(&mut self.own.get_or_insert(OwnSettings { settings: player.settings, setup, position }).settings)
     }
 
-    fn look(&mut self, intent: Intent, room: &Room, imprint: &Imprint) {
-        if let (Some(outlook), Some(player)) = (self.own_outlook(room), room.player()) {
-            self.notice = outlook.obey(intent, &player.lesson, &player.timeline, imprint).map(str::to_string);
+    fn look(&mut self, intent: Intent, room: &Room, frame_info: &FrameInfo) {
+        if let (Some(settings), Some(player)) = (self.own_settings(room), room.player()) {
+            self.notice = settings.perform(intent, &player.lesson, &player.timeline, frame_info).map(str::to_string);
         }
     }
 
@@ -206,43 +208,43 @@ impl Follower {
     pub fn fork(&mut self, room: &Room) -> Option<Snapshot> {
         self.catch_up(room);
         let mut snapshot =
-            Snapshot::of(room.stage(), Role::Forker, Some(&room.pool)).map_err(|why| self.tell(why)).ok()?;
+            Snapshot::of(room.shared_app(), Role::Forker, Some(&room.pool)).map_err(|why| self.tell(why)).ok()?;
         if let (Some(own), Some((bookmark, _))) = (self.own.take(), &mut snapshot.run) {
-            bookmark.outlook = own.outlook;
+            bookmark.settings = own.settings;
         }
         Some(snapshot)
     }
 
     /// The part of the window that others may share, if there is one, and the part that `paint` fills.
-    pub fn divide(&mut self, room: &Room, window: Rect) -> (Option<View>, Rect) {
+    pub fn divide(&mut self, room: &Room, window: Rect) -> (Option<Viewport>, Rect) {
         self.catch_up(room);
         match rows(window) {
-            Some([screen, hints, strip]) if self.help.is_none() => (Some(self.view(screen)), hints.union(strip)),
+            Some([screen, hints, strip]) if self.help.is_none() => (Some(self.viewport(screen)), hints.union(strip)),
             _ => (None, window),
         }
     }
 
-    fn view(&self, area: Rect) -> View {
-        View { area, outlook: self.own.as_ref().map(|own| own.outlook) }
+    fn viewport(&self, area: Rect) -> Viewport {
+        Viewport { area, settings: self.own.as_ref().map(|own| own.settings) }
     }
 
-    pub fn paint(&self, room: &Room, window: Rect, buffer: &mut Buffer) -> Imprint {
+    pub fn paint(&self, room: &Room, window: Rect, buffer: &mut Buffer) -> FrameInfo {
         Surface::paint(buffer, room.viewers_theme(), |surface| {
             let Some([screen, upper, lower]) = rows(window) else { return draw_too_small(window, surface) };
             if let Some(scroll) = self.help {
-                room.draw_shared(self.view(screen), surface);
+                room.draw_shared(self.viewport(screen), surface);
                 let is_usable = |intent| Role::Follower.allows(intent);
                 let lines = help::lines(page_width(screen), Role::Follower, is_usable, surface.theme);
                 draw_page("Keys", lines, scroll, screen, surface);
             }
             let hints = if self.entry.is_some() { lower } else { upper };
             match &self.notice {
-                Some(notice) => status::notice(notice, hints, surface),
-                None => status::hints(&self.hints(room), hints, surface),
+                Some(notice) => bars::notice(notice, hints, surface),
+                None => bars::hints(&self.hints(room), hints, surface),
             }
             match &self.entry {
                 Some(entry) => draw_entry(entry, room.open_poll(), upper, surface),
-                None => status::strip(&self.standing(room), &full_name(&self.voter), lower, surface),
+                None => bars::strip(&self.standing(room), &full_name(&self.voter), lower, surface),
             }
         })
     }
@@ -268,14 +270,14 @@ impl Follower {
 
     fn standing(&self, room: &Room) -> String {
         let vote = room.poll().and_then(|poll| Some((poll.is_revealed, poll.vote_of(self.voter.number)?)));
-        let has_asked = room.roll.get(&self.voter.number).is_some_and(|attendance| attendance.wants_controls);
-        match (vote, &room.loan) {
+        let has_asked = room.roll.get(&self.voter.number).is_some_and(|entry| entry.wants_controls);
+        match (vote, &room.handover) {
             (Some((true, (answer, Some(true)))), _) => format!("✓ Right. You answered: {answer}"),
             (Some((true, (answer, Some(false)))), _) => format!("✗ Not so. You answered: {answer}"),
             (Some((_, (answer, _))), _) => format!("You answered: {answer}"),
             _ if room.open_poll().is_some() => "A poll is open.".to_string(),
             _ if has_asked => "You have asked for the controls.".to_string(),
-            (_, Some(loan)) => format!("{} has the controls.", full_name(&loan.borrower)),
+            (_, Some(handover)) => format!("{} has the controls.", full_name(&handover.controller)),
             _ => "Following the presenter".to_string(),
         }
     }
@@ -285,5 +287,5 @@ fn draw_entry(entry: &Input, poll: Option<&Poll>, row: Rect, surface: &mut Surfa
     let lead = if poll.is_some() { " Poll. Your answer: " } else { " The poll has closed: " };
     let choice = poll.and_then(|poll| Some(poll.question.choices[poll.choice(entry.value())?].as_str()));
     let lead = Line::from(Span::styled(lead, surface.theme.accent.bold()));
-    surface.imprint.cursor = Some(task::entry_line(lead, entry, choice, row, surface));
+    surface.frame_info.cursor = Some(task::entry_line(lead, entry, choice, row, surface));
 }

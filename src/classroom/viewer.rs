@@ -1,0 +1,59 @@
+//! What one connection shows: a course of its own, or the presenter's.
+
+use std::sync::Arc;
+
+use crossterm::event::Event;
+use ratatui::layout::Rect;
+
+use super::display::Picture;
+use super::lecture_viewer::LectureViewer;
+use super::private_copy::PrivateCopy;
+use super::shared_room::SharedRoom;
+use super::throttle::Throttle;
+use crate::engine::Pool;
+use crate::lesson::Lesson;
+use crate::tui::{Glyphs, Guest, Reaction};
+
+/// What the server offers.
+pub enum Mode {
+    /// The course to each connection privately, opened at this lesson.
+    SelfStudy(Option<Box<Lesson>>, Glyphs, Arc<Pool>),
+    Lecture(Arc<SharedRoom>),
+}
+
+pub enum Viewer {
+    Alone(Box<PrivateCopy>),
+    InLecture(Box<LectureViewer>),
+}
+
+impl Viewer {
+    pub async fn new(mode: &Mode, name: &str, throttle: &mut Throttle) -> Viewer {
+        match mode {
+            Mode::SelfStudy(lesson, glyphs, pool) => Viewer::Alone(PrivateCopy::new(
+                throttle.work_apart(|| Guest::new(lesson.as_deref(), *glyphs, pool.clone())),
+            )),
+            Mode::Lecture(shared) => Viewer::InLecture(Box::new(LectureViewer::join(shared, name).await)),
+        }
+    }
+
+    pub async fn pictures(&mut self, window: Rect, throttle: &mut Throttle) -> Vec<Arc<Picture>> {
+        match self {
+            Viewer::Alone(copy) => vec![copy.picture(window, throttle)],
+            Viewer::InLecture(viewer) => viewer.pictures(window, throttle).await,
+        }
+    }
+
+    pub async fn handle(&mut self, event: Event, throttle: &mut Throttle) -> Reaction {
+        match self {
+            Viewer::Alone(copy) => copy.handle(event, throttle),
+            Viewer::InLecture(viewer) => viewer.handle(event, throttle).await,
+        }
+    }
+
+    pub async fn await_change(&mut self, throttle: &mut Throttle) {
+        match self {
+            Viewer::Alone(copy) => copy.await_change(throttle).await,
+            Viewer::InLecture(viewer) => viewer.await_change(throttle).await,
+        }
+    }
+}

@@ -1,0 +1,381 @@
+//! The whole screen as a state machine: input goes in, frames come out.
+
+mod class;
+mod course;
+mod disk;
+mod draw;
+mod guest;
+mod mouse;
+mod questions;
+mod searching;
+mod traitor;
+
+use std::time::Instant;
+
+use crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
+use tokio::sync::Semaphore;
+
+pub use class::{Follower, Request, Room, Viewport};
+pub use guest::{Guest, Snapshot};
+
+use super::canvas::surface::FrameInfo;
+use super::canvas::theme::Theme;
+use super::catalogue::Catalogue;
+use super::input::keys;
+use super::input::keys::{Intent, Role};
+use super::overlays::menu::{Choice, Menu};
+use super::overlays::offers;
+use super::overlays::prompt::{Output, Prompt, Purpose, Sources};
+use super::panes::RunView;
+use super::player::Player;
+use super::player::search;
+use super::selection::Selection;
+use super::view::seat::Seat;
+use super::{Disk, files};
+use crate::check::Method;
+use crate::course::{Polls, Progress};
+use crate::engine::Command;
+use crate::lesson::Lesson;
+use crate::lesson::library::folder::Shelved;
+use crate::lesson::write::save::IfExists;
+use crate::model::words::Mistake;
+
+const PAGE_LINES: usize = 16;
+
+/// What lies over the screen and takes the keys.
+#[derive(Clone)]
+enum Overlay {
+    Menu(Menu),
+    Prompt(Prompt),
+    Help { scroll: usize },
+    Mistake { text: String, scroll: usize },
+    Finding { report: searching::Report, scroll: usize },
+    Page { title: &'static str, lines: Vec<String>, scroll: usize },
+}
+
+/// What the screen shows first.
+pub enum Opening {
+    Course,
+    Lesson(Box<Lesson>),
+    Folder(Vec<Shelved>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Reaction {
+    None,
+    Redraw,
+    Quit,
+}
+
+pub struct App {
+    theme: Theme,
+    role: Role,
+    /// Without it, the keys that touch files do not exist, and progress lasts as long as the app.
+    disk: Option<Disk>,
+    progress: Progress,
+    /// Only a presenter has any.
+    polls: Polls,
+    /// The name last given for an answer file.
+    student: String,
+    catalogue: Catalogue,
+    /// With none, the catalogue is on screen.
+    player: Option<Player>,
+    /// The run that was left for the catalogue, to go back to.
+    parked: Option<Player>,
+    overlay: Option<Overlay>,
+    /// Takes the place of the key hints until the next key.
+    notice: Option<String>,
+    history: Vec<String>,
+    /// Picked from a menu, for the room to hand the controls to.
+    chosen_viewer: Option<u32>,
+    frame_info: FrameInfo,
+    /// How much a search may use.
+    pub search_method: Method,
+    /// If there are any, a search needs one.
+    pub search_turns: Option<&'static Semaphore>,
+}
+
+impl App {
+    pub fn new(opening: Opening, disk: Option<Disk>, theme: Theme) -> App {
+        let (catalogue, player) = match opening {
+            Opening::Course => (Catalogue::built_in(), None),
+            Opening::Lesson(lesson) => (Catalogue::built_in(), Some(Player::new(*lesson))),
+            Opening::Folder(shelf) => (Catalogue::of_folder(shelf), None),
+        };
+        let mut app = App {
+            theme,
+            role: Role::Alone,
+            disk,
+            progress: Progress::default(),
+            polls: Polls::default(),
+            student: String::new(),
+            catalogue,
+            player,
+            parked: None,
+            overlay: None,
+            notice: None,
+            history: Vec::new(),
+            chosen_viewer: None,
+            frame_info: FrameInfo::default(),
+            search_method: search::FULL_SEARCH,
+            search_turns: None,
+        };
+        app.sync_progress();
+        app.catalogue.cursor = app.catalogue.upcoming(&app.progress).unwrap_or(0);
+        app
+    }
+
+    pub fn handle(&mut self, event: Event, now: Instant) -> Reaction {
+        let reaction = match event {
+            Event::Key(key) if key.kind != KeyEventKind::Release => self.on_key(key, now),
+            Event::Mouse(mouse) => self.on_mouse(mouse, now),
+            Event::Resize(..) => Reaction::Redraw,
+            _ => Reaction::None,
+        };
+        self.ask_for_wording();
+        self.note_progress();
+        reaction
+    }
+
+    pub fn tick(&mut self, now: Instant) {
+        if let Some(notice) = self.player.as_mut().and_then(|player| player.tick(now)) {
+            self.notice = Some(notice.to_string());
+        }
+        self.collect_search();
+        self.ask_for_wording();
+        self.note_progress();
+    }
+
+    /// Whether a long jump is under way.
+    pub fn is_jumping(&self) -> bool {
+        self.player.as_ref().is_some_and(|player| player.jump.is_some())
+    }
+
+    /// Returns whether there was a jump to stop.
+    fn stop_jump(&mut self) -> bool {
+        self.player.as_mut().and_then(|player| player.jump.take()).is_some()
+    }
+
+    /// `None` while nothing moves.
+    pub fn next_frame(&self, now: Instant) -> Option<Instant> {
+        self.player.as_ref()?.next_frame(now).into_iter().chain(self.next_poll(now)).min()
+    }
+
+    fn cover_with(&mut self, mut overlay: Overlay) {
+        let challenge = self.player.as_ref().and_then(|player| player.lesson.challenge.as_ref());
+        if let (Overlay::Menu(menu), Some(challenge)) = (&mut overlay, challenge) {
+            menu.keep_allowed(challenge);
+            if menu.items.is_empty() {
+                self.notice = Some("This challenge allows nothing there.".to_string());
+                return;
+            }
+        }
+        self.overlay = Some(overlay);
+        if let Some(player) = &mut self.player {
+            player.playback.pause();
+        }
+        self.stop_jump();
+    }
+
+    fn on_key(&mut self, key: KeyEvent, now: Instant) -> Reaction {
+        if key.code == KeyCode::Char('c') && key.modifiers == KeyModifiers::CONTROL {
+            return Reaction::Quit;
+        }
+        // Ctrl-Z is not z. AltGr reports Alt as well, so it passes.
+        let is_chord = matches!(key.code, KeyCode::Char(_)) && key.modifiers == KeyModifiers::CONTROL;
+        if is_chord && !matches!(self.overlay, Some(Overlay::Prompt(_))) {
+            return Reaction::None;
+        }
+        self.notice = None;
+        if self.stop_jump() && keys::intent(key.code) != Some(Intent::Quit) {
+            self.notice = Some("Stopped on the way.".to_string());
+            return Reaction::Redraw;
+        }
+        if self.overlay.is_none() && self.is_taken_as_text(key, now) {
+            return Reaction::Redraw;
+        }
+        let intent = keys::intent(key.code).filter(|&intent| self.allows(intent));
+        match (self.overlay.take(), intent) {
+            (Some(Overlay::Prompt(prompt)), _) => self.on_prompt_key(prompt, key),
+            (_, Some(Intent::Quit)) => return Reaction::Quit,
+            (Some(Overlay::Menu(menu)), _) => self.on_menu_key(menu, key.code, now),
+            (Some(mut page), Some(intent @ (Intent::Select(way) | Intent::Scene(way) | Intent::Extreme(way)))) => {
+                if let Overlay::Help { scroll }
+                | Overlay::Mistake { scroll, .. }
+                | Overlay::Page { scroll, .. }
+                | Overlay::Finding { scroll, .. } = &mut page
+                {
+                    let lines = match intent {
+                        Intent::Select(_) => 1,
+                        Intent::Scene(_) => PAGE_LINES,
+                        _ => self.frame_info.most_scroll,
+                    };
+                    (0..lines).for_each(|_| *scroll = way.nudge(*scroll, self.frame_info.most_scroll));
+                }
+                self.overlay = Some(page);
+            }
+            (None, Some(intent)) => self.perform(intent, now),
+            (None, None) if keys::intent(key.code).is_some_and(|intent| !self.role.allows(intent)) => {
+                self.notice = Some("Only the presenter can search, or leave the lesson.".to_string());
+            }
+            _ => {}
+        }
+        Reaction::Redraw
+    }
+
+    fn allows(&self, intent: Intent) -> bool {
+        self.role.allows(intent) && (self.disk.is_some() || !intent.needs_disk())
+    }
+
+    /// What the event means, if it is one of the role's own keys and nothing else is taking it.
+    fn class_intent(&self, event: &Event) -> Option<Intent> {
+        let key = event.as_key_press_event().filter(|key| key.modifiers != KeyModifiers::CONTROL)?;
+        self.role.intent(key.code).filter(|_| !self.takes_letters() || !matches!(key.code, KeyCode::Char(_)))
+    }
+
+    fn takes_letters(&self) -> bool {
+        match (&self.overlay, &self.player) {
+            (Some(overlay), _) => matches!(overlay, Overlay::Menu(_) | Overlay::Prompt(_)),
+            (None, Some(player)) => player.open_question().is_some() && !player.study.is_looking_around,
+            (None, None) => self.catalogue.is_searching(),
+        }
+    }
+
+    fn is_taken_as_text(&mut self, key: KeyEvent, now: Instant) -> bool {
+        if self.player.is_some() { self.on_question_key(key, now) } else { self.catalogue.on_search_key(key) }
+    }
+
+    fn perform(&mut self, intent: Intent, now: Instant) {
+        match (intent, &mut self.player) {
+            (Intent::Help, _) => self.cover_with(Overlay::Help { scroll: 0 }),
+            (Intent::Open, _) => self.ask(Purpose::Open, String::new()),
+            (Intent::Continue | Intent::PlayOrPause, None) => self.open_chosen(),
+            (Intent::Dismiss, None) => {
+                self.player = self.parked.take();
+                self.reload();
+            }
+            (_, None) => self.catalogue.perform(intent),
+            (Intent::Catalogue, _) => self.leave_for_catalogue(),
+            (Intent::NextLesson, _) => self.open_next(),
+            (Intent::Continue, Some(player)) if player.settings.selection.is_some_and(Selection::has_menu) => {
+                self.open_menu()
+            }
+            (Intent::Seat, Some(player)) => match (player.settings.seat, player.settings.selection) {
+                (seat, Some(Selection::Process(process))) if seat != Seat::Of(process) => player.sit(Seat::Of(process)),
+                (Seat::Of(_), _) => player.sit(Seat::Above),
+                (Seat::Above, _) => {
+                    let menu = offers::seats(&player.lesson.setup.roster);
+                    self.cover_with(Overlay::Menu(menu));
+                }
+            },
+            (Intent::Dismiss, Some(player)) if player.search.is_some() => self.cancel_search(),
+            (Intent::Search, Some(player)) if player.lesson.challenge.is_some() => {
+                self.notice = Some("A search would give the challenge away.".to_string());
+            }
+            (Intent::Search, Some(player)) => {
+                let menu = offers::searches(&player.lesson, &player.timeline);
+                self.cover_with(Overlay::Menu(menu));
+            }
+            (Intent::Menu, _) => self.open_menu(),
+            (Intent::Prompt, _) => self.ask(Purpose::Act, String::new()),
+            (Intent::Save, _) => self.ask_where_to_save(Output::Run),
+            (Intent::Export, _) => self.ask_where_to_save(Output::Export),
+            (Intent::SaveAnswers, Some(player)) if player.study.has_tasks(&player.lesson) => {
+                self.ask(Purpose::Name, self.student.clone())
+            }
+            (Intent::SaveAnswers, _) => self.notice = Some("There is no question or challenge here.".to_string()),
+            (Intent::Branches, Some(player)) => {
+                let menu = offers::branches(&player.timeline);
+                self.cover_with(Overlay::Menu(menu));
+            }
+            (_, Some(player)) => self.notice = player.perform(intent, &self.frame_info, now).map(str::to_string),
+        }
+    }
+
+    fn ask(&mut self, purpose: Purpose, text: String) {
+        self.cover_with(Overlay::Prompt(Prompt::new(purpose, text, self.sources())));
+    }
+
+    fn sources(&self) -> Sources<'_> {
+        Sources { engine: self.player.as_ref().map(|player| player.timeline.engine()), disk: self.disk.as_ref() }
+    }
+
+    fn open_menu(&mut self) {
+        let Some(player) = &self.player else { return };
+        let run = RunView::new(&player.lesson, &player.timeline, player.settings, 0.0);
+        self.cover_with(Overlay::Menu(offers::menu(&run, player.settings.selection)));
+    }
+
+    fn on_menu_key(&mut self, mut menu: Menu, key: KeyCode, now: Instant) {
+        match (key, keys::intent(key)) {
+            (KeyCode::Esc | KeyCode::Left | KeyCode::Backspace, _) => return self.choose(Choice::Cancel, now),
+            (KeyCode::Enter | KeyCode::Right | KeyCode::Char(' '), _) => {
+                return self.choose(menu.items.swap_remove(menu.cursor).choice, now);
+            }
+            (KeyCode::Char(letter), _) => menu.jump_to(letter),
+            (_, Some(Intent::Select(way) | Intent::Focus(way))) => {
+                menu.cursor = way.cycle(Some(menu.cursor), menu.items.len()).unwrap_or(0)
+            }
+            _ => {}
+        }
+        self.overlay = Some(Overlay::Menu(menu));
+    }
+
+    fn choose(&mut self, choice: Choice, now: Instant) {
+        if let Choice::Replace(file) = choice {
+            return self.write(file, IfExists::Replace).unwrap_or_else(|mistake| self.show_mistake(&mistake.into()));
+        }
+        let Some(player) = &mut self.player else { return };
+        player.settings.selection.take_if(|selection| selection.has_menu() && !matches!(choice, Choice::Submenu(_)));
+        match choice {
+            Choice::Act(command) => self.notice = player.act(command).err().map(|mistake| mistake.to_string()),
+            Choice::Type(text) => self.ask(Purpose::Act, text),
+            Choice::Submenu(menu) => self.overlay = Some(Overlay::Menu(menu)),
+            Choice::MenuOf(selection) => {
+                player.settings.selection = Some(selection);
+                self.open_menu();
+            }
+            Choice::FilterLog(process) => {
+                player.settings.filter = (player.settings.filter != Some(process)).then_some(process)
+            }
+            Choice::Sit(seat) => player.sit(seat),
+            Choice::Word(pending, wording) => self.word(pending, wording, now),
+            Choice::Search(request) => self.begin_search(request),
+            Choice::Branch(branch) => player.switch_to(branch),
+            Choice::HandOver(viewer) => self.chosen_viewer = Some(viewer),
+            Choice::SaveAnswers => self.ask_where_to_save(Output::Answers),
+            Choice::OwnSheet(kind) => self.start(kind.sheet(&self.student)),
+            Choice::Replace(_) | Choice::Cancel => {}
+        }
+    }
+
+    fn on_prompt_key(&mut self, mut prompt: Prompt, key: KeyEvent) {
+        match key.code {
+            KeyCode::Esc => return,
+            KeyCode::Enter if prompt.text().is_empty() => return,
+            KeyCode::Enter => match self.submit(prompt.purpose, prompt.text()) {
+                Ok(()) => return,
+                Err(mistake) => prompt.error = Some(mistake),
+            },
+            _ => prompt.edit(key, &self.history, self.sources()),
+        }
+        self.overlay = Some(Overlay::Prompt(prompt));
+    }
+
+    fn submit(&mut self, purpose: Purpose, text: &str) -> Result<(), Mistake> {
+        match (purpose, &mut self.player) {
+            (Purpose::Act, Some(player)) => {
+                self.history.retain(|earlier| earlier != text);
+                self.history.push(text.to_string());
+                player.act(Command::parse(text, &player.lesson.setup)?)?;
+            }
+            (Purpose::Save(output), _) => self.save(output, text)?,
+            (Purpose::Name, _) => {
+                self.student = text.to_string();
+                self.hand_in();
+            }
+            _ => self.open(&files::path(text)),
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,219 @@
+//! The first screen: lessons by chapter, then practice, comparisons and sandboxes; or a teacher's folder.
+
+mod draw;
+
+use std::path::PathBuf;
+use std::sync::{Arc, LazyLock};
+
+use crossterm::event::{Event, KeyCode, KeyEvent};
+use itertools::Itertools;
+use strum::VariantArray;
+use tui_input::Input;
+use tui_input::backend::crossterm::EventHandler;
+
+use super::input::keys::{Direction, Intent};
+use crate::algorithms;
+use crate::course::{Achievement, Progress};
+use crate::lesson::library::catalogue;
+use crate::lesson::library::folder;
+use crate::lesson::library::folder::Shelved;
+use crate::lesson::library::practice;
+use crate::lesson::library::practice::Kind;
+use crate::lesson::{Diagnostic, Lesson};
+use crate::model::Spec;
+
+#[derive(Clone)]
+pub enum Content {
+    Lesson(Box<Lesson>),
+    /// With what it held when last read.
+    File(PathBuf, Result<Box<Lesson>, Diagnostic>),
+    Practice(Kind),
+    Comparison(Vec<&'static Spec>),
+}
+
+#[derive(Clone)]
+struct Entry {
+    chapter: String,
+    content: Content,
+}
+
+#[derive(Clone)]
+pub struct Catalogue {
+    entries: Arc<[Entry]>,
+    pub cursor: usize,
+    /// `None` unless the user is searching.
+    search: Option<Input>,
+}
+
+/// A file goes by its whole path, since two teachers may give theirs the same name.
+pub fn progress_key(lesson: &Lesson) -> String {
+    let path = lesson.source.path.as_ref().and_then(|path| std::path::absolute(path).ok());
+    path.map_or_else(|| lesson.source.name.clone(), |path| path.display().to_string())
+}
+
+/// The first numbered sheet that is not done.
+pub fn next_seed(kind: Kind, progress: &Progress) -> String {
+    (1u32..).map(|seed| seed.to_string()).find(|seed| progress.of(&kind.id(seed)).is_none()).unwrap_or_default()
+}
+
+impl Entry {
+    fn lesson(&self) -> Option<&Lesson> {
+        match &self.content {
+            Content::Lesson(lesson) | Content::File(_, Ok(lesson)) => Some(lesson),
+            _ => None,
+        }
+    }
+
+    /// A sandbox has no end to reach.
+    fn can_be_finished(&self) -> bool {
+        self.lesson().is_some_and(|lesson| !lesson.steps.is_empty() || lesson.challenge.is_some())
+    }
+
+    fn achievement(&self, progress: &Progress) -> Option<Achievement> {
+        progress.of(&progress_key(self.lesson()?))
+    }
+
+    fn title(&self) -> String {
+        match &self.content {
+            Content::Lesson(lesson) | Content::File(_, Ok(lesson)) => lesson.title.clone(),
+            Content::File(path, Err(_)) => folder::name(path),
+            Content::Practice(kind) => kind.about().0.to_string(),
+            Content::Comparison(specs) => format!("Costs of {}", specs[0].problem),
+        }
+    }
+
+    fn has_words(&self, search: &str) -> bool {
+        let about = self.lesson().map(|lesson| {
+            let kind = if lesson.challenge.is_some() { "challenge" } else { "" };
+            format!("{} {} {} {kind}", lesson.id(), lesson.summary, lesson.setup.spec.name)
+        });
+        let text = format!("{} {} {}", self.chapter, self.title(), about.unwrap_or_default()).to_lowercase();
+        search.to_lowercase().split_whitespace().all(|word| text.contains(word))
+    }
+}
+
+impl Catalogue {
+    /// Read once, for all the viewers of a classroom.
+    pub fn built_in() -> Catalogue {
+        static BUILT_IN: LazyLock<Catalogue> = LazyLock::new(Catalogue::read_built_in);
+        BUILT_IN.clone()
+    }
+
+    fn read_built_in() -> Catalogue {
+        let entry = |chapter: &str, content| Entry { chapter: chapter.to_string(), content };
+        let tested =
+            |lesson: Result<Lesson, _>| Content::Lesson(Box::new(lesson.expect("built-in lessons are tested")));
+        let specs = || algorithms::ALL.iter().map(|entry| entry.spec);
+        let lessons = catalogue::listings().into_iter().map(|listing| entry(&listing.chapter, tested(listing.open())));
+        let practice = Kind::VARIANTS.iter().map(|&kind| entry("Endless practice", Content::Practice(kind)));
+        let problems = specs().map(|spec| spec.problem).unique_by(ToString::to_string);
+        let rivals = problems.map(|problem| specs().filter(|spec| spec.problem == problem).collect_vec());
+        let comparisons =
+            rivals.filter(|specs| specs.len() > 1).map(|specs| entry("Compare", Content::Comparison(specs)));
+        let sandboxes = specs().map(|spec| entry("Sandboxes", tested(catalogue::sandbox(spec, None))));
+        Catalogue {
+            entries: lessons.chain(practice).chain(comparisons).chain(sandboxes).collect(),
+            cursor: 0,
+            search: None,
+        }
+    }
+
+    pub fn of_folder(shelf: Vec<Shelved>) -> Catalogue {
+        let entry =
+            |Shelved { chapter, path, lesson }| Entry { chapter, content: Content::File(path, lesson.map(Box::new)) };
+        Catalogue { entries: shelf.into_iter().map(entry).collect(), cursor: 0, search: None }
+    }
+
+    /// `None` if the search finds nothing.
+    pub fn chosen(&self) -> Option<&Content> {
+        self.shown().contains(&self.cursor).then(|| &self.entries[self.cursor].content)
+    }
+
+    /// The chosen file has been read again.
+    pub fn renew(&mut self, lesson: Lesson) {
+        if let Content::File(_, known) = &mut Arc::make_mut(&mut self.entries)[self.cursor].content {
+            *known = Ok(Box::new(lesson));
+        }
+    }
+
+    pub fn title(&self, place: usize) -> String {
+        self.entries[place].title()
+    }
+
+    fn place_of(&self, lesson: &Lesson) -> Option<usize> {
+        let kind = practice::parse_id(&lesson.source.name).and_then(Result::ok).map(|(kind, _)| kind);
+        self.entries.iter().position(|entry| match &entry.content {
+            Content::Lesson(own) => lesson.source.path.is_none() && own.source.name == lesson.source.name,
+            Content::File(path, _) => lesson.source.path.as_ref() == Some(path),
+            Content::Practice(own) => kind == Some(*own),
+            Content::Comparison(_) => false,
+        })
+    }
+
+    pub fn point_at(&mut self, lesson: &Lesson) {
+        (self.cursor, self.search) = (self.place_of(lesson).unwrap_or(self.cursor), None);
+    }
+
+    pub fn after(&self, lesson: &Lesson) -> Option<usize> {
+        Some(self.place_of(lesson)? + 1).filter(|&next| next < self.entries.len())
+    }
+
+    /// The first lesson that is not done.
+    pub fn upcoming(&self, progress: &Progress) -> Option<usize> {
+        self.entries.iter().position(|entry| entry.can_be_finished() && entry.achievement(progress).is_none())
+    }
+
+    fn shown(&self) -> Vec<usize> {
+        self.entries
+            .iter()
+            .positions(|entry| self.search.as_ref().is_none_or(|search| entry.has_words(search.value())))
+            .collect()
+    }
+
+    pub fn is_searching(&self) -> bool {
+        self.search.is_some()
+    }
+
+    /// Returns whether the key was for the search.
+    pub fn on_search_key(&mut self, key: KeyEvent) -> bool {
+        match (&mut self.search, key.code) {
+            (None, KeyCode::Char('/')) => self.search = Some(Input::default()),
+            (Some(_), KeyCode::Esc) => self.search = None,
+            (Some(_), KeyCode::Char(c)) if c.is_control() => {}
+            (Some(search), KeyCode::Char(_) | KeyCode::Backspace) => {
+                search.handle_event(&Event::Key(key));
+                self.cursor = self.shown().first().copied().unwrap_or(self.cursor);
+            }
+            _ => return false,
+        }
+        true
+    }
+
+    pub fn perform(&mut self, intent: Intent) {
+        let shown = self.shown();
+        let openers = shown.iter().copied().dedup_by(|&a, &b| self.entries[a].chapter == self.entries[b].chapter);
+        let beyond = |places: &[usize], way| match way {
+            Direction::Forward => places.iter().copied().find(|&place| place > self.cursor),
+            Direction::Back => places.iter().copied().rfind(|&place| place < self.cursor),
+        };
+        let found = match intent {
+            Intent::Select(way) => beyond(&shown, way),
+            Intent::Scene(way) | Intent::Step(way) | Intent::Focus(way) => beyond(&openers.collect_vec(), way),
+            Intent::Extreme(Direction::Back) => shown.first().copied(),
+            Intent::Extreme(Direction::Forward) => shown.last().copied(),
+            _ => None,
+        };
+        self.cursor = found.unwrap_or(self.cursor);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_title_is_in_the_catalogue_twice() {
+        let repeated = Catalogue::built_in().entries.iter().map(Entry::title).duplicates().collect_vec();
+        assert!(repeated.is_empty(), "{repeated:?}");
+    }
+}

@@ -1,0 +1,3 @@
+//! Keys and clicks, and what they mean.
+
+pub mod keys;

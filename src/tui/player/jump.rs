@@ -1,0 +1,131 @@
+//! Moving along the timeline. A long jump goes in slices, so that the screen stays alive and a key can stop it.
+
+use std::time::{Duration, Instant};
+
+use super::Player;
+use crate::engine::{Record, Verb};
+use crate::tui::input::keys::{Direction, Intent};
+use crate::tui::view::navigation;
+use crate::tui::view::navigation::Place;
+
+const SLICE: Duration = Duration::from_millis(100);
+/// How far a search follows a token that only goes round and round.
+const MOST_ENDLESS_BEATS: usize = 200;
+
+/// A jump forward that has not yet arrived.
+#[derive(Clone, Copy, Debug)]
+pub struct Jump {
+    intent: Intent,
+    start: usize,
+    place: Place,
+    endless_beats: usize,
+}
+
+/// A traitor's message that holds up the run, and what to go on with once it is worded.
+#[derive(Clone, Copy, Debug)]
+pub struct PendingMessage {
+    pub message: u64,
+    pub intent: Intent,
+}
+
+impl Player {
+    /// Returns what to tell the user, if the screen will not show it.
+    pub(super) fn navigate(&mut self, intent: Intent) -> Option<&'static str> {
+        self.playback.pause();
+        let timeline = &self.timeline;
+        match intent {
+            Intent::Round(_) if timeline.engine().round().is_none() => {
+                return Some("This algorithm does not run in rounds.");
+            }
+            Intent::NextViolation if !self.settings.seat.sees_all() => {
+                return Some("A process cannot see a violation: h shows everything again.");
+            }
+            Intent::BackToScript if self.study.attempt.is_some() => {
+                self.switch_to(0);
+                let end = self.timeline.explored() + 1;
+                self.rewind(self.timeline.last_position_before(end, |cue| cue.scene().is_some()));
+            }
+            Intent::BackToScript if timeline.current_branch() == 0 => return Some("This is already the first branch."),
+            Intent::BackToScript => self.switch_to(0),
+            Intent::Step(Direction::Back) => self.rewind(navigation::previous_beat(timeline, self.settings.seat)),
+            Intent::Scene(Direction::Back) => self.rewind(navigation::previous_scene(timeline)),
+            Intent::Round(Direction::Back) => self.rewind(navigation::previous_round(timeline)),
+            Intent::Extreme(Direction::Back) => self.rewind(0),
+            _ => return self.start_jump(intent),
+        }
+        None
+    }
+
+    fn rewind(&mut self, position: usize) {
+        self.timeline.seek(position);
+        self.after_going_back();
+    }
+
+    fn start_jump(&mut self, intent: Intent) -> Option<&'static str> {
+        if intent == Intent::Extreme(Direction::Forward) && self.timeline.position() + 1 < self.timeline.explored() {
+            self.timeline.seek(self.timeline.explored() - 1);
+            self.traitor.settle_all_sent(self.timeline.engine());
+        }
+        let (start, place) = (self.timeline.position(), Place::of(&self.timeline));
+        self.jump = Some(Jump { intent, start, place, endless_beats: 0 });
+        self.continue_jump()
+    }
+
+    /// One more slice of the journey, if there is one.
+    pub(super) fn continue_jump(&mut self) -> Option<&'static str> {
+        let (mut jump, began) = (self.jump.take()?, Instant::now());
+        let mut notice = None;
+        while !self.has_arrived(&jump) {
+            if began.elapsed() > SLICE {
+                self.jump = Some(jump);
+                break;
+            }
+            if jump.endless_beats == MOST_ENDLESS_BEATS || !self.advance(jump.intent) {
+                notice = self.pending.is_none().then(|| self.give_up(&jump)).flatten();
+                break;
+            }
+            jump.endless_beats += usize::from(self.timeline.is_endless());
+        }
+        self.after_moving();
+        notice
+    }
+
+    /// Plays one beat, unless there is none or a traitor's message must be worded first.
+    pub(super) fn advance(&mut self, intent: Intent) -> bool {
+        let has_begun = navigation::is_past_script(&self.timeline);
+        let may_lie = self.lesson.challenge.as_ref().is_none_or(|challenge| has_begun && challenge.allows(Verb::Lie));
+        let question =
+            may_lie.then(|| self.traitor.next_question(&self.timeline, &self.lesson, self.settings.seat)).flatten();
+        self.pending = question.map(|message| PendingMessage { message, intent });
+        self.pending.is_none() && self.timeline.forward()
+    }
+
+    fn has_arrived(&self, jump: &Jump) -> bool {
+        let (timeline, seat) = (&self.timeline, self.settings.seat);
+        let brought =
+            |test: fn(&Record) -> bool| timeline.fresh_records().iter().any(|new| seat.sees(new) && test(new));
+        match jump.intent {
+            Intent::Extreme(_) => !timeline.is_in_past() && (timeline.is_over() || timeline.is_endless()),
+            _ if timeline.position() == jump.start => false,
+            _ if self.is_at_failing_point() => true,
+            Intent::Step(_) | Intent::Round(_) if self.study.open_question(timeline, &self.lesson).is_some() => true,
+            Intent::Step(_) => seat.sees_all() || brought(|_| true) || Place::of(timeline) != jump.place,
+            Intent::Round(_) => navigation::has_opened_round(timeline),
+            Intent::NextOutput => brought(navigation::has_output),
+            Intent::NextViolation => brought(navigation::is_violation),
+            _ => navigation::is_asking(timeline, &self.lesson) || !navigation::is_mid_scene(timeline),
+        }
+    }
+
+    /// A search that finds nothing goes back to where it began.
+    fn give_up(&mut self, jump: &Jump) -> Option<&'static str> {
+        let notice = match jump.intent {
+            Intent::NextOutput => "No entry, new leader, decision or delivery lies ahead.",
+            Intent::NextViolation => "No violation lies ahead.",
+            Intent::Extreme(_) => return None,
+            _ => return (self.timeline.position() == jump.start).then(|| self.nothing_more()),
+        };
+        self.rewind(jump.start);
+        Some(notice)
+    }
+}

@@ -1,0 +1,140 @@
+//! A search that runs on a thread of its own.
+
+use std::ops::ControlFlow;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::thread::{self, JoinHandle};
+
+use crate::check;
+use crate::check::{Finding, Limit, Method};
+use crate::engine::{Engine, Standing, Strategy, Timeline, Trace};
+use crate::lesson::{Fault, Lesson, Scope};
+use crate::model::words::Mistake;
+use crate::tui::crash;
+
+/// For someone at their own machine.
+pub const FULL_SEARCH: Method = Method::Exhaustive { threads: None, limit: Limit::DEFAULT };
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    Start,
+    Present,
+}
+
+/// What to search, as chosen from the menu.
+#[derive(Clone, Copy, Debug)]
+pub struct SearchRequest {
+    pub origin: Origin,
+    /// One more of these than the lesson allows.
+    pub extra: Option<Fault>,
+}
+
+/// Where a counterexample will go.
+#[derive(Clone, Copy, Debug)]
+pub enum Root {
+    Branch {
+        branch: usize,
+        position: usize,
+    },
+    /// The lesson's own start has chance or a traitor's strategy in it, so the schedule needs a lesson of its own.
+    NewLesson,
+}
+
+#[derive(Default)]
+struct Signals {
+    states: AtomicUsize,
+    is_cancelled: AtomicBool,
+}
+
+/// Dropping it stops the search.
+struct CancelOnDrop(Arc<Signals>);
+
+impl Drop for CancelOnDrop {
+    fn drop(&mut self) {
+        self.0.is_cancelled.store(true, Relaxed);
+    }
+}
+
+pub struct Search {
+    signals: CancelOnDrop,
+    worker: JoinHandle<Result<Finding, Mistake>>,
+    pub origin: Origin,
+    pub root: Root,
+    pub scope: Scope,
+}
+
+impl Search {
+    /// `turn` is held until the thread ends, which may be well after the search is dropped.
+    pub fn begin(
+        request: SearchRequest,
+        lesson: &Lesson,
+        timeline: &Timeline,
+        method: Method,
+        turn: impl Send + 'static,
+    ) -> Search {
+        let (branch, setup) = (timeline.current_branch(), &lesson.setup);
+        let is_scripted = |strategy: Option<Strategy>| strategy.is_some_and(|strategy| strategy != Strategy::Manual);
+        let is_bare = setup.network.is_reliable() && !setup.initial_states.iter().any(|one| is_scripted(one.traitor));
+        let (engine, root) = match request.origin {
+            Origin::Present => (timeline.engine().clone(), Root::Branch { branch, position: timeline.position() }),
+            Origin::Start if is_bare => {
+                (Engine::new(setup.clone(), Trace::default()), Root::Branch { branch, position: 0 })
+            }
+            Origin::Start => (lesson.bare_start(), Root::NewLesson),
+        };
+        let mut scope = lesson.scope.clone();
+        request.extra.into_iter().for_each(|fault| scope.budget.grant(fault));
+        if request.origin == Origin::Present {
+            scope.judged.retain(|&property| !matches!(engine.standing(property), Standing::Violated { .. }));
+        }
+        let signals = Arc::<Signals>::default();
+        let (handle, asked) = (CancelOnDrop(signals.clone()), scope.clone());
+        let worker = thread::spawn(move || {
+            let _turn = turn;
+            check::search(&engine, &asked, method, &mut |progress| {
+                signals.states.store(progress.states, Relaxed);
+                if signals.is_cancelled.load(Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            })
+        });
+        Search { signals: handle, worker, origin: request.origin, root, scope }
+    }
+
+    pub fn states(&self) -> usize {
+        self.signals.0.states.load(Relaxed)
+    }
+
+    pub fn is_finished(&self) -> bool {
+        self.worker.is_finished()
+    }
+
+    /// Waits for it, if need be.
+    pub fn finding(self) -> Result<Finding, Mistake> {
+        self.worker.join().unwrap_or_else(|panic| Err(crash::explain(&*panic)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::mpsc;
+
+    use super::*;
+    use crate::lesson::Source;
+
+    struct Turn(mpsc::Sender<thread::ThreadId>);
+
+    impl Drop for Turn {
+        fn drop(&mut self) {
+            self.0.send(thread::current().id()).unwrap();
+        }
+    }
+
+    #[test]
+    fn a_cancelled_search_gives_up_its_turn_only_from_its_own_thread() {
+        let lesson = Lesson::parse(Source::new("test", "algorithm = 'lamport'")).unwrap();
+        let (request, (sender, releaser)) = (SearchRequest { origin: Origin::Start, extra: None }, mpsc::channel());
+        let search = Search::begin(request, &lesson, &lesson.timeline(), FULL_SEARCH, Turn(sender));
+        let worker = search.worker.thread().id();
+        drop(search);
+        assert_eq!(releaser.recv(), Ok(worker));
+    }
+}
