@@ -97,7 +97,7 @@ fn java_takes_only_the_files_that_it_needs_whatever_the_locale() {
     let main = "class Mine extends jeton.Node { État état = État.LIBRE; // Draft\n\
                 protected void onRequest() { note(\"Draft \" + état); état.check(); } }";
     folder.write("Élève.java", main);
-    folder.write("ada_12_34_Etat-1.java", "enum État { LIBRE;\nvoid check() { int n = 1 / ordinal(); } }");
+    folder.write("ada_12_34_Etat-1.java", b"enum \xc9tat { LIBRE;\nvoid check() { int n = 1 / ordinal(); } }");
     folder.write("Draft.java", "class Draft { oops }");
     folder.write("Other.java", "class Mine extends jeton.Node {}");
     for flags in [&[][..], &["--confine"]] {

@@ -84,8 +84,9 @@ fn read(file: &Path) -> Option<(Outline, Source)> {
 
 impl Outline {
     fn of(text: &[u8]) -> Outline {
-        let (text, mut outline) = (String::from_utf8_lossy(text), Outline::default());
-        let (mut depth, mut declared) = (0, Vec::new());
+        // As the compiler reads it: in Latin-1 if it is not UTF-8.
+        let text = String::from_utf8(text.to_vec()).unwrap_or_else(|_| text.iter().copied().map(char::from).collect());
+        let (mut outline, mut depth, mut declared) = (Outline::default(), 0, Vec::new());
         for (before, token) in [""].into_iter().chain(tokens(&text)).tuple_windows() {
             match (before, token) {
                 (_, "{") => depth += 1,
@@ -118,7 +119,7 @@ impl Outline {
 /// Names with their dots, and single signs. Comments and literals are left out.
 fn tokens(mut rest: &str) -> impl Iterator<Item = &str> {
     const SKIPPED: [(&str, &str); 5] = [("//", "\n"), ("/*", "*/"), ("\"\"\"", "\"\"\""), ("\"", "\""), ("'", "'")];
-    let in_name = |c: char| c.is_alphanumeric() || "_$.\u{fffd}".contains(c);
+    let in_name = |c: char| c.is_alphanumeric() || "_$.".contains(c);
     std::iter::from_fn(move || {
         loop {
             rest = rest.trim_start();
