@@ -12,10 +12,16 @@ use indicatif::{ProgressBar, ProgressStyle};
 pub use new::New;
 
 use super::{Status, complain, printed};
-use crate::grade::{Card, Feedback, Grouping, Marker, Roll, Secrecy, Task, census, compare_signatures, data, text};
+use crate::grade::intake::submission::found_line;
+use crate::grade::intake::{Grouping, Intake};
+use crate::grade::marking::{Marker, Task, compare_signatures};
+use crate::grade::report::feedback::Feedback;
+use crate::grade::report::{data, text};
+use crate::grade::{Assessment, Secrecy};
 use crate::lesson::Diagnostic;
 use crate::model::words::{self, Mistake};
-use crate::program::{Enforcement, run_confined_as};
+use crate::program::sandbox::Enforcement;
+use crate::program::sandbox::account::run_confined_as;
 use crate::tui::Glyphs;
 
 const EXAMPLES: &str = "\
@@ -82,18 +88,21 @@ impl Grade {
             return Err(Mistake::new("Gradescope's results are those of one student", "name one file or folder").into());
         }
         self.user_id.map(run_confined_as).transpose()?;
-        let (mut cards, feedback) = self.mark(&self.task()?.narrowed(&self.tests)?)?;
-        let kept = feedback.map(|feedback| feedback.finish(&cards));
+        let (mut assessments, feedback) = self.mark(&self.task()?.narrowed(&self.tests)?)?;
+        let kept = feedback.map(|feedback| feedback.finish(&assessments));
         if !self.reveal && self.format != Format::Gradescope {
-            cards.iter_mut().for_each(Card::conceal);
+            assessments.iter_mut().for_each(Assessment::conceal);
         }
-        printed(self.print(&cards, glyphs))?;
-        for card in &cards {
-            card.warnings.iter().for_each(|warning| complain(&format!("warning: {}: {warning}", card.name)));
+        printed(self.print(&assessments, glyphs))?;
+        for assessment in &assessments {
+            assessment
+                .warnings
+                .iter()
+                .for_each(|warning| complain(&format!("warning: {}: {warning}", assessment.name)));
         }
         kept.transpose()?;
         let Some(least) = self.fail_under else { return Ok(Status::Fine) };
-        let below = cards.iter().filter(|card| card.percent() < least).count();
+        let below = assessments.iter().filter(|assessment| assessment.percent() < least).count();
         if below == 0 {
             return Ok(Status::Fine);
         }
@@ -114,12 +123,12 @@ impl Grade {
         }
     }
 
-    fn mark(&self, task: &Task) -> Result<(Vec<Card>, Option<Feedback>), Diagnostic> {
+    fn mark(&self, task: &Task) -> Result<(Vec<Assessment>, Option<Feedback>), Diagnostic> {
         let grouping =
             if self.single || self.format == Format::Gradescope { Grouping::Single } else { Grouping::Guessed };
         let lab = self.lab.canonicalize().ok().filter(|path| path.is_file());
-        let submissions = Roll { grouping, extensions: task.extensions(), lab }.call(&self.submissions)?;
-        census(&submissions).inspect(complain);
+        let submissions = Intake { grouping, extensions: task.extensions(), lab }.read(&self.submissions)?;
+        found_line(&submissions).inspect(complain);
         if let Some(warning) = matches!(task, Task::Lab(_)).then(Enforcement::here).and_then(Enforcement::warning) {
             complain(&format!("warning: {warning}"));
         }
@@ -130,27 +139,27 @@ impl Grade {
             ProgressStyle::with_template("marking {wide_bar} {pos}/{len}, {eta} left").expect("a valid template");
         let bar = ProgressBar::new(submissions.len() as u64).with_style(style);
         bar.tick();
-        let cards = Marker { task, feedback: feedback.as_ref(), jobs }.mark_all(&submissions, || bar.inc(1));
+        let assessments = Marker { task, feedback: feedback.as_ref(), jobs }.mark_all(&submissions, || bar.inc(1));
         bar.finish_and_clear();
-        let mut cards = cards?;
-        compare_signatures(&mut cards);
+        let mut assessments = assessments?;
+        compare_signatures(&mut assessments);
         if let Some(gone @ 1..) = feedback.as_ref().map(|feedback| feedback.forget_others(&submissions)) {
             complain(&format!(
                 "Removed the feedback of {} not in this class.",
                 words::count(gone, "earlier submission")
             ));
         }
-        Ok((cards, feedback))
+        Ok((assessments, feedback))
     }
 
-    fn print(&self, cards: &[Card], glyphs: Glyphs) -> io::Result<()> {
+    fn print(&self, assessments: &[Assessment], glyphs: Glyphs) -> io::Result<()> {
         let mut out = io::BufWriter::new(io::stdout());
         match self.format {
-            Format::Text => out.write_all(glyphs.text(&text::report(cards)).as_bytes()),
-            Format::Json => data::json(cards, &mut out),
-            Format::Csv => data::csv(cards, &mut out),
-            Format::Junit => data::junit(cards, &mut out),
-            Format::Gradescope => cards.iter().try_for_each(|card| data::gradescope(card, &mut out)),
+            Format::Text => out.write_all(glyphs.text(&text::report(assessments)).as_bytes()),
+            Format::Json => data::json(assessments, &mut out),
+            Format::Csv => data::csv(assessments, &mut out),
+            Format::Junit => data::junit(assessments, &mut out),
+            Format::Gradescope => assessments.iter().try_for_each(|assessment| data::gradescope(assessment, &mut out)),
         }?;
         out.flush()
     }

@@ -9,7 +9,8 @@ use crate::lesson::library::catalogue;
 use crate::lesson::{Diagnostic, Lesson, Overrides};
 use crate::model::MAX_PROCESSES;
 use crate::model::words::Mistake;
-use crate::program::{Confinement, Enforcement, Limits, Runner};
+use crate::program::sandbox::{Confinement, Enforcement};
+use crate::program::{Limits, Runner};
 
 #[derive(Args)]
 pub struct LessonArgs {

@@ -5,8 +5,9 @@ use std::io::{self, Cursor, Write};
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
-use super::starter::Language;
-use super::{Lab, data};
+use super::Lab;
+use super::lab::starter::Language;
+use super::report::data;
 
 /// `AUTOGRADER` is there so that a teacher can try it away from Gradescope.
 const RUN: &str = r#"#!/usr/bin/env bash

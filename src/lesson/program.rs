@@ -9,7 +9,7 @@ use super::run::expect::Path;
 use crate::engine::{Author, Report, Setup};
 use crate::model::words::Mistake;
 use crate::model::{OptionKind, OptionSpec, OptionValue, Pid, PidSet};
-use crate::program::{Briefing, Program, Runner};
+use crate::program::{Context, Program, Runner};
 
 impl Lesson {
     pub fn runner(&self) -> Option<&Runner> {
@@ -22,7 +22,7 @@ impl Lesson {
         let Setup { spec, problem, profile, roster, topology, inputs, .. } = &*setup;
         let program = Program::new(
             runner.clone(),
-            &Briefing { spec, problem: &**problem, profile, roster, topology, options, inputs },
+            &Context { spec, problem: &**problem, profile, roster, topology, options, inputs },
         );
         (setup.code, setup.author, self.runner) = (Arc::new(program), Author::User, Some(runner));
         setup.profile.rules.clear();

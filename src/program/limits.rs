@@ -35,34 +35,34 @@ impl Default for Limits {
 }
 
 impl Limits {
-    pub(super) fn past_cpu(&self) -> Mistake {
+    pub fn past_cpu(&self) -> Mistake {
         let cause = format!("the program computed for more than {:?} without replying", self.cpu);
         Mistake::new(cause, "look for a loop that never ends: a handler cannot wait for a message, it must return")
     }
 
-    pub(super) fn past_sleep(&self) -> Mistake {
+    pub fn past_sleep(&self) -> Mistake {
         Mistake::new(
             format!("the program slept or waited for {:?} without replying", self.sleep),
             "never sleep or wait for input: set a timer and return. With no kit, end each reply with a newline and flush it",
         )
     }
 
-    pub fn past_patience(most: Duration) -> Mistake {
+    pub fn past_slow_replies(most: Duration) -> Mistake {
         let cause = format!("the program computed or slept for more than {most:?} in all, and was not run again");
         Mistake::new(cause, "look for a sleep, or for a loop that never ends: a handler must return at once")
     }
 
-    pub(super) fn past_memory(&self) -> Mistake {
+    pub fn past_memory(&self) -> Mistake {
         let cause = format!("the program ran out of memory: it may use {}", size(self.memory_bytes));
         Mistake::new(cause, "look for a list or a text that grows without end")
     }
 
-    pub(super) fn past_reply(&self) -> Mistake {
+    pub fn past_reply(&self) -> Mistake {
         let cause = format!("the program's reply is longer than {}", size(self.reply_bytes));
         Mistake::new(cause, "look for a loop that keeps sending, or for a huge variable")
     }
 
-    pub(super) fn past_state(&self, what: &str) -> Mistake {
+    pub fn past_state(&self, what: &str) -> Mistake {
         let cause = format!("{what} is larger than {}", size(self.state_bytes));
         Mistake::new(cause, "keep only what the algorithm needs: look for a list that is never emptied")
     }

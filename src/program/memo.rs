@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::reply::Outcome;
+use super::protocol::reply::Outcome;
 
 /// Each of the two generations holds about this much.
 const GENERATION_BYTES: usize = 24 << 20;

@@ -1,32 +1,23 @@
-//! A user's program, run as a child process, behind the trait that algorithms implement.
+//! A user's program, behind the trait that algorithms implement.
 //!
-//! A [`Runner`] is one program file, and answers requests. A [`Program`] is a runner placed in one lesson.
+//! A [`Runner`] is one program, and answers requests. A [`Program`] is a runner placed in one lesson.
 
-mod account;
-mod audit;
-mod child;
-mod confine;
-mod folder;
-mod handler;
-mod java;
-mod launch;
+mod algorithm;
 mod limits;
 mod memo;
-mod message;
-mod names;
-mod plain;
-mod python;
-mod reply;
-mod request;
+pub mod protocol;
 mod runner;
-#[cfg(unix)]
-mod warden;
 
-pub use account::run_confined_as;
-pub use confine::Landlock;
-pub use confine::{Confinement, Enforcement};
-pub use folder::PrivateFolder;
-pub use handler::Program;
+#[cfg(feature = "native")]
+mod child;
+#[cfg(feature = "native")]
+mod file;
+#[cfg(feature = "native")]
+pub mod languages;
+#[cfg(feature = "native")]
+pub mod sandbox;
+
+pub use algorithm::Program;
 pub use limits::Limits;
-pub use request::Briefing;
-pub use runner::Runner;
+pub use protocol::request::Context;
+pub use runner::{Responder, Runner};

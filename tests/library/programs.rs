@@ -7,7 +7,8 @@ use std::time::Duration;
 use tempfile::TempDir;
 
 use jeton::lesson::{Lesson, Overrides, Run, Source};
-use jeton::program::{Confinement, Enforcement, Landlock, Limits, Runner};
+use jeton::program::sandbox::{Confinement, Enforcement, Landlock};
+use jeton::program::{Limits, Runner};
 
 const THREE: &str = "algorithm = 'raymond'\ntopology.shape = 'line'";
 

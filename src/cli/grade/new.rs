@@ -8,8 +8,8 @@ use clap::{Subcommand, ValueHint};
 
 use crate::cli::new::{failure, write};
 use crate::cli::{Status, printed};
-use crate::grade::starter::{self, LAB_FILE, Language};
-use crate::grade::text::quoted;
+use crate::grade::lab::starter::{self, LAB_FILE, Language};
+use crate::grade::report::text::quoted;
 use crate::grade::{Lab, autograder};
 use crate::lesson::Diagnostic;
 use crate::model::words::{self, Mistake};

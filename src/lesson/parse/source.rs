@@ -31,12 +31,23 @@ pub struct Flaw {
 
 /// A mistake made ready to show, with the lines that it points at.
 #[derive(Clone, Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct Diagnostic(String);
+#[error("{shown}")]
+pub struct Diagnostic {
+    shown: String,
+    one_line: String,
+}
+
+impl Diagnostic {
+    /// The cause, its place and the remedy.
+    pub fn in_one_line(&self) -> &str {
+        &self.one_line
+    }
+}
 
 impl From<Mistake> for Diagnostic {
     fn from(mistake: Mistake) -> Diagnostic {
-        Diagnostic(format!("error: {}\n  help: {}", mistake.cause, mistake.remedy))
+        let Mistake { cause, remedy, .. } = mistake;
+        Diagnostic { shown: format!("error: {cause}\n  help: {remedy}"), one_line: format!("{cause}; {remedy}") }
     }
 }
 
@@ -90,9 +101,12 @@ impl Source {
         // The renderer panics on a span that is past the end or inside a character.
         let snap = |offset: usize| (0..=offset.min(self.text.len())).rfind(|&at| self.text.is_char_boundary(at));
         let span = snap(flaw.span.start).unwrap_or(0)..snap(flaw.span.end).unwrap_or(0);
+        let lines_before = self.text[..span.start].split('\n');
+        let (line, column) = lines_before.fold((0, 0), |(line, _), text| (line + 1, text.chars().count() + 1));
+        let one_line = format!("{}; {}:{line}:{column}; {}", flaw.mistake.cause, self.name, flaw.mistake.remedy);
         let snippet = Snippet::source(&self.text).path(&self.name).annotation(AnnotationKind::Primary.span(span));
         let title = Level::ERROR.primary_title(&flaw.mistake.cause);
         let report = [title.element(snippet).element(Level::HELP.message(&flaw.mistake.remedy))];
-        Diagnostic(words::clean(&Renderer::plain().render(&report)))
+        Diagnostic { shown: words::clean(&Renderer::plain().render(&report)), one_line: words::clean(&one_line) }
     }
 }

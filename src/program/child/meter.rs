@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
-use super::TICK;
 use crate::model::words::Mistake;
 use crate::program::Limits;
 
+/// How often a program that has not replied is looked at.
+pub const TICK: Duration = Duration::from_millis(50);
 /// More than an interpreter takes to start.
 const START_UP: Duration = Duration::from_millis(400);
 
@@ -28,7 +29,7 @@ struct Sample {
 
 impl Meter {
     /// The time that was the program's own doing.
-    pub fn wasted(&self) -> Duration {
+    pub fn slow_time(&self) -> Duration {
         self.slept + if self.computed > START_UP { self.computed } else { Duration::ZERO }
     }
 

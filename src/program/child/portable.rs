@@ -7,8 +7,7 @@ use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
 use std::thread;
 use std::time::Duration;
 
-use super::Heard;
-use crate::program::launch::Launch;
+use super::{Launch, Received};
 
 const MOST_WAITING_CHUNKS: usize = 16;
 
@@ -48,16 +47,16 @@ impl Process {
     }
 
     /// Hands over the request, waits at most that long for news, and reads it.
-    pub fn pump(&mut self, unsent: &mut &[u8], heard: &mut Heard, patience: Duration) {
+    pub fn transfer(&mut self, unsent: &mut &[u8], received: &mut Received, timeout: Duration) {
         if !unsent.is_empty() {
             _ = self.requests.send(std::mem::take(unsent).to_vec());
         }
-        let first = self.chunks.recv_timeout(patience).ok();
+        let first = self.chunks.recv_timeout(timeout).ok();
         for chunk in first.into_iter().chain(self.chunks.try_iter().take(MOST_WAITING_CHUNKS)) {
             match chunk {
-                Chunk::Out(bytes) if bytes.is_empty() => heard.is_over = true,
-                Chunk::Out(bytes) => heard.out.extend(bytes),
-                Chunk::Printed(bytes) => heard.print(&bytes),
+                Chunk::Out(bytes) if bytes.is_empty() => received.is_closed = true,
+                Chunk::Out(bytes) => received.out.extend(bytes),
+                Chunk::Printed(bytes) => received.print(&bytes),
             }
         }
     }

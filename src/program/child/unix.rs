@@ -11,10 +11,9 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::fs::{OFlags, fcntl_setfl};
 use rustix::process::{Resource, Rlimit, setrlimit};
 
-use super::Heard;
-use crate::program::account;
-use crate::program::launch::Launch;
-use crate::program::warden::Warden;
+use super::{Launch, Received};
+use crate::program::sandbox::account;
+use crate::program::sandbox::cleanup::CleanupShell;
 
 const MOST_FILE_BYTES: u64 = 16 << 20;
 /// A pipe holds no more than this many chunks, so a writer that never stops cannot hold up its reader.
@@ -22,29 +21,29 @@ const CHUNKS_AT_ONCE: usize = 16;
 
 pub struct Process {
     child: Child,
-    warden: Warden,
+    cleanup: CleanupShell,
     stdin: Option<ChildStdin>,
     stdout: Option<ChildStdout>,
     stderr: Option<ChildStderr>,
     #[cfg(target_os = "linux")]
-    huddle: super::huddle::Huddle,
+    affinity: super::affinity::Affinity,
 }
 
 impl Process {
     pub fn spawn(mut command: Command, launch: &Launch, scratch: Option<&Path>) -> io::Result<Process> {
-        let warden = Warden::of_group()?;
-        command.process_group(warden.group() as i32);
-        restrain(&mut command, launch, scratch)?;
+        let cleanup = CleanupShell::of_group()?;
+        command.process_group(cleanup.group() as i32);
+        restrict(&mut command, launch, scratch)?;
         let mut child = command.spawn()?;
         let (stdin, stdout, stderr) = (child.stdin.take(), child.stdout.take(), child.stderr.take());
         let process = Process {
             child,
-            warden,
+            cleanup,
             stdin,
             stdout,
             stderr,
             #[cfg(target_os = "linux")]
-            huddle: Default::default(),
+            affinity: Default::default(),
         };
         let pipes = [process.stdin.as_ref().map(AsFd::as_fd), process.stdout.as_ref().map(AsFd::as_fd)];
         for pipe in pipes.into_iter().chain([process.stderr.as_ref().map(AsFd::as_fd)]).flatten() {
@@ -54,7 +53,7 @@ impl Process {
     }
 
     pub fn group(&self) -> u32 {
-        self.warden.group()
+        self.cleanup.group()
     }
 
     pub fn status(&mut self) -> Option<ExitStatus> {
@@ -62,9 +61,9 @@ impl Process {
     }
 
     /// Writes what it can, waits at most that long for news, and reads it.
-    pub fn pump(&mut self, unsent: &mut &[u8], heard: &mut Heard, patience: Duration) {
+    pub fn transfer(&mut self, unsent: &mut &[u8], received: &mut Received, timeout: Duration) {
         #[cfg(target_os = "linux")]
-        let _tether = (!unsent.is_empty()).then(|| self.huddle.gather(&self.child));
+        let _saved = (!unsent.is_empty()).then(|| self.affinity.pin(&self.child));
         if !unsent.is_empty() {
             match self.stdin.as_mut().map(|stdin| stdin.write(unsent)) {
                 Some(Ok(written)) => *unsent = &unsent[written..],
@@ -77,17 +76,17 @@ impl Process {
             self.stderr.as_ref().map(|stderr| PollFd::new(stderr, PollFlags::IN)),
             self.stdin.as_ref().filter(|_| !unsent.is_empty()).map(|stdin| PollFd::new(stdin, PollFlags::OUT)),
         ];
-        _ = poll(&mut Vec::from_iter(pipes.into_iter().flatten()), Timespec::try_from(patience).ok().as_ref());
+        _ = poll(&mut Vec::from_iter(pipes.into_iter().flatten()), Timespec::try_from(timeout).ok().as_ref());
         // In this order, all that was printed before a reply is read with it.
-        drain(&mut self.stdout, |bytes| heard.out.extend(bytes));
-        drain(&mut self.stderr, |bytes| heard.print(bytes));
-        heard.is_over = self.stdout.is_none();
+        drain(&mut self.stdout, |bytes| received.out.extend(bytes));
+        drain(&mut self.stderr, |bytes| received.print(bytes));
+        received.is_closed = self.stdout.is_none();
     }
 }
 
 impl Drop for Process {
     fn drop(&mut self) {
-        self.warden.kill_group();
+        self.cleanup.kill_group();
         _ = self.child.kill();
         _ = self.child.wait();
     }
@@ -106,14 +105,14 @@ fn drain(pipe: &mut Option<impl Read>, mut keep: impl FnMut(&[u8])) {
     }
 }
 
-fn restrain(command: &mut Command, launch: &Launch, scratch: Option<&Path>) -> io::Result<()> {
+fn restrict(command: &mut Command, launch: &Launch, scratch: Option<&Path>) -> io::Result<()> {
     let (memory, is_confined) = (launch.limits.memory_bytes as u64, scratch.is_some());
     if let Some((scratch, id)) = scratch.zip(account::id()) {
         std::os::unix::fs::chown(scratch, Some(id), Some(id))?;
         command.uid(id).gid(id);
     }
     #[cfg(target_os = "linux")]
-    let mut restrictions = crate::program::confine::linux::Restrictions::new(&launch.readable, scratch)?;
+    let mut restrictions = crate::program::sandbox::linux::Restrictions::new(&launch.readable, scratch)?;
     let before_exec = move || {
         // These fail only where a lower limit already holds, or the system has no such limit.
         let limit = |resource, most| _ = setrlimit(resource, Rlimit { current: Some(most), maximum: Some(most) });
@@ -125,7 +124,7 @@ fn restrain(command: &mut Command, launch: &Launch, scratch: Option<&Path>) -> i
             limit(Resource::Fsize, MOST_FILE_BYTES);
         }
         #[cfg(target_os = "linux")]
-        restrictions.impose()?;
+        restrictions.apply()?;
         Ok(())
     };
     // SAFETY: between fork and exec the closure only makes system calls. It takes no lock and allocates nothing.

@@ -141,3 +141,13 @@ fn single_takes_a_folder_as_one_students_work() {
     let [replay, program] = [&cards[0]["tests"][1]["replay"], &cards[0]["program"]].map(|path| path.as_str().unwrap());
     folder.jeton(&["run", replay, "--program", program]).prints(&["is violated"]);
 }
+
+#[test]
+fn a_java_solution_takes_the_files_that_it_needs() {
+    let folder = Folder::new();
+    folder.write("lab.toml", "[[test]]\nname = 'All'\nlesson.algorithm = 'lamport'");
+    folder.write("ada/Solution.java", include_str!("../../programs/right/lamport/java_two_files/Solution.java"));
+    folder.write("ada/Req.java", include_str!("../../programs/right/lamport/java_two_files/Req.java"));
+    assert_eq!(scores(&folder.marks(&["lab.toml", "ada/Solution.java"])), [("Solution.java", 1)]);
+    assert_eq!(scores(&folder.marks(&["lab.toml", "ada"])), [("ada", 1)]);
+}

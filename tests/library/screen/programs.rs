@@ -6,7 +6,8 @@ use tempfile::TempDir;
 
 use super::driver::Screen;
 use jeton::lesson::{Lesson, Overrides, Source};
-use jeton::program::{Confinement, Limits, Runner};
+use jeton::program::sandbox::Confinement;
+use jeton::program::{Limits, Runner};
 
 const PROGRAM: &str = "import jeton
 class Mine(jeton.Node):

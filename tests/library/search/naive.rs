@@ -11,7 +11,8 @@ use jeton::check::Verdict;
 use jeton::engine::{Action, Command, Engine, Order, Standing};
 use jeton::lesson::{Budget, Fault, Lesson, Overrides};
 use jeton::model::{Phase, Pid, TimerKind};
-use jeton::program::{Confinement, Limits, Runner};
+use jeton::program::sandbox::Confinement;
+use jeton::program::{Limits, Runner};
 
 #[derive(Clone)]
 struct State {

@@ -1,0 +1,182 @@
+//! The folder of `--out`: for each student, a folder that can be handed back as it is.
+//!
+//! A file that cannot be written does not stop the marking. The first such failure is kept for the end.
+
+use std::collections::HashSet;
+use std::fs;
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use super::text;
+use crate::grade::assessment::{Assessment, Mark, Secrecy};
+use crate::grade::intake::item::{SOURCE_EXTENSIONS, STAMP, file_name, has_extension, is_feedback};
+use crate::grade::intake::submission::{HIDDEN_FOLDER, Submission, slug};
+use crate::grade::intake::workspace::Workspace;
+use crate::lesson::write::save::{self, IfExists};
+use crate::model::words::{self, Mistake};
+
+const FEEDBACK: &str = "feedback.txt";
+const PROGRAM: &str = "program";
+const SUMMARY: &str = "summary.txt";
+
+pub struct Feedback {
+    folder: PathBuf,
+    secrecy: Secrecy,
+    failure: OnceLock<Mistake>,
+}
+
+/// The part of it that is one student's.
+pub struct StudentFolder<'a> {
+    feedback: &'a Feedback,
+    open: PathBuf,
+    hidden: Option<PathBuf>,
+}
+
+impl Feedback {
+    /// Refuses a folder that holds anything but earlier feedback, as it would write over a student's own files.
+    pub fn create(folder: &Path, secrecy: Secrecy) -> Result<Feedback, Mistake> {
+        if !is_feedback(folder) && entries(folder).next().is_some() {
+            let cause = format!("{} holds files that `jeton grade` did not write", folder.display());
+            return Err(Mistake::new(cause, "give --out a new or empty folder"));
+        }
+        let (feedback, stamp) =
+            (Feedback { folder: folder.to_owned(), secrecy, failure: OnceLock::new() }, folder.join(STAMP));
+        match write(&stamp, "") {
+            Err(error) if !is_full(&error) => return Err(failure(&stamp, &error)),
+            outcome => _ = feedback.note(&stamp, outcome),
+        }
+        _ = fs::remove_file(folder.join(SUMMARY));
+        Ok(feedback)
+    }
+
+    /// It starts empty of an earlier marking, which may no longer be true.
+    pub fn student_folder(&self, slug: &str) -> StudentFolder<'_> {
+        self.clear(slug);
+        let hidden = (self.secrecy == Secrecy::Lifted).then(|| self.folder.join(HIDDEN_FOLDER).join(slug));
+        StudentFolder { feedback: self, open: self.folder.join(slug), hidden }
+    }
+
+    /// Takes away the feedback of those who are not in this class, and returns how many they were.
+    /// One student who is marked again is no class.
+    pub fn forget_others(&self, class: &[Submission]) -> usize {
+        if matches!(class, [only] if !only.is_from_class) {
+            return 0;
+        }
+        let present: HashSet<&str> = class.iter().map(|one| one.slug.as_str()).chain([HIDDEN_FOLDER]).collect();
+        let folders =
+            entries(&self.folder).chain(entries(&self.folder.join(HIDDEN_FOLDER))).filter(|path| is_folder(path));
+        let mut others: HashSet<String> = folders.map(|folder| file_name(&folder)).collect();
+        others.retain(|slug| !present.contains(slug.as_str()));
+        let marked = others.iter().filter(|slug| self.folder.join(slug).join(FEEDBACK).exists()).count();
+        others.iter().for_each(|slug| self.clear(slug));
+        marked
+    }
+
+    /// Writes the summary. An error is the first file of all that could not be written.
+    pub fn finish(self, assessments: &[Assessment]) -> Result<(), Mistake> {
+        _ = fs::remove_dir(self.folder.join(HIDDEN_FOLDER));
+        self.keep(&self.folder.join(SUMMARY), &text::summary(assessments));
+        self.failure.into_inner().map_or(Ok(()), Err)
+    }
+
+    /// Leaves what a teacher has added.
+    fn clear(&self, slug: &str) {
+        for folder in [self.folder.join(slug), self.folder.join(HIDDEN_FOLDER).join(slug)] {
+            for path in entries(&folder) {
+                match file_name(&path).as_str() {
+                    PROGRAM => self.note(&path, fs::remove_dir_all(&path)),
+                    name if name == FEEDBACK || is_replay(name) => self.note(&path, fs::remove_file(&path)),
+                    _ => None,
+                };
+            }
+            _ = fs::remove_dir(folder);
+        }
+    }
+
+    fn keep(&self, file: &Path, text: &str) -> Option<()> {
+        self.note(file, write(file, text))
+    }
+
+    fn note<T>(&self, file: &Path, outcome: io::Result<T>) -> Option<T> {
+        outcome.map_err(|error| self.failure.get_or_init(|| failure(file, &error))).ok()
+    }
+}
+
+fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path())
+}
+
+/// A link to one is not.
+fn is_folder(path: &Path) -> bool {
+    path.symlink_metadata().is_ok_and(|metadata| metadata.is_dir())
+}
+
+fn is_replay(name: &str) -> bool {
+    name.starts_with("test-") && has_extension(name, &["toml"])
+}
+
+impl StudentFolder<'_> {
+    pub fn keep_replay(&self, number: usize, mark: &Mark, text: impl FnOnce() -> Option<String>) -> Option<PathBuf> {
+        let folder = if mark.is_hidden() { self.hidden.as_ref()? } else { &self.open };
+        let file = folder.join(format!("test-{number:02}-{}.toml", slug(&mark.name).to_lowercase()));
+        self.feedback.keep(&file, &text()?).map(|()| file)
+    }
+
+    /// Copies the program with the source files that it may use, and returns where it is.
+    pub fn keep_program(&self, workspace: &Workspace, program: &Path) -> Option<PathBuf> {
+        let (home, copies) = (program.parent().unwrap_or(program), self.open.join(PROGRAM));
+        // Under a name that can be printed, and so typed.
+        let copy_of = |file: &Path| {
+            let parts = file
+                .strip_prefix(home)
+                .ok()?
+                .iter()
+                .map(|part| words::clean(&part.to_string_lossy().replace(['\r', '\n'], " ")));
+            Some(copies.join(PathBuf::from_iter(parts)))
+        };
+        let is_source = |file: &Path| {
+            file.extension() == program.extension() || has_extension(&file_name(file), &SOURCE_EXTENSIONS)
+        };
+        let needed = workspace.files.iter().filter(|file| is_source(file));
+        for (file, copy) in needed.filter_map(|file| Some((file, copy_of(file)?))) {
+            let outcome = make_parent(&copy).and_then(|()| fs::copy(workspace.path().join(file), &copy));
+            if self.feedback.note(&copy, outcome).is_none() {
+                // Half a program would fail for a reason that is not the student's.
+                _ = fs::remove_dir_all(&copies);
+                return None;
+            }
+        }
+        copy_of(program)
+    }
+
+    /// Its paths start from the student's own folder.
+    pub fn keep_assessment(&self, assessment: &Assessment) {
+        let mut assessment = assessment.clone();
+        assessment.conceal();
+        for path in assessment.marks.iter_mut().filter_map(|mark| mark.replay.as_mut()).chain(&mut assessment.program) {
+            *path = path.strip_prefix(&self.open).unwrap_or(path).to_owned();
+        }
+        self.feedback.keep(&self.open.join(FEEDBACK), &text::report(&[assessment]));
+    }
+}
+
+fn make_parent(file: &Path) -> io::Result<()> {
+    file.parent().map_or(Ok(()), fs::create_dir_all)
+}
+
+fn write(file: &Path, text: &str) -> io::Result<()> {
+    make_parent(file).and_then(|()| save::write(file, text, IfExists::Replace))
+}
+
+fn is_full(error: &io::Error) -> bool {
+    matches!(error.kind(), ErrorKind::StorageFull | ErrorKind::QuotaExceeded)
+}
+
+fn failure(file: &Path, error: &io::Error) -> Mistake {
+    if is_full(error) {
+        let cause = format!("the feedback is incomplete, as there is no room for {}", file.display());
+        return Mistake::new(cause, "the marks are right; make room, and mark again to get the feedback");
+    }
+    save::explain_failure(file, error, "give --out a new or empty folder")
+}

@@ -1,0 +1,5 @@
+//! Writes marks out.
+
+pub mod data;
+pub mod feedback;
+pub mod text;

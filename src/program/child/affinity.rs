@@ -1,0 +1,42 @@
+//! Keeps a busy program on the core of the thread that waits for it.
+//! They take turns, so a second core gains nothing, and waking it can take longer than the reply.
+
+use std::process::Child;
+
+use rustix::process::Pid;
+use rustix::thread::{CpuSet, sched_getaffinity, sched_getcpu, sched_setaffinity};
+
+/// Until then it may be starting threads, which would all inherit the one core.
+const WAITS_BEFORE: u64 = 100;
+
+#[derive(Default)]
+pub struct Affinity {
+    waits: u64,
+    /// Where the program was last put.
+    core: Option<usize>,
+}
+
+/// Gives this thread its cores back when dropped.
+pub struct SavedAffinity(CpuSet);
+
+impl Affinity {
+    /// Only speed depends on it, so a refusal by the system is ignored.
+    pub fn pin(&mut self, program: &Child) -> Option<SavedAffinity> {
+        self.waits += 1;
+        if self.waits <= WAITS_BEFORE {
+            return None;
+        }
+        let (saved, core, mut only) = (SavedAffinity(sched_getaffinity(None).ok()?), sched_getcpu(), CpuSet::new());
+        only.set(core);
+        if self.core.replace(core) != Some(core) {
+            sched_setaffinity(Some(Pid::from_child(program)), &only).ok()?;
+        }
+        sched_setaffinity(None, &only).ok().map(|()| saved)
+    }
+}
+
+impl Drop for SavedAffinity {
+    fn drop(&mut self) {
+        _ = sched_setaffinity(None, &self.0);
+    }
+}

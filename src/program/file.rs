@@ -1,0 +1,101 @@
+//! A program in a file, run as a child process.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, SystemTime};
+
+use super::child::purity::{Exchange, PurityCheck};
+use super::child::{Child, Launch};
+use super::languages::{self, NotReady};
+use super::protocol::reply::{Fault, Outcome, Reader, Reply};
+use super::runner::lock;
+use super::sandbox::Confinement;
+use super::{Limits, Responder, Runner};
+use crate::model::words::Mistake;
+
+/// A kit seeds its language's shared generator with these, so that its use shows, and in the same way each time.
+const FIRST_SEED: u64 = 0;
+const SECOND_SEED: u64 = 1;
+
+struct ProgramFile {
+    path: PathBuf,
+    modified: Option<SystemTime>,
+    limits: Limits,
+    confinement: Confinement,
+    /// An error is the answer to every new request: the program does not compile, or is not pure.
+    running: Mutex<Result<Running, Arc<Fault>>>,
+}
+
+struct Running {
+    launch: Launch,
+    child: Option<Child>,
+    purity: PurityCheck,
+    /// What its slow replies have taken.
+    slow_time: Duration,
+}
+
+impl Runner {
+    /// An error is no fault of the program's text: the file, Python or the JDK is missing.
+    /// A program that does not compile opens, and fails at its first request.
+    pub fn open(path: &Path, limits: Limits, confinement: Confinement) -> Result<Runner, Mistake> {
+        let modified = modified(path);
+        let running = Mutex::new(match languages::prepare(path, limits, &confinement) {
+            Ok(launch) => {
+                let child = Some(Child::start(&launch, FIRST_SEED)?);
+                Ok(Running { launch, child, purity: PurityCheck::default(), slow_time: Duration::ZERO })
+            }
+            Err(NotReady::Faulty(mistake)) => Err(Arc::new(mistake.into())),
+            Err(NotReady::Missing(mistake)) => return Err(mistake),
+        });
+        Ok(Runner::new(ProgramFile { path: path.to_owned(), modified, limits, confinement, running }, limits))
+    }
+}
+
+impl Responder for ProgramFile {
+    fn respond(&self, request: &Arc<str>, reader: &mut Reader) -> Outcome {
+        let mut state = lock(&self.running);
+        let running = state.as_mut().map_err(|fault| fault.clone())?;
+        if let Some(most) = self.limits.slow_replies.filter(|&most| running.slow_time > most) {
+            return Err(Fault::OutOfTime(Limits::past_slow_replies(most)).into());
+        }
+        let reply = Arc::new(running.ask(request, reader).map_err(Fault::Failed)?);
+        let checked = running.check(Exchange { request: request.clone(), reply: reply.clone() }, reader);
+        checked.map(|()| reply).map_err(Arc::new).inspect_err(|impurity| *state = Err(impurity.clone()))
+    }
+
+    fn path(&self) -> &Path {
+        &self.path
+    }
+
+    fn reopen_if_changed(&self) -> Option<Result<Runner, Mistake>> {
+        (modified(&self.path) != self.modified).then(|| Runner::open(&self.path, self.limits, self.confinement.clone()))
+    }
+}
+
+impl Running {
+    /// A child that has failed is ended, so that nothing of the failure reaches the next request.
+    fn ask(&mut self, request: &str, reader: &mut Reader) -> Result<Reply, Mistake> {
+        let mut child = self.child.take().map_or_else(|| Child::start(&self.launch, FIRST_SEED), Ok)?;
+        let reply = child.ask(request, reader);
+        self.slow_time += child.slow_time;
+        reply.inspect(|_| self.child = Some(child))
+    }
+
+    fn check(&mut self, latest: Exchange, reader: &mut Reader) -> Result<(), Fault> {
+        let repeats = self.purity.after(latest);
+        for exchange in &repeats.of_same_child {
+            exchange.confirm(self.ask(&exchange.request, reader))?;
+        }
+        if !repeats.of_fresh_child.is_empty() {
+            let mut fresh = Child::start(&self.launch, SECOND_SEED)?;
+            for exchange in &repeats.of_fresh_child {
+                exchange.confirm(fresh.ask(&exchange.request, reader))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn modified(path: &Path) -> Option<SystemTime> {
+    path.metadata().and_then(|metadata| metadata.modified()).ok()
+}

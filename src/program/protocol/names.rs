@@ -1,0 +1,34 @@
+//! The names that a program makes up for its timers and variables, which the engine holds for good.
+
+use std::collections::BTreeSet;
+use std::sync::{Mutex, PoisonError};
+
+pub const MOST_CHARS: usize = 64;
+
+/// The names that one program has used.
+#[derive(Default)]
+pub struct Names(BTreeSet<&'static str>);
+
+impl Names {
+    pub const MOST: usize = 1024;
+
+    /// `None` for a new name once there are too many.
+    pub fn add(&mut self, name: &str) -> Option<&'static str> {
+        self.0.get(name).copied().or_else(|| {
+            let lasting = (self.0.len() < Names::MOST).then(|| intern(name))?;
+            self.0.insert(lasting);
+            Some(lasting)
+        })
+    }
+}
+
+/// The one lasting copy of this name. Callers bound how many names they ask for.
+fn intern(name: &str) -> &'static str {
+    static NAMES: Mutex<BTreeSet<&'static str>> = Mutex::new(BTreeSet::new());
+    let mut names = NAMES.lock().unwrap_or_else(PoisonError::into_inner);
+    names.get(name).copied().unwrap_or_else(|| {
+        let lasting: &'static str = String::leak(name.to_string());
+        names.insert(lasting);
+        lasting
+    })
+}
