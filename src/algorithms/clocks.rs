@@ -1,29 +1,15 @@
 //! No algorithm at all: processes that only `tell` and have `event`s, to study the clocks.
 
-use serde::{Deserialize, Serialize};
-
 use crate::model::*;
 use crate::problems::clocks;
 
-#[derive(Clone)]
-pub struct Clocks;
-
-/// There are none: the engine carries a `tell` itself.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum Message {}
-
-impl AsRef<str> for Message {
-    fn as_ref(&self) -> &str {
-        match *self {}
-    }
-}
+// There are none: the engine carries a `tell` itself.
+messages! {}
 
 impl Algorithm for Clocks {
     type Input = Invocation;
     type State = ();
     type Message = Message;
-
-    fn initial(&self, _: Surroundings) {}
 
     fn handle(&self, _: &mut (), _: Event<Invocation, Message>, _: &mut Node<Message>) {}
 
@@ -32,22 +18,17 @@ impl Algorithm for Clocks {
     }
 }
 
+options! {
+    pub struct Clocks {}
+}
+
 impl BuiltIn for Clocks {
-    const SPEC: &'static Spec = &Spec {
-        id: "clocks",
-        name: "Logical clocks",
-        summary: "No algorithm: local events and plain messages, to watch Lamport and vector clocks.",
-        problem: &clocks::SPEC,
-        options: &[],
-        messages: &[],
-        timers: &[],
-    };
+    type Problem = clocks::Clocks;
+    const ID: &str = "clocks";
+    const NAME: &str = "Logical clocks";
+    const SUMMARY: &str = "No algorithm: local events and plain messages, to watch Lamport and vector clocks.";
 
-    fn build(_: &Setting) -> Result<Self, BadOption> {
-        Ok(Clocks)
-    }
-
-    fn problem(&self) -> impl Problem + 'static {
+    fn problem(&self) -> clocks::Clocks {
         clocks::Clocks
     }
 

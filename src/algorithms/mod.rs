@@ -1,5 +1,8 @@
 //! One file per algorithm, grouped by problem, and the registry that lists them.
 
+#[macro_use]
+mod declare;
+
 mod agreement;
 mod clocks;
 mod election;
@@ -9,7 +12,7 @@ use std::sync::Arc;
 
 use crate::model::machine::Code;
 use crate::model::words::{self, Mistake};
-use crate::model::{BadOption, BuiltIn, Problem, Profile, Setting, Spec};
+use crate::model::{BadOption, BuiltIn, BuiltInProblem, DeclaredMessages, Options, Problem, Profile, Setting, Spec};
 
 /// Every algorithm, in the order that a course meets them.
 pub const ALL: &[Entry] = &[
@@ -34,7 +37,7 @@ pub const ALL: &[Entry] = &[
 
 pub struct Entry {
     pub spec: &'static Spec,
-    pub build: fn(&Setting) -> Result<Built, BadOption>,
+    pub build: fn(&Options, &Setting) -> Result<Built, BadOption>,
 }
 
 /// An algorithm with its options set.
@@ -45,11 +48,24 @@ pub struct Built {
 }
 
 const fn entry<A: BuiltIn>() -> Entry {
-    let build = |setting: &Setting| {
-        let algorithm = A::build(setting)?;
-        Ok(Built { problem: Arc::new(algorithm.problem()), profile: algorithm.profile(), code: Arc::new(algorithm) })
+    let build = |options: &Options, setting: &Setting| {
+        let algorithm = A::build(options, setting)?;
+        algorithm.check(setting)?;
+        let (problem, profile) = (Arc::new(algorithm.problem()), algorithm.profile());
+        Ok(Built { problem, profile, code: algorithm.code(setting) })
     };
-    Entry { spec: A::SPEC, build }
+    let spec = const {
+        &Spec {
+            id: A::ID,
+            name: A::NAME,
+            summary: A::SUMMARY,
+            problem: A::Problem::SPEC,
+            options: A::OPTIONS,
+            messages: A::Message::KINDS,
+            timers: A::TIMERS,
+        }
+    };
+    Entry { spec, build }
 }
 
 pub fn find(id: &str) -> Result<&'static Entry, Mistake> {

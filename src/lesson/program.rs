@@ -1,6 +1,5 @@
 //! Puts a user's program in place of a lesson's algorithm.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::Lesson;
@@ -8,7 +7,6 @@ use super::parse::step::Answer;
 use super::run::expect::Path;
 use crate::engine::{Author, Report, Setup};
 use crate::model::words::Mistake;
-use crate::model::{OptionKind, OptionSpec, OptionValue, Pid, PidSet};
 use crate::program::{Context, Program, Runner};
 
 impl Lesson {
@@ -18,7 +16,7 @@ impl Lesson {
 
     pub(super) fn use_program(&mut self, runner: Runner) {
         let setup = Arc::make_mut(&mut self.setup);
-        let options = setup.spec.options.iter().map(|option| (option.name, value(option, setup))).collect();
+        let options = setup.options.clone();
         let Setup { spec, problem, profile, roster, topology, inputs, .. } = &*setup;
         let program = Program::new(
             runner.clone(),
@@ -54,25 +52,4 @@ pub fn misfit(refusal: &Mistake) -> Mistake {
         format!("the program does not follow this schedule: {}", refusal.cause),
         "The steps suit other messages or other timing. `jeton grade` and `jeton check` search the program's own schedules.",
     )
-}
-
-/// With the defaults that the algorithm works out for itself.
-fn value(option: &OptionSpec, setup: &Setup) -> Option<OptionValue> {
-    setup.options.get(option.name).cloned().or_else(|| match option.kind {
-        OptionKind::Ticks { .. } => Some(OptionValue::Ticks(2 * setup.network.longest_delay())),
-        OptionKind::Processes { .. } => setup
-            .spec
-            .problem
-            .tasks
-            .iter()
-            .find_map(|task| setup.problem.performers(task, &setup.roster))
-            .map(OptionValue::Processes),
-        OptionKind::Groups { .. } => Some(OptionValue::Groups(groups(setup))),
-        _ => None,
-    })
-}
-
-fn groups(setup: &Setup) -> BTreeMap<Pid, PidSet> {
-    let machines = setup.code.machines(&setup.roster, &setup.topology);
-    setup.roster.iter().filter_map(|me| Some((me, machines.view(setup.around(me)).group?))).collect()
 }

@@ -2,26 +2,30 @@
 
 use std::fmt::Debug;
 use std::hash::Hash;
+use std::sync::Arc;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use super::machine::Code;
 use super::words::Mistake;
 use super::{
-    BadOption, Datum, Event, Evidence, Invocation, Node, Options, Pid, Problem, Profile, Roster, Spec, Stamp,
-    Surroundings, Ticks, View,
+    BadOption, Datum, Event, Evidence, Invocation, MessageSpec, Node, OptionSpec, Options, Pid, Problem, ProblemSpec,
+    Profile, Roster, Stamp, Surroundings, Ticks, Timer, View,
 };
 
 /// A pure state machine, run by every process: (state, event) → effects.
 pub trait Algorithm: Clone + Send + Sync + 'static {
     /// An invocation in the problem's own terms.
     type Input: From<Invocation>;
-    type State: Clone + Debug + Eq + Hash + Send + Sync;
+    type State: Clone + Debug + Default + Eq + Hash + Send + Sync;
     type Message: Message;
 
     /// A blank state. What must exist only once, such as a token, is made on [`Event::Init`].
-    fn initial(&self, around: Surroundings) -> Self::State;
+    fn initial(&self, _around: Surroundings) -> Self::State {
+        Self::State::default()
+    }
 
     /// The state that a process restarts with after crashing in `_before`.
     fn stored(&self, _before: &Self::State, around: Surroundings) -> Self::State {
@@ -55,21 +59,50 @@ pub trait Algorithm: Clone + Send + Sync + 'static {
 }
 
 /// An algorithm that a lesson can name.
-pub trait BuiltIn: Algorithm {
-    const SPEC: &'static Spec;
-
-    fn build(setting: &Setting) -> Result<Self, BadOption>;
+pub trait BuiltIn: Algorithm<Message: DeclaredMessages> + DeclaredOptions {
+    type Problem: BuiltInProblem<Input = Self::Input>;
+    const ID: &'static str;
+    const NAME: &'static str;
+    const SUMMARY: &'static str;
+    const TIMERS: &'static [Timer] = &[];
 
     /// The problem, with the parts that these options and inputs give the processes.
-    fn problem(&self) -> impl Problem + 'static;
+    fn problem(&self) -> Self::Problem;
+
+    /// Refuses options that do not go together, or with the setting.
+    fn check(&self, _setting: &Setting) -> Result<(), BadOption> {
+        Ok(())
+    }
+
+    /// What the processes run: the algorithm itself, or a remedy that wraps it.
+    fn code(self, _setting: &Setting) -> Arc<dyn Code> {
+        Arc::new(self)
+    }
 
     /// What the algorithm assumes, promises and costs with the options it was built with.
     fn profile(&self) -> Profile;
 }
 
-/// All that an algorithm may depend on when it is built.
+/// Ties a problem's type to its description, and to the inputs of its algorithms.
+pub trait BuiltInProblem: Problem + 'static {
+    type Input;
+    const SPEC: &'static ProblemSpec;
+}
+
+/// Implemented by `messages!`.
+pub trait DeclaredMessages {
+    const KINDS: &'static [MessageSpec];
+}
+
+/// Implemented by `options!`.
+pub trait DeclaredOptions: Sized {
+    const OPTIONS: &'static [OptionSpec];
+
+    fn build(options: &Options, setting: &Setting) -> Result<Self, BadOption>;
+}
+
+/// All but its options that an algorithm may depend on when it is built.
 pub struct Setting<'a> {
-    pub options: &'a Options,
     pub roster: &'a Roster,
     /// The longest that a message takes when nothing goes wrong.
     pub longest_delay: Ticks,

@@ -13,12 +13,12 @@ mod topology;
 mod view;
 pub mod words;
 
-pub use algorithm::{Algorithm, BuiltIn, Message, Setting};
+pub use algorithm::{Algorithm, BuiltIn, BuiltInProblem, DeclaredMessages, DeclaredOptions, Message, Setting};
 pub use datum::Datum;
 pub use event::{Effect, Event, MAX_ROUNDS, Round, Stamp, Ticks, Timer, TimerKind};
 pub use id::{Id, MAX_PROCESSES, Mask, Pid, PidSet, Roster};
 pub use node::{Node, Reason, Surroundings};
-pub use options::{BadOption, OptionKind, OptionSpec, OptionValue, Options, Pick};
+pub use options::{BadOption, FromOption, OptionKind, OptionSpec, OptionValue, Options, Pick};
 pub use problem::*;
 pub use spec::{Fit, Formula, Load, MessageSpec, Prediction, Profile, Rule, Spec, TOKEN, Timing};
 pub use topology::{Shape, Topology, Wiring};

@@ -1,10 +1,9 @@
 //! An algorithm's options: declared by it, read from the lesson by someone else.
 
 use std::collections::BTreeMap;
-use std::str::FromStr;
 
 use super::words::Mistake;
-use super::{Datum, Pid, PidSet, Roster, Ticks};
+use super::{Datum, Pid, PidSet, Setting, Ticks};
 
 #[derive(Debug)]
 pub struct OptionSpec {
@@ -23,9 +22,10 @@ pub enum OptionKind {
     Process {
         default: Pick,
     },
-    /// The algorithm works out the default, which `default` puts into words.
+    /// `resolve` works out the default, which `default` puts into words.
     Ticks {
         default: &'static str,
+        resolve: fn(&Setting) -> Ticks,
     },
     /// With no default, the algorithm works one out, and the option's `about` says how.
     Count {
@@ -45,14 +45,32 @@ pub enum OptionKind {
     },
     Processes {
         default: &'static str,
+        resolve: fn(&Setting) -> PidSet,
     },
     /// A set of processes for each of some processes.
     Groups {
         default: &'static str,
+        resolve: fn(&Setting) -> BTreeMap<Pid, PidSet>,
     },
 }
 
 impl OptionKind {
+    pub fn default(self, setting: &Setting) -> Option<OptionValue> {
+        Some(match self {
+            OptionKind::Flag { default } => OptionValue::Flag(default),
+            OptionKind::Choice(choices) => OptionValue::Choice(choices[0]),
+            OptionKind::Process { default: Pick::First } => OptionValue::Process(setting.roster.first()),
+            OptionKind::Process { default: Pick::Highest } => OptionValue::Process(setting.roster.highest()),
+            OptionKind::Ticks { resolve, .. } => OptionValue::Ticks(resolve(setting)),
+            OptionKind::Count { default, .. } => OptionValue::Count(default?),
+            OptionKind::Positive { default } => OptionValue::Positive(default),
+            OptionKind::Value => OptionValue::Value(Datum::Nothing),
+            OptionKind::Values { default } => OptionValue::Values(default.iter().copied().map(Datum::text).collect()),
+            OptionKind::Processes { resolve, .. } => OptionValue::Processes(resolve(setting)),
+            OptionKind::Groups { resolve, .. } => OptionValue::Groups(resolve(setting)),
+        })
+    }
+
     /// What it takes, and its default.
     pub fn describe(self) -> String {
         match self {
@@ -60,14 +78,14 @@ impl OptionKind {
             OptionKind::Choice(choices) => format!("{}; default {}", choices.join(", "), choices[0]),
             OptionKind::Process { default: Pick::First } => "a process; default the first".to_string(),
             OptionKind::Process { default: Pick::Highest } => "a process; default the highest id".to_string(),
-            OptionKind::Ticks { default } => format!("ticks; default {default}"),
+            OptionKind::Ticks { default, .. } => format!("ticks; default {default}"),
             OptionKind::Count { least, default: None, .. } => format!("a whole number from {least}"),
             OptionKind::Count { least, default: Some(n), .. } => format!("a whole number from {least}; default {n}"),
             OptionKind::Positive { default } => format!("a number above 0; default {default}"),
             OptionKind::Value => "a number or a text; unset by default".to_string(),
             OptionKind::Values { default } => format!("a list of values; default {}", default.join(", ")),
-            OptionKind::Processes { default } => format!("a list of processes; default {default}"),
-            OptionKind::Groups { default } => format!("a list of processes for each; default {default}"),
+            OptionKind::Processes { default, .. } => format!("a list of processes; default {default}"),
+            OptionKind::Groups { default, .. } => format!("a list of processes for each; default {default}"),
         }
     }
 }
@@ -92,126 +110,40 @@ pub enum OptionValue {
     Groups(BTreeMap<Pid, PidSet>),
 }
 
-impl OptionSpec {
-    pub const fn new(name: &'static str, kind: OptionKind, about: &'static str) -> OptionSpec {
-        OptionSpec { name, kind, about }
-    }
+/// Each option that the algorithm declares, in that order, with its default filled in if it has one.
+pub type Options = Vec<(&'static str, Option<OptionValue>)>;
 
-    /// A flag that is off by default.
-    pub const fn flag(name: &'static str, about: &'static str) -> OptionSpec {
-        OptionSpec::new(name, OptionKind::Flag { default: false }, about)
-    }
-
-    /// `None` where only the algorithm can work it out.
-    pub fn default(&self, roster: &Roster) -> Option<OptionValue> {
-        match self.kind {
-            OptionKind::Flag { default } => Some(OptionValue::Flag(default)),
-            OptionKind::Choice(choices) => Some(OptionValue::Choice(choices[0])),
-            OptionKind::Process { default: Pick::First } => Some(OptionValue::Process(roster.first())),
-            OptionKind::Process { default: Pick::Highest } => Some(OptionValue::Process(roster.highest())),
-            OptionKind::Count { default, .. } => default.map(OptionValue::Count),
-            OptionKind::Positive { default } => Some(OptionValue::Positive(default)),
-            OptionKind::Value => Some(OptionValue::Value(Datum::Nothing)),
-            OptionKind::Values { default } => {
-                Some(OptionValue::Values(default.iter().copied().map(Datum::text).collect()))
-            }
-            OptionKind::Ticks { .. } | OptionKind::Processes { .. } | OptionKind::Groups { .. } => None,
-        }
-    }
+/// A type that an option can have. `None` if the value is of another kind.
+pub trait FromOption: Sized {
+    fn from_option(value: Option<OptionValue>) -> Option<Self>;
 }
 
-/// Values checked against their declarations. A getter panics if the algorithm asks for an
-/// option that it did not declare with that kind, which no lesson can bring about.
-#[derive(Clone, Debug)]
-pub struct Options(BTreeMap<&'static str, OptionValue>);
-
-impl Options {
-    pub fn defaults(specs: &[OptionSpec], roster: &Roster) -> Options {
-        let defaults = specs.iter().filter_map(|spec| Some((spec.name, spec.default(roster)?)));
-        Options(defaults.collect())
-    }
-
-    pub fn set(&mut self, spec: &OptionSpec, value: OptionValue) {
-        self.0.insert(spec.name, value);
-    }
-
-    pub fn get(&self, name: &str) -> Option<&OptionValue> {
-        self.0.get(name)
-    }
-
-    pub fn flag(&self, name: &str) -> bool {
-        match self.0.get(name) {
-            Some(OptionValue::Flag(flag)) => *flag,
-            _ => panic!("`{name}` is not declared as a flag"),
+macro_rules! from_option {
+    ($($type:ty: $pattern:pat => $result:expr,)*) => {$(
+        impl FromOption for $type {
+            fn from_option(value: Option<OptionValue>) -> Option<Self> {
+                use OptionValue::*;
+                if let $pattern = value? { Some($result) } else { None }
+            }
         }
-    }
+    )*};
+}
 
-    pub fn choice<T: FromStr>(&self, name: &str) -> T {
-        let parsed = match self.0.get(name) {
-            Some(OptionValue::Choice(choice)) => choice.parse().ok(),
-            _ => None,
-        };
-        parsed.unwrap_or_else(|| panic!("`{name}` is not declared as this choice"))
-    }
+from_option! {
+    bool: Flag(flag) => flag,
+    Pid: Process(process) => process,
+    u64: Ticks(number) | Count(number) => number,
+    usize: Count(count) => count as usize,
+    f64: Positive(number) => number,
+    Datum: Value(value) => value,
+    Vec<Datum>: Values(values) => values,
+    PidSet: Processes(processes) => processes,
+    BTreeMap<Pid, PidSet>: Groups(groups) => groups,
+}
 
-    pub fn process(&self, name: &str) -> Pid {
-        match self.0.get(name) {
-            Some(OptionValue::Process(process)) => *process,
-            _ => panic!("`{name}` is not declared as a process"),
-        }
-    }
-
-    pub fn ticks(&self, name: &str) -> Option<Ticks> {
-        match self.0.get(name) {
-            Some(OptionValue::Ticks(ticks)) => Some(*ticks),
-            _ => None,
-        }
-    }
-
-    pub fn count(&self, name: &str) -> u64 {
-        self.optional_count(name).unwrap_or_else(|| panic!("`{name}` is not declared as a count with a default"))
-    }
-
-    pub fn optional_count(&self, name: &str) -> Option<u64> {
-        match self.0.get(name) {
-            Some(OptionValue::Count(count)) => Some(*count),
-            _ => None,
-        }
-    }
-
-    pub fn positive(&self, name: &str) -> f64 {
-        match self.0.get(name) {
-            Some(OptionValue::Positive(number)) => *number,
-            _ => panic!("`{name}` is not declared as a positive number"),
-        }
-    }
-
-    pub fn value(&self, name: &str) -> &Datum {
-        match self.0.get(name) {
-            Some(OptionValue::Value(value)) => value,
-            _ => panic!("`{name}` is not declared as a value"),
-        }
-    }
-
-    pub fn values(&self, name: &str) -> &[Datum] {
-        match self.0.get(name) {
-            Some(OptionValue::Values(values)) => values,
-            _ => panic!("`{name}` is not declared as a list of values"),
-        }
-    }
-
-    pub fn processes(&self, name: &str) -> Option<&PidSet> {
-        match self.0.get(name) {
-            Some(OptionValue::Processes(processes)) => Some(processes),
-            _ => None,
-        }
-    }
-
-    pub fn groups(&self, name: &str) -> Option<&BTreeMap<Pid, PidSet>> {
-        match self.0.get(name) {
-            Some(OptionValue::Groups(groups)) => Some(groups),
-            _ => None,
-        }
+impl<T: FromOption> FromOption for Option<T> {
+    fn from_option(value: Option<OptionValue>) -> Option<Self> {
+        if value.is_none() { Some(None) } else { T::from_option(value).map(Some) }
     }
 }
 

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::{OptionSpec, ProblemSpec, Property, Timer, Wiring};
+use super::{OptionSpec, Pid, ProblemSpec, Property, Timer, Wiring};
 
 /// The kind of message that the screen draws as the token.
 pub const TOKEN: &str = "TOKEN";
@@ -24,12 +24,6 @@ pub struct Spec {
 pub struct MessageSpec {
     pub kind: &'static str,
     pub fields: &'static [&'static str],
-}
-
-impl MessageSpec {
-    pub const fn new(kind: &'static str, fields: &'static [&'static str]) -> MessageSpec {
-        MessageSpec { kind, fields }
-    }
 }
 
 /// One line of the algorithm as a slide would state it.
@@ -120,6 +114,8 @@ impl fmt::Debug for Formula {
 #[derive(Clone, Debug, Default)]
 pub struct Profile {
     pub wiring: Wiring,
+    /// The root of the spanning tree that it starts with, if it uses one.
+    pub root: Option<Pid>,
     pub rules: Vec<Rule>,
     /// The message cost, as a formula in words.
     pub cost: &'static str,

@@ -23,6 +23,11 @@ expect = { "messages.delivered" = 1 }
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Clocks;
 
+impl BuiltInProblem for Clocks {
+    type Input = crate::model::Invocation;
+    const SPEC: &'static ProblemSpec = &SPEC;
+}
+
 impl Problem for Clocks {
     fn judge(&self, _: &Roster) -> Box<dyn Judge> {
         Box::new(Clocks)

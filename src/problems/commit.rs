@@ -20,6 +20,11 @@ pub struct Commit {
     pub votes: Vec<Datum>,
 }
 
+impl BuiltInProblem for Commit {
+    type Input = super::agreement::Input;
+    const SPEC: &'static ProblemSpec = &SPEC;
+}
+
 impl Problem for Commit {
     fn judge(&self, roster: &Roster) -> Box<dyn Judge> {
         let objector = roster.iter().find(|process| self.votes[process.slot()] != Datum::text("yes"));

@@ -50,6 +50,11 @@ impl Consensus {
     }
 }
 
+impl BuiltInProblem for Consensus {
+    type Input = super::agreement::Input;
+    const SPEC: &'static ProblemSpec = &SPEC;
+}
+
 impl Problem for Consensus {
     fn judge(&self, roster: &Roster) -> Box<dyn Judge> {
         agreement::judge(self.tolerance, self, roster)

@@ -27,6 +27,11 @@ pub struct Generals {
     pub values: Vec<Datum>,
 }
 
+impl BuiltInProblem for Generals {
+    type Input = super::agreement::Input;
+    const SPEC: &'static ProblemSpec = &SPEC;
+}
+
 impl Problem for Generals {
     fn judge(&self, roster: &Roster) -> Box<dyn Judge> {
         agreement::judge(Commander(self.commander), self, roster)

@@ -30,7 +30,7 @@ struct Place {
 }
 
 /// Both parts are JSON in canonical form.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct State {
     volatile: Arc<str>,
     stored: Arc<str>,

@@ -1,4 +1,5 @@
-//! Random actions on every algorithm. They may break a property, but never the program.
+//! Random actions on every algorithm. They may break a property, but never the program, and every rule that
+//! fires and every timer that runs is one that the algorithm lists.
 
 use std::collections::BTreeSet;
 
@@ -11,7 +12,7 @@ use jeton::algorithms;
 use jeton::engine::{Action, Command, Engine, Halt, Report, Selector, Side, Strategy, Trace, Verb};
 use jeton::lesson::library::catalogue;
 use jeton::lesson::{Lesson, Overrides, Source};
-use jeton::model::{Datum, Invocation, OptionKind, ParameterKind, Pid, PidSet, Spec, Timing};
+use jeton::model::{Datum, Invocation, OptionKind, ParameterKind, Pid, PidSet, Rule, Spec, Timing};
 
 const MOST_EVENTS: u64 = 400;
 const VALUES: [&str; 14] =
@@ -223,6 +224,9 @@ fn rampage(monkey: &mut Monkey, lesson: &Lesson, accepted: &mut BTreeSet<String>
             Err(Halt::Limit(_)) => break,
             Err(Halt::Failed(why)) => panic!("a built-in algorithm failed: {why}"),
         }
+        for timer in lesson.setup.roster.iter().flat_map(|process| told.timers(process)) {
+            assert!(lesson.setup.spec.timers.contains(&timer.0), "{timer:?} is not declared in\n{story}");
+        }
         if turn % 4 == 0 {
             assert_eq!(portrait_of(&told), portrait_of(&silent), "{story}");
         }
@@ -232,6 +236,10 @@ fn rampage(monkey: &mut Monkey, lesson: &Lesson, accepted: &mut BTreeSet<String>
     assert_eq!(tally.sent() + tally.copies, tally.delivered() + tally.lost + told.in_flight_count() as u64, "{story}");
     assert!(told.trace.records.is_sorted_by_key(|record| record.time), "{story}");
     for record in &told.trace.records {
+        for rule in record.call().iter().flat_map(|call| &call.reason.rules) {
+            let is_listed = lesson.setup.profile.rules.contains(rule) || Rule::CLOCKS.contains(rule);
+            assert!(is_listed, "{rule:?} fired, and is not in the profile of\n{story}");
+        }
         assert!(!record.headline().is_empty() && !record.explanation().is_empty(), "{record:?} in\n{story}");
     }
 }

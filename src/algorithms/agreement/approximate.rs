@@ -3,29 +3,12 @@
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
-use serde::{Deserialize, Serialize};
 
 use super::{all_to_all, listed, outnumbered, proposals};
 use crate::model::words::Mistake;
 use crate::model::*;
 use crate::problems::agreement::{Event, Input, UNIFORM_AGREEMENT};
-use crate::problems::consensus::{self, Consensus, Tolerance};
-
-const SEND: Rule = Rule::new("In each round", "send your VALUE to all the others.");
-const NOTE: Rule = Rule::new("On VALUE", "note it.");
-const MOVE: Rule = Rule::new(
-    "After each round",
-    "take the n values, with yours for any that is missing. Discard the f lowest and the f highest. Move to the midpoint of the rest.",
-);
-const DECIDE: Rule = Rule::new("After the last round", "decide your value.");
-
-#[derive(Clone)]
-pub struct Approximate {
-    f: usize,
-    epsilon: f64,
-    rounds: Round,
-    inputs: Vec<Datum>,
-}
+use crate::problems::consensus::{Consensus, Tolerance};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct State {
@@ -36,11 +19,67 @@ pub struct State {
     heard: BTreeMap<(Round, Pid), Datum>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, strum::AsRefStr)]
-#[serde(tag = "kind", rename_all = "UPPERCASE")]
-#[strum(serialize_all = "UPPERCASE")]
-pub enum Message {
+messages! {
     Value { round: Round, value: Datum },
+}
+
+const SEND: Rule = Rule::new("In each round", "send your VALUE to all the others.");
+const DECIDE: Rule = Rule::new("After the last round", "decide your value.");
+fn on_round(config: &Approximate, state: &mut State, round: Round, node: &mut Node<Message>) {
+    if state.round > config.rounds {
+        node.holds(|| state.value.clone().into());
+        return node.because(DECIDE, || "stops: it has already decided".into());
+    }
+    if round > 1 {
+        move_to_midpoint(config, state, round - 1, node);
+    }
+    state.round = round;
+    state.heard.retain(|&(sent_in, _), _| sent_in >= round);
+    node.holds(|| state.value.clone().into());
+    if round > config.rounds {
+        node.decide(state.value.clone());
+        node.because(DECIDE, || "decides it: the last round is over".into());
+    } else {
+        node.send_to_each(&node.others(), Message::Value { round, value: state.value.clone() });
+        node.because(SEND, || format!("sends {} to all", state.value));
+    }
+}
+
+const NOTE: Rule = Rule::new("On VALUE", "note it.");
+fn on_value(config: &Approximate, state: &mut State, from: Pid, round: Round, value: Datum, node: &mut Node<Message>) {
+    if round < state.round || round > config.rounds {
+        node.ignore("it belongs to another round");
+    } else if value.as_number().is_none() {
+        node.ignore("it is not a number");
+    } else {
+        node.because(NOTE, || format!("notes that {from} says {value}"));
+        state.heard.insert((round, from), value);
+    }
+}
+
+const MOVE: Rule = Rule::new(
+    "After each round",
+    "take the n values, with yours for any that is missing. Discard the f lowest and the f highest. Move to the midpoint of the rest.",
+);
+fn move_to_midpoint(config: &Approximate, state: &mut State, round: Round, node: &mut Node<Message>) {
+    let value_of = |process| state.heard.get(&(round, process)).unwrap_or(&state.value).clone();
+    let values = node.roster().iter().map(value_of).sorted().collect_vec();
+    // However few the processes, something must be left.
+    let discarded = config.f.min((values.len() - 1) / 2);
+    let kept = &values[discarded..values.len() - discarded];
+    let (least, most) = bounds(kept);
+    state.value = Datum::number(least.midpoint(most));
+    node.because(MOVE, || format!("keeps {} out of {}, and moves to {}", listed(kept), listed(&values), state.value));
+}
+
+fn bounds(numbers: &[Datum]) -> (f64, f64) {
+    numbers.iter().filter_map(Datum::as_number).minmax().into_option().unwrap_or_default()
+}
+
+fn rounds_needed(inputs: &[Datum], epsilon: f64) -> Round {
+    let (least, most) = bounds(inputs);
+    let halves = std::iter::successors(Some((most - least) / 2.0), |spread| Some(spread / 2.0));
+    1 + halves.take_while(|&spread| spread > epsilon).count() as Round
 }
 
 impl Algorithm for Approximate {
@@ -58,16 +97,9 @@ impl Algorithm for Approximate {
 
     fn handle(&self, state: &mut State, event: Event<Message>, node: &mut Node<Message>) {
         match event {
-            Event::Round(round) => self.on_round(state, round, node),
+            Event::Round(round) => on_round(self, state, round, node),
             Event::Message { from, message: Message::Value { round, value } } => {
-                if round < state.round || round > self.rounds {
-                    node.ignore("it belongs to another round");
-                } else if value.as_number().is_none() {
-                    node.ignore("it is not a number");
-                } else {
-                    node.because(NOTE, || format!("notes that {from} says {value}"));
-                    state.heard.insert((round, from), value);
-                }
+                on_value(self, state, from, round, value, node)
             }
             _ => {}
         }
@@ -83,80 +115,26 @@ impl Algorithm for Approximate {
     }
 }
 
-impl Approximate {
-    fn on_round(&self, state: &mut State, round: Round, node: &mut Node<Message>) {
-        if state.round > self.rounds {
-            node.holds(|| state.value.clone().into());
-            return node.because(DECIDE, || "stops: it has already decided".into());
-        }
-        if round > 1 {
-            self.move_to_midpoint(state, round - 1, node);
-        }
-        state.round = round;
-        state.heard.retain(|&(sent_in, _), _| sent_in >= round);
-        node.holds(|| state.value.clone().into());
-        if round > self.rounds {
-            node.decide(state.value.clone());
-            node.because(DECIDE, || "decides it: the last round is over".into());
-        } else {
-            node.send_to_each(&node.others(), Message::Value { round, value: state.value.clone() });
-            node.because(SEND, || format!("sends {} to all", state.value));
-        }
+options! {
+    pub struct Approximate {
+        /// how many traitors it must survive
+        f: usize = Count { least: 0, most: MAX_PROCESSES as u64, default: Some(1) },
+        /// how far apart decisions may be
+        epsilon: f64 = Positive { default: 0.1 },
     }
-
-    fn move_to_midpoint(&self, state: &mut State, round: Round, node: &mut Node<Message>) {
-        let value_of = |process| state.heard.get(&(round, process)).unwrap_or(&state.value).clone();
-        let values = node.roster().iter().map(value_of).sorted().collect_vec();
-        // However few the processes, something must be left.
-        let discarded = self.f.min((values.len() - 1) / 2);
-        let kept = &values[discarded..values.len() - discarded];
-        let (least, most) = bounds(kept);
-        state.value = Datum::number(least.midpoint(most));
-        node.because(MOVE, || {
-            format!("keeps {} out of {}, and moves to {}", listed(kept), listed(&values), state.value)
-        });
+    derived from setting {
+        inputs: Vec<Datum> = proposals(setting)?,
+        rounds: Round = rounds_needed(&inputs, epsilon),
     }
-}
-
-fn bounds(numbers: &[Datum]) -> (f64, f64) {
-    numbers.iter().filter_map(Datum::as_number).minmax().into_option().unwrap_or_default()
 }
 
 impl BuiltIn for Approximate {
-    const SPEC: &'static Spec = &Spec {
-        id: "approximate",
-        name: "Approximate agreement",
-        summary: "Close in on a number despite traitors: drop the extremes, and move to the middle.",
-        problem: &consensus::SPEC,
-        options: &[
-            OptionSpec::new(
-                "f",
-                OptionKind::Count { least: 0, most: MAX_PROCESSES as u64, default: Some(1) },
-                "how many traitors it must survive",
-            ),
-            OptionSpec::new("epsilon", OptionKind::Positive { default: 0.1 }, "how far apart decisions may be"),
-        ],
-        messages: &[MessageSpec::new("VALUE", &["round", "value"])],
-        timers: &[],
-    };
+    type Problem = Consensus;
+    const ID: &str = "approximate";
+    const NAME: &str = "Approximate agreement";
+    const SUMMARY: &str = "Close in on a number despite traitors: drop the extremes, and move to the middle.";
 
-    fn build(setting: &Setting) -> Result<Self, BadOption> {
-        let (inputs, epsilon) = (proposals(setting)?, setting.options.positive("epsilon"));
-        if let Some(process) = setting.roster.iter().find(|process| inputs[process.slot()].as_number().is_none()) {
-            let mistake = Mistake::new("a text has no midpoint", "write a number, such as 2.5, with no quotes");
-            return Err(BadOption::Input(process, mistake));
-        }
-        let (least, most) = bounds(&inputs);
-        let halves = std::iter::successors(Some((most - least) / 2.0), |spread| Some(spread / 2.0));
-        let rounds = 1 + halves.take_while(|&spread| spread > epsilon).count() as Round;
-        if rounds >= MAX_ROUNDS {
-            let cause = format!("this would take {rounds} rounds, and the limit is {}", MAX_ROUNDS - 1);
-            return Err(BadOption::Named("epsilon", Mistake::new(cause, "choose a larger epsilon")));
-        }
-        Ok(Approximate { f: setting.options.count("f") as usize, epsilon, rounds, inputs })
-    }
-
-    fn problem(&self) -> impl Problem + 'static {
+    fn problem(&self) -> Consensus {
         let (least, most) = bounds(&self.inputs);
         let margin = (most - least).max(1.0);
         let extremes = [least - margin, most + margin].map(|far| far.clamp(-Datum::LARGEST, Datum::LARGEST));
@@ -166,6 +144,18 @@ impl BuiltIn for Approximate {
             outliers: Vec::new(),
             ..Consensus::on(&self.inputs)
         }
+    }
+
+    fn check(&self, setting: &Setting) -> Result<(), BadOption> {
+        if let Some(process) = setting.roster.iter().find(|process| self.inputs[process.slot()].as_number().is_none()) {
+            let mistake = Mistake::new("a text has no midpoint", "write a number, such as 2.5, with no quotes");
+            return Err(BadOption::Input(process, mistake));
+        }
+        if self.rounds >= MAX_ROUNDS {
+            let cause = format!("this would take {} rounds, and the limit is {}", self.rounds, MAX_ROUNDS - 1);
+            return Err(BadOption::Named("epsilon", Mistake::new(cause, "choose a larger epsilon")));
+        }
+        Ok(())
     }
 
     fn profile(&self) -> Profile {

@@ -5,34 +5,11 @@ mod sequencer;
 
 use std::collections::BTreeSet;
 
-use serde::{Deserialize, Serialize};
-use strum::VariantNames;
-
 use super::listed;
 use crate::model::*;
-use crate::problems::broadcast::{self, Event, Input, TotalOrder};
+use crate::problems::broadcast::{Event, Input, TotalOrder};
 use agreed::Priorities;
 use sequencer::Numbering;
-
-const SEND: Rule = Rule::new("To broadcast", "send DATA to all, and deliver it yourself.");
-const DELIVER: Rule = Rule::new("On DATA", "deliver it at once.");
-
-#[derive(Clone)]
-pub struct AtomicBroadcast {
-    method: Method,
-    sequencer: Pid,
-}
-
-#[derive(Clone, Copy, PartialEq, strum::EnumString, strum::VariantNames)]
-#[strum(serialize_all = "kebab-case")]
-enum Method {
-    Sequencer,
-    Agreed,
-    None,
-}
-
-/// What tells one broadcast from another: its sender, and that sender's count of its own.
-type Name = (Pid, u64);
 
 /// All of it is stored, so that a process delivers nothing twice after a crash.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -44,14 +21,45 @@ pub struct State {
     priorities: Priorities,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, strum::AsRefStr)]
-#[serde(tag = "kind", rename_all = "UPPERCASE")]
-#[strum(serialize_all = "UPPERCASE")]
-pub enum Message {
+/// What tells one broadcast from another: its sender, and that sender's count of its own.
+type Name = (Pid, u64);
+
+messages! {
     Data { serial: u64, value: Datum },
     Order { number: u64, value: Datum },
     Propose { serial: u64, priority: u64 },
     Agreed { serial: u64, priority: u64 },
+}
+
+const SEND: Rule = Rule::new("To broadcast", "send DATA to all, and deliver it yourself.");
+fn on_broadcast(config: &AtomicBroadcast, state: &mut State, value: Datum, node: &mut Node<Message>) {
+    state.broadcasts_made += 1;
+    let serial = state.broadcasts_made;
+    match config.method {
+        Method::Sequencer if node.me == config.sequencer => state.numbering.assign(value, node),
+        Method::Sequencer => sequencer::submit(config.sequencer, serial, value, node),
+        Method::Agreed => state.priorities.on_broadcast(serial, value, node),
+        Method::None => {
+            node.send_to_each(&node.others(), Message::Data { serial, value: value.clone() });
+            node.because(SEND, || format!("sends {value} to all, and delivers it at once"));
+            node.deliver(value);
+        }
+    }
+}
+
+const DELIVER: Rule = Rule::new("On DATA", "deliver it at once.");
+fn on_data(config: &AtomicBroadcast, state: &mut State, name: Name, value: Datum, node: &mut Node<Message>) {
+    if !state.seen.insert(name) {
+        return node.ignore("it has had this broadcast before");
+    }
+    match config.method {
+        Method::Sequencer => state.numbering.assign(value, node),
+        Method::Agreed => state.priorities.on_data(name, value, node),
+        Method::None => {
+            node.because(DELIVER, || format!("delivers {value} at once"));
+            node.deliver(value);
+        }
+    }
 }
 
 impl Algorithm for AtomicBroadcast {
@@ -59,19 +67,15 @@ impl Algorithm for AtomicBroadcast {
     type State = State;
     type Message = Message;
 
-    fn initial(&self, _: Surroundings) -> State {
-        State::default()
-    }
-
     fn stored(&self, before: &State, _: Surroundings) -> State {
         before.clone()
     }
 
     fn handle(&self, state: &mut State, event: Event<Message>, node: &mut Node<Message>) {
         match event {
-            Event::Input(Input::Broadcast(value)) => self.broadcast(state, value, node),
+            Event::Input(Input::Broadcast(value)) => on_broadcast(self, state, value, node),
             Event::Message { from, message } => match message {
-                Message::Data { serial, value } => self.on_data(state, (from, serial), value, node),
+                Message::Data { serial, value } => on_data(self, state, (from, serial), value, node),
                 Message::Order { number, value } => state.numbering.on_order(number, value, node),
                 Message::Propose { serial, priority } => state.priorities.on_proposal(from, serial, priority, node),
                 Message::Agreed { serial, priority } => state.priorities.on_agreed((from, serial), priority, node),
@@ -98,70 +102,26 @@ impl Algorithm for AtomicBroadcast {
     }
 }
 
-impl AtomicBroadcast {
-    fn broadcast(&self, state: &mut State, value: Datum, node: &mut Node<Message>) {
-        state.broadcasts_made += 1;
-        let serial = state.broadcasts_made;
-        match self.method {
-            Method::Sequencer if node.me == self.sequencer => state.numbering.assign(value, node),
-            Method::Sequencer => sequencer::submit(self.sequencer, serial, value, node),
-            Method::Agreed => state.priorities.broadcast(serial, value, node),
-            Method::None => {
-                node.send_to_each(&node.others(), Message::Data { serial, value: value.clone() });
-                node.because(SEND, || format!("sends {value} to all, and delivers it at once"));
-                node.deliver(value);
-            }
-        }
-    }
-
-    fn on_data(&self, state: &mut State, name: Name, value: Datum, node: &mut Node<Message>) {
-        if !state.seen.insert(name) {
-            return node.ignore("it has had this broadcast before");
-        }
-        match self.method {
-            Method::Sequencer => state.numbering.assign(value, node),
-            Method::Agreed => state.priorities.on_data(name, value, node),
-            Method::None => {
-                node.because(DELIVER, || format!("delivers {value} at once"));
-                node.deliver(value);
-            }
-        }
+options! {
+    pub struct AtomicBroadcast {
+        /// who fixes the order: one process, all the receivers, or nobody
+        method: Method = Choice(Method::NAMES),
+        /// who numbers the values, under that method
+        sequencer: Pid = Process { default: Pick::First },
     }
 }
 
+choice! {
+    enum Method { Sequencer, Agreed, None }
+}
+
 impl BuiltIn for AtomicBroadcast {
-    const SPEC: &'static Spec = &Spec {
-        id: "atomic-broadcast",
-        name: "Atomic broadcast",
-        summary: "Everyone delivers the same values in the same order, whatever order they arrive in.",
-        problem: &broadcast::SPEC,
-        options: &[
-            OptionSpec::new(
-                "method",
-                OptionKind::Choice(Method::VARIANTS),
-                "who fixes the order: one process, all the receivers, or nobody",
-            ),
-            OptionSpec::new(
-                "sequencer",
-                OptionKind::Process { default: Pick::First },
-                "who numbers the values, under that method",
-            ),
-        ],
-        messages: &[
-            MessageSpec::new("DATA", &["serial", "value"]),
-            MessageSpec::new("ORDER", &["number", "value"]),
-            MessageSpec::new("PROPOSE", &["serial", "priority"]),
-            MessageSpec::new("AGREED", &["serial", "priority"]),
-        ],
-        timers: &[],
-    };
+    type Problem = TotalOrder;
+    const ID: &str = "atomic-broadcast";
+    const NAME: &str = "Atomic broadcast";
+    const SUMMARY: &str = "Everyone delivers the same values in the same order, whatever order they arrive in.";
 
-    fn build(setting: &Setting) -> Result<Self, BadOption> {
-        let options = setting.options;
-        Ok(AtomicBroadcast { method: options.choice("method"), sequencer: options.process("sequencer") })
-    }
-
-    fn problem(&self) -> impl Problem + 'static {
+    fn problem(&self) -> TotalOrder {
         TotalOrder
     }
 

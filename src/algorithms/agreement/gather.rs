@@ -2,37 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
-use strum::VariantNames;
-
-use super::{Choice, listed, most_frequent};
+use super::{DecisionRule, listed, most_frequent};
 use crate::model::*;
 use crate::problems::agreement::{Event, Input};
-use crate::problems::consensus::{self, Consensus};
-
-const TOGETHER: Rule = Rule::new("At start-up", "send your VALUE to all.");
-const INITIATE: Rule = Rule::new("To start", "send INIT to all, and then your VALUE.");
-const ON_INIT: Rule = Rule::new("On INIT", "send your VALUE to all.");
-const GO_FIRST: Rule = Rule::new("To start", "send your VALUE to all.");
-const JOIN: Rule = Rule::new("On your first VALUE, if you have not sent yours", "send it to all.");
-const NOTE: Rule = Rule::new("On VALUE", "note it.");
-const DECIDE: Rule = Rule::new("When you have all n values", "apply the rule to them, and decide.");
-
-#[derive(Clone)]
-pub struct Gather {
-    choice: Choice,
-    start: Start,
-    first: Pid,
-    inputs: Vec<Datum>,
-}
-
-#[derive(Clone, Copy, PartialEq, strum::EnumString, strum::VariantNames)]
-#[strum(serialize_all = "kebab-case")]
-enum Start {
-    Together,
-    Initiator,
-    FirstMessage,
-}
+use crate::problems::consensus::Consensus;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct State {
@@ -40,12 +13,76 @@ pub struct State {
     values: BTreeMap<Pid, Datum>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, strum::AsRefStr)]
-#[serde(tag = "kind", rename_all = "UPPERCASE")]
-#[strum(serialize_all = "UPPERCASE")]
-pub enum Message {
+messages! {
     Init,
     Value { value: Datum },
+}
+
+const TOGETHER: Rule = Rule::new("At start-up", "send your VALUE to all.");
+fn on_start_up(config: &Gather, state: &mut State, node: &mut Node<Message>) {
+    if config.start == Start::Together && !state.values.contains_key(&node.me) {
+        share(config, state, TOGETHER, node);
+        decide_if_complete(config, state, node);
+    }
+}
+
+const INITIATE: Rule = Rule::new("To start", "send INIT to all, and then your VALUE.");
+const GO_FIRST: Rule = Rule::new("To start", "send your VALUE to all.");
+fn on_start(config: &Gather, state: &mut State, node: &mut Node<Message>) {
+    if state.values.contains_key(&node.me) {
+        return node.ignore("it has already sent its value");
+    } else if config.start == Start::Initiator {
+        node.send_to_each(&node.others(), Message::Init);
+        node.because(INITIATE, || "tells everyone to begin".into());
+        share(config, state, INITIATE, node);
+    } else {
+        share(config, state, GO_FIRST, node);
+    }
+    decide_if_complete(config, state, node);
+}
+
+const ON_INIT: Rule = Rule::new("On INIT", "send your VALUE to all.");
+fn on_init(config: &Gather, state: &mut State, node: &mut Node<Message>) {
+    if state.values.contains_key(&node.me) {
+        return node.ignore("it has already sent its value");
+    }
+    share(config, state, ON_INIT, node);
+    decide_if_complete(config, state, node);
+}
+
+const JOIN: Rule = Rule::new("On your first VALUE, if you have not sent yours", "send it to all.");
+const NOTE: Rule = Rule::new("On VALUE", "note it.");
+fn on_value(config: &Gather, state: &mut State, from: Pid, value: Datum, node: &mut Node<Message>) {
+    if state.values.contains_key(&from) {
+        return node.ignore("it already has the sender's value");
+    }
+    state.values.insert(from, value);
+    if config.start == Start::FirstMessage && !state.values.contains_key(&node.me) {
+        share(config, state, JOIN, node);
+    }
+    node.because(NOTE, || format!("has {} of the {} values", state.values.len(), config.inputs.len()));
+    decide_if_complete(config, state, node);
+}
+
+fn share(config: &Gather, state: &mut State, rule: Rule, node: &mut Node<Message>) {
+    let value = &config.inputs[node.me.slot()];
+    state.values.insert(node.me, value.clone());
+    node.send_to_each(&node.others(), Message::Value { value: value.clone() });
+    node.because(rule, || format!("sends its value, {value}, to all"));
+}
+
+const DECIDE: Rule = Rule::new("When you have all n values", "apply the rule to them, and decide.");
+fn decide_if_complete(config: &Gather, state: &State, node: &mut Node<Message>) {
+    if state.values.len() == config.inputs.len() {
+        let decision = config.rule.among(state.values.values());
+        node.because(DECIDE, || match most_frequent(state.values.values()) {
+            tied if config.rule == DecisionRule::Majority && tied.len() > 1 => {
+                format!("decides {decision}: the smallest of {}, which tie", listed(tied))
+            }
+            _ => format!("decides {decision}: {} of {}", config.rule.in_words(), listed(state.values.values())),
+        });
+        node.decide(decision);
+    }
 }
 
 impl Algorithm for Gather {
@@ -53,43 +90,18 @@ impl Algorithm for Gather {
     type State = State;
     type Message = Message;
 
-    fn initial(&self, _: Surroundings) -> State {
-        State::default()
-    }
-
     fn stored(&self, before: &State, _: Surroundings) -> State {
         before.clone()
     }
 
     fn handle(&self, state: &mut State, event: Event<Message>, node: &mut Node<Message>) {
-        let has_sent = state.values.contains_key(&node.me);
         match event {
-            Event::Init | Event::Recover if self.start == Start::Together && !has_sent => {
-                self.share(state, TOGETHER, node)
-            }
-            Event::Input(Input::Start) | Event::Message { message: Message::Init, .. } if has_sent => {
-                return node.ignore("it has already sent its value");
-            }
-            Event::Input(Input::Start) if self.start == Start::Initiator => {
-                node.send_to_each(&node.others(), Message::Init);
-                node.because(INITIATE, || "tells everyone to begin".into());
-                self.share(state, INITIATE, node);
-            }
-            Event::Input(Input::Start) => self.share(state, GO_FIRST, node),
-            Event::Message { message: Message::Init, .. } => self.share(state, ON_INIT, node),
-            Event::Message { from, .. } if state.values.contains_key(&from) => {
-                return node.ignore("it already has the sender's value");
-            }
-            Event::Message { from, message: Message::Value { value } } => {
-                state.values.insert(from, value);
-                if self.start == Start::FirstMessage && !has_sent {
-                    self.share(state, JOIN, node);
-                }
-                node.because(NOTE, || format!("has {} of the {} values", state.values.len(), self.inputs.len()));
-            }
-            _ => return,
+            Event::Init | Event::Recover => on_start_up(self, state, node),
+            Event::Input(Input::Start) => on_start(self, state, node),
+            Event::Message { message: Message::Init, .. } => on_init(self, state, node),
+            Event::Message { from, message: Message::Value { value } } => on_value(self, state, from, value, node),
+            _ => {}
         }
-        self.decide_if_complete(state, node);
     }
 
     fn view(&self, state: &State, around: Surroundings) -> View {
@@ -106,52 +118,30 @@ impl Algorithm for Gather {
     }
 }
 
-impl Gather {
-    fn share(&self, state: &mut State, rule: Rule, node: &mut Node<Message>) {
-        let value = &self.inputs[node.me.slot()];
-        state.values.insert(node.me, value.clone());
-        node.send_to_each(&node.others(), Message::Value { value: value.clone() });
-        node.because(rule, || format!("sends its value, {value}, to all"));
+options! {
+    pub struct Gather {
+        /// which value is decided; majority takes the most frequent, and the smallest on a tie
+        rule: DecisionRule = Choice(DecisionRule::NAMES),
+        /// what makes a process send its value
+        start: Start = Choice(Start::NAMES),
     }
-
-    fn decide_if_complete(&self, state: &State, node: &mut Node<Message>) {
-        if state.values.len() == self.inputs.len() {
-            let decision = self.choice.among(state.values.values());
-            node.because(DECIDE, || match most_frequent(state.values.values()) {
-                tied if self.choice == Choice::Majority && tied.len() > 1 => {
-                    format!("decides {decision}: the smallest of {}, which tie", listed(tied))
-                }
-                _ => format!("decides {decision}: {} of {}", self.choice.in_words(), listed(state.values.values())),
-            });
-            node.decide(decision);
-        }
+    derived from setting {
+        first: Pid = setting.roster.first(),
+        inputs: Vec<Datum> = rule.inputs(setting)?,
     }
 }
 
+choice! {
+    enum Start { Together, Initiator, FirstMessage }
+}
+
 impl BuiltIn for Gather {
-    const SPEC: &'static Spec = &Spec {
-        id: "gather",
-        name: "Gather",
-        summary: "Consensus with no faults: collect everyone's value, and apply the same rule.",
-        problem: &consensus::SPEC,
-        options: &[
-            OptionSpec::new(
-                "rule",
-                OptionKind::Choice(Choice::VARIANTS),
-                "which value is decided; majority takes the most frequent, and the smallest on a tie",
-            ),
-            OptionSpec::new("start", OptionKind::Choice(Start::VARIANTS), "what makes a process send its value"),
-        ],
-        messages: &[MessageSpec::new("INIT", &[]), MessageSpec::new("VALUE", &["value"])],
-        timers: &[],
-    };
+    type Problem = Consensus;
+    const ID: &str = "gather";
+    const NAME: &str = "Gather";
+    const SUMMARY: &str = "Consensus with no faults: collect everyone's value, and apply the same rule.";
 
-    fn build(setting: &Setting) -> Result<Self, BadOption> {
-        let (choice, start): (Choice, _) = (setting.options.choice("rule"), setting.options.choice("start"));
-        Ok(Gather { choice, start, first: setting.roster.first(), inputs: choice.inputs(setting)? })
-    }
-
-    fn problem(&self) -> impl Problem + 'static {
+    fn problem(&self) -> Consensus {
         let starters = (self.start != Start::Together).then_some(self.first).into_iter().collect();
         Consensus { starters, ..Consensus::on(&self.inputs) }
     }

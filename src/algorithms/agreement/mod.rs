@@ -11,40 +11,36 @@ pub mod two_phase_commit;
 use itertools::Itertools;
 
 use crate::model::words::{self, Mistake};
-use crate::model::{BadOption, Datum, Fit, Formula, Round, Setting};
+use crate::model::{BadOption, Datum, Fit, Formula, FromOption, OptionValue, Round, Setting};
 
-/// How a process picks its decision from the values that it has.
-#[derive(Clone, Copy, PartialEq, strum::EnumString, strum::VariantNames)]
-#[strum(serialize_all = "kebab-case")]
-enum Choice {
-    Majority,
-    Min,
-    Max,
+choice! {
+    /// How a process picks its decision from the values that it has.
+    enum DecisionRule { Majority, Min, Max }
 }
 
-impl Choice {
+impl DecisionRule {
     fn among<'a>(self, values: impl Iterator<Item = &'a Datum>) -> Datum {
         let chosen = match self {
-            Choice::Min => values.min(),
-            Choice::Max => values.max(),
-            Choice::Majority => most_frequent(values).first().copied(),
+            DecisionRule::Min => values.min(),
+            DecisionRule::Max => values.max(),
+            DecisionRule::Majority => most_frequent(values).first().copied(),
         };
         chosen.cloned().unwrap_or_default()
     }
 
     fn in_words(self) -> &'static str {
         match self {
-            Choice::Majority => "the most frequent",
-            Choice::Min => "the smallest",
-            Choice::Max => "the largest",
+            DecisionRule::Majority => "the most frequent",
+            DecisionRule::Min => "the smallest",
+            DecisionRule::Max => "the largest",
         }
     }
 
-    /// The inputs, if this choice makes sense of them.
+    /// The inputs, if this rule makes sense of them.
     fn inputs(self, setting: &Setting) -> Result<Vec<Datum>, BadOption> {
         let inputs = proposals(setting)?;
         let first = |is_number| setting.roster.iter().find(|p| inputs[p.slot()].as_number().is_some() == is_number);
-        match first(false).zip(first(true)).filter(|_| self != Choice::Majority) {
+        match first(false).zip(first(true)).filter(|_| self != DecisionRule::Majority) {
             None => Ok(inputs),
             Some((text, number)) => {
                 let cause = format!(

@@ -1,58 +1,31 @@
 //! Single-decree Paxos (Lamport, 1998): any two majorities meet, so a later ballot learns what an earlier one chose.
 
-use serde::{Deserialize, Serialize};
-
 use super::{listed, proposals};
 use crate::model::words::Mistake;
 use crate::model::*;
 use crate::problems::agreement::{Event, Input, TERMINATION};
-use crate::problems::consensus::{self, Consensus};
+use crate::problems::consensus::Consensus;
 
-const PROPOSE: Rule = Rule::new("To propose, and again on a time-out", "send PREPARE to all, with your next ballot.");
-const PROMISE: Rule = Rule::new(
-    "On PREPARE above every ballot that you have promised",
-    "store it, and send PROMISE with the last value that you accepted.",
-);
-const CHOOSE: Rule = Rule::new(
-    "On PROMISE from a majority",
-    "send ACCEPT to all, with the reported value of the highest ballot. If none is reported, use your own.",
-);
-const ACCEPT: Rule = Rule::new("On ACCEPT not below your promise", "store its ballot and value, and send ACCEPTED.");
-const REFUSE: Rule = Rule::new("On any other PREPARE or ACCEPT", "say nothing.");
-const ANNOUNCE: Rule = Rule::new("On ACCEPTED from a majority", "decide, and send DECIDED to all.");
-const LEARN: Rule = Rule::new("On DECIDED", "decide.");
-const INFORM: Rule = Rule::new("On PREPARE or ACCEPT, once you have decided", "answer DECIDED.");
-
-const RETRY: Timer = Timer::time_out("retry");
-
-/// With n processes, the one with the i-th smallest id owns i, i + n, i + 2n and so on.
-type Ballot = u64;
-
-#[derive(Clone)]
-pub struct Paxos {
-    proposers: PidSet,
-    attempts: u64,
-    round_trip: Ticks,
-    inputs: Vec<Datum>,
-}
-
-/// All but `campaign` is stored. Once it has decided, it keeps only the decision.
+/// All but `attempt` is stored. Once it has decided, it keeps only the decision.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct State {
     promised: Option<Ballot>,
     accepted: Option<(Ballot, Datum)>,
     attempts_made: u64,
-    campaign: Option<Campaign>,
+    attempt: Option<Attempt>,
     decision: Option<Datum>,
 }
 
+/// With n processes, the one with the i-th smallest id owns i, i + n, i + 2n and so on.
+type Ballot = u64;
+
 /// A proposer's ballot in progress.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-struct Campaign {
+struct Attempt {
     ballot: Ballot,
     phase: Phase,
     /// Those who have answered in this phase.
-    backers: PidSet,
+    answered: PidSet,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -61,29 +34,142 @@ enum Phase {
     Proposing(Datum),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, strum::AsRefStr)]
-#[serde(tag = "kind", rename_all = "UPPERCASE")]
-#[strum(serialize_all = "UPPERCASE")]
-pub enum Message {
-    Prepare {
-        ballot: Ballot,
-    },
+messages! {
+    Prepare { ballot: Ballot },
     /// `accepted` is the ballot in which the sender accepted `value`, if it has accepted any.
-    Promise {
-        ballot: Ballot,
-        accepted: Option<Ballot>,
-        value: Datum,
-    },
-    Accept {
-        ballot: Ballot,
-        value: Datum,
-    },
-    Accepted {
-        ballot: Ballot,
-    },
-    Decided {
-        value: Datum,
-    },
+    Promise { ballot: Ballot, accepted: Option<Ballot>, value: Datum },
+    Accept { ballot: Ballot, value: Datum },
+    Accepted { ballot: Ballot },
+    Decided { value: Datum },
+}
+
+const RETRY: Timer = Timer::time_out("retry");
+
+const PROPOSE: Rule = Rule::new("To propose, and again on a time-out", "send PREPARE to all, with your next ballot.");
+fn on_propose(config: &Paxos, state: &mut State, node: &mut Node<Message>) {
+    let everyone = node.roster().by_id();
+    let first_ballot = everyone.iter().take_while(|&process| process <= node.me).count() as Ballot;
+    let ballot = first_ballot + state.attempts_made * everyone.len() as Ballot;
+    state.attempts_made += 1;
+    state.attempt = Some(Attempt::new(ballot, Phase::Preparing { highest: None }));
+    node.send_to_each(everyone, Message::Prepare { ballot });
+    match state.attempts_made < config.attempts {
+        true => node.set_timer(RETRY, 2 * config.round_trip),
+        false => node.cancel_timer(RETRY),
+    }
+    node.because(PROPOSE, || format!("opens ballot {ballot}: attempt {} of {}", state.attempts_made, config.attempts));
+}
+
+const PROMISE: Rule = Rule::new(
+    "On PREPARE above every ballot that you have promised",
+    "store it, and send PROMISE with the last value that you accepted.",
+);
+const REFUSE: Rule = Rule::new("On any other PREPARE or ACCEPT", "say nothing.");
+fn on_prepare(state: &mut State, from: Pid, ballot: Ballot, node: &mut Node<Message>) {
+    if let Some(promised) = state.promised.filter(|&promised| promised >= ballot) {
+        return node.because(REFUSE, || format!("refuses: it has promised ballot {promised}"));
+    }
+    state.promised = Some(ballot);
+    let (accepted, value) = state.accepted.clone().unzip();
+    node.send(from, Message::Promise { ballot, accepted, value: value.unwrap_or_default() });
+    node.because(PROMISE, || match &state.accepted {
+        Some((earlier, value)) => format!("promises, and reports that it accepted {value} in ballot {earlier}"),
+        None => format!("promises to refuse every ballot below {ballot}"),
+    });
+}
+
+const CHOOSE: Rule = Rule::new(
+    "On PROMISE from a majority",
+    "send ACCEPT to all, with the reported value of the highest ballot. If none is reported, use your own.",
+);
+fn on_promise(
+    config: &Paxos,
+    state: &mut State,
+    from: Pid,
+    ballot: Ballot,
+    reported: Option<(Ballot, Datum)>,
+    node: &mut Node<Message>,
+) {
+    let attempt = state.attempt.as_mut().filter(|attempt| attempt.ballot == ballot);
+    let Some(Attempt { phase: Phase::Preparing { highest }, answered, .. }) = attempt else {
+        return node.ignore("it needs no more promises for that ballot");
+    };
+    answered.insert(from);
+    *highest = highest.take().max(reported);
+    if answered.len() < majority(config) {
+        return node
+            .because(CHOOSE, || format!("has {} of the {} promises it needs", answered.len(), majority(config)));
+    }
+    let value = highest.as_ref().map_or(&config.inputs[node.me.slot()], |(_, value)| value).clone();
+    node.because(CHOOSE, || match highest {
+        Some((earlier, _)) => {
+            format!("has a majority, and must propose {value}: it was accepted in ballot {earlier}")
+        }
+        None => format!("has a majority that has accepted nothing, so it proposes its own {value}"),
+    });
+    node.send_to_each(node.roster().by_id(), Message::Accept { ballot, value: value.clone() });
+    state.attempt = Some(Attempt::new(ballot, Phase::Proposing(value)));
+}
+
+const ACCEPT: Rule = Rule::new("On ACCEPT not below your promise", "store its ballot and value, and send ACCEPTED.");
+fn on_accept(state: &mut State, from: Pid, ballot: Ballot, value: Datum, node: &mut Node<Message>) {
+    if let Some(promised) = state.promised.filter(|&promised| promised > ballot) {
+        return node.because(REFUSE, || format!("refuses: it has promised ballot {promised}"));
+    }
+    node.send(from, Message::Accepted { ballot });
+    node.because(ACCEPT, || format!("accepts {value}: it has promised no ballot above {ballot}"));
+    (state.promised, state.accepted) = (Some(ballot), Some((ballot, value)));
+}
+
+const ANNOUNCE: Rule = Rule::new("On ACCEPTED from a majority", "decide, and send DECIDED to all.");
+fn on_accepted(config: &Paxos, state: &mut State, from: Pid, ballot: Ballot, node: &mut Node<Message>) {
+    let attempt = state.attempt.as_mut().filter(|attempt| attempt.ballot == ballot);
+    let Some(Attempt { phase: Phase::Proposing(value), answered, .. }) = attempt else {
+        return node.ignore("it has left that ballot");
+    };
+    answered.insert(from);
+    if answered.len() < majority(config) {
+        let needed = majority(config);
+        return node.because(ANNOUNCE, || format!("has {} of the {needed} acceptances it needs", answered.len()));
+    }
+    let value = value.clone();
+    node.send_to_each(&node.others(), Message::Decided { value: value.clone() });
+    node.because(ANNOUNCE, || format!("decides {value}, and tells everyone: a majority has accepted it"));
+    decide(state, value, node);
+}
+
+const LEARN: Rule = Rule::new("On DECIDED", "decide.");
+fn on_decided(state: &mut State, value: Datum, node: &mut Node<Message>) {
+    node.because(LEARN, || format!("decides {value}, as it is told"));
+    decide(state, value, node);
+}
+
+const INFORM: Rule = Rule::new("On PREPARE or ACCEPT, once you have decided", "answer DECIDED.");
+fn on_event_after_deciding(decision: &Datum, event: Event<Message>, node: &mut Node<Message>) {
+    match event {
+        Event::Message { from, message: Message::Prepare { .. } | Message::Accept { .. } } if from != node.me => {
+            node.send(from, Message::Decided { value: decision.clone() });
+            node.because(INFORM, || format!("answers that {decision} is already decided"));
+        }
+        Event::Message { .. } | Event::Input(_) => node.ignore("it has already decided"),
+        _ => {}
+    }
+}
+
+impl Attempt {
+    fn new(ballot: Ballot, phase: Phase) -> Attempt {
+        Attempt { ballot, phase, answered: PidSet::default() }
+    }
+}
+
+fn decide(state: &mut State, value: Datum, node: &mut Node<Message>) {
+    *state = State { decision: Some(value.clone()), ..State::default() };
+    node.cancel_timer(RETRY);
+    node.decide(value);
+}
+
+fn majority(config: &Paxos) -> usize {
+    config.inputs.len() / 2 + 1
 }
 
 impl Algorithm for Paxos {
@@ -91,46 +177,39 @@ impl Algorithm for Paxos {
     type State = State;
     type Message = Message;
 
-    fn initial(&self, _: Surroundings) -> State {
-        State::default()
-    }
-
     fn stored(&self, before: &State, _: Surroundings) -> State {
-        State { campaign: None, ..before.clone() }
+        State { attempt: None, ..before.clone() }
     }
 
     fn handle(&self, state: &mut State, event: Event<Message>, node: &mut Node<Message>) {
         if let Some(decision) = &state.decision {
-            return inform(decision, event, node);
+            return on_event_after_deciding(decision, event, node);
         }
         match event {
             Event::Input(_) if !self.proposers.contains(node.me) => node.ignore("it is not one of the `proposers`"),
             Event::Input(_) if state.attempts_made == self.attempts => node.ignore("it has used all its `attempts`"),
-            Event::Input(_) => self.propose(state, node),
+            Event::Input(_) => on_propose(self, state, node),
             Event::Timeout(_) | Event::Recover if (1..self.attempts).contains(&state.attempts_made) => {
-                self.propose(state, node)
+                on_propose(self, state, node)
             }
             Event::Message { from, message } => match message {
                 Message::Prepare { ballot } => on_prepare(state, from, ballot, node),
                 Message::Promise { ballot, accepted, value } => {
-                    self.on_promise(state, from, ballot, accepted.map(|accepted| (accepted, value)), node)
+                    on_promise(self, state, from, ballot, accepted.map(|accepted| (accepted, value)), node)
                 }
                 Message::Accept { ballot, value } => on_accept(state, from, ballot, value, node),
-                Message::Accepted { ballot } => self.on_accepted(state, from, ballot, node),
-                Message::Decided { value } => {
-                    node.because(LEARN, || format!("decides {value}, as it is told"));
-                    decide(state, value, node);
-                }
+                Message::Accepted { ballot } => on_accepted(self, state, from, ballot, node),
+                Message::Decided { value } => on_decided(state, value, node),
             },
             _ => {}
         }
     }
 
     fn view(&self, state: &State, around: Surroundings) -> View {
-        let awaits = match &state.campaign {
-            Some(Campaign { phase, backers, .. }) => {
+        let awaits = match &state.attempt {
+            Some(Attempt { phase, answered, .. }) => {
                 let kind = if matches!(phase, Phase::Preparing { .. }) { "PROMISE" } else { "ACCEPTED" };
-                Wait::on_each(kind, &around.roster.iter().filter(|&process| !backers.contains(process)).collect())
+                Wait::on_each(kind, &around.roster.iter().filter(|&process| !answered.contains(process)).collect())
             }
             None if state.decision.is_none() => vec![Wait::on_anyone("DECIDED")],
             None => vec![],
@@ -140,7 +219,7 @@ impl Algorithm for Paxos {
             ("promised", state.promised.into()),
             ("accepted", accepted.into()),
             ("value", value.into()),
-            ("ballot", state.campaign.as_ref().map(|campaign| campaign.ballot).into()),
+            ("ballot", state.attempt.as_ref().map(|attempt| attempt.ballot).into()),
         ];
         View { role: self.proposers.contains(around.me).then_some("proposer"), awaits, variables, ..View::default() }
     }
@@ -159,155 +238,34 @@ impl Algorithm for Paxos {
     }
 }
 
-impl Paxos {
-    fn majority(&self) -> usize {
-        self.inputs.len() / 2 + 1
+options! {
+    pub struct Paxos {
+        /// who proposes its input
+        proposers: PidSet = Processes { default: "the first two", resolve: |setting| setting.roster.iter().take(2).collect() },
+        /// how many ballots each proposer may try
+        attempts: u64 = Count { least: 1, most: 1_000_000, default: Some(2) },
     }
-
-    fn propose(&self, state: &mut State, node: &mut Node<Message>) {
-        let everyone = node.roster().by_id();
-        let first_ballot = everyone.iter().take_while(|&process| process <= node.me).count() as Ballot;
-        let ballot = first_ballot + state.attempts_made * everyone.len() as Ballot;
-        state.attempts_made += 1;
-        state.campaign = Some(Campaign::new(ballot, Phase::Preparing { highest: None }));
-        node.send_to_each(everyone, Message::Prepare { ballot });
-        match state.attempts_made < self.attempts {
-            true => node.set_timer(RETRY, 2 * self.round_trip),
-            false => node.cancel_timer(RETRY),
-        }
-        node.because(PROPOSE, || {
-            format!("opens ballot {ballot}: attempt {} of {}", state.attempts_made, self.attempts)
-        });
-    }
-
-    fn on_promise(
-        &self,
-        state: &mut State,
-        from: Pid,
-        ballot: Ballot,
-        reported: Option<(Ballot, Datum)>,
-        node: &mut Node<Message>,
-    ) {
-        let campaign = state.campaign.as_mut().filter(|campaign| campaign.ballot == ballot);
-        let Some(Campaign { phase: Phase::Preparing { highest }, backers, .. }) = campaign else {
-            return node.ignore("it needs no more promises for that ballot");
-        };
-        backers.insert(from);
-        *highest = highest.take().max(reported);
-        if backers.len() < self.majority() {
-            return node
-                .because(CHOOSE, || format!("has {} of the {} promises it needs", backers.len(), self.majority()));
-        }
-        let value = highest.as_ref().map_or(&self.inputs[node.me.slot()], |(_, value)| value).clone();
-        node.because(CHOOSE, || match highest {
-            Some((earlier, _)) => {
-                format!("has a majority, and must propose {value}: it was accepted in ballot {earlier}")
-            }
-            None => format!("has a majority that has accepted nothing, so it proposes its own {value}"),
-        });
-        node.send_to_each(node.roster().by_id(), Message::Accept { ballot, value: value.clone() });
-        state.campaign = Some(Campaign::new(ballot, Phase::Proposing(value)));
-    }
-
-    fn on_accepted(&self, state: &mut State, from: Pid, ballot: Ballot, node: &mut Node<Message>) {
-        let campaign = state.campaign.as_mut().filter(|campaign| campaign.ballot == ballot);
-        let Some(Campaign { phase: Phase::Proposing(value), backers, .. }) = campaign else {
-            return node.ignore("it has left that ballot");
-        };
-        backers.insert(from);
-        if backers.len() < self.majority() {
-            let needed = self.majority();
-            return node.because(ANNOUNCE, || format!("has {} of the {needed} acceptances it needs", backers.len()));
-        }
-        let value = value.clone();
-        node.send_to_each(&node.others(), Message::Decided { value: value.clone() });
-        node.because(ANNOUNCE, || format!("decides {value}, and tells everyone: a majority has accepted it"));
-        decide(state, value, node);
-    }
-}
-
-impl Campaign {
-    fn new(ballot: Ballot, phase: Phase) -> Campaign {
-        Campaign { ballot, phase, backers: PidSet::default() }
-    }
-}
-
-fn on_prepare(state: &mut State, from: Pid, ballot: Ballot, node: &mut Node<Message>) {
-    if let Some(promised) = state.promised.filter(|&promised| promised >= ballot) {
-        return node.because(REFUSE, || format!("refuses: it has promised ballot {promised}"));
-    }
-    state.promised = Some(ballot);
-    let (accepted, value) = state.accepted.clone().unzip();
-    node.send(from, Message::Promise { ballot, accepted, value: value.unwrap_or_default() });
-    node.because(PROMISE, || match &state.accepted {
-        Some((earlier, value)) => format!("promises, and reports that it accepted {value} in ballot {earlier}"),
-        None => format!("promises to refuse every ballot below {ballot}"),
-    });
-}
-
-fn on_accept(state: &mut State, from: Pid, ballot: Ballot, value: Datum, node: &mut Node<Message>) {
-    if let Some(promised) = state.promised.filter(|&promised| promised > ballot) {
-        return node.because(REFUSE, || format!("refuses: it has promised ballot {promised}"));
-    }
-    node.send(from, Message::Accepted { ballot });
-    node.because(ACCEPT, || format!("accepts {value}: it has promised no ballot above {ballot}"));
-    (state.promised, state.accepted) = (Some(ballot), Some((ballot, value)));
-}
-
-fn decide(state: &mut State, value: Datum, node: &mut Node<Message>) {
-    *state = State { decision: Some(value.clone()), ..State::default() };
-    node.cancel_timer(RETRY);
-    node.decide(value);
-}
-
-fn inform(decision: &Datum, event: Event<Message>, node: &mut Node<Message>) {
-    match event {
-        Event::Message { from, message: Message::Prepare { .. } | Message::Accept { .. } } if from != node.me => {
-            node.send(from, Message::Decided { value: decision.clone() });
-            node.because(INFORM, || format!("answers that {decision} is already decided"));
-        }
-        Event::Message { .. } | Event::Input(_) => node.ignore("it has already decided"),
-        _ => {}
+    derived from setting {
+        round_trip: Ticks = setting.round_trip(),
+        inputs: Vec<Datum> = proposals(setting)?,
     }
 }
 
 impl BuiltIn for Paxos {
-    const SPEC: &'static Spec = &Spec {
-        id: "paxos",
-        name: "Paxos",
-        summary: "Consensus with no bound on delays: always safe, but it cannot promise to end.",
-        problem: &consensus::SPEC,
-        options: &[
-            OptionSpec::new("proposers", OptionKind::Processes { default: "the first two" }, "who proposes its input"),
-            OptionSpec::new(
-                "attempts",
-                OptionKind::Count { least: 1, most: 1_000_000, default: Some(2) },
-                "how many ballots each proposer may try",
-            ),
-        ],
-        messages: &[
-            MessageSpec::new("PREPARE", &["ballot"]),
-            MessageSpec::new("PROMISE", &["ballot", "accepted", "value"]),
-            MessageSpec::new("ACCEPT", &["ballot", "value"]),
-            MessageSpec::new("ACCEPTED", &["ballot"]),
-            MessageSpec::new("DECIDED", &["value"]),
-        ],
-        timers: &[RETRY],
-    };
+    type Problem = Consensus;
+    const ID: &str = "paxos";
+    const NAME: &str = "Paxos";
+    const SUMMARY: &str = "Consensus with no bound on delays: always safe, but it cannot promise to end.";
+    const TIMERS: &[Timer] = &[RETRY];
 
-    fn build(setting: &Setting) -> Result<Self, BadOption> {
-        let proposers = setting.options.processes("proposers").cloned();
-        let proposers = proposers.unwrap_or_else(|| setting.roster.iter().take(2).collect());
-        if proposers.is_empty() {
-            return Err(BadOption::Named("proposers", Mistake::new("nobody proposes", "list at least one process")));
-        }
-        let attempts = setting.options.count("attempts");
-        Ok(Paxos { proposers, attempts, round_trip: setting.round_trip(), inputs: proposals(setting)? })
-    }
-
-    fn problem(&self) -> impl Problem + 'static {
+    fn problem(&self) -> Consensus {
         let (starters, proposers) = (self.proposers.clone(), self.proposers.iter().collect());
         Consensus { starters, proposers, ..Consensus::on(&self.inputs) }
+    }
+
+    fn check(&self, _: &Setting) -> Result<(), BadOption> {
+        let why = Mistake::new("nobody proposes", "list at least one process");
+        if self.proposers.is_empty() { Err(BadOption::Named("proposers", why)) } else { Ok(()) }
     }
 
     fn profile(&self) -> Profile {

@@ -4,12 +4,8 @@ pub mod bully;
 pub mod chang_roberts;
 mod ranking;
 
-use strum::VariantNames;
-
-use crate::model::{Node, OptionKind, OptionSpec, Pid};
+use crate::model::{Node, Pid};
 use ranking::{Ranking, Winner};
-
-const WINNER: OptionSpec = OptionSpec::new("winner", OptionKind::Choice(Winner::VARIANTS), "which process is the best");
 
 /// The application hears only of a change.
 fn name_leader<M: Clone>(named: &mut Option<Pid>, leader: Pid, node: &mut Node<M>) {

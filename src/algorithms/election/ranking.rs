@@ -6,13 +6,10 @@ use itertools::Itertools;
 use serde_json::Value;
 
 use crate::model::words::{self, Mistake};
-use crate::model::{BadOption, Pid, Roster, Setting};
+use crate::model::{BadOption, FromOption, OptionValue, Pid, Roster, Setting};
 
-#[derive(Clone, Copy, PartialEq, strum::EnumString, strum::VariantNames)]
-#[strum(serialize_all = "kebab-case")]
-pub enum Winner {
-    Highest,
-    Lowest,
+choice! {
+    pub enum Winner { Highest, Lowest }
 }
 
 #[derive(Clone)]
@@ -23,19 +20,19 @@ pub struct Ranking {
 }
 
 impl Ranking {
-    pub fn by_id(setting: &Setting) -> Ranking {
-        Ranking::new(setting.roster.by_id().iter().collect(), setting.options.choice("winner"))
+    pub fn by_id(setting: &Setting, winner: Winner) -> Ranking {
+        Ranking::new(setting.roster.by_id().iter().collect(), winner)
     }
 
     /// By `input`, where the lesson gives any, and then by id.
-    pub fn by_merit(setting: &Setting) -> Result<Ranking, BadOption> {
+    pub fn by_merit(setting: &Setting, winner: Winner) -> Result<Ranking, BadOption> {
         let input = |process: Pid| setting.inputs[process.slot()].as_ref();
         let merits = Vec::from_iter(setting.roster.iter().filter_map(|process| Some((process, input(process)?))));
-        let Some(&first) = merits.first() else { return Ok(Ranking::by_id(setting)) };
+        let Some(&first) = merits.first() else { return Ok(Ranking::by_id(setting, winner)) };
         check_everyone_has_one(first.0, setting.roster, setting.inputs)?;
         merits.iter().try_for_each(|&other| check_comparable(first, other))?;
         let rising = merits.into_iter().sorted_by(|a, b| compare(a.1, b.1).then(a.0.cmp(&b.0)));
-        Ok(Ranking::new(rising.map(|(process, _)| process).collect(), setting.options.choice("winner")))
+        Ok(Ranking::new(rising.map(|(process, _)| process).collect(), winner))
     }
 
     fn new(mut rising: Vec<Pid>, winner: Winner) -> Ranking {

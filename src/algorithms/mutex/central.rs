@@ -6,29 +6,12 @@ mod takeover;
 mod watch;
 
 use std::collections::VecDeque;
-
-use serde::{Deserialize, Serialize};
+use std::sync::Arc;
 
 use super::Mode;
+use crate::model::machine::Code;
 use crate::model::*;
 use crate::problems::mutex::{self, Event, Input, MutualExclusion};
-use failover::Failover;
-
-const ASK: Rule = Rule::new("To enter", "send REQUEST to the coordinator and wait.");
-const ENTER: Rule = Rule::new("On REPLY", "enter.");
-const WAIT: Rule = Rule::new("On DENIED", "keep waiting: the coordinator is alive.");
-const LEAVE: Rule = Rule::new("To leave", "send RELEASE to the coordinator.");
-const GRANT: Rule = Rule::new("Coordinator, on REQUEST when free", "send REPLY.");
-const QUEUE: Rule = Rule::new("Coordinator, on REQUEST when taken", "queue the request.");
-const DENY: Rule = Rule::new("Coordinator, on queuing", "send DENIED.");
-const HAND_ON: Rule = Rule::new("Coordinator, on RELEASE", "send REPLY to the head of the queue, if any.");
-
-#[derive(Clone)]
-pub struct Central {
-    coordinator: Pid,
-    deny: bool,
-    failover: Option<Failover>,
-}
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct State {
@@ -36,102 +19,55 @@ pub struct State {
     /// The coordinator's record of who has its permission.
     granted: Option<Pid>,
     queue: VecDeque<Pid>,
-    failover: failover::Memory,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, strum::AsRefStr)]
-#[serde(tag = "kind", rename_all = "UPPERCASE")]
-#[strum(serialize_all = "UPPERCASE")]
-pub enum Message {
+messages! {
     Request,
     Reply,
     Release,
     Denied,
-    // The rest are sent only with `failover`.
-    Ping,
-    Pong,
-    Election,
-    Ok,
-    Coordinator,
-    Status {
-        #[serde(with = "takeover::ModeName")]
-        mode: Mode,
-    },
+    // Sent only by the remedy in `failover`.
+    Ping, Pong, Election, Ok, Coordinator, Status { mode: Mode },
 }
 
-impl Algorithm for Central {
-    type Input = Input;
-    type State = State;
-    type Message = Message;
-
-    fn initial(&self, around: Surroundings) -> State {
-        let failover = self.failover.map(|_| failover::Memory::at_start(self.coordinator, around.me));
-        State { failover: failover.unwrap_or_default(), ..State::default() }
-    }
-
-    /// Nothing is stored, not even who coordinates: that may change while the process is down.
-    fn stored(&self, _: &State, _: Surroundings) -> State {
-        State::default()
-    }
-
-    fn handle(&self, state: &mut State, event: Event<Message>, node: &mut Node<Message>) {
-        match self.failover {
-            Some(failover) => failover.handle(self, state, event, node),
-            None => self.handle_under(self.coordinator, state, event, node),
-        }
-    }
-
-    fn view(&self, state: &State, around: Surroundings) -> View {
-        match self.failover {
-            Some(_) => failover::view(state),
-            None => view(state, Some(self.coordinator), around.me == self.coordinator),
-        }
-    }
+const ASK: Rule = Rule::new("To enter", "send REQUEST to the coordinator and wait.");
+fn on_request_entry(state: &mut State, coordinator: Pid, node: &mut Node<Message>) {
+    state.mode = Mode::Wanting;
+    node.send(coordinator, Message::Request);
+    node.because(ASK, || format!("asks the coordinator, {coordinator}"));
 }
 
-impl Central {
-    fn handle_under(&self, coordinator: Pid, state: &mut State, event: Event<Message>, node: &mut Node<Message>) {
-        match event {
-            Event::Input(Input::Request { .. }) => {
-                state.mode = Mode::Wanting;
-                node.send(coordinator, Message::Request);
-                node.because(ASK, || format!("asks the coordinator, {coordinator}"));
-            }
-            Event::Input(Input::Release) => {
-                state.mode = Mode::Idle;
-                node.send(coordinator, Message::Release);
-                node.because(LEAVE, || format!("leaves, and tells {coordinator}"));
-            }
-            Event::Message { from, message } => match message {
-                Message::Request => self.on_request(state, from, node),
-                Message::Release => on_release(state, from, node),
-                Message::Reply => on_reply(state, node),
-                Message::Denied => node.because(WAIT, || format!("learns that {from} was busy, not dead")),
-                _ => {}
-            },
-            _ => {}
-        }
-    }
-
-    fn on_request(&self, state: &mut State, from: Pid, node: &mut Node<Message>) {
-        let Some(holder) = state.granted else {
-            state.granted = Some(from);
-            node.send(from, Message::Reply);
-            return node.because(GRANT, || "grants it: nobody else has permission".into());
-        };
-        state.queue.push_back(from);
-        node.because(QUEUE, || format!("queues it: {holder} has permission"));
-        self.tell_queued(from, node);
-    }
-
-    fn tell_queued(&self, requester: Pid, node: &mut Node<Message>) {
-        if self.deny {
-            node.send(requester, Message::Denied);
-            node.because(DENY, || "sends DENIED".into());
-        }
-    }
+const GRANT: Rule = Rule::new("Coordinator, on REQUEST when free", "send REPLY.");
+const QUEUE: Rule = Rule::new("Coordinator, on REQUEST when taken", "queue the request.");
+fn on_request(config: &Central, state: &mut State, from: Pid, node: &mut Node<Message>) {
+    let Some(holder) = state.granted else {
+        state.granted = Some(from);
+        node.send(from, Message::Reply);
+        return node.because(GRANT, || "grants it: nobody else has permission".into());
+    };
+    state.queue.push_back(from);
+    node.because(QUEUE, || format!("queues it: {holder} has permission"));
+    tell_queued(config, from, node);
 }
 
+const ENTER: Rule = Rule::new("On REPLY", "enter.");
+fn on_reply(state: &mut State, node: &mut Node<Message>) {
+    if state.mode != Mode::Wanting {
+        return node.ignore("it is not waiting");
+    }
+    state.mode = Mode::Inside;
+    node.enter();
+    node.because(ENTER, || "enters: it has the coordinator's permission".into());
+}
+
+const LEAVE: Rule = Rule::new("To leave", "send RELEASE to the coordinator.");
+fn on_exit(state: &mut State, coordinator: Pid, node: &mut Node<Message>) {
+    state.mode = Mode::Idle;
+    node.send(coordinator, Message::Release);
+    node.because(LEAVE, || format!("leaves, and tells {coordinator}"));
+}
+
+const HAND_ON: Rule = Rule::new("Coordinator, on RELEASE", "send REPLY to the head of the queue, if any.");
 fn on_release(state: &mut State, from: Pid, node: &mut Node<Message>) {
     if state.granted != Some(from) {
         return node.ignore("the sender does not have its permission");
@@ -146,13 +82,38 @@ fn on_release(state: &mut State, from: Pid, node: &mut Node<Message>) {
     }
 }
 
-fn on_reply(state: &mut State, node: &mut Node<Message>) {
-    if state.mode != Mode::Wanting {
-        return node.ignore("it is not waiting");
+const DENY: Rule = Rule::new("Coordinator, on queuing", "send DENIED.");
+fn tell_queued(config: &Central, requester: Pid, node: &mut Node<Message>) {
+    if config.deny {
+        node.send(requester, Message::Denied);
+        node.because(DENY, || "sends DENIED".into());
     }
-    state.mode = Mode::Inside;
-    node.enter();
-    node.because(ENTER, || "enters: it has the coordinator's permission".into());
+}
+
+const WAIT: Rule = Rule::new("On DENIED", "keep waiting: the coordinator is alive.");
+fn on_denied(from: Pid, node: &mut Node<Message>) {
+    node.because(WAIT, || format!("learns that {from} was busy, not dead"));
+}
+
+fn handle_under(
+    config: &Central,
+    coordinator: Pid,
+    state: &mut State,
+    event: Event<Message>,
+    node: &mut Node<Message>,
+) {
+    match event {
+        Event::Input(Input::Request { .. }) => on_request_entry(state, coordinator, node),
+        Event::Input(Input::Release) => on_exit(state, coordinator, node),
+        Event::Message { from, message } => match message {
+            Message::Request => on_request(config, state, from, node),
+            Message::Release => on_release(state, from, node),
+            Message::Reply => on_reply(state, node),
+            Message::Denied => on_denied(from, node),
+            _ => {}
+        },
+        _ => {}
+    }
 }
 
 fn view(state: &State, coordinator: Option<Pid>, coordinates: bool) -> View {
@@ -167,42 +128,48 @@ fn view(state: &State, coordinator: Option<Pid>, coordinates: bool) -> View {
     }
 }
 
-impl BuiltIn for Central {
-    const SPEC: &'static Spec = &Spec {
-        id: "central",
-        name: "Central coordinator",
-        summary: "One process grants the critical section, and queues whoever must wait.",
-        problem: &mutex::SPEC,
-        options: &[
-            OptionSpec::new("coordinator", OptionKind::Process { default: Pick::Highest }, "who grants requests"),
-            OptionSpec::flag("deny", "tell a requester when it is queued"),
-            OptionSpec::flag("failover", "elect a new coordinator when a ping goes unanswered"),
-        ],
-        messages: &[
-            MessageSpec::new("REQUEST", &[]),
-            MessageSpec::new("REPLY", &[]),
-            MessageSpec::new("RELEASE", &[]),
-            MessageSpec::new("DENIED", &[]),
-            MessageSpec::new("PING", &[]),
-            MessageSpec::new("PONG", &[]),
-            MessageSpec::new("ELECTION", &[]),
-            MessageSpec::new("OK", &[]),
-            MessageSpec::new("COORDINATOR", &[]),
-            MessageSpec::new("STATUS", &["mode"]),
-        ],
-        timers: failover::TIMERS,
-    };
+impl Algorithm for Central {
+    type Input = Input;
+    type State = State;
+    type Message = Message;
 
-    fn build(setting: &Setting) -> Result<Self, BadOption> {
-        Ok(Central {
-            coordinator: setting.options.process("coordinator"),
-            deny: setting.options.flag("deny"),
-            failover: setting.options.flag("failover").then(|| Failover::new(setting)),
-        })
+    fn handle(&self, state: &mut State, event: Event<Message>, node: &mut Node<Message>) {
+        handle_under(self, self.coordinator, state, event, node)
     }
 
-    fn problem(&self) -> impl Problem + 'static {
+    fn view(&self, state: &State, around: Surroundings) -> View {
+        view(state, Some(self.coordinator), around.me == self.coordinator)
+    }
+}
+
+options! {
+    pub struct Central {
+        /// who grants requests
+        coordinator: Pid = Process { default: Pick::Highest },
+        /// tell a requester when it is queued
+        deny: bool = Flag { default: false },
+        /// elect a new coordinator when a ping goes unanswered
+        failover: bool = Flag { default: false },
+    }
+}
+
+impl BuiltIn for Central {
+    type Problem = MutualExclusion;
+    const ID: &str = "central";
+    const NAME: &str = "Central coordinator";
+    const SUMMARY: &str = "One process grants the critical section, and queues whoever must wait.";
+    const TIMERS: &[Timer] = failover::TIMERS;
+
+    fn problem(&self) -> MutualExclusion {
         MutualExclusion { servers: PidSet::from_iter([self.coordinator]), has_resources: false }
+    }
+
+    fn code(self, setting: &Setting) -> Arc<dyn Code> {
+        if self.failover {
+            Arc::new(failover::Failover { plain: self, round_trip: setting.round_trip() })
+        } else {
+            Arc::new(self)
+        }
     }
 
     fn profile(&self) -> Profile {
@@ -214,10 +181,10 @@ impl BuiltIn for Central {
             wiring: Wiring::Hub(self.coordinator),
             rules,
             cost: if self.deny { "3 messages per entry, 4 if it has to wait" } else { "3 messages per entry" },
-            formula: (!self.deny && self.failover.is_none()).then(|| Formula::new(|_, _| Fit::Exactly.to("3", 3.0))),
+            formula: (!self.deny && !self.failover).then(|| Formula::new(|_, _| Fit::Exactly.to("3", 3.0))),
             unpromised: &[mutex::CAUSAL_ORDER],
             ..Profile::default()
         };
-        if self.failover.is_some() { failover::profile(plain, self.deny) } else { plain }
+        if self.failover { failover::profile(plain, self.deny) } else { plain }
     }
 }

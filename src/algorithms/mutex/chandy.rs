@@ -2,30 +2,9 @@
 
 use std::collections::VecDeque;
 
-use serde::{Deserialize, Serialize};
-
-use super::{HOLDER, Mode};
+use super::Mode;
 use crate::model::*;
 use crate::problems::mutex::{self, Event, Input, MutualExclusion};
-
-const ASK: Rule = Rule::new("To enter without the token", "send REQUEST with your next number m to all.");
-const REENTER: Rule = Rule::new("To enter with the token", "just enter.");
-const QUEUE: Rule = Rule::new("On REQUEST m from j, unless an idle holder", "queue (j, m).");
-const SERVE: Rule =
-    Rule::new("On REQUEST m from j, as an idle holder", "send TOKEN if m > f[j]; otherwise discard it.");
-const SERVE_LITERALLY: Rule = Rule::new("On REQUEST m from j, as an idle holder", "send TOKEN.");
-const ENTER: Rule = Rule::new("On TOKEN", "set your own entry of f to your number, and enter.");
-const LEAVE: Rule =
-    Rule::new("To leave", "discard queued requests with m <= f[j]; send TOKEN to the first other one, or keep it.");
-
-#[derive(Clone)]
-pub struct Chandy {
-    holder: Pid,
-    literal: bool,
-}
-
-/// The vector f: by slot, the number of each process's last served request.
-type Served = Vec<u64>;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct State {
@@ -36,79 +15,17 @@ pub struct State {
     queue: VecDeque<(u64, Pid)>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, strum::AsRefStr)]
-#[serde(tag = "kind", rename_all = "UPPERCASE")]
-#[strum(serialize_all = "UPPERCASE")]
-pub enum Message {
+/// The vector f: by slot, the number of each process's last served request.
+type Served = Vec<u64>;
+
+messages! {
     Request { number: u64 },
     Token { f: Served },
 }
 
-impl Algorithm for Chandy {
-    type Input = Input;
-    type State = State;
-    type Message = Message;
-
-    fn initial(&self, _: Surroundings) -> State {
-        State::default()
-    }
-
-    /// The token outlives a crash and remembers the numbers served, so they must not restart.
-    fn stored(&self, before: &State, _: Surroundings) -> State {
-        State { number: before.number, ..State::default() }
-    }
-
-    fn handle(&self, state: &mut State, event: Event<Message>, node: &mut Node<Message>) {
-        match event {
-            Event::Init if node.me == self.holder => state.token = Some(vec![0; node.roster().len()]),
-            Event::Input(Input::Request { .. }) => ask(state, node),
-            Event::Input(Input::Release) => leave(state, node),
-            Event::Message { from, message: Message::Request { number } } => self.on_request(state, number, from, node),
-            Event::Message { message: Message::Token { f }, .. } => {
-                enter_with(f, state, node);
-                let me = node.me;
-                node.because(ENTER, || format!("sets f[{me}] to {}, and enters", state.number));
-            }
-            _ => {}
-        }
-    }
-
-    fn view(&self, state: &State, _: Surroundings) -> View {
-        View {
-            has_token: state.token.is_some(),
-            queue: Some(state.queue.iter().copied().map(Queued::stamped).collect()),
-            awaits: Vec::from_iter((state.mode == Mode::Wanting).then(|| Wait::on_anyone(TOKEN))),
-            variables: vec![("number", state.number.into()), ("f", state.token.clone().map(Variable::Numbers).into())],
-            ..View::default()
-        }
-    }
-}
-
-impl Chandy {
-    fn serve_rule(&self) -> Rule {
-        if self.literal { SERVE_LITERALLY } else { SERVE }
-    }
-
-    fn on_request(&self, state: &mut State, number: u64, from: Pid, node: &mut Node<Message>) {
-        let Some(f) = state.token.take_if(|_| state.mode == Mode::Idle) else {
-            state.queue.push_back((number, from));
-            let why = if state.token.is_some() { "it is inside" } else { "it does not have the token" };
-            return node.because(QUEUE, || format!("queues it: {why}"));
-        };
-        let served = f[from.slot()];
-        if number > served {
-            node.because(self.serve_rule(), || format!("is idle, so sends {from} the token"));
-        } else if self.literal {
-            node.because(SERVE_LITERALLY, || format!("sends {from} the token, though f[{from}] is already {served}"));
-        } else {
-            state.token = Some(f);
-            return node.because(SERVE, || format!("discards it as stale: f[{from}] is already {served}"));
-        }
-        node.send(from, Message::Token { f });
-    }
-}
-
-fn ask(state: &mut State, node: &mut Node<Message>) {
+const ASK: Rule = Rule::new("To enter without the token", "send REQUEST with your next number m to all.");
+const REENTER: Rule = Rule::new("To enter with the token", "just enter.");
+fn on_request_entry(state: &mut State, node: &mut Node<Message>) {
     state.number += 1;
     if let Some(f) = state.token.take() {
         enter_with(f, state, node);
@@ -119,16 +36,38 @@ fn ask(state: &mut State, node: &mut Node<Message>) {
     node.because(ASK, || format!("asks everyone, with request number {}", state.number));
 }
 
-fn enter_with(mut f: Served, state: &mut State, node: &mut Node<Message>) {
-    // A corrupted token may be of any length.
-    f.resize(node.roster().len(), 0);
-    f[node.me.slot()] = state.number;
-    state.token = Some(f);
-    state.mode = Mode::Inside;
-    node.enter();
+const QUEUE: Rule = Rule::new("On REQUEST m from j, unless an idle holder", "queue (j, m).");
+const SERVE: Rule =
+    Rule::new("On REQUEST m from j, as an idle holder", "send TOKEN if m > f[j]; otherwise discard it.");
+const SERVE_LITERALLY: Rule = Rule::new("On REQUEST m from j, as an idle holder", "send TOKEN.");
+fn on_request(config: &Chandy, state: &mut State, number: u64, from: Pid, node: &mut Node<Message>) {
+    let Some(f) = state.token.take_if(|_| state.mode == Mode::Idle) else {
+        state.queue.push_back((number, from));
+        let why = if state.token.is_some() { "it is inside" } else { "it does not have the token" };
+        return node.because(QUEUE, || format!("queues it: {why}"));
+    };
+    let served = f[from.slot()];
+    if number > served {
+        node.because(serve_rule(config), || format!("is idle, so sends {from} the token"));
+    } else if config.literal {
+        node.because(SERVE_LITERALLY, || format!("sends {from} the token, though f[{from}] is already {served}"));
+    } else {
+        state.token = Some(f);
+        return node.because(SERVE, || format!("discards it as stale: f[{from}] is already {served}"));
+    }
+    node.send(from, Message::Token { f });
 }
 
-fn leave(state: &mut State, node: &mut Node<Message>) {
+const ENTER: Rule = Rule::new("On TOKEN", "set your own entry of f to your number, and enter.");
+fn on_token(state: &mut State, f: Served, node: &mut Node<Message>) {
+    enter_with(f, state, node);
+    let me = node.me;
+    node.because(ENTER, || format!("sets f[{me}] to {}, and enters", state.number));
+}
+
+const LEAVE: Rule =
+    Rule::new("To leave", "discard queued requests with m <= f[j]; send TOKEN to the first other one, or keep it.");
+fn on_exit(state: &mut State, node: &mut Node<Message>) {
     state.mode = Mode::Idle;
     let Some(f) = state.token.take() else { return };
     let queued = state.queue.len();
@@ -150,28 +89,75 @@ fn leave(state: &mut State, node: &mut Node<Message>) {
     }
 }
 
-impl BuiltIn for Chandy {
-    const SPEC: &'static Spec = &Spec {
-        id: "chandy",
-        name: "Chandy",
-        summary: "The token moves only when asked for, and counts whom it has served.",
-        problem: &mutex::SPEC,
-        options: &[HOLDER, OptionSpec::flag("literal", "an idle holder obeys any request, even a stale one")],
-        messages: &[MessageSpec::new("REQUEST", &["number"]), MessageSpec::new(TOKEN, &["f"])],
-        timers: &[],
-    };
+fn enter_with(mut f: Served, state: &mut State, node: &mut Node<Message>) {
+    // A corrupted token may be of any length.
+    f.resize(node.roster().len(), 0);
+    f[node.me.slot()] = state.number;
+    state.token = Some(f);
+    state.mode = Mode::Inside;
+    node.enter();
+}
 
-    fn build(setting: &Setting) -> Result<Self, BadOption> {
-        Ok(Chandy { holder: setting.options.process("holder"), literal: setting.options.flag("literal") })
+fn serve_rule(config: &Chandy) -> Rule {
+    if config.literal { SERVE_LITERALLY } else { SERVE }
+}
+
+impl Algorithm for Chandy {
+    type Input = Input;
+    type State = State;
+    type Message = Message;
+
+    /// The token outlives a crash and remembers the numbers served, so they must not restart.
+    fn stored(&self, before: &State, _: Surroundings) -> State {
+        State { number: before.number, ..State::default() }
     }
 
-    fn problem(&self) -> impl Problem + 'static {
+    fn handle(&self, state: &mut State, event: Event<Message>, node: &mut Node<Message>) {
+        match event {
+            Event::Init if node.me == self.holder => state.token = Some(vec![0; node.roster().len()]),
+            Event::Input(Input::Request { .. }) => on_request_entry(state, node),
+            Event::Input(Input::Release) => on_exit(state, node),
+            Event::Message { from, message: Message::Request { number } } => {
+                on_request(self, state, number, from, node)
+            }
+            Event::Message { message: Message::Token { f }, .. } => on_token(state, f, node),
+            _ => {}
+        }
+    }
+
+    fn view(&self, state: &State, _: Surroundings) -> View {
+        View {
+            has_token: state.token.is_some(),
+            queue: Some(state.queue.iter().copied().map(Queued::stamped).collect()),
+            awaits: Vec::from_iter((state.mode == Mode::Wanting).then(|| Wait::on_anyone(TOKEN))),
+            variables: vec![("number", state.number.into()), ("f", state.token.clone().map(Variable::Numbers).into())],
+            ..View::default()
+        }
+    }
+}
+
+options! {
+    pub struct Chandy {
+        /// who has the token at the start
+        holder: Pid = Process { default: Pick::First },
+        /// an idle holder obeys any request, even a stale one
+        literal: bool = Flag { default: false },
+    }
+}
+
+impl BuiltIn for Chandy {
+    type Problem = MutualExclusion;
+    const ID: &str = "chandy";
+    const NAME: &str = "Chandy";
+    const SUMMARY: &str = "The token moves only when asked for, and counts whom it has served.";
+
+    fn problem(&self) -> MutualExclusion {
         MutualExclusion::default()
     }
 
     fn profile(&self) -> Profile {
         Profile {
-            rules: vec![ASK, REENTER, QUEUE, self.serve_rule(), ENTER, LEAVE],
+            rules: vec![ASK, REENTER, QUEUE, serve_rule(self), ENTER, LEAVE],
             cost: "n messages per entry, or 0 for the holder",
             formula: Some(Formula::new(|n, _| Fit::Exactly.to("n", n))),
             unpromised: &[mutex::CAUSAL_ORDER],

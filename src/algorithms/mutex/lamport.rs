@@ -2,24 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use serde::{Deserialize, Serialize};
-
 use crate::model::*;
-use crate::problems::mutex::{self, Event, Input, MutualExclusion};
-
-const ASK: Rule = Rule::new("To enter", "queue your own request, and send REQUEST with its stamp to all.");
-const QUEUE: Rule = Rule::new("On REQUEST", "queue it by (stamp, id) and send REPLY.");
-const SKIP: Rule = Rule::new("On REQUEST earlier than yours", "queue it but send nothing: your request is your reply.");
-const COUNT: Rule = Rule::new("On REPLY", "note who sent it.");
-const COUNT_REQUEST: Rule = Rule::new("On REQUEST later than yours", "count it as that process's reply.");
-const ENTER: Rule = Rule::new("When all have replied and yours heads the queue", "enter.");
-const LEAVE: Rule = Rule::new("To leave", "remove your request, and send RELEASE to all.");
-const REMOVE: Rule = Rule::new("On RELEASE", "remove the sender's request.");
-
-#[derive(Clone)]
-pub struct Lamport {
-    skip_reply: bool,
-}
+use crate::problems::mutex::{Event, Input, MutualExclusion};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct State {
@@ -29,13 +13,86 @@ pub struct State {
     awaited: PidSet,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, strum::AsRefStr)]
-#[serde(tag = "kind", rename_all = "UPPERCASE")]
-#[strum(serialize_all = "UPPERCASE")]
-pub enum Message {
+messages! {
     Request { stamp: Stamp },
     Reply,
     Release,
+}
+
+const ASK: Rule = Rule::new("To enter", "queue your own request, and send REQUEST with its stamp to all.");
+fn on_request_entry(state: &mut State, node: &mut Node<Message>) {
+    let stamp = node.clock();
+    state.pending = Some(stamp);
+    state.queue.insert((stamp, node.me));
+    state.awaited = node.others();
+    node.send_to_each(&state.awaited, Message::Request { stamp });
+    node.because(ASK, || format!("queues itself with stamp {stamp}, and asks everyone"));
+}
+
+const QUEUE: Rule = Rule::new("On REQUEST", "queue it by (stamp, id) and send REPLY.");
+const SKIP: Rule = Rule::new("On REQUEST earlier than yours", "queue it but send nothing: your request is your reply.");
+const COUNT_REQUEST: Rule = Rule::new("On REQUEST later than yours", "count it as that process's reply.");
+fn on_request(config: &Lamport, state: &mut State, theirs: (Stamp, Pid), node: &mut Node<Message>) {
+    let (me, from) = (node.me, theirs.1);
+    state.queue.insert(theirs);
+    let rival = state.pending.filter(|_| config.skip_reply);
+    if let Some(own) = rival.filter(|&own| theirs < (own, me)) {
+        return node.because(SKIP, || format!("queues it, with no REPLY: its own ({own}, {me}) is later"));
+    }
+    node.send(from, Message::Reply);
+    node.because(QUEUE, || {
+        let place = state.queue.range(..=theirs).count();
+        format!("queues it in place {place}, and replies")
+    });
+    if rival.is_some() && state.awaited.remove(from) {
+        node.because(COUNT_REQUEST, || format!("counts the request as {from}'s reply"));
+    }
+}
+
+const COUNT: Rule = Rule::new("On REPLY", "note who sent it.");
+fn on_reply(state: &mut State, from: Pid, node: &mut Node<Message>) {
+    if !state.awaited.remove(from) {
+        return node.ignore("it awaits no reply from the sender");
+    }
+    let me = node.me;
+    node.because(COUNT, || match state.queue.first() {
+        _ if !state.awaited.is_empty() => format!("still awaits {}", state.awaited),
+        Some(&(_, head)) if head != me => format!("has every reply, but {head} heads its queue"),
+        _ => "has every reply".into(),
+    });
+}
+
+const ENTER: Rule = Rule::new("When all have replied and yours heads the queue", "enter.");
+fn enter_if_first(state: &mut State, node: &mut Node<Message>) {
+    let heads_queue = |stamp| state.queue.first() == Some(&(stamp, node.me));
+    if state.pending.is_some_and(heads_queue) && state.awaited.is_empty() {
+        state.pending = None;
+        node.enter();
+        node.because(ENTER, || "enters: it heads its queue".into());
+    }
+}
+
+const LEAVE: Rule = Rule::new("To leave", "remove your request, and send RELEASE to all.");
+fn on_exit(state: &mut State, node: &mut Node<Message>) {
+    state.remove_request_of(node.me);
+    node.send_to_each(&node.others(), Message::Release);
+    node.because(LEAVE, || "leaves, and tells everyone".into());
+}
+
+const REMOVE: Rule = Rule::new("On RELEASE", "remove the sender's request.");
+fn on_release(state: &mut State, from: Pid, node: &mut Node<Message>) {
+    match state.remove_request_of(from) {
+        true => node.because(REMOVE, || format!("removes {from} from its queue")),
+        false => node.ignore("it holds no request from the sender"),
+    }
+}
+
+impl State {
+    /// Returns whether there was one.
+    fn remove_request_of(&mut self, process: Pid) -> bool {
+        let oldest = self.queue.iter().copied().find(|&(_, owner)| owner == process);
+        oldest.is_some_and(|request| self.queue.remove(&request))
+    }
 }
 
 impl Algorithm for Lamport {
@@ -43,25 +100,14 @@ impl Algorithm for Lamport {
     type State = State;
     type Message = Message;
 
-    fn initial(&self, _: Surroundings) -> State {
-        State::default()
-    }
-
     fn handle(&self, state: &mut State, event: Event<Message>, node: &mut Node<Message>) {
         match event {
-            Event::Input(Input::Request { .. }) => ask(state, node),
-            Event::Input(Input::Release) => {
-                state.remove_request_of(node.me);
-                node.send_to_each(&node.others(), Message::Release);
-                node.because(LEAVE, || "leaves, and tells everyone".into());
-            }
+            Event::Input(Input::Request { .. }) => on_request_entry(state, node),
+            Event::Input(Input::Release) => on_exit(state, node),
             Event::Message { from, message } => match message {
-                Message::Request { stamp } => self.on_request(state, (stamp, from), node),
+                Message::Request { stamp } => on_request(self, state, (stamp, from), node),
                 Message::Reply => on_reply(state, from, node),
-                Message::Release if state.remove_request_of(from) => {
-                    node.because(REMOVE, || format!("removes {from} from its queue"));
-                }
-                Message::Release => node.ignore("it holds no request from the sender"),
+                Message::Release => on_release(state, from, node),
             },
             _ => {}
         }
@@ -82,83 +128,20 @@ impl Algorithm for Lamport {
     }
 }
 
-impl Lamport {
-    fn on_request(&self, state: &mut State, theirs: (Stamp, Pid), node: &mut Node<Message>) {
-        let (me, from) = (node.me, theirs.1);
-        state.queue.insert(theirs);
-        let rival = state.pending.filter(|_| self.skip_reply);
-        if let Some(own) = rival.filter(|&own| theirs < (own, me)) {
-            return node.because(SKIP, || format!("queues it, with no REPLY: its own ({own}, {me}) is later"));
-        }
-        node.send(from, Message::Reply);
-        node.because(QUEUE, || {
-            let place = state.queue.range(..=theirs).count();
-            format!("queues it in place {place}, and replies")
-        });
-        if rival.is_some() && state.awaited.remove(from) {
-            node.because(COUNT_REQUEST, || format!("counts the request as {from}'s reply"));
-        }
-    }
-}
-
-impl State {
-    /// Returns whether there was one.
-    fn remove_request_of(&mut self, process: Pid) -> bool {
-        let oldest = self.queue.iter().copied().find(|&(_, owner)| owner == process);
-        oldest.is_some_and(|request| self.queue.remove(&request))
-    }
-}
-
-fn ask(state: &mut State, node: &mut Node<Message>) {
-    let stamp = node.clock();
-    state.pending = Some(stamp);
-    state.queue.insert((stamp, node.me));
-    state.awaited = node.others();
-    node.send_to_each(&state.awaited, Message::Request { stamp });
-    node.because(ASK, || format!("queues itself with stamp {stamp}, and asks everyone"));
-}
-
-fn on_reply(state: &mut State, from: Pid, node: &mut Node<Message>) {
-    if !state.awaited.remove(from) {
-        return node.ignore("it awaits no reply from the sender");
-    }
-    let me = node.me;
-    node.because(COUNT, || match state.queue.first() {
-        _ if !state.awaited.is_empty() => format!("still awaits {}", state.awaited),
-        Some(&(_, head)) if head != me => format!("has every reply, but {head} heads its queue"),
-        _ => "has every reply".into(),
-    });
-}
-
-fn enter_if_first(state: &mut State, node: &mut Node<Message>) {
-    let heads_queue = |stamp| state.queue.first() == Some(&(stamp, node.me));
-    if state.pending.is_some_and(heads_queue) && state.awaited.is_empty() {
-        state.pending = None;
-        node.enter();
-        node.because(ENTER, || "enters: it heads its queue".into());
+options! {
+    pub struct Lamport {
+        /// let a later request stand for a reply
+        skip_reply: bool = Flag { default: false },
     }
 }
 
 impl BuiltIn for Lamport {
-    const SPEC: &'static Spec = &Spec {
-        id: "lamport",
-        name: "Lamport",
-        summary: "Everyone keeps the same queue of requests, sorted by timestamp.",
-        problem: &mutex::SPEC,
-        options: &[OptionSpec::flag("skip-reply", "let a later request stand for a reply")],
-        messages: &[
-            MessageSpec::new("REQUEST", &["stamp"]),
-            MessageSpec::new("REPLY", &[]),
-            MessageSpec::new("RELEASE", &[]),
-        ],
-        timers: &[],
-    };
+    type Problem = MutualExclusion;
+    const ID: &str = "lamport";
+    const NAME: &str = "Lamport";
+    const SUMMARY: &str = "Everyone keeps the same queue of requests, sorted by timestamp.";
 
-    fn build(setting: &Setting) -> Result<Self, BadOption> {
-        Ok(Lamport { skip_reply: setting.options.flag("skip-reply") })
-    }
-
-    fn problem(&self) -> impl Problem + 'static {
+    fn problem(&self) -> MutualExclusion {
         MutualExclusion::default()
     }
 

@@ -8,15 +8,13 @@ pub mod maekawa;
 pub mod raymond;
 pub mod ricart_agrawala;
 
-use crate::model::{OptionKind, OptionSpec, Pick};
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Mode {
     #[default]
     Idle,
     Wanting,
     Inside,
 }
-
-const HOLDER: OptionSpec =
-    OptionSpec::new("holder", OptionKind::Process { default: Pick::First }, "who has the token at the start");

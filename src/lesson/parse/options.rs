@@ -1,4 +1,4 @@
-//! Reads `[options]` against what the algorithm declares, and builds the algorithm.
+//! Reads `[options]` against what the algorithm declares.
 
 use std::collections::BTreeMap;
 
@@ -11,16 +11,19 @@ use super::values;
 use crate::engine::MAX_TICKS;
 use crate::model::words;
 use crate::model::words::Mistake;
-use crate::model::{Datum, OptionKind, OptionValue, Options, Roster, Spec};
+use crate::model::{Datum, OptionKind, OptionValue, Options, Roster, Setting, Spec};
 
-pub fn read(table: &BTreeMap<Text, Any>, spec: &Spec, roster: &Roster) -> Result<Options, Flaw> {
-    let mut options = Options::defaults(spec.options, roster);
+pub fn read(table: &BTreeMap<Text, Any>, spec: &Spec, setting: &Setting) -> Result<Options, Flaw> {
+    let mut given = BTreeMap::new();
     for (name, value) in table {
         let what = format!("{} option", spec.id);
         let option = words::pick(&what, name.get_ref(), spec.options, |option| option.name).at(name)?;
-        options.set(option, read_value(value.get_ref(), option.kind, roster).at(value)?);
+        given.insert(option.name, read_value(value.get_ref(), option.kind, setting.roster).at(value)?);
     }
-    Ok(options)
+    let options = spec.options.iter();
+    Ok(options
+        .map(|option| (option.name, given.remove(option.name).or_else(|| option.kind.default(setting))))
+        .collect())
 }
 
 fn read_value(value: &Value, kind: OptionKind, roster: &Roster) -> Result<OptionValue, Mistake> {

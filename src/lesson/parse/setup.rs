@@ -10,7 +10,7 @@ use super::values;
 use super::values::optional;
 use super::{options, topology, workload};
 use crate::algorithms;
-use crate::algorithms::{Built, Entry};
+use crate::algorithms::Built;
 use crate::engine::{Author, Conditions, DEFAULT_MAX_EVENTS, InitialState, Interval, Order, Setup, Strategy};
 use crate::model::words;
 use crate::model::words::Mistake;
@@ -27,12 +27,12 @@ pub fn read(file: &LessonFile) -> Result<Setup, Flaw> {
     let mut roster = roster.unwrap_or_else(|| Roster::numbered(entry.spec.problem.usual_size));
     let described = topology::identify(&file.process, &mut roster)?;
     let network = conditions(&file.network, &roster)?;
-    let options = options::read(&file.options, entry.spec, &roster)?;
     let inputs = roster.iter().map(|process| optional(input_of(&described, process), values::input));
     let inputs = inputs.collect::<Result<Vec<_>, _>>()?;
-    let setting =
-        Setting { options: &options, roster: &roster, longest_delay: network.longest_delay(), inputs: &inputs };
-    let Built { code, problem, profile } = build(entry, name, file, &described, &setting)?;
+    let setting = Setting { roster: &roster, longest_delay: network.longest_delay(), inputs: &inputs };
+    let options = options::read(&file.options, entry.spec, &setting)?;
+    let built = (entry.build)(&options, &setting);
+    let Built { code, problem, profile } = built.map_err(|bad| locate(bad, name, file, &described))?;
     check_timing(&file.network, &network, &profile)?;
     let beginning = |process| {
         described.get(&process).map_or(Ok(InitialState::default()), |file| beginning(file, &roster, &*problem))
@@ -59,23 +59,15 @@ fn input_of<'a>(described: &Described<'a>, process: Pid) -> &'a Option<Any> {
     described.get(&process).map_or(&None, |file| &file.input)
 }
 
-fn build(
-    entry: &Entry,
-    name: &Text,
-    file: &LessonFile,
-    described: &Described,
-    setting: &Setting,
-) -> Result<Built, Flaw> {
-    (entry.build)(setting).map_err(|bad| {
-        let (place, mistake) = match bad {
-            BadOption::Named(option, mistake) => {
-                let given = file.options.iter().find(|(name, _)| words::same(name.get_ref(), option));
-                (given.map(|(_, value)| value), mistake)
-            }
-            BadOption::Input(process, mistake) => (input_of(described, process).as_ref(), mistake),
-        };
-        Flaw { span: place.map_or(name.span(), Spanned::span), mistake }
-    })
+fn locate(bad: BadOption, name: &Text, file: &LessonFile, described: &Described) -> Flaw {
+    let (place, mistake) = match bad {
+        BadOption::Named(option, mistake) => {
+            let given = file.options.iter().find(|(name, _)| words::same(name.get_ref(), option));
+            (given.map(|(_, value)| value), mistake)
+        }
+        BadOption::Input(process, mistake) => (input_of(described, process).as_ref(), mistake),
+    };
+    Flaw { span: place.map_or(name.span(), Spanned::span), mistake }
 }
 
 fn check_timing(file: &NetworkFile, network: &Conditions, profile: &Profile) -> Result<(), Flaw> {

@@ -73,6 +73,11 @@ expect = { "properties.delivery" = "holds" }
 
 pub struct TotalOrder;
 
+impl BuiltInProblem for TotalOrder {
+    type Input = Input;
+    const SPEC: &'static ProblemSpec = &SPEC;
+}
+
 impl Problem for TotalOrder {
     fn judge(&self, roster: &Roster) -> Box<dyn Judge> {
         Box::new(judge::BroadcastJudge::new(roster))

@@ -77,6 +77,11 @@ pub struct Election {
     pub is_by_merit: bool,
 }
 
+impl BuiltInProblem for Election {
+    type Input = Input;
+    const SPEC: &'static ProblemSpec = &SPEC;
+}
+
 impl Problem for Election {
     fn judge(&self, _: &Roster) -> Box<dyn Judge> {
         Box::new(judge::ElectionJudge::new(&self.ranking))

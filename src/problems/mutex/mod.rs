@@ -109,6 +109,11 @@ pub struct MutualExclusion {
     pub has_resources: bool,
 }
 
+impl BuiltInProblem for MutualExclusion {
+    type Input = Input;
+    const SPEC: &'static ProblemSpec = &SPEC;
+}
+
 impl Problem for MutualExclusion {
     fn judge(&self, roster: &Roster) -> Box<dyn Judge> {
         Box::new(judge::MutexJudge::new(roster))

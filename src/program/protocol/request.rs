@@ -29,7 +29,7 @@ impl Context<'_> {
     pub fn prefixes(&self) -> Vec<String> {
         let options = self.options.iter().map(|(name, value)| (name.to_string(), value.as_ref().map(option).into()));
         let options: Map<String, Value> = options.collect();
-        let parents = self.parents();
+        let parents = self.profile.root.map(|root| self.topology.parents_toward(root));
         let is_ring = self.profile.wiring == Wiring::Ring || self.topology.shape == Shape::Ring;
         let has_inputs = self.roster.iter().any(|process| self.problem.input(process).is_some());
         let prefix = |me: Pid| {
@@ -49,15 +49,6 @@ impl Context<'_> {
             text
         };
         self.roster.iter().map(prefix).collect()
-    }
-
-    fn parents(&self) -> Option<Vec<Option<Pid>>> {
-        self.options.iter().find_map(|option| match option {
-            ("holder", Some(OptionValue::Process(holder))) if self.profile.wiring == Wiring::Connected => {
-                Some(self.topology.parents_toward(*holder))
-            }
-            _ => None,
-        })
     }
 }
 

@@ -7,16 +7,6 @@ use itertools::Itertools;
 use super::{Message, Name};
 use crate::model::*;
 
-const SEND: Rule = Rule::new("To broadcast", "send DATA to all, and propose a priority for it yourself.");
-const PROPOSE: Rule = Rule::new("On DATA", "hold it back, and PROPOSE a priority above any that you have seen.");
-const COLLECT: Rule = Rule::new("On PROPOSE", "keep the largest. When all have proposed, send it to all as AGREED.");
-const FIX: Rule = Rule::new("On AGREED", "give the value that priority, for good.");
-const DELIVER: Rule = Rule::new(
-    "When the lowest priority that you hold is agreed",
-    "deliver its value. On a tie, the lower sender is first.",
-);
-pub const RULES: [Rule; 5] = [SEND, PROPOSE, COLLECT, FIX, DELIVER];
-
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Priorities {
     /// The largest that it has proposed, or seen agreed.
@@ -42,19 +32,23 @@ struct Poll {
 }
 
 impl Priorities {
-    pub fn broadcast(&mut self, serial: u64, value: Datum, node: &mut Node<Message>) {
+    const SEND: Rule = Rule::new("To broadcast", "send DATA to all, and propose a priority for it yourself.");
+    pub fn on_broadcast(&mut self, serial: u64, value: Datum, node: &mut Node<Message>) {
         let priority = self.hold((node.me, serial), value.clone());
-        node.because(SEND, || format!("sends {value} to all, and proposes {priority} for it"));
+        node.because(Self::SEND, || format!("sends {value} to all, and proposes {priority} for it"));
         node.send_to_each(&node.others(), Message::Data { serial, value });
         self.go_on(serial, Poll { awaited: node.others(), largest: priority }, node);
     }
 
+    const PROPOSE: Rule = Rule::new("On DATA", "hold it back, and PROPOSE a priority above any that you have seen.");
     pub fn on_data(&mut self, (sender, serial): Name, value: Datum, node: &mut Node<Message>) {
         let priority = self.hold((sender, serial), value.clone());
         node.send(sender, Message::Propose { serial, priority });
-        node.because(PROPOSE, || format!("holds {value} back, and proposes {priority} for it"));
+        node.because(Self::PROPOSE, || format!("holds {value} back, and proposes {priority} for it"));
     }
 
+    const COLLECT: Rule =
+        Rule::new("On PROPOSE", "keep the largest. When all have proposed, send it to all as AGREED.");
     pub fn on_proposal(&mut self, from: Pid, serial: u64, priority: u64, node: &mut Node<Message>) {
         let Some(mut poll) = self.polls.remove(&serial) else {
             return node.ignore("it is not collecting proposals for that broadcast");
@@ -62,19 +56,20 @@ impl Priorities {
         poll.awaited.remove(from);
         poll.largest = poll.largest.max(priority);
         if !poll.awaited.is_empty() {
-            node.because(COLLECT, || {
+            node.because(Self::COLLECT, || {
                 format!("has {} as the largest so far, and awaits {}", poll.largest, poll.awaited)
             });
         }
         self.go_on(serial, poll, node);
     }
 
+    const FIX: Rule = Rule::new("On AGREED", "give the value that priority, for good.");
     pub fn on_agreed(&mut self, name: Name, priority: u64, node: &mut Node<Message>) {
         let held = self.proposed.remove(&name).and_then(|proposed| self.held.remove(&(proposed, name)));
         let Some(Held { value, .. }) = held else {
             return node.ignore("it awaits no priority for that broadcast");
         };
-        node.because(FIX, || format!("fixes {value} at {priority}"));
+        node.because(Self::FIX, || format!("fixes {value} at {priority}"));
         self.held.insert((priority, name), Held { value, is_agreed: true });
         self.highest = self.highest.max(priority);
         self.deliver_what_is_ready(node);
@@ -104,21 +99,28 @@ impl Priorities {
     fn go_on(&mut self, serial: u64, poll: Poll, node: &mut Node<Message>) {
         if poll.awaited.is_empty() {
             node.send_to_each(&node.others(), Message::Agreed { serial, priority: poll.largest });
-            node.because(COLLECT, || "announces the largest proposal".into());
+            node.because(Self::COLLECT, || "announces the largest proposal".into());
             self.on_agreed((node.me, serial), poll.largest, node);
         } else {
             self.polls.insert(serial, poll);
         }
     }
 
+    const DELIVER: Rule = Rule::new(
+        "When the lowest priority that you hold is agreed",
+        "deliver its value. On a tie, the lower sender is first.",
+    );
     fn deliver_what_is_ready(&mut self, node: &mut Node<Message>) {
         while let Some(first) = self.held.first_entry().filter(|first| first.get().is_agreed) {
             let value = first.remove().value;
-            node.because(DELIVER, || format!("delivers {value}"));
+            node.because(Self::DELIVER, || format!("delivers {value}"));
             node.deliver(value);
         }
         if let Some(first) = self.held.values().next() {
-            node.because(DELIVER, || format!("waits: {} is now first, and is not yet agreed", first.value));
+            node.because(Self::DELIVER, || format!("waits: {} is now first, and is not yet agreed", first.value));
         }
     }
 }
+
+pub const RULES: [Rule; 5] =
+    [Priorities::SEND, Priorities::PROPOSE, Priorities::COLLECT, Priorities::FIX, Priorities::DELIVER];

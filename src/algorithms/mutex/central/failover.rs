@@ -4,22 +4,14 @@
 use super::election::{self, Election};
 use super::takeover::{self, Office};
 use super::watch::{self, Watch};
-use super::{Central, Message, Mode, State};
+use super::{Central, Message, Mode, handle_under, tell_queued};
 use crate::model::*;
 use crate::problems::mutex::{Event, Input};
 
-const REJOIN: Rule = Rule::new("After a crash", "follow no coordinator; to enter, call an election.");
-
-pub const TIMERS: &[Timer] = &[watch::PING, watch::PONG, election::ANSWER, election::ANNOUNCEMENT, takeover::STATUS];
-
-#[derive(Clone, Copy)]
-pub struct Failover {
-    pub round_trip: Ticks,
-}
-
-/// What a process keeps for the remedy. The default is what a crash leaves: nothing.
+/// The default is what a crash leaves: not even who coordinates, which may change while the process is down.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Memory {
+pub struct State {
+    pub plain: super::State,
     /// The only process whose REPLY it obeys.
     pub coordinator: Option<Pid>,
     pub office: Office,
@@ -27,36 +19,24 @@ pub struct Memory {
     pub watch: Option<Watch>,
 }
 
-impl Memory {
-    pub fn at_start(coordinator: Pid, me: Pid) -> Memory {
-        let office = if me == coordinator { Office::Serving } else { Office::Client };
-        Memory { coordinator: Some(coordinator), office, ..Memory::default() }
-    }
+#[derive(Clone)]
+pub struct Failover {
+    pub plain: Central,
+    pub round_trip: Ticks,
 }
 
+pub const TIMERS: &[Timer] = &[watch::PING, watch::PONG, election::ANSWER, election::ANNOUNCEMENT, takeover::STATUS];
+
 impl Failover {
-    pub fn new(setting: &Setting) -> Failover {
-        Failover { round_trip: setting.round_trip() }
+    const REJOIN: Rule = Rule::new("After a crash", "follow no coordinator; to enter, call an election.");
+    fn on_request_entry(&self, state: &mut State, node: &mut Node<Message>) {
+        state.plain.mode = Mode::Wanting;
+        node.because(Self::REJOIN, || "knows no coordinator to ask".into());
+        self.call_election(state, node);
     }
 
-    pub fn handle(self, plain: &Central, state: &mut State, event: Event<Message>, node: &mut Node<Message>) {
-        match (event, state.failover.coordinator) {
-            (Event::Message { from, message }, _) => self.on_message(plain, state, from, message, node),
-            (Event::Timeout(timer), _) => self.on_timeout(state, timer, node),
-            (Event::Recover, _) => node.because(REJOIN, || "no longer knows who coordinates".into()),
-            (event, Some(coordinator)) => plain.handle_under(coordinator, state, event, node),
-            (Event::Input(Input::Request { .. }), None) => {
-                state.mode = Mode::Wanting;
-                node.because(REJOIN, || "knows no coordinator to ask".into());
-                self.call_election(state, node);
-            }
-            (_, None) => {}
-        }
-        self.keep_watch(state, node);
-    }
-
-    fn on_message(self, plain: &Central, state: &mut State, from: Pid, message: Message, node: &mut Node<Message>) {
-        let Memory { coordinator, office, .. } = &state.failover;
+    fn on_message(&self, state: &mut State, from: Pid, message: Message, node: &mut Node<Message>) {
+        let State { coordinator, office, .. } = &*state;
         match (message, office) {
             (Message::Ping, _) => watch::on_ping(state, from, node),
             (Message::Pong, _) => self.on_pong(state, from, node),
@@ -73,17 +53,21 @@ impl Failover {
             }
             (Message::Request, Office::Asking(_)) => {
                 takeover::on_request(state, from, node);
-                plain.tell_queued(from, node);
+                tell_queued(&self.plain, from, node);
             }
             (Message::Release, Office::Asking(_)) => takeover::on_release(state, from, node),
             // Between a client and its coordinator, the plain rules apply.
-            (message, _) => {
-                plain.handle_under(coordinator.unwrap_or(from), state, Event::Message { from, message }, node)
-            }
+            (message, _) => handle_under(
+                &self.plain,
+                coordinator.unwrap_or(from),
+                &mut state.plain,
+                Event::Message { from, message },
+                node,
+            ),
         }
     }
 
-    fn on_timeout(self, state: &mut State, timer: Timer, node: &mut Node<Message>) {
+    fn on_timeout(&self, state: &mut State, timer: Timer, node: &mut Node<Message>) {
         match timer {
             watch::PING => self.ping(state, node),
             watch::PONG => self.on_no_pong(state, node),
@@ -95,25 +79,51 @@ impl Failover {
     }
 }
 
+impl Algorithm for Failover {
+    type Input = Input;
+    type State = State;
+    type Message = Message;
+
+    fn initial(&self, around: Surroundings) -> State {
+        let office = if around.me == self.plain.coordinator { Office::Serving } else { Office::Client };
+        State { coordinator: Some(self.plain.coordinator), office, ..State::default() }
+    }
+
+    fn stored(&self, _: &State, _: Surroundings) -> State {
+        State::default()
+    }
+
+    fn handle(&self, state: &mut State, event: Event<Message>, node: &mut Node<Message>) {
+        match (event, state.coordinator) {
+            (Event::Message { from, message }, _) => self.on_message(state, from, message, node),
+            (Event::Timeout(timer), _) => self.on_timeout(state, timer, node),
+            (Event::Recover, _) => node.because(Self::REJOIN, || "no longer knows who coordinates".into()),
+            (event, Some(coordinator)) => handle_under(&self.plain, coordinator, &mut state.plain, event, node),
+            (Event::Input(Input::Request { .. }), None) => self.on_request_entry(state, node),
+            (_, None) => {}
+        }
+        self.keep_watch(state, node);
+    }
+
+    fn view(&self, State { plain, coordinator, office, election, .. }: &State, _: Surroundings) -> View {
+        let mut view = super::view(plain, *coordinator, *office != Office::Client);
+        view.variables.push(("coordinator", (*coordinator).into()));
+        view.variables.push(("election", election.map(<&str>::from).into()));
+        if let Office::Asking(silent) = office {
+            view.awaits.extend(Wait::on_each("STATUS", silent));
+        }
+        if *election == Some(Election::Outranked) {
+            view.awaits.push(Wait::on_anyone("COORDINATOR"));
+        }
+        view
+    }
+}
+
 pub fn profile(mut plain: Profile, deny: bool) -> Profile {
-    plain.rules.extend([watch::RULES, election::RULES, takeover::RULES, &[REJOIN]].concat());
+    plain.rules.extend([watch::RULES, election::RULES, takeover::RULES, &[Failover::REJOIN]].concat());
     let cost = match deny {
         true => "3 messages per entry, 4 if it has to wait, plus pings and elections",
         false => "3 messages per entry, plus pings and elections",
     };
     Profile { wiring: Wiring::Complete, needs_fifo: true, cost, ..plain }
-}
-
-pub fn view(state: &State) -> View {
-    let Memory { coordinator, office, election, .. } = &state.failover;
-    let mut view = super::view(state, *coordinator, *office != Office::Client);
-    view.variables.push(("coordinator", (*coordinator).into()));
-    view.variables.push(("election", election.map(<&str>::from).into()));
-    if let Office::Asking(silent) = office {
-        view.awaits.extend(Wait::on_each("STATUS", silent));
-    }
-    if *election == Some(Election::Outranked) {
-        view.awaits.push(Wait::on_anyone("COORDINATOR"));
-    }
-    view
 }

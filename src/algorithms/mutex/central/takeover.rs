@@ -7,19 +7,9 @@
 //! - A process that is silent for a round trip has crashed, so it is not inside and obeys nobody.
 //! - If two announcements cross, the later one unseats the earlier winner before it can grant.
 
-use serde::{Deserialize, Serialize};
-
-use super::failover::Failover;
-use super::{Message, Mode, State, election, watch};
+use super::failover::{Failover, State};
+use super::{Message, Mode, election, watch};
 use crate::model::*;
-
-const FOLLOW: Rule = Rule::new("On COORDINATOR", "obey only the sender from now on, and send it your STATUS.");
-const REBUILD: Rule = Rule::new("New coordinator, while asking", "note who is inside and who waits; grant nothing.");
-const RESUME: Rule =
-    Rule::new("New coordinator, after every STATUS or a time-out", "if nobody is inside, grant the head of the queue.");
-pub const RULES: &[Rule] = &[FOLLOW, REBUILD, RESUME];
-
-pub const STATUS: Timer = Timer::time_out("status");
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Office {
@@ -30,42 +20,30 @@ pub enum Office {
     Serving,
 }
 
-/// How a STATUS spells its mode.
-#[derive(Serialize, Deserialize)]
-#[serde(remote = "Mode", rename_all = "lowercase")]
-pub enum ModeName {
-    Idle,
-    Wanting,
-    Inside,
-}
+pub const STATUS: Timer = Timer::time_out("status");
 
 impl Failover {
-    pub fn take_over(self, state: &mut State, node: &mut Node<Message>) {
+    pub fn take_over(&self, state: &mut State, node: &mut Node<Message>) {
         let everyone = node.roster().by_id();
         begin_afresh(state, Office::Asking(everyone.clone()));
-        state.failover.coordinator = Some(node.me);
+        state.coordinator = Some(node.me);
         node.send_to_each(everyone, Message::Coordinator);
         node.set_timer(STATUS, self.round_trip);
     }
 }
 
-fn begin_afresh(state: &mut State, office: Office) {
-    state.failover.office = office;
-    state.granted = None;
-    state.queue.clear();
-}
-
+const FOLLOW: Rule = Rule::new("On COORDINATOR", "obey only the sender from now on, and send it your STATUS.");
 pub fn on_coordinator(state: &mut State, from: Pid, node: &mut Node<Message>) {
-    if from != node.me && state.failover.office != Office::Client {
+    if from != node.me && state.office != Office::Client {
         begin_afresh(state, Office::Client);
         node.cancel_timer(STATUS);
         node.because(FOLLOW, || "steps down".into());
     }
     election::end(state, node);
     watch::stop(state, node);
-    state.failover.coordinator = Some(from);
-    node.send(from, Message::Status { mode: state.mode });
-    let status = match state.mode {
+    state.coordinator = Some(from);
+    node.send(from, Message::Status { mode: state.plain.mode });
+    let status = match state.plain.mode {
         Mode::Idle => "wants nothing",
         Mode::Wanting => "is waiting",
         Mode::Inside => "is inside",
@@ -77,8 +55,9 @@ pub fn on_coordinator(state: &mut State, from: Pid, node: &mut Node<Message>) {
     });
 }
 
+const REBUILD: Rule = Rule::new("New coordinator, while asking", "note who is inside and who waits; grant nothing.");
 pub fn on_status(state: &mut State, from: Pid, mode: Mode, node: &mut Node<Message>) {
-    let Office::Asking(silent) = &mut state.failover.office else { return node.ignore("it is no longer asking") };
+    let Office::Asking(silent) = &mut state.office else { return node.ignore("it is no longer asking") };
     if !silent.remove(from) {
         return node.ignore("the sender has already answered");
     }
@@ -86,11 +65,11 @@ pub fn on_status(state: &mut State, from: Pid, mode: Mode, node: &mut Node<Messa
     match mode {
         Mode::Idle => node.because(REBUILD, || format!("notes that {from} wants nothing")),
         Mode::Wanting => {
-            state.queue.push_back(from);
+            state.plain.queue.push_back(from);
             node.because(REBUILD, || format!("queues {from}"));
         }
         Mode::Inside => {
-            state.granted = Some(from);
+            state.plain.granted = Some(from);
             node.because(REBUILD, || format!("notes that {from} has permission"));
         }
     }
@@ -101,28 +80,36 @@ pub fn on_status(state: &mut State, from: Pid, mode: Mode, node: &mut Node<Messa
 }
 
 pub fn on_request(state: &mut State, from: Pid, node: &mut Node<Message>) {
-    state.queue.push_back(from);
+    state.plain.queue.push_back(from);
     node.because(REBUILD, || "queues it: not everyone has answered".into());
 }
 
 pub fn on_release(state: &mut State, from: Pid, node: &mut Node<Message>) {
-    state.granted.take_if(|holder| *holder == from);
+    state.plain.granted.take_if(|holder| *holder == from);
     node.because(REBUILD, || format!("notes that {from} has left, but grants nothing yet"));
 }
 
+const RESUME: Rule =
+    Rule::new("New coordinator, after every STATUS or a time-out", "if nobody is inside, grant the head of the queue.");
 pub fn on_no_status(state: &mut State, node: &mut Node<Message>) {
-    let Office::Asking(silent) = &state.failover.office else { return };
+    let Office::Asking(silent) = &state.office else { return };
     node.because(RESUME, || format!("gives up on {silent}"));
     resume(state, node);
 }
 
+fn begin_afresh(state: &mut State, office: Office) {
+    state.office = office;
+    state.plain.granted = None;
+    state.plain.queue.clear();
+}
+
 fn resume(state: &mut State, node: &mut Node<Message>) {
-    state.failover.office = Office::Serving;
-    if let Some(holder) = state.granted {
+    state.office = Office::Serving;
+    if let Some(holder) = state.plain.granted {
         return node.because(RESUME, || format!("waits for {holder} to leave"));
     }
-    state.granted = state.queue.pop_front();
-    match state.granted {
+    state.plain.granted = state.plain.queue.pop_front();
+    match state.plain.granted {
         Some(next) => {
             node.send(next, Message::Reply);
             node.because(RESUME, || format!("knows of nobody inside, so grants {next}"));
@@ -130,3 +117,5 @@ fn resume(state: &mut State, node: &mut Node<Message>) {
         None => node.because(RESUME, || "is free: nobody is queued".into()),
     }
 }
+
+pub const RULES: &[Rule] = &[FOLLOW, REBUILD, RESUME];

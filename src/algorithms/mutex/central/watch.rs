@@ -1,26 +1,20 @@
 //! Telling a long wait from a crash: whoever waits pings the one that it waits for.
 
-use super::failover::Failover;
+use super::failover::{Failover, State};
 use super::takeover::Office;
-use super::{Message, Mode, State};
+use super::{Message, Mode};
 use crate::model::*;
-
-const CHECK: Rule = Rule::new("While you wait", "PING the coordinator; if that is you, PING the holder.");
-const REASSURE: Rule = Rule::new("On PING", "send PONG if you owe the sender a REPLY or a RELEASE.");
-const BE_PATIENT: Rule = Rule::new("On PONG", "keep waiting, and PING again later.");
-const RAISE_ALARM: Rule = Rule::new("No PONG in time", "call an election.");
-pub const RULES: &[Rule] = &[CHECK, REASSURE, BE_PATIENT, RAISE_ALARM];
-
-pub const PING: Timer = Timer::period("ping");
-pub const PONG: Timer = Timer::time_out("pong");
-
-const ROUND_TRIPS_BETWEEN_PINGS: Ticks = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Watch {
     Trusting(Pid),
     Pinged(Pid),
 }
+
+pub const PING: Timer = Timer::period("ping");
+pub const PONG: Timer = Timer::time_out("pong");
+
+const ROUND_TRIPS_BETWEEN_PINGS: Ticks = 2;
 
 impl Watch {
     fn target(self) -> Pid {
@@ -31,9 +25,9 @@ impl Watch {
 
 impl Failover {
     /// Runs after every event, so that the timers run only while there is someone to wait for.
-    pub fn keep_watch(self, state: &mut State, node: &mut Node<Message>) {
+    pub fn keep_watch(&self, state: &mut State, node: &mut Node<Message>) {
         let awaited = awaited(state, node.me);
-        if awaited != state.failover.watch.map(Watch::target) {
+        if awaited != state.watch.map(Watch::target) {
             match awaited {
                 Some(target) => self.trust(state, target, node),
                 None => stop(state, node),
@@ -41,42 +35,46 @@ impl Failover {
         }
     }
 
-    fn trust(self, state: &mut State, target: Pid, node: &mut Node<Message>) {
+    fn trust(&self, state: &mut State, target: Pid, node: &mut Node<Message>) {
         stop(state, node);
-        state.failover.watch = Some(Watch::Trusting(target));
+        state.watch = Some(Watch::Trusting(target));
         node.set_timer(PING, ROUND_TRIPS_BETWEEN_PINGS * self.round_trip);
     }
 
-    pub fn ping(self, state: &mut State, node: &mut Node<Message>) {
-        let Some(Watch::Trusting(target)) = state.failover.watch else { return };
-        state.failover.watch = Some(Watch::Pinged(target));
+    const CHECK: Rule = Rule::new("While you wait", "PING the coordinator; if that is you, PING the holder.");
+    pub fn ping(&self, state: &mut State, node: &mut Node<Message>) {
+        let Some(Watch::Trusting(target)) = state.watch else { return };
+        state.watch = Some(Watch::Pinged(target));
         node.send(target, Message::Ping);
         node.set_timer(PONG, self.round_trip);
-        node.because(CHECK, || format!("still waits for {target}, so pings it"));
+        node.because(Self::CHECK, || format!("still waits for {target}, so pings it"));
     }
 
-    pub fn on_pong(self, state: &mut State, from: Pid, node: &mut Node<Message>) {
-        if state.failover.watch != Some(Watch::Pinged(from)) {
+    const BE_PATIENT: Rule = Rule::new("On PONG", "keep waiting, and PING again later.");
+    pub fn on_pong(&self, state: &mut State, from: Pid, node: &mut Node<Message>) {
+        if state.watch != Some(Watch::Pinged(from)) {
             return node.ignore("it awaits no PONG from the sender");
         }
         self.trust(state, from, node);
-        node.because(BE_PATIENT, || format!("keeps waiting: {from} has answered"));
+        node.because(Self::BE_PATIENT, || format!("keeps waiting: {from} has answered"));
     }
 
-    pub fn on_no_pong(self, state: &mut State, node: &mut Node<Message>) {
-        let Some(Watch::Pinged(target)) = state.failover.watch else { return };
-        node.because(RAISE_ALARM, || format!("has no PONG from {target}"));
+    const RAISE_ALARM: Rule = Rule::new("No PONG in time", "call an election.");
+    pub fn on_no_pong(&self, state: &mut State, node: &mut Node<Message>) {
+        let Some(Watch::Pinged(target)) = state.watch else { return };
+        node.because(Self::RAISE_ALARM, || format!("has no PONG from {target}"));
         self.call_election(state, node);
     }
 }
 
+const REASSURE: Rule = Rule::new("On PING", "send PONG if you owe the sender a REPLY or a RELEASE.");
 /// A process that crashed and came back must stay silent: it is alive, but has forgotten its debt.
 /// A debt just paid needs no PONG either, since the REPLY or RELEASE arrives in time to end the watch.
 pub fn on_ping(state: &State, from: Pid, node: &mut Node<Message>) {
-    if state.queue.contains(&from) {
+    if state.plain.queue.contains(&from) {
         node.send(from, Message::Pong);
         node.because(REASSURE, || format!("answers: {from} is still in its queue"));
-    } else if state.mode == Mode::Inside && state.failover.coordinator == Some(from) {
+    } else if state.plain.mode == Mode::Inside && state.coordinator == Some(from) {
         node.send(from, Message::Pong);
         node.because(REASSURE, || "answers: it is still inside".into());
     } else {
@@ -85,7 +83,7 @@ pub fn on_ping(state: &State, from: Pid, node: &mut Node<Message>) {
 }
 
 pub fn stop(state: &mut State, node: &mut Node<Message>) {
-    match state.failover.watch.take() {
+    match state.watch.take() {
         Some(Watch::Trusting(_)) => node.cancel_timer(PING),
         Some(Watch::Pinged(_)) => node.cancel_timer(PONG),
         None => {}
@@ -94,9 +92,11 @@ pub fn stop(state: &mut State, node: &mut Node<Message>) {
 
 /// An election and a takeover have time-outs of their own.
 fn awaited(state: &State, me: Pid) -> Option<Pid> {
-    match (&state.failover.office, state.failover.election) {
-        (Office::Client, None) => state.failover.coordinator.filter(|_| state.mode == Mode::Wanting),
-        (Office::Serving, None) => state.granted.filter(|&holder| holder != me && !state.queue.is_empty()),
+    match (&state.office, state.election) {
+        (Office::Client, None) => state.coordinator.filter(|_| state.plain.mode == Mode::Wanting),
+        (Office::Serving, None) => state.plain.granted.filter(|&holder| holder != me && !state.plain.queue.is_empty()),
         _ => None,
     }
 }
+
+pub const RULES: &[Rule] = &[Failover::CHECK, REASSURE, Failover::BE_PATIENT, Failover::RAISE_ALARM];

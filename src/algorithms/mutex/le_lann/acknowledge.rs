@@ -4,14 +4,6 @@
 use super::Message;
 use crate::model::*;
 
-pub const TIMER: Timer = Timer::time_out("ack");
-
-const CONFIRM: Rule = Rule::new("On any TOKEN", "first send ACK to its sender.");
-const FINISH: Rule = Rule::new("On ACK", "stop waiting: the token has arrived.");
-const SKIP: Rule = Rule::new("If no ACK comes in time", "send TOKEN to the process after the silent one.");
-const HOLD: Rule = Rule::new("While you await an ACK", "do not pass the token again.");
-pub const RULES: [Rule; 4] = [CONFIRM, FINISH, SKIP, HOLD];
-
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Handover {
     patience: Ticks,
@@ -20,6 +12,9 @@ pub struct Handover {
     holds_back: bool,
 }
 
+pub const TIMER: Timer = Timer::time_out("ack");
+
+const CONFIRM: Rule = Rule::new("On any TOKEN", "first send ACK to its sender.");
 pub fn confirm(sender: Pid, node: &mut Node<Message>) {
     node.send(sender, Message::Ack);
     node.because(CONFIRM, || "sends ACK".into());
@@ -34,36 +29,39 @@ impl Handover {
         self.awaited.is_some()
     }
 
+    const HOLD: Rule = Rule::new("While you await an ACK", "do not pass the token again.");
     /// Whom to send the token to, or `None` if it must wait here.
     pub fn begin(&mut self, node: &mut Node<Message>) -> Option<Pid> {
         match self.awaited {
             Some(awaited) => {
                 self.holds_back = true;
-                node.because(HOLD, || format!("holds the token back: {awaited} still owes an ACK"));
+                node.because(Self::HOLD, || format!("holds the token back: {awaited} still owes an ACK"));
                 None
             }
             None => Some(self.expect(node.next(), node)),
         }
     }
 
+    const FINISH: Rule = Rule::new("On ACK", "stop waiting: the token has arrived.");
     pub fn on_ack(&mut self, from: Pid, node: &mut Node<Message>) {
         if self.awaited.take_if(|awaited| *awaited == from).is_none() {
             return node.ignore(&format!("it awaits no ACK from {from}"));
         }
         node.cancel_timer(TIMER);
-        node.because(FINISH, || format!("knows that {from} got the token"));
+        node.because(Self::FINISH, || format!("knows that {from} got the token"));
         if std::mem::take(&mut self.holds_back) {
             let next = self.expect(node.next(), node);
             node.send(next, Message::Token);
-            node.because(HOLD, || format!("passes {next} the token that it held back"));
+            node.because(Self::HOLD, || format!("passes {next} the token that it held back"));
         }
     }
 
+    const SKIP: Rule = Rule::new("If no ACK comes in time", "send TOKEN to the process after the silent one.");
     pub fn skip(&mut self, node: &mut Node<Message>) {
         let Some(silent) = self.awaited else { return };
         let next = self.expect(node.roster().after(silent), node);
         node.send(next, Message::Token);
-        node.because(SKIP, || format!("skips silent {silent}: sends the token to {next}"));
+        node.because(Self::SKIP, || format!("skips silent {silent}: sends the token to {next}"));
     }
 
     fn expect(&mut self, recipient: Pid, node: &mut Node<Message>) -> Pid {
@@ -77,3 +75,5 @@ impl Handover {
         view.awaits.extend(self.awaited.map(|awaited| Wait::on("ACK", awaited)));
     }
 }
+
+pub const RULES: [Rule; 4] = [CONFIRM, Handover::FINISH, Handover::SKIP, Handover::HOLD];

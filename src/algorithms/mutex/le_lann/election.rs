@@ -11,41 +11,41 @@ use crate::model::*;
 
 pub const SILENCE: Timer = Timer::time_out("silence");
 
-const CALL: Rule =
-    Rule::new("As the first holder, or after a long time with no PROBE", "send ELECTION with your id round the ring.");
-const YIELD: Rule = Rule::new("On ELECTION with a higher id", "pass it on: you are not the monitor.");
-const OUTBID: Rule =
-    Rule::new("On ELECTION with a lower id", "drop it. Send your own, unless you are a candidate or the monitor.");
-const WIN: Rule = Rule::new("On your own ELECTION", "you are the monitor: probe at once.");
-pub const RULES: [Rule; 4] = [CALL, YIELD, OUTBID, WIN];
-
 impl Watch {
+    const CALL: Rule = Rule::new(
+        "As the first holder, or after a long time with no PROBE",
+        "send ELECTION with your id round the ring.",
+    );
     pub fn call_first_election(&mut self, node: &mut Node<Message>) {
-        node.because(CALL, || "calls an election for a monitor".into());
+        node.because(Self::CALL, || "calls an election for a monitor".into());
         self.stand(node);
     }
 
     pub(super) fn on_silence(&mut self, node: &mut Node<Message>) {
-        node.because(CALL, || "calls an election: no probe has come".into());
+        node.because(Self::CALL, || "calls an election: no probe has come".into());
         self.stand(node);
     }
 
+    const YIELD: Rule = Rule::new("On ELECTION with a higher id", "pass it on: you are not the monitor.");
+    const OUTBID: Rule =
+        Rule::new("On ELECTION with a lower id", "drop it. Send your own, unless you are a candidate or the monitor.");
+    const WIN: Rule = Rule::new("On your own ELECTION", "you are the monitor: probe at once.");
     pub(super) fn on_election(&mut self, candidate: Pid, has_custody: bool, node: &mut Node<Message>) {
         match (candidate.cmp(&node.me), self.role) {
             (Ordering::Greater, _) => {
-                node.because(YIELD, || format!("passes it on: {candidate} is higher"));
+                node.because(Self::YIELD, || format!("passes it on: {candidate} is higher"));
                 self.send_round(Role::Follower(None), Message::Election { candidate: candidate.id() }, node);
             }
             (Ordering::Less, Role::Follower(_)) => {
-                node.because(OUTBID, || format!("sends its own id instead: {candidate} is lower"));
+                node.because(Self::OUTBID, || format!("sends its own id instead: {candidate} is lower"));
                 self.stand(node);
             }
             (Ordering::Less, Role::Candidate) => {
-                node.because(OUTBID, || "drops it: its own id is already going round".into())
+                node.because(Self::OUTBID, || "drops it: its own id is already going round".into())
             }
-            (Ordering::Less, _) => node.because(OUTBID, || "drops it: it is the monitor already".into()),
+            (Ordering::Less, _) => node.because(Self::OUTBID, || "drops it: it is the monitor already".into()),
             (Ordering::Equal, Role::Candidate) => {
-                node.because(WIN, || "is elected monitor".into());
+                node.because(Self::WIN, || "is elected monitor".into());
                 self.probe(has_custody, node);
             }
             (Ordering::Equal, _) => node.ignore("it is no longer a candidate"),
@@ -65,3 +65,5 @@ impl Watch {
         node.set_timer(SILENCE, self.monitoring.silence());
     }
 }
+
+pub const RULES: [Rule; 4] = [Watch::CALL, Watch::YIELD, Watch::OUTBID, Watch::WIN];

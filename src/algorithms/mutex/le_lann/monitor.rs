@@ -14,20 +14,6 @@ use super::relay::{self, Relay};
 use crate::model::*;
 use crate::problems::mutex::Event;
 
-pub const PERIOD: Timer = Timer::period("probe");
-
-const PROBE: Rule =
-    Rule::new("As the monitor, now and then", "send PROBE round the ring, one at a time, odd and even in turn.");
-const FORWARD: Rule = Rule::new(
-    "On another's PROBE",
-    "that process is the monitor. Mark the probe if you have the token or await its ACK, and pass it on.",
-);
-const DETOUR: Rule = Rule::new("If you sent the token past someone", "mark the next PROBE: it may miss the token.");
-const FOUND: Rule = Rule::new("If your PROBE returns marked", "do nothing until the next one.");
-const REPLACE: Rule =
-    Rule::new("If it returns unmarked", "make a new token, unless the token came by while the probe was out.");
-const REPLACE_LITERALLY: Rule = Rule::new("If it returns unmarked", "make a new token.");
-
 /// What is fixed for the whole run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Monitoring {
@@ -35,29 +21,6 @@ pub struct Monitoring {
     /// The longest that a message takes round a ring on which everyone lives.
     lap: Ticks,
     is_literal: bool,
-}
-
-impl Monitoring {
-    pub fn new(setting: &Setting) -> Monitoring {
-        Monitoring {
-            round_trip: setting.round_trip(),
-            lap: setting.longest_delay.max(1) * setting.roster.len() as Ticks,
-            is_literal: setting.options.flag("literal"),
-        }
-    }
-
-    /// The monitor rests for a lap, a probe that skips the dead takes up to two, and one is spare.
-    pub fn silence(&self) -> Ticks {
-        4 * self.lap
-    }
-
-    pub fn rules(&self) -> Vec<Rule> {
-        [&[PROBE, FORWARD, FOUND, self.replacement()][..], &election::RULES, &relay::RULES, &[DETOUR]].concat()
-    }
-
-    fn replacement(&self) -> Rule {
-        if self.is_literal { REPLACE_LITERALLY } else { REPLACE }
-    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -90,12 +53,18 @@ pub struct Watch {
     even: bool,
 }
 
+pub const PERIOD: Timer = Timer::period("probe");
+
 impl Watch {
     pub fn new(monitoring: Monitoring, around: Surroundings) -> Watch {
         let relay = Relay::new(monitoring.round_trip, around.roster.after(around.me));
         Watch { monitoring, role: Role::Follower(None), relay, made_detour: false, even: true }
     }
 
+    const FORWARD: Rule = Rule::new(
+        "On another's PROBE",
+        "that process is the monitor. Mark the probe if you have the token or await its ACK, and pass it on.",
+    );
     /// `has_custody`: the process holds the token, or will send it again if no ACK comes.
     pub fn handle(&mut self, event: Event<Message>, has_custody: bool, node: &mut Node<Message>) -> Option<Verdict> {
         match event {
@@ -116,7 +85,7 @@ impl Watch {
                 monitor if monitor == node.me && even != self.even => node.ignore("it is a copy of an earlier probe"),
                 monitor if monitor == node.me => return self.on_return(marked, has_custody, node),
                 monitor => {
-                    node.because(FORWARD, || format!("passes on {monitor}'s probe"));
+                    node.because(Self::FORWARD, || format!("passes on {monitor}'s probe"));
                     let marked = self.must_mark(has_custody, node) || marked;
                     self.send_round(Role::Follower(Some(monitor)), Message::Probe { by, even, marked }, node);
                 }
@@ -126,24 +95,31 @@ impl Watch {
         None
     }
 
+    const PROBE: Rule =
+        Rule::new("As the monitor, now and then", "send PROBE round the ring, one at a time, odd and even in turn.");
     pub(super) fn probe(&mut self, has_custody: bool, node: &mut Node<Message>) {
-        node.because(PROBE, || "sends a probe to find the token".into());
+        node.because(Self::PROBE, || "sends a probe to find the token".into());
         self.even = !self.even;
         let probe = Message::Probe { by: node.me.id(), even: self.even, marked: self.must_mark(has_custody, node) };
         self.send_round(Role::Probing { saw_token: false }, probe, node);
     }
 
+    const DETOUR: Rule = Rule::new("If you sent the token past someone", "mark the next PROBE: it may miss the token.");
     fn must_mark(&mut self, has_custody: bool, node: &mut Node<Message>) -> bool {
         if has_custody {
-            node.because(FORWARD, || "marks it: the token is in its care".into());
+            node.because(Self::FORWARD, || "marks it: the token is in its care".into());
         } else if std::mem::take(&mut self.made_detour) {
-            node.because(DETOUR, || "marks it: the token may have skipped someone".into());
+            node.because(Self::DETOUR, || "marks it: the token may have skipped someone".into());
         } else {
             return false;
         }
         true
     }
 
+    const FOUND: Rule = Rule::new("If your PROBE returns marked", "do nothing until the next one.");
+    const REPLACE: Rule =
+        Rule::new("If it returns unmarked", "make a new token, unless the token came by while the probe was out.");
+    const REPLACE_LITERALLY: Rule = Rule::new("If it returns unmarked", "make a new token.");
     fn on_return(&mut self, marked: bool, has_custody: bool, node: &mut Node<Message>) -> Option<Verdict> {
         let Role::Probing { saw_token } = self.role else {
             node.ignore("it has no probe out");
@@ -153,13 +129,14 @@ impl Watch {
         node.cancel_timer(SILENCE);
         node.set_timer(PERIOD, self.monitoring.lap);
         if marked {
-            node.because(FOUND, || "makes no token: the probe is marked".into());
+            node.because(Self::FOUND, || "makes no token: the probe is marked".into());
         } else if has_custody {
-            node.because(FOUND, || "makes no token: the old one is in its care".into());
+            node.because(Self::FOUND, || "makes no token: the old one is in its care".into());
         } else if saw_token {
-            node.because(REPLACE, || "makes no token: it saw one go by".into());
+            node.because(Self::REPLACE, || "makes no token: it saw one go by".into());
         } else {
-            node.because(self.monitoring.replacement(), || "makes a new token: the probe found none".into());
+            let rule = if self.monitoring.is_literal { Self::REPLACE_LITERALLY } else { Self::REPLACE };
+            node.because(rule, || "makes a new token: the probe found none".into());
             return Some(Verdict::TokenLost);
         }
         None
@@ -168,7 +145,7 @@ impl Watch {
     pub fn note_token(&mut self, node: &mut Node<Message>) {
         if self.role == (Role::Probing { saw_token: false }) && !self.monitoring.is_literal {
             self.role = Role::Probing { saw_token: true };
-            node.because(REPLACE, || "notes that the token came by".into());
+            node.because(Self::REPLACE, || "notes that the token came by".into());
         }
     }
 
@@ -197,6 +174,21 @@ impl Watch {
     }
 }
 
+impl Monitoring {
+    pub fn new(setting: &Setting, is_literal: bool) -> Monitoring {
+        Monitoring {
+            round_trip: setting.round_trip(),
+            lap: setting.longest_delay.max(1) * setting.roster.len() as Ticks,
+            is_literal,
+        }
+    }
+
+    /// The monitor rests for a lap, a probe that skips the dead takes up to two, and one is spare.
+    pub fn silence(&self) -> Ticks {
+        4 * self.lap
+    }
+}
+
 /// Answers a PROBE or an ELECTION, and finds the process that it names.
 fn accept(from: Pid, named: Id, node: &mut Node<Message>) -> Option<Pid> {
     relay::answer(from, node);
@@ -205,4 +197,10 @@ fn accept(from: Pid, named: Id, node: &mut Node<Message>) -> Option<Pid> {
         node.ignore("it names no process");
     }
     named
+}
+
+pub fn rules(is_literal: bool) -> Vec<Rule> {
+    let replace = if is_literal { Watch::REPLACE_LITERALLY } else { Watch::REPLACE };
+    [&[Watch::PROBE, Watch::FORWARD, Watch::FOUND, replace][..], &election::RULES, &relay::RULES, &[Watch::DETOUR]]
+        .concat()
 }

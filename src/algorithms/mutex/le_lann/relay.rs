@@ -6,14 +6,6 @@ use std::collections::VecDeque;
 use super::Message;
 use crate::model::*;
 
-pub const TIMER: Timer = Timer::time_out("alive");
-
-const ANSWER: Rule = Rule::new("On PROBE or ELECTION", "first answer ALIVE. Whoever answers you is your successor.");
-const SKIP: Rule =
-    Rule::new("If no ALIVE comes in time", "try the next process, unless the message names the silent one.");
-const DOUBT: Rule = Rule::new("When a PROBE takes a new route", "mark it: it may have missed the holder.");
-pub const RULES: [Rule; 3] = [ANSWER, SKIP, DOUBT];
-
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Relay {
     patience: Ticks,
@@ -24,6 +16,9 @@ pub struct Relay {
     outbox: VecDeque<Message>,
 }
 
+pub const TIMER: Timer = Timer::time_out("alive");
+
+const ANSWER: Rule = Rule::new("On PROBE or ELECTION", "first answer ALIVE. Whoever answers you is your successor.");
 pub fn answer(sender: Pid, node: &mut Node<Message>) {
     node.send(sender, Message::Alive);
 }
@@ -57,17 +52,19 @@ impl Relay {
         self.take_up_next(node);
     }
 
+    const SKIP: Rule =
+        Rule::new("If no ALIVE comes in time", "try the next process, unless the message names the silent one.");
     pub fn skip(&mut self, node: &mut Node<Message>) {
-        let (Some(silent), Some(&message)) = (self.awaited, self.outbox.front()) else { return };
+        let (Some(silent), Some(message)) = (self.awaited, self.outbox.front().cloned()) else { return };
         match message {
             // Only its owner takes a message off the ring: past a dead one it would circle for ever.
             Message::Probe { by: owner, .. } | Message::Election { candidate: owner } if owner == silent.id() => {
-                node.because(SKIP, || format!("drops {silent}'s {}: {silent} is silent", message.as_ref()));
+                node.because(Self::SKIP, || format!("drops {silent}'s {}: {silent} is silent", message.as_ref()));
                 self.take_up_next(node);
             }
             _ => {
                 let next = node.roster().after(silent);
-                node.because(SKIP, || format!("skips silent {silent}: sends the {} to {next}", message.as_ref()));
+                node.because(Self::SKIP, || format!("skips silent {silent}: sends the {} to {next}", message.as_ref()));
                 self.offer(next, node);
             }
         }
@@ -83,14 +80,15 @@ impl Relay {
         }
     }
 
+    const DOUBT: Rule = Rule::new("When a PROBE takes a new route", "mark it: it may have missed the holder.");
     fn offer(&mut self, to: Pid, node: &mut Node<Message>) {
-        let Some(mut message) = self.outbox.front().copied() else { return };
+        let Some(mut message) = self.outbox.front().cloned() else { return };
         // One silence may be a lost message, and the process skipped may be inside.
         if let Message::Probe { marked: marked @ false, .. } = &mut message
             && to != self.successor
         {
             *marked = true;
-            node.because(DOUBT, || format!("marks the copy for {to}: the route has changed"));
+            node.because(Self::DOUBT, || format!("marks the copy for {to}: the route has changed"));
         }
         self.awaited = Some(to);
         node.send(to, message);
@@ -101,3 +99,5 @@ impl Relay {
         view.awaits.extend(self.awaited.map(|awaited| Wait::on("ALIVE", awaited)));
     }
 }
+
+pub const RULES: [Rule; 3] = [ANSWER, Relay::SKIP, Relay::DOUBT];

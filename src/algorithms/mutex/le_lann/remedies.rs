@@ -1,0 +1,106 @@
+//! Wraps the plain ring in [`acknowledge`], [`monitor`] or both.
+
+use super::acknowledge::{self, Handover};
+use super::monitor::{self, Monitoring, Verdict, Watch};
+use super::{LeLann, Message, Mode, handle_along};
+use crate::model::*;
+use crate::problems::mutex::{Event, Input};
+
+#[derive(Clone)]
+pub struct Remedies {
+    plain: LeLann,
+    /// With `acknowledge`, how long to wait for an ACK.
+    patience: Option<Ticks>,
+    monitoring: Option<Monitoring>,
+}
+
+/// A remedy's part is there only if its option is on.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct State {
+    plain: super::State,
+    handover: Option<Handover>,
+    watch: Option<Watch>,
+}
+
+impl Remedies {
+    pub fn new(plain: LeLann, setting: &Setting) -> Remedies {
+        let patience = plain.acknowledge.then(|| setting.round_trip());
+        Remedies { patience, monitoring: plain.monitor.then(|| Monitoring::new(setting, plain.literal)), plain }
+    }
+
+    fn on_token(&self, state: &mut State, from: Pid, node: &mut Node<Message>) {
+        state.watch.iter_mut().for_each(|watch| watch.note_token(node));
+        self.apply_plain(state, Event::Message { from, message: Message::Token }, node);
+    }
+
+    fn apply_plain(
+        &self,
+        State { plain, handover, watch }: &mut State,
+        event: Event<Message>,
+        node: &mut Node<Message>,
+    ) {
+        let mut route = |node: &mut Node<Message>| match handover {
+            Some(handover) => handover.begin(node),
+            None => watch.as_mut().map(|watch| watch.route_token(node)),
+        };
+        handle_along(&self.plain, &mut route, plain, event, node);
+    }
+}
+
+impl Algorithm for Remedies {
+    type Input = Input;
+    type State = State;
+    type Message = Message;
+
+    fn initial(&self, around: Surroundings) -> State {
+        let watch = self.monitoring.map(|monitoring| Watch::new(monitoring, around));
+        State { handover: self.patience.map(Handover::new), watch, ..State::default() }
+    }
+
+    fn handle(&self, state: &mut State, event: Event<Message>, node: &mut Node<Message>) {
+        let has_custody =
+            state.plain.mode == Mode::Inside || state.handover.as_ref().is_some_and(Handover::is_under_way);
+        match (event, &mut state.handover, &mut state.watch) {
+            (Event::Init, ..) if node.me == self.plain.holder => {
+                self.apply_plain(state, Event::Init, node);
+                state.watch.iter_mut().for_each(|watch| watch.call_first_election(node));
+            }
+            (event @ Event::Input(_), ..) => self.apply_plain(state, event, node),
+            (Event::Message { from, message: Message::Token }, handover, _) => {
+                if handover.is_some() {
+                    acknowledge::confirm(from, node);
+                }
+                self.on_token(state, from, node);
+            }
+            (Event::Message { from, message: Message::Ack }, Some(handover), _) => handover.on_ack(from, node),
+            (Event::Timeout(acknowledge::TIMER), Some(handover), watch) => {
+                handover.skip(node);
+                watch.iter_mut().for_each(Watch::note_detour);
+            }
+            (event, _, Some(watch)) => {
+                let Some(Verdict::TokenLost) = watch.handle(event, has_custody, node) else { return };
+                self.on_token(state, node.me, node);
+            }
+            _ => {}
+        }
+    }
+
+    fn view(&self, state: &State, around: Surroundings) -> View {
+        let mut view = self.plain.view(&state.plain, around);
+        state.handover.iter().for_each(|handover| handover.show(&mut view));
+        state.watch.iter().for_each(|watch| watch.show(around.me, &mut view));
+        view
+    }
+}
+
+pub fn profile(config: &LeLann, mut plain: Profile) -> Profile {
+    let cost = match (config.acknowledge, config.monitor) {
+        (false, false) => return plain,
+        (true, false) => "2 messages per entry when all want it, without bound when few do",
+        (false, true) => "1 message per hop of the token, and 2n per probe",
+        (true, true) => "2 messages per hop of the token, and 2n per probe",
+    };
+    plain.rules.extend(acknowledge::RULES.iter().filter(|_| config.acknowledge));
+    plain.rules.extend(monitor::rules(config.literal).iter().filter(|_| config.monitor));
+    Profile { cost, formula: None, needs_fifo: config.monitor, ..plain }
+}
