@@ -31,26 +31,44 @@ const VOTES_TIMER: Timer = Timer::time_out("votes");
 const DECISION_TIMER: Timer = Timer::time_out("decision");
 
 const ASK: Rule = Rule::new("Coordinator, to start", "send PREPARE to all.");
+fn on_start(config: &TwoPhaseCommit, state: &mut State, node: &mut Node<Message>) {
+    let own = vote_of(config, node.me);
+    *state = State::Counting { awaited: node.others(), so_far: own };
+    node.send_to_each(&node.others(), Message::Prepare);
+    node.set_timer(VOTES_TIMER, config.round_trip);
+    node.because(ASK, || format!("asks everyone to vote, and votes {} itself", datum(own)));
+    conclude_if_all_voted(state, node);
+}
+
+const VOTE: Rule = Rule::new("On PREPARE", "log your VOTE and send it. If it is no, abort.");
+fn on_prepare(config: &TwoPhaseCommit, state: &mut State, node: &mut Node<Message>) {
+    if *state == State::Decided(Outcome::Abort) {
+        node.send(config.coordinator, Message::Vote { value: Vote::No });
+        return node.because(VOTE, || "votes no: it has already aborted".into());
+    } else if *state != State::Working {
+        return node.ignore("it has already voted");
+    }
+    let value = vote_of(config, node.me);
+    node.send(config.coordinator, Message::Vote { value });
+    if value == Vote::No {
+        decide(state, Outcome::Abort, node);
+        return node.because(VOTE, || "votes no, and aborts at once: one no is enough".into());
+    }
+    *state = State::InDoubt;
+    node.cancel_timer(PREPARE_TIMER);
+    node.set_timer(DECISION_TIMER, 2 * config.round_trip);
+    node.because(VOTE, || "logs its yes and sends it: it is now in doubt".into());
+}
+
 const COUNT: Rule = Rule::new("Coordinator, on VOTE", "note it.");
-const GIVE_UP: Rule = Rule::new("Coordinator, if a vote does not come", "log abort, and send that DECISION.");
 const REMIND: Rule = Rule::new("Coordinator, on VOTE after deciding", "answer with the DECISION.");
-const RESUME: Rule = Rule::new("Coordinator, on recovery", "send the DECISION in your log to all. With none, abort.");
-fn on_coordinator_event(config: &TwoPhaseCommit, state: &mut State, event: Event<Message>, node: &mut Node<Message>) {
-    match (event, &mut *state) {
-        (Event::Input(Input::Start), State::Working) => {
-            *state = State::Counting { awaited: node.others(), so_far: vote_of(config, node.me) };
-            node.send_to_each(&node.others(), Message::Prepare);
-            node.set_timer(VOTES_TIMER, config.round_trip);
-            node.because(ASK, || {
-                format!("asks everyone to vote, and votes {} itself", datum(vote_of(config, config.coordinator)))
-            });
-            conclude_if_all_voted(state, node);
-        }
-        (Event::Message { from, message: Message::Vote { value } }, State::Counting { awaited, so_far }) => {
+fn on_vote(state: &mut State, from: Pid, vote: Vote, node: &mut Node<Message>) {
+    match state {
+        State::Counting { awaited, so_far } => {
             if !awaited.remove(from) {
                 return node.ignore("it has already counted the sender's vote");
             }
-            if value == Vote::No {
+            if vote == Vote::No {
                 *so_far = Vote::No;
             }
             if !awaited.is_empty() {
@@ -58,23 +76,10 @@ fn on_coordinator_event(config: &TwoPhaseCommit, state: &mut State, event: Event
             }
             conclude_if_all_voted(state, node);
         }
-        (Event::Message { from, message: Message::Vote { .. } }, &mut State::Decided(value)) => {
+        &mut State::Decided(value) => {
             node.send(from, Message::Decision { value });
             node.because(REMIND, || format!("answers from its log: {}", datum(value)));
         }
-        (Event::Timeout(_), State::Counting { awaited, .. }) => {
-            node.because(GIVE_UP, || format!("aborts, and tells everyone: no vote came from {awaited}"));
-            announce(state, Outcome::Abort, node);
-        }
-        (Event::Recover, &mut State::Decided(value)) => {
-            node.send_to_each(&node.others(), Message::Decision { value });
-            node.because(RESUME, || format!("finds {} in its log, and tells everyone again", datum(value)));
-        }
-        (Event::Recover, _) => {
-            node.because(RESUME, || "aborts, and tells everyone: its log holds no decision".into());
-            announce(state, Outcome::Abort, node);
-        }
-        (Event::Input(_), _) => node.ignore("the commit has already begun"),
         _ => {}
     }
 }
@@ -91,49 +96,40 @@ fn conclude_if_all_voted(state: &mut State, node: &mut Node<Message>) {
     announce(state, outcome, node);
 }
 
-const VOTE: Rule = Rule::new("On PREPARE", "log your VOTE and send it. If it is no, abort.");
-fn on_prepare(config: &TwoPhaseCommit, state: &mut State, node: &mut Node<Message>) {
-    let value = vote_of(config, node.me);
-    node.send(config.coordinator, Message::Vote { value });
-    if value == Vote::No {
-        decide(state, Outcome::Abort, node);
-        return node.because(VOTE, || "votes no, and aborts at once: one no is enough".into());
-    }
-    *state = State::InDoubt;
-    node.cancel_timer(PREPARE_TIMER);
-    node.set_timer(DECISION_TIMER, 2 * config.round_trip);
-    node.because(VOTE, || "logs its yes and sends it: it is now in doubt".into());
+const OBEY: Rule = Rule::new("On DECISION", "log it, and do as it says.");
+fn on_decision(state: &mut State, outcome: Outcome, node: &mut Node<Message>) {
+    decide(state, outcome, node);
+    node.because(OBEY, || format!("{}s, as it is told", datum(outcome)));
 }
 
-const OBEY: Rule = Rule::new("On DECISION", "log it, and do as it says.");
+const GIVE_UP: Rule = Rule::new("Coordinator, if a vote does not come", "log abort, and send that DECISION.");
+fn on_missing_vote(state: &mut State, node: &mut Node<Message>) {
+    let State::Counting { awaited, .. } = state else { return };
+    node.because(GIVE_UP, || format!("aborts, and tells everyone: no vote came from {awaited}"));
+    announce(state, Outcome::Abort, node);
+}
+
 const WITHDRAW: Rule = Rule::new("On a time-out or recovery, if you have not voted", "abort.");
 const INQUIRE: Rule =
     Rule::new("On a time-out or recovery, if you voted yes", "ask for the decision once, by repeating your VOTE.");
-fn on_participant_event(config: &TwoPhaseCommit, state: &mut State, event: Event<Message>, node: &mut Node<Message>) {
-    match (event, &*state) {
-        (Event::Init, _) => node.set_timer(PREPARE_TIMER, 3 * config.round_trip),
-        (Event::Message { message: Message::Prepare, .. }, State::Working) => on_prepare(config, state, node),
-        (Event::Message { message: Message::Prepare, .. }, State::Decided(Outcome::Abort)) => {
-            node.send(config.coordinator, Message::Vote { value: Vote::No });
-            node.because(VOTE, || "votes no: it has already aborted".into());
-        }
-        (Event::Message { message: Message::Prepare, .. }, _) => node.ignore("it has already voted"),
-        (Event::Message { .. }, State::Decided(_)) => node.ignore("it has already decided"),
-        (Event::Message { message: Message::Decision { value }, .. }, _) => {
-            decide(state, value, node);
-            node.because(OBEY, || format!("{}s, as it is told", datum(value)));
-        }
-        (Event::Timeout(_) | Event::Recover, State::Working) => {
-            decide(state, Outcome::Abort, node);
-            node.because(WITHDRAW, || "aborts: it has not voted, so nobody can have committed".into());
-        }
-        (Event::Timeout(_) | Event::Recover, State::InDoubt) => {
-            node.send(config.coordinator, Message::Vote { value: Vote::Yes });
-            node.because(INQUIRE, || "asks for the decision: it voted yes, so it may not decide alone".into());
-        }
-        (Event::Input(_), _) => node.ignore("only the coordinator starts a commit"),
-        _ => {}
+fn on_timeout_or_recovery(config: &TwoPhaseCommit, state: &mut State, node: &mut Node<Message>) {
+    if *state == State::Working {
+        decide(state, Outcome::Abort, node);
+        node.because(WITHDRAW, || "aborts: it has not voted, so nobody can have committed".into());
+    } else if *state == State::InDoubt {
+        node.send(config.coordinator, Message::Vote { value: Vote::Yes });
+        node.because(INQUIRE, || "asks for the decision: it voted yes, so it may not decide alone".into());
     }
+}
+
+const RESUME: Rule = Rule::new("Coordinator, on recovery", "send the DECISION in your log to all. With none, abort.");
+fn on_coordinator_recovery(state: &mut State, node: &mut Node<Message>) {
+    if let State::Decided(value) = *state {
+        node.send_to_each(&node.others(), Message::Decision { value });
+        return node.because(RESUME, || format!("finds {} in its log, and tells everyone again", datum(value)));
+    }
+    node.because(RESUME, || "aborts, and tells everyone: its log holds no decision".into());
+    announce(state, Outcome::Abort, node);
 }
 
 fn announce(state: &mut State, value: Outcome, node: &mut Node<Message>) {
@@ -168,9 +164,24 @@ impl Algorithm for TwoPhaseCommit {
     }
 
     fn handle(&self, state: &mut State, event: Event<Message>, node: &mut Node<Message>) {
-        match node.me == self.coordinator {
-            true => on_coordinator_event(self, state, event, node),
-            false => on_participant_event(self, state, event, node),
+        if node.me == self.coordinator {
+            return match event {
+                Event::Input(Input::Start) if *state == State::Working => on_start(self, state, node),
+                Event::Input(_) => node.ignore("the commit has already begun"),
+                Event::Message { from, message: Message::Vote { value } } => on_vote(state, from, value, node),
+                Event::Timeout(_) => on_missing_vote(state, node),
+                Event::Recover => on_coordinator_recovery(state, node),
+                _ => {}
+            };
+        }
+        match event {
+            Event::Init => node.set_timer(PREPARE_TIMER, 3 * self.round_trip),
+            Event::Input(_) => node.ignore("only the coordinator starts a commit"),
+            Event::Message { message: Message::Prepare, .. } => on_prepare(self, state, node),
+            Event::Message { .. } if matches!(state, State::Decided(_)) => node.ignore("it has already decided"),
+            Event::Message { message: Message::Decision { value }, .. } => on_decision(state, value, node),
+            Event::Timeout(_) | Event::Recover => on_timeout_or_recovery(self, state, node),
+            _ => {}
         }
     }
 

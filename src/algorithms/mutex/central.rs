@@ -1,9 +1,9 @@
 //! A coordinator grants one request and queues the rest.
 
+mod detector;
 mod election;
 mod failover;
 mod takeover;
-mod watch;
 
 use std::collections::VecDeque;
 use std::sync::Arc;

@@ -131,7 +131,7 @@ impl Arbiter {
         };
         node.because(Self::QUEUE, || format!("queues it: {} has its vote", granted.1));
         if resolve {
-            self.settle_rivalry(request, granted, node);
+            self.fail_or_inquire(request, granted, node);
             self.queue_in_order(request);
         } else {
             self.queue.push(request);
@@ -142,7 +142,7 @@ impl Arbiter {
     const INQUIRE: Rule =
         Rule::new("Arbiter, on a request earlier than all", "send INQUIRE to your vote's holder, once.");
     /// Afterwards every queued request knows that it is behind, except a head earlier than `granted`.
-    fn settle_rivalry(&self, request: Request, granted: Request, node: &mut Node<Message>) {
+    fn fail_or_inquire(&self, request: Request, granted: Request, node: &mut Node<Message>) {
         // Such a head has already brought about the one INQUIRE.
         let challenger = self.queue.first().copied().filter(|&head| head < granted);
         let earliest = challenger.unwrap_or(granted);

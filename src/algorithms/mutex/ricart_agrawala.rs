@@ -14,10 +14,13 @@ pub struct State {
     resource: Resource,
     awaited: PidSet,
     /// Requests that it has not answered, earliest first.
-    deferred: Vec<(Stamp, Pid)>,
+    deferred: Vec<Request>,
     /// Used only with `clock = "sequence"`.
     sequence: Stamp,
 }
+
+/// A stamp, and who asked with it.
+type Request = (Stamp, Pid);
 
 messages! {
     Request { stamp: Stamp, resource: Resource },
@@ -25,14 +28,7 @@ messages! {
 }
 
 const ASK: Rule = Rule::new("To enter", "send REQUEST with a stamp to all, and wait for their OKs.");
-fn on_request_entry(
-    config: &RicartAgrawala,
-    state: &mut State,
-    resource: Resource,
-    chosen: Option<Stamp>,
-    node: &mut Node<Message>,
-) {
-    let stamp = next_stamp(config, state, chosen, node);
+fn on_request_entry(state: &mut State, stamp: Stamp, resource: Resource, node: &mut Node<Message>) {
     state.mode = Mode::Wanting;
     state.stamp = stamp;
     state.resource = resource.clone();
@@ -50,11 +46,12 @@ const DEFER: Rule = Rule::new("On REQUEST not earlier than yours", "queue it.");
 fn on_request(
     config: &RicartAgrawala,
     state: &mut State,
-    theirs: (Stamp, Pid),
+    theirs: Request,
     resource: &Resource,
     node: &mut Node<Message>,
 ) {
-    let ((stamp, from), me, own) = (theirs, node.me, state.stamp);
+    let (stamp, from) = theirs;
+    let (own, me) = (state.stamp, node.me);
     if state.mode == Mode::Idle {
         node.send(from, Message::Ok);
         node.because(AGREE, || "agrees: it is not interested".into());
@@ -120,7 +117,7 @@ fn next_stamp(config: &RicartAgrawala, state: &mut State, chosen: Option<Stamp>,
 }
 
 /// `Less` if request `a` comes before request `b`.
-fn rank(config: &RicartAgrawala, a: (Stamp, Pid), b: (Stamp, Pid)) -> Ordering {
+fn rank(config: &RicartAgrawala, a: Request, b: Request) -> Ordering {
     a.0.cmp(&b.0).then(match config.tie_break {
         TieBreak::LowerId => a.1.cmp(&b.1),
         TieBreak::HigherId => b.1.cmp(&a.1),
@@ -128,7 +125,7 @@ fn rank(config: &RicartAgrawala, a: (Stamp, Pid), b: (Stamp, Pid)) -> Ordering {
     })
 }
 
-fn defer(config: &RicartAgrawala, state: &mut State, request: (Stamp, Pid)) {
+fn defer(config: &RicartAgrawala, state: &mut State, request: Request) {
     let place = state.deferred.partition_point(|&queued| rank(config, queued, request).is_le());
     state.deferred.insert(place, request);
 }
@@ -141,7 +138,10 @@ impl Algorithm for RicartAgrawala {
     #[inline]
     fn handle(&self, state: &mut State, event: Event<Message>, node: &mut Node<Message>) {
         match event {
-            Event::Input(Input::Request { resource, stamp }) => on_request_entry(self, state, resource, stamp, node),
+            Event::Input(Input::Request { resource, stamp }) => {
+                let stamp = next_stamp(self, state, stamp, node);
+                on_request_entry(state, stamp, resource, node)
+            }
             Event::Input(Input::Release) => on_exit(state, node),
             Event::Message { from, message } => match message {
                 Message::Request { stamp, resource } => {

@@ -1,9 +1,9 @@
-//! The remedy for a crash, in three parts: a [`watch`] notices it, an [`election`] picks the
+//! The remedy for a crash, in three parts: a failure [`detector`] notices it, an [`election`] picks the
 //! highest live id, and the winner's [`takeover`] rebuilds the holder and the queue.
 
+use super::detector::{self, Detector};
 use super::election::{self, Election};
-use super::takeover::{self, Office};
-use super::watch::{self, Watch};
+use super::takeover::{self, Role};
 use super::{Central, Message, Mode, handle_under, tell_queued};
 use crate::model::*;
 use crate::problems::mutex::{Event, Input};
@@ -14,9 +14,9 @@ pub struct State {
     pub plain: super::State,
     /// The only process whose REPLY it obeys.
     pub coordinator: Option<Pid>,
-    pub office: Office,
+    pub role: Role,
     pub election: Option<Election>,
-    pub watch: Option<Watch>,
+    pub detector: Option<Detector>,
 }
 
 #[derive(Clone)]
@@ -25,7 +25,8 @@ pub struct Failover {
     pub round_trip: Ticks,
 }
 
-pub const TIMERS: &[Timer] = &[watch::PING, watch::PONG, election::ANSWER, election::ANNOUNCEMENT, takeover::STATUS];
+pub const TIMERS: &[Timer] =
+    &[detector::PING, detector::PONG, election::ANSWER, election::ANNOUNCEMENT, takeover::STATUS];
 
 impl Failover {
     const REJOIN: Rule = Rule::new("After a crash", "follow no coordinator; to enter, call an election.");
@@ -36,9 +37,9 @@ impl Failover {
     }
 
     fn on_message(&self, state: &mut State, from: Pid, message: Message, node: &mut Node<Message>) {
-        let State { coordinator, office, .. } = &*state;
-        match (message, office) {
-            (Message::Ping, _) => watch::on_ping(state, from, node),
+        let State { coordinator, role, .. } = &*state;
+        match (message, role) {
+            (Message::Ping, _) => detector::on_ping(state, from, node),
             (Message::Pong, _) => self.on_pong(state, from, node),
             (Message::Election, _) => self.on_election(state, from, node),
             (Message::Ok, _) => self.on_ok(state, from, node),
@@ -47,15 +48,15 @@ impl Failover {
             (Message::Reply | Message::Denied, _) if *coordinator != Some(from) => {
                 node.ignore("the sender is not its coordinator")
             }
-            (Message::Request | Message::Release, Office::Client) => node.ignore("it is not the coordinator"),
-            (Message::Request | Message::Release, Office::Asking(silent)) if silent.contains(from) => {
+            (Message::Request | Message::Release, Role::Client) => node.ignore("it is not the coordinator"),
+            (Message::Request | Message::Release, Role::Asking(silent)) if silent.contains(from) => {
                 node.ignore("it awaits the sender's STATUS")
             }
-            (Message::Request, Office::Asking(_)) => {
+            (Message::Request, Role::Asking(_)) => {
                 takeover::on_request(state, from, node);
                 tell_queued(&self.plain, from, node);
             }
-            (Message::Release, Office::Asking(_)) => takeover::on_release(state, from, node),
+            (Message::Release, Role::Asking(_)) => takeover::on_release(state, from, node),
             // Between a client and its coordinator, the plain rules apply.
             (message, _) => handle_under(
                 &self.plain,
@@ -69,8 +70,8 @@ impl Failover {
 
     fn on_timeout(&self, state: &mut State, timer: Timer, node: &mut Node<Message>) {
         match timer {
-            watch::PING => self.ping(state, node),
-            watch::PONG => self.on_no_pong(state, node),
+            detector::PING => self.ping(state, node),
+            detector::PONG => self.on_no_pong(state, node),
             election::ANSWER => self.on_no_ok(state, node),
             election::ANNOUNCEMENT => self.on_no_announcement(state, node),
             takeover::STATUS => takeover::on_no_status(state, node),
@@ -85,8 +86,8 @@ impl Algorithm for Failover {
     type Message = Message;
 
     fn initial(&self, around: Surroundings) -> State {
-        let office = if around.me == self.plain.coordinator { Office::Serving } else { Office::Client };
-        State { coordinator: Some(self.plain.coordinator), office, ..State::default() }
+        let role = if around.me == self.plain.coordinator { Role::Serving } else { Role::Client };
+        State { coordinator: Some(self.plain.coordinator), role, ..State::default() }
     }
 
     fn stored(&self, _: &State, _: Surroundings) -> State {
@@ -102,14 +103,14 @@ impl Algorithm for Failover {
             (Event::Input(Input::Request { .. }), None) => self.on_request_entry(state, node),
             (_, None) => {}
         }
-        self.keep_watch(state, node);
+        self.update_detector(state, node);
     }
 
-    fn view(&self, State { plain, coordinator, office, election, .. }: &State, _: Surroundings) -> View {
-        let mut view = super::view(plain, *coordinator, *office != Office::Client);
+    fn view(&self, State { plain, coordinator, role, election, .. }: &State, _: Surroundings) -> View {
+        let mut view = super::view(plain, *coordinator, *role != Role::Client);
         view.variables.push(("coordinator", (*coordinator).into()));
         view.variables.push(("election", election.map(<&str>::from).into()));
-        if let Office::Asking(silent) = office {
+        if let Role::Asking(silent) = role {
             view.awaits.extend(Wait::on_each("STATUS", silent));
         }
         if *election == Some(Election::Outranked) {
@@ -120,7 +121,7 @@ impl Algorithm for Failover {
 }
 
 pub fn profile(mut plain: Profile, deny: bool) -> Profile {
-    plain.rules.extend([watch::RULES, election::RULES, takeover::RULES, &[Failover::REJOIN]].concat());
+    plain.rules.extend([detector::RULES, election::RULES, takeover::RULES, &[Failover::REJOIN]].concat());
     let cost = match deny {
         true => "3 messages per entry, 4 if it has to wait, plus pings and elections",
         false => "3 messages per entry, plus pings and elections",

@@ -8,11 +8,11 @@
 //! - If two announcements cross, the later one unseats the earlier winner before it can grant.
 
 use super::failover::{Failover, State};
-use super::{Message, Mode, election, watch};
+use super::{Message, Mode, detector, election};
 use crate::model::*;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Office {
+pub enum Role {
     #[default]
     Client,
     /// With those that have yet to answer.
@@ -25,7 +25,7 @@ pub const STATUS: Timer = Timer::time_out("status");
 impl Failover {
     pub fn take_over(&self, state: &mut State, node: &mut Node<Message>) {
         let everyone = node.roster().by_id();
-        begin_afresh(state, Office::Asking(everyone.clone()));
+        reset(state, Role::Asking(everyone.clone()));
         state.coordinator = Some(node.me);
         node.send_to_each(everyone, Message::Coordinator);
         node.set_timer(STATUS, self.round_trip);
@@ -34,13 +34,13 @@ impl Failover {
 
 const FOLLOW: Rule = Rule::new("On COORDINATOR", "obey only the sender from now on, and send it your STATUS.");
 pub fn on_coordinator(state: &mut State, from: Pid, node: &mut Node<Message>) {
-    if from != node.me && state.office != Office::Client {
-        begin_afresh(state, Office::Client);
+    if from != node.me && state.role != Role::Client {
+        reset(state, Role::Client);
         node.cancel_timer(STATUS);
         node.because(FOLLOW, || "steps down".into());
     }
     election::end(state, node);
-    watch::stop(state, node);
+    detector::stop(state, node);
     state.coordinator = Some(from);
     node.send(from, Message::Status { mode: state.plain.mode });
     let status = match state.plain.mode {
@@ -57,7 +57,7 @@ pub fn on_coordinator(state: &mut State, from: Pid, node: &mut Node<Message>) {
 
 const REBUILD: Rule = Rule::new("New coordinator, while asking", "note who is inside and who waits; grant nothing.");
 pub fn on_status(state: &mut State, from: Pid, mode: Mode, node: &mut Node<Message>) {
-    let Office::Asking(silent) = &mut state.office else { return node.ignore("it is no longer asking") };
+    let Role::Asking(silent) = &mut state.role else { return node.ignore("it is no longer asking") };
     if !silent.remove(from) {
         return node.ignore("the sender has already answered");
     }
@@ -92,19 +92,19 @@ pub fn on_release(state: &mut State, from: Pid, node: &mut Node<Message>) {
 const RESUME: Rule =
     Rule::new("New coordinator, after every STATUS or a time-out", "if nobody is inside, grant the head of the queue.");
 pub fn on_no_status(state: &mut State, node: &mut Node<Message>) {
-    let Office::Asking(silent) = &state.office else { return };
+    let Role::Asking(silent) = &state.role else { return };
     node.because(RESUME, || format!("gives up on {silent}"));
     resume(state, node);
 }
 
-fn begin_afresh(state: &mut State, office: Office) {
-    state.office = office;
+fn reset(state: &mut State, role: Role) {
+    state.role = role;
     state.plain.granted = None;
     state.plain.queue.clear();
 }
 
 fn resume(state: &mut State, node: &mut Node<Message>) {
-    state.office = Office::Serving;
+    state.role = Role::Serving;
     if let Some(holder) = state.plain.granted {
         return node.because(RESUME, || format!("waits for {holder} to leave"));
     }

@@ -6,7 +6,7 @@ use crate::model::*;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Handover {
-    patience: Ticks,
+    timeout: Ticks,
     awaited: Option<Pid>,
     /// The token came round before the ACK. Passed on now, that old ACK would answer for the new pass.
     holds_back: bool,
@@ -21,8 +21,8 @@ pub fn confirm(sender: Pid, node: &mut Node<Message>) {
 }
 
 impl Handover {
-    pub fn new(patience: Ticks) -> Handover {
-        Handover { patience, awaited: None, holds_back: false }
+    pub fn new(timeout: Ticks) -> Handover {
+        Handover { timeout, awaited: None, holds_back: false }
     }
 
     pub fn is_under_way(&self) -> bool {
@@ -66,7 +66,7 @@ impl Handover {
 
     fn expect(&mut self, recipient: Pid, node: &mut Node<Message>) -> Pid {
         self.awaited = Some(recipient);
-        node.set_timer(TIMER, self.patience);
+        node.set_timer(TIMER, self.timeout);
         recipient
     }
 

@@ -6,12 +6,12 @@
 use std::cmp::Ordering;
 
 use super::Message;
-use super::monitor::{PERIOD, Role, Watch};
+use super::monitor::{Monitor, PERIOD, Role};
 use crate::model::*;
 
 pub const SILENCE: Timer = Timer::time_out("silence");
 
-impl Watch {
+impl Monitor {
     const CALL: Rule = Rule::new(
         "As the first holder, or after a long time with no PROBE",
         "send ELECTION with your id round the ring.",
@@ -30,7 +30,7 @@ impl Watch {
     const OUTBID: Rule =
         Rule::new("On ELECTION with a lower id", "drop it. Send your own, unless you are a candidate or the monitor.");
     const WIN: Rule = Rule::new("On your own ELECTION", "you are the monitor: probe at once.");
-    pub(super) fn on_election(&mut self, candidate: Pid, has_custody: bool, node: &mut Node<Message>) {
+    pub(super) fn on_election(&mut self, candidate: Pid, holds_token: bool, node: &mut Node<Message>) {
         match (candidate.cmp(&node.me), self.role) {
             (Ordering::Greater, _) => {
                 node.because(Self::YIELD, || format!("passes it on: {candidate} is higher"));
@@ -46,7 +46,7 @@ impl Watch {
             (Ordering::Less, _) => node.because(Self::OUTBID, || "drops it: it is the monitor already".into()),
             (Ordering::Equal, Role::Candidate) => {
                 node.because(Self::WIN, || "is elected monitor".into());
-                self.probe(has_custody, node);
+                self.probe(holds_token, node);
             }
             (Ordering::Equal, _) => node.ignore("it is no longer a candidate"),
         }
@@ -66,4 +66,4 @@ impl Watch {
     }
 }
 
-pub const RULES: [Rule; 4] = [Watch::CALL, Watch::YIELD, Watch::OUTBID, Watch::WIN];
+pub const RULES: [Rule; 4] = [Monitor::CALL, Monitor::YIELD, Monitor::OUTBID, Monitor::WIN];

@@ -43,7 +43,7 @@ pub enum Verdict {
 
 /// One process's part in the monitoring.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Watch {
+pub struct Monitor {
     pub(super) monitoring: Monitoring,
     pub(super) role: Role,
     pub(super) relay: Relay,
@@ -55,38 +55,38 @@ pub struct Watch {
 
 pub const PERIOD: Timer = Timer::period("probe");
 
-impl Watch {
-    pub fn new(monitoring: Monitoring, around: Surroundings) -> Watch {
+impl Monitor {
+    pub fn new(monitoring: Monitoring, around: Surroundings) -> Monitor {
         let relay = Relay::new(monitoring.round_trip, around.roster.after(around.me));
-        Watch { monitoring, role: Role::Follower(None), relay, made_detour: false, even: true }
+        Monitor { monitoring, role: Role::Follower(None), relay, made_detour: false, even: true }
     }
 
     const FORWARD: Rule = Rule::new(
         "On another's PROBE",
         "that process is the monitor. Mark the probe if you have the token or await its ACK, and pass it on.",
     );
-    /// `has_custody`: the process holds the token, or will send it again if no ACK comes.
-    pub fn handle(&mut self, event: Event<Message>, has_custody: bool, node: &mut Node<Message>) -> Option<Verdict> {
+    /// `holds_token`: the process holds the token, or will send it again if no ACK comes.
+    pub fn handle(&mut self, event: Event<Message>, holds_token: bool, node: &mut Node<Message>) -> Option<Verdict> {
         match event {
             Event::Init | Event::Recover => {
                 // After a crash it cannot tell where it last sent the token.
                 self.made_detour = event == Event::Recover;
                 node.set_timer(SILENCE, self.monitoring.silence());
             }
-            Event::Timeout(PERIOD) => self.probe(has_custody, node),
+            Event::Timeout(PERIOD) => self.probe(holds_token, node),
             Event::Timeout(SILENCE) => self.on_silence(node),
             Event::Timeout(relay::TIMER) => self.relay.skip(node),
             Event::Message { from, message: Message::Alive } => self.relay.on_alive(from, node),
             Event::Message { from, message: Message::Election { candidate } } => {
                 let candidate = accept(from, candidate, node)?;
-                self.on_election(candidate, has_custody, node);
+                self.on_election(candidate, holds_token, node);
             }
             Event::Message { from, message: Message::Probe { by, even, marked } } => match accept(from, by, node)? {
                 monitor if monitor == node.me && even != self.even => node.ignore("it is a copy of an earlier probe"),
-                monitor if monitor == node.me => return self.on_return(marked, has_custody, node),
+                monitor if monitor == node.me => return self.on_return(marked, holds_token, node),
                 monitor => {
                     node.because(Self::FORWARD, || format!("passes on {monitor}'s probe"));
-                    let marked = self.must_mark(has_custody, node) || marked;
+                    let marked = self.must_mark(holds_token, node) || marked;
                     self.send_round(Role::Follower(Some(monitor)), Message::Probe { by, even, marked }, node);
                 }
             },
@@ -97,16 +97,16 @@ impl Watch {
 
     const PROBE: Rule =
         Rule::new("As the monitor, now and then", "send PROBE round the ring, one at a time, odd and even in turn.");
-    pub(super) fn probe(&mut self, has_custody: bool, node: &mut Node<Message>) {
+    pub(super) fn probe(&mut self, holds_token: bool, node: &mut Node<Message>) {
         node.because(Self::PROBE, || "sends a probe to find the token".into());
         self.even = !self.even;
-        let probe = Message::Probe { by: node.me.id(), even: self.even, marked: self.must_mark(has_custody, node) };
+        let probe = Message::Probe { by: node.me.id(), even: self.even, marked: self.must_mark(holds_token, node) };
         self.send_round(Role::Probing { saw_token: false }, probe, node);
     }
 
     const DETOUR: Rule = Rule::new("If you sent the token past someone", "mark the next PROBE: it may miss the token.");
-    fn must_mark(&mut self, has_custody: bool, node: &mut Node<Message>) -> bool {
-        if has_custody {
+    fn must_mark(&mut self, holds_token: bool, node: &mut Node<Message>) -> bool {
+        if holds_token {
             node.because(Self::FORWARD, || "marks it: the token is in its care".into());
         } else if std::mem::take(&mut self.made_detour) {
             node.because(Self::DETOUR, || "marks it: the token may have skipped someone".into());
@@ -120,7 +120,7 @@ impl Watch {
     const REPLACE: Rule =
         Rule::new("If it returns unmarked", "make a new token, unless the token came by while the probe was out.");
     const REPLACE_LITERALLY: Rule = Rule::new("If it returns unmarked", "make a new token.");
-    fn on_return(&mut self, marked: bool, has_custody: bool, node: &mut Node<Message>) -> Option<Verdict> {
+    fn on_return(&mut self, marked: bool, holds_token: bool, node: &mut Node<Message>) -> Option<Verdict> {
         let Role::Probing { saw_token } = self.role else {
             node.ignore("it has no probe out");
             return None;
@@ -130,7 +130,7 @@ impl Watch {
         node.set_timer(PERIOD, self.monitoring.lap);
         if marked {
             node.because(Self::FOUND, || "makes no token: the probe is marked".into());
-        } else if has_custody {
+        } else if holds_token {
             node.because(Self::FOUND, || "makes no token: the old one is in its care".into());
         } else if saw_token {
             node.because(Self::REPLACE, || "makes no token: it saw one go by".into());
@@ -200,7 +200,12 @@ fn accept(from: Pid, named: Id, node: &mut Node<Message>) -> Option<Pid> {
 }
 
 pub fn rules(is_literal: bool) -> Vec<Rule> {
-    let replace = if is_literal { Watch::REPLACE_LITERALLY } else { Watch::REPLACE };
-    [&[Watch::PROBE, Watch::FORWARD, Watch::FOUND, replace][..], &election::RULES, &relay::RULES, &[Watch::DETOUR]]
-        .concat()
+    let replace = if is_literal { Monitor::REPLACE_LITERALLY } else { Monitor::REPLACE };
+    [
+        &[Monitor::PROBE, Monitor::FORWARD, Monitor::FOUND, replace][..],
+        &election::RULES,
+        &relay::RULES,
+        &[Monitor::DETOUR],
+    ]
+    .concat()
 }

@@ -8,7 +8,7 @@ use crate::model::*;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Relay {
-    patience: Ticks,
+    timeout: Ticks,
     /// The last process to answer.
     successor: Pid,
     /// Who has yet to answer the head of the outbox.
@@ -24,8 +24,8 @@ pub fn answer(sender: Pid, node: &mut Node<Message>) {
 }
 
 impl Relay {
-    pub fn new(patience: Ticks, successor: Pid) -> Relay {
-        Relay { patience, successor, awaited: None, outbox: VecDeque::new() }
+    pub fn new(timeout: Ticks, successor: Pid) -> Relay {
+        Relay { timeout, successor, awaited: None, outbox: VecDeque::new() }
     }
 
     pub fn successor(&self) -> Pid {
@@ -92,7 +92,7 @@ impl Relay {
         }
         self.awaited = Some(to);
         node.send(to, message);
-        node.set_timer(TIMER, self.patience);
+        node.set_timer(TIMER, self.timeout);
     }
 
     pub fn show(&self, view: &mut View) {

@@ -1,7 +1,7 @@
 //! Wraps the plain ring in [`acknowledge`], [`monitor`] or both.
 
 use super::acknowledge::{self, Handover};
-use super::monitor::{self, Monitoring, Verdict, Watch};
+use super::monitor::{self, Monitor, Monitoring, Verdict};
 use super::{LeLann, Message, Mode, handle_along};
 use crate::model::*;
 use crate::problems::mutex::{Event, Input};
@@ -10,7 +10,7 @@ use crate::problems::mutex::{Event, Input};
 pub struct Remedies {
     plain: LeLann,
     /// With `acknowledge`, how long to wait for an ACK.
-    patience: Option<Ticks>,
+    ack_timeout: Option<Ticks>,
     monitoring: Option<Monitoring>,
 }
 
@@ -19,29 +19,29 @@ pub struct Remedies {
 pub struct State {
     plain: super::State,
     handover: Option<Handover>,
-    watch: Option<Watch>,
+    monitor: Option<Monitor>,
 }
 
 impl Remedies {
     pub fn new(plain: LeLann, setting: &Setting) -> Remedies {
-        let patience = plain.acknowledge.then(|| setting.round_trip());
-        Remedies { patience, monitoring: plain.monitor.then(|| Monitoring::new(setting, plain.literal)), plain }
+        let ack_timeout = plain.acknowledge.then(|| setting.round_trip());
+        Remedies { ack_timeout, monitoring: plain.monitor.then(|| Monitoring::new(setting, plain.literal)), plain }
     }
 
     fn on_token(&self, state: &mut State, from: Pid, node: &mut Node<Message>) {
-        state.watch.iter_mut().for_each(|watch| watch.note_token(node));
+        state.monitor.iter_mut().for_each(|monitor| monitor.note_token(node));
         self.apply_plain(state, Event::Message { from, message: Message::Token }, node);
     }
 
     fn apply_plain(
         &self,
-        State { plain, handover, watch }: &mut State,
+        State { plain, handover, monitor }: &mut State,
         event: Event<Message>,
         node: &mut Node<Message>,
     ) {
         let mut route = |node: &mut Node<Message>| match handover {
             Some(handover) => handover.begin(node),
-            None => watch.as_mut().map(|watch| watch.route_token(node)),
+            None => monitor.as_mut().map(|monitor| monitor.route_token(node)),
         };
         handle_along(&self.plain, &mut route, plain, event, node);
     }
@@ -53,17 +53,17 @@ impl Algorithm for Remedies {
     type Message = Message;
 
     fn initial(&self, around: Surroundings) -> State {
-        let watch = self.monitoring.map(|monitoring| Watch::new(monitoring, around));
-        State { handover: self.patience.map(Handover::new), watch, ..State::default() }
+        let monitor = self.monitoring.map(|monitoring| Monitor::new(monitoring, around));
+        State { handover: self.ack_timeout.map(Handover::new), monitor, ..State::default() }
     }
 
     fn handle(&self, state: &mut State, event: Event<Message>, node: &mut Node<Message>) {
-        let has_custody =
+        let holds_token =
             state.plain.mode == Mode::Inside || state.handover.as_ref().is_some_and(Handover::is_under_way);
-        match (event, &mut state.handover, &mut state.watch) {
+        match (event, &mut state.handover, &mut state.monitor) {
             (Event::Init, ..) if node.me == self.plain.holder => {
                 self.apply_plain(state, Event::Init, node);
-                state.watch.iter_mut().for_each(|watch| watch.call_first_election(node));
+                state.monitor.iter_mut().for_each(|monitor| monitor.call_first_election(node));
             }
             (event @ Event::Input(_), ..) => self.apply_plain(state, event, node),
             (Event::Message { from, message: Message::Token }, handover, _) => {
@@ -73,12 +73,12 @@ impl Algorithm for Remedies {
                 self.on_token(state, from, node);
             }
             (Event::Message { from, message: Message::Ack }, Some(handover), _) => handover.on_ack(from, node),
-            (Event::Timeout(acknowledge::TIMER), Some(handover), watch) => {
+            (Event::Timeout(acknowledge::TIMER), Some(handover), monitor) => {
                 handover.skip(node);
-                watch.iter_mut().for_each(Watch::note_detour);
+                monitor.iter_mut().for_each(Monitor::note_detour);
             }
-            (event, _, Some(watch)) => {
-                let Some(Verdict::TokenLost) = watch.handle(event, has_custody, node) else { return };
+            (event, _, Some(monitor)) => {
+                let Some(Verdict::TokenLost) = monitor.handle(event, holds_token, node) else { return };
                 self.on_token(state, node.me, node);
             }
             _ => {}
@@ -88,7 +88,7 @@ impl Algorithm for Remedies {
     fn view(&self, state: &State, around: Surroundings) -> View {
         let mut view = self.plain.view(&state.plain, around);
         state.handover.iter().for_each(|handover| handover.show(&mut view));
-        state.watch.iter().for_each(|watch| watch.show(around.me, &mut view));
+        state.monitor.iter().for_each(|monitor| monitor.show(around.me, &mut view));
         view
     }
 }
