@@ -13,14 +13,14 @@ use ratatui::layout::{Position, Rect};
 use crate::tui::FrameInfo;
 
 /// The other screen, no cursor, no wrapping, and reports of clicks but not of every movement.
-pub const TAKE_OVER: &str = "\x1b[?1049h\x1b[?25l\x1b[?7l\x1b[?1000h\x1b[?1006h";
-pub const GIVE_BACK: &str = "\x1b[?1006l\x1b[?1000l\x1b[?7h\x1b[0m\x1b[?1049l\x1b[?25h";
+pub const ENTER_SCREEN: &str = "\x1b[?1049h\x1b[?25l\x1b[?7l\x1b[?1000h\x1b[?1006h";
+pub const LEAVE_SCREEN: &str = "\x1b[?1006l\x1b[?1000l\x1b[?7h\x1b[0m\x1b[?1049l\x1b[?25h";
 
 /// A band of the screen. Viewers who see the same thing share one.
 pub struct Picture {
     cells: Buffer,
     pub frame_info: FrameInfo,
-    /// The way here from the picture that the first viewer had, which most others had too.
+    /// The patch from the picture that the first viewer had before, which most others had too.
     usual_patch: OnceLock<(Weak<Picture>, Vec<u8>)>,
 }
 

@@ -1,4 +1,4 @@
-//! What a class knows the server by: its host key and its join code.
+//! The server's host key and its join code.
 
 use std::io::{self, ErrorKind, Write};
 use std::path::Path;
@@ -76,7 +76,7 @@ pub fn host_key() -> Result<PrivateKey, Mistake> {
     })
 }
 
-/// A temporary file is private from birth. If two servers start together, the first key stands.
+/// A temporary file is private from the start. If two servers start together, the first key stands.
 fn create(folder: &Path, path: &Path) -> io::Result<()> {
     let mut seed = [0; 32];
     getrandom::fill(&mut seed).map_err(io::Error::other)?;

@@ -2,8 +2,10 @@
 
 use std::time::Duration;
 
-use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
-use terminput::{KeyCode as Key, MouseEventKind as Mouse, ScrollDirection};
+use ratatui::layout::Position;
+use terminput::{KeyCode as Code, MouseEventKind, ScrollDirection};
+
+use crate::tui::{Event, Key, KeyCode, Modifier, Mouse};
 
 /// An Esc with nothing after it for this long is the key, and not the start of a sequence.
 pub const ESCAPE_TIME: Duration = Duration::from_millis(60);
@@ -54,39 +56,39 @@ fn translate(event: terminput::Event) -> Option<Event> {
         terminput::Event::Key(key) => translate_key(key).map(Event::Key),
         terminput::Event::Mouse(terminput::MouseEvent { kind, column, row, .. }) => {
             let kind = match kind {
-                Mouse::Down(_) => MouseEventKind::Down(MouseButton::Left),
-                Mouse::Scroll(ScrollDirection::Up) => MouseEventKind::ScrollUp,
-                Mouse::Scroll(ScrollDirection::Down) => MouseEventKind::ScrollDown,
+                MouseEventKind::Down(_) => Mouse::Click,
+                MouseEventKind::Scroll(ScrollDirection::Up) => Mouse::ScrollUp,
+                MouseEventKind::Scroll(ScrollDirection::Down) => Mouse::ScrollDown,
                 _ => return None,
             };
-            Some(Event::Mouse(MouseEvent { kind, column, row, modifiers: KeyModifiers::NONE }))
+            Some(Event::Mouse(kind, Position::new(column, row)))
         }
         _ => None,
     }
 }
 
-fn translate_key(key: terminput::KeyEvent) -> Option<KeyEvent> {
+fn translate_key(key: terminput::KeyEvent) -> Option<Key> {
     let is_control = key.modifiers.contains(terminput::KeyModifiers::CTRL);
     let code = match key.code {
         // Some terminals send Ctrl-H for Backspace.
-        Key::Char('h') if is_control => return Some(KeyCode::Backspace.into()),
-        Key::Char(letter) => KeyCode::Char(letter),
-        Key::Tab if key.modifiers.contains(terminput::KeyModifiers::SHIFT) => KeyCode::BackTab,
-        Key::Tab => KeyCode::Tab,
-        Key::Enter => KeyCode::Enter,
-        Key::Esc => KeyCode::Esc,
-        Key::Backspace => KeyCode::Backspace,
-        Key::Delete => KeyCode::Delete,
-        Key::Left => KeyCode::Left,
-        Key::Right => KeyCode::Right,
-        Key::Up => KeyCode::Up,
-        Key::Down => KeyCode::Down,
-        Key::Home => KeyCode::Home,
-        Key::End => KeyCode::End,
-        Key::PageUp => KeyCode::PageUp,
-        Key::PageDown => KeyCode::PageDown,
-        Key::F(number) => KeyCode::F(number),
+        Code::Char('h') if is_control => return Some(KeyCode::Backspace.into()),
+        Code::Char(letter) => KeyCode::Char(letter),
+        Code::Tab if key.modifiers.contains(terminput::KeyModifiers::SHIFT) => KeyCode::BackTab,
+        Code::Tab => KeyCode::Tab,
+        Code::Enter => KeyCode::Enter,
+        Code::Esc => KeyCode::Esc,
+        Code::Backspace => KeyCode::Backspace,
+        Code::Delete => KeyCode::Delete,
+        Code::Left => KeyCode::Left,
+        Code::Right => KeyCode::Right,
+        Code::Up => KeyCode::Up,
+        Code::Down => KeyCode::Down,
+        Code::Home => KeyCode::Home,
+        Code::End => KeyCode::End,
+        Code::PageUp => KeyCode::PageUp,
+        Code::PageDown => KeyCode::PageDown,
+        Code::F(number) => KeyCode::F(number),
         _ => return None,
     };
-    Some(KeyEvent::new(code, if is_control { KeyModifiers::CONTROL } else { KeyModifiers::NONE }))
+    Some(Key { code, modifier: if is_control { Modifier::Ctrl } else { Modifier::None } })
 }

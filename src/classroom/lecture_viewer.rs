@@ -3,7 +3,6 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use crossterm::event::Event;
 use ratatui::layout::Rect;
 use tokio::runtime::Handle;
 use tokio::sync::watch;
@@ -13,7 +12,7 @@ use super::display::Picture;
 use super::private_copy::PrivateCopy;
 use super::shared_room::SharedRoom;
 use super::throttle::Throttle;
-use crate::tui::{Follower, Reaction, Request, Room};
+use crate::tui::{Event, Follower, Reaction, Request, Room};
 
 pub struct LectureViewer {
     shared: Arc<SharedRoom>,
@@ -42,7 +41,7 @@ impl LectureViewer {
 
     pub async fn pictures(&mut self, window: Rect, throttle: &mut Throttle) -> Vec<Arc<Picture>> {
         let (shared, upper) = (self.shared.clone(), Rect { height: window.height - 1, ..window });
-        let mut pictures = shared.look(|room| throttle.work(|| self.pictures_of(room, window))).await;
+        let mut pictures = shared.read(|room| throttle.work(|| self.pictures_of(room, window))).await;
         pictures.extend(self.fork.as_mut().map(|fork| fork.picture(upper, throttle)));
         pictures
     }
@@ -73,7 +72,7 @@ impl LectureViewer {
     pub async fn handle(&mut self, event: Event, throttle: &mut Throttle) -> Reaction {
         let (viewer, frame_info) = (self.follower.number(), &self.seen.frame_info);
         if self.has_controls {
-            let Some(turn) = self.shared.look(|room| room.turn_of(viewer)).await else { return Reaction::None };
+            let Some(turn) = self.shared.read(|room| room.turn_of(viewer)).await else { return Reaction::None };
             let outcome = throttle.work_apart(|| turn.take(event, frame_info, Instant::now()));
             return self.shared.change(|room| room.accept(&turn, outcome)).await;
         }
@@ -87,10 +86,10 @@ impl LectureViewer {
 
     async fn follow(&mut self, event: &Event, throttle: &mut Throttle) -> Reaction {
         let LectureViewer { shared, follower, seen, .. } = self;
-        match shared.look(|room| throttle.work(|| follower.handle(event, room, &seen.frame_info))).await {
+        match shared.read(|room| throttle.work(|| follower.handle(event, room, &seen.frame_info))).await {
             Some(Request::Leave) => return Reaction::Quit,
             Some(Request::Fork) => {
-                let snapshot = shared.look(|room| throttle.work(|| follower.fork(room))).await;
+                let snapshot = shared.read(|room| throttle.work(|| follower.fork(room))).await;
                 self.fork = snapshot.map(|snapshot| PrivateCopy::new(throttle.work_apart(|| snapshot.replay())));
             }
             Some(Request::Vote) => shared.change(|room| throttle.work(|| follower.vote(room))).await,
@@ -109,12 +108,12 @@ impl LectureViewer {
     }
 }
 
-/// However the visit ends, the viewer leaves the roll and gives back the controls.
+/// However the session ends, the viewer leaves the roll and gives back the controls.
 impl Drop for LectureViewer {
     fn drop(&mut self) {
         let (shared, viewer) = (self.shared.clone(), self.follower.number());
         self.runtime.spawn(async move {
-            if let Some(turn) = shared.look(|room| room.turn_of(viewer)).await {
+            if let Some(turn) = shared.read(|room| room.turn_of(viewer)).await {
                 let outcome = block_in_place(|| turn.give_back());
                 shared.change(|room| room.accept(&turn, outcome)).await;
             }

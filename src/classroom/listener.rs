@@ -1,4 +1,4 @@
-//! Who gets in: the limits on connections and on guessing, and the life of one connection.
+//! Accepts connections, within the limits on logins, guesses and viewers.
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
@@ -94,7 +94,7 @@ impl Listener {
         };
         let is_closing = self.is_closing.subscribe();
         let session = tokio::spawn(self.clone().seat(client));
-        // The end of the session ends the visit, which then tidies up by itself.
+        // The end of the connection ends the session, which then tidies up by itself.
         tokio::select! {
             _ = session => drop(timeout(CLOSE_TIME, connection).await),
             () = &mut connection => {}

@@ -29,7 +29,7 @@ use listener::{Listener, MOST_LOGINS, MOST_VIEWERS};
 use shared_room::{PresenterScreen, SharedRoom};
 use viewer::Mode;
 
-/// A server that has its key and its port, and lets nobody in yet.
+/// A server that has its key and its port, and accepts no connection yet.
 pub struct Server {
     runtime: Runtime,
     socket: TcpListener,
@@ -57,7 +57,7 @@ impl Server {
         })
     }
 
-    /// As ssh shows it on a first visit.
+    /// As ssh shows it on a first connection.
     pub fn fingerprint(&self) -> String {
         self.key.fingerprint(HashAlg::Sha256).to_string()
     }
@@ -73,7 +73,7 @@ impl Server {
         Ok(())
     }
 
-    /// Serves until the process is told to stop. `announce` is called once such an order would be heard.
+    /// Serves until the process is told to stop. `announce` is called once the signal would be caught.
     pub fn self_study(
         self,
         code: Code,

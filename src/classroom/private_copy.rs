@@ -4,13 +4,12 @@ use std::future;
 use std::sync::Arc;
 use std::time::Instant;
 
-use crossterm::event::Event;
 use ratatui::layout::Rect;
 use tokio::time::sleep_until;
 
 use super::display::Picture;
 use super::throttle::Throttle;
-use crate::tui::{Guest, Reaction};
+use crate::tui::{Event, Guest, Reaction};
 
 pub struct PrivateCopy {
     pub guest: Guest,

@@ -11,13 +11,13 @@ use russh::server::Handle;
 use tokio::sync::watch;
 use tokio::time::{sleep, sleep_until, timeout};
 
-use super::display::{Display, GIVE_BACK, TAKE_OVER};
+use super::display::{Display, ENTER_SCREEN, LEAVE_SCREEN};
 use super::keyboard::{ESCAPE_TIME, Keyboard};
 use super::login::Client;
 use super::throttle::Throttle;
 use super::viewer::{Mode, Viewer};
 use crate::model::words::Mistake;
-use crate::tui::{Reaction, crash};
+use crate::tui::{Event, Mouse, Reaction, crash};
 
 const SEND_TIME: Duration = Duration::from_secs(20);
 /// A window that is being dragged reports many sizes.
@@ -37,9 +37,9 @@ pub async fn run(client: Client, mode: &Mode, mut is_closing: watch::Receiver<bo
         _ = is_closing.wait_for(|&is_closing| is_closing) => Ending::ClassOver,
     };
     match ending {
-        Ending::Left => output.close(&format!("{GIVE_BACK}You have left the class. Goodbye."), 0).await,
-        Ending::ClassOver => output.close(&format!("{GIVE_BACK}The class is over. Goodbye."), 0).await,
-        Ending::Crashed(bug) => output.close(&format!("{GIVE_BACK}Your visit has ended: {bug}."), 1).await,
+        Ending::Left => output.close(&format!("{LEAVE_SCREEN}You have left the class. Goodbye."), 0).await,
+        Ending::ClassOver => output.close(&format!("{LEAVE_SCREEN}The class is over. Goodbye."), 0).await,
+        Ending::Crashed(bug) => output.close(&format!("{LEAVE_SCREEN}Your visit has ended: {bug}."), 1).await,
         Ending::Lost => {}
     }
 }
@@ -62,7 +62,7 @@ async fn serve(mut client: Client, mode: &Mode) -> Option<Ending> {
     let (output, mut keyboard, mut display) = (Output::to(&client), Keyboard::default(), Display::default());
     let (mut throttle, mut last_input) = (Throttle::default(), Instant::now());
     let mut viewer = Viewer::new(mode, &client.name, &mut throttle).await;
-    output.send(TAKE_OVER.into()).await?;
+    output.send(ENTER_SCREEN.into()).await?;
     loop {
         let window = *client.window.borrow();
         let pictures = viewer.pictures(window, &mut throttle).await;
@@ -86,7 +86,7 @@ async fn serve(mut client: Client, mode: &Mode) -> Option<Ending> {
         };
         for (place, event) in events.into_iter().enumerate() {
             // A click refers to the last frame, which an earlier event has outdated.
-            if place > 0 && event.as_mouse_event().is_some_and(|mouse| mouse.kind.is_down()) {
+            if place > 0 && matches!(event, Event::Mouse(Mouse::Click, _)) {
                 continue;
             }
             throttle.rest().await;
@@ -97,7 +97,7 @@ async fn serve(mut client: Client, mode: &Mode) -> Option<Ending> {
     }
 }
 
-/// The way to one viewer's terminal.
+/// Writes to one viewer's terminal.
 struct Output {
     handle: Handle,
     channel: ChannelId,
@@ -115,9 +115,9 @@ impl Output {
         timeout(SEND_TIME, self.handle.data(self.channel, bytes)).await.ok()?.ok()
     }
 
-    async fn close(&self, words: &str, status: u32) {
+    async fn close(&self, message: &str, status: u32) {
         let closing = async {
-            self.handle.data(self.channel, format!("{words}\r\n")).await.map_err(drop)?;
+            self.handle.data(self.channel, format!("{message}\r\n")).await.map_err(drop)?;
             self.handle.exit_status_request(self.channel, status).await?;
             self.handle.close(self.channel).await
         };

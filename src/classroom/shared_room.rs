@@ -7,25 +7,24 @@ use std::sync::{Arc, Mutex, PoisonError, Weak};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use crossterm::event::Event;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Position;
 use tokio::sync::{Notify, RwLock, RwLockWriteGuard, Semaphore, watch};
 use tokio::time::sleep;
 
 use super::display::Picture;
-use crate::tui::{FrameInfo, Reaction, Room, Screen, Viewport};
+use crate::tui::{Event, FrameInfo, Reaction, Room, Screen, Viewport};
 
 /// A burst of votes or arrivals is drawn for the presenter in few frames.
 const REDRAW_GAP: Duration = Duration::from_millis(30);
 
 pub struct SharedRoom {
-    /// It serves in order of arrival, so a long jump does not shut the viewers out.
+    /// The lock is fair, so a long jump does not shut the viewers out.
     room: RwLock<Room>,
     /// Viewers queue here and not for the room, so the presenter waits for a few of them at most.
     turns: Semaphore,
     version: watch::Sender<u64>,
-    /// Pictures that someone is showing, by edition and view.
+    /// Pictures that someone is showing, by version and viewport.
     pictures: Mutex<HashMap<(u64, Viewport), Weak<Picture>>>,
     viewers_acted: Notify,
 }
@@ -43,9 +42,9 @@ impl SharedRoom {
         })
     }
 
-    pub(super) async fn look<T>(&self, look: impl FnOnce(&Room) -> T) -> T {
+    pub(super) async fn read<T>(&self, read: impl FnOnce(&Room) -> T) -> T {
         let _turn = self.turns.acquire().await;
-        look(&*self.room.read().await)
+        read(&*self.room.read().await)
     }
 
     /// For what a viewer does.
@@ -83,10 +82,10 @@ impl SharedRoom {
         })
     }
 
-    /// The words are written with the room held, so that no other way out can end the process before them.
+    /// The lock is held until the message is written, so that no other thread can end the process first.
     pub(super) fn save_votes_at_exit(&self) {
         let mut room = self.room.blocking_write();
-        room.save_votes_at_exit().inspect(|words| _ = writeln!(io::stderr(), "{words}"));
+        room.save_votes_at_exit().inspect(|message| _ = writeln!(io::stderr(), "{message}"));
     }
 
     pub(super) async fn redraw_presenter(self: Arc<SharedRoom>, redraw: impl Fn()) {

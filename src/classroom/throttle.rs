@@ -1,4 +1,4 @@
-//! A viewer rests in proportion to the work that it causes.
+//! A viewer's task sleeps in proportion to the work that it causes.
 
 use std::time::{Duration, Instant};
 

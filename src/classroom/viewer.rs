@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use crossterm::event::Event;
 use ratatui::layout::Rect;
 
 use super::display::Picture;
@@ -12,7 +11,7 @@ use super::shared_room::SharedRoom;
 use super::throttle::Throttle;
 use crate::engine::Pool;
 use crate::lesson::Lesson;
-use crate::tui::{Glyphs, Guest, Reaction};
+use crate::tui::{Event, Glyphs, Guest, Reaction};
 
 /// What the server offers.
 pub enum Mode {

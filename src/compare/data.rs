@@ -16,13 +16,10 @@ impl Comparison {
             Value::String(text) => text.clone(),
             number => number.to_string(),
         };
-        let (rows, mut bytes) = (self.rows(), Vec::new());
-        let mut writer = csv::Writer::from_writer(&mut bytes);
+        let (rows, mut writer) = (self.rows(), csv::Writer::from_writer(Vec::new()));
         writer.write_record(rows[0].keys())?;
         rows.iter().try_for_each(|row| writer.write_record(row.values().map(cell)))?;
-        writer.flush()?;
-        drop(writer);
-        Ok(bytes)
+        Ok(writer.into_inner().map_err(|error| error.into_error())?)
     }
 
     fn rows(&self) -> Vec<Map<String, Value>> {

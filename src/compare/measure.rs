@@ -23,7 +23,7 @@ const MOST_EVENTS: u64 = 10_000_000;
 type Costs = (f64, Vec<(Measure, f64)>);
 
 /// Whether light and heavy load are different runs.
-pub fn feels_load(spec: &Spec) -> bool {
+pub fn depends_on_load(spec: &Spec) -> bool {
     let is_contended = |setup: &Setup| setup.workload.quotas.iter().any(|quota| quota.group.len() > 1);
     catalogue::sandbox(spec, None).is_ok_and(|lesson| is_contended(&lesson.setup))
 }
@@ -33,7 +33,7 @@ pub fn point(spec: &Spec, processes: usize, load: Load) -> Result<Point, Diagnos
     let prediction = setup.profile.formula.as_ref().map(|formula| formula.at(processes, load));
     let costs = match (spec.problem.closing(), load) {
         (Some(_), Load::Light) => entries_in_turn(setup),
-        (Some(_), Load::Heavy) => entries_in_a_crowd(setup),
+        (Some(_), Load::Heavy) => entries_under_contention(setup),
         _ => single_run(setup, load),
     };
     let (messages, measures) = costs.map_err(|halt| {
@@ -103,7 +103,7 @@ fn enter_alone(engine: &mut Engine, process: Pid) -> Result<(u64, Ticks), Halt> 
 }
 
 /// Every client asks again as it leaves. Only the steady middle of the run is counted.
-fn entries_in_a_crowd(mut setup: Setup) -> Result<Costs, Halt> {
+fn entries_under_contention(mut setup: Setup) -> Result<Costs, Halt> {
     let clients = setup.workload.quotas[0].group.len();
     let (skipped, counted) = (WARM_UP * clients, MEASURED * clients);
     let mut asked = vec![0; setup.roster.len()];

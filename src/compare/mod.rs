@@ -59,7 +59,7 @@ impl Comparison {
         let (problem, costing) = shared_problem(&specs)?;
         let loads = match load {
             Some(load) => vec![load],
-            None if specs.iter().any(|spec| measure::feels_load(spec)) => vec![Load::Light, Load::Heavy],
+            None if specs.iter().any(|spec| measure::depends_on_load(spec)) => vec![Load::Light, Load::Heavy],
             None => vec![Load::Light],
         };
         let series = loads.into_iter().cartesian_product(specs).map(|(load, spec)| Series::of(spec, sizes, load));

@@ -5,8 +5,7 @@ use std::path::Path;
 use super::{Answers, Item, Judgement, Quiz};
 use crate::engine::Command;
 use crate::lesson::library::catalogue;
-use crate::lesson::library::practice;
-use crate::lesson::library::practice::Kind;
+use crate::lesson::library::practice::{self, Kind};
 use crate::lesson::{Attempt, Challenge, Diagnostic, Lesson, Source};
 use crate::model::words::{self, Mistake};
 

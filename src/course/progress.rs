@@ -10,14 +10,13 @@ use std::{env, thread};
 use etcetera::BaseStrategy;
 use serde::{Deserialize, Serialize};
 
-use crate::lesson::write::save;
-use crate::lesson::write::save::IfExists;
+use crate::lesson::write::save::{self, IfExists};
 use crate::model::words::Mistake;
 
 const FORMAT: i64 = 1;
 pub const FOLDER_VARIABLE: &str = "JETON_DATA";
 /// Another copy holds the lock for a moment, unless it has been stopped there.
-const PATIENCE: Duration = Duration::from_secs(2);
+const LOCK_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// How well a lesson went. The better of two is the greater.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -38,13 +37,13 @@ impl Progress {
         self.finished.get(lesson).copied()
     }
 
-    /// Keeps the best. Returns whether that is news.
+    /// Keeps the best. Returns whether this one is better.
     pub fn note(&mut self, lesson: &str, achievement: Achievement) -> bool {
-        let is_news = self.of(lesson) < Some(achievement);
-        if is_news {
+        let is_better = self.of(lesson) < Some(achievement);
+        if is_better {
             self.finished.insert(lesson.to_string(), achievement);
         }
-        is_news
+        is_better
     }
 }
 
@@ -59,7 +58,7 @@ pub struct ProgressFile {
 }
 
 enum Found {
-    Sound(Progress),
+    Valid(Progress),
     Damaged,
     Newer,
 }
@@ -77,7 +76,7 @@ impl ProgressFile {
         self.folder.join("progress.toml")
     }
 
-    /// Adds the file's news to `progress`, and its news to the file. Writes only if there is some.
+    /// Merges the file and `progress`, both ways. Writes only if the file lacks something.
     /// After an error `progress` is still whole, and so is the file.
     pub fn sync(&self, progress: &mut Progress) -> Result<(), Mistake> {
         let failed = |error: io::Error| {
@@ -92,14 +91,14 @@ impl ProgressFile {
     }
 
     fn merge(&self, progress: &mut Progress) -> io::Result<Option<Mistake>> {
-        if let Found::Sound(saved) = self.read_into(progress)?
+        if let Found::Valid(saved) = self.read_into(progress)?
             && saved == *progress
         {
             return Ok(None);
         }
         let _lock = self.lock()?;
         let remark = match self.read_into(progress)? {
-            Found::Sound(_) => None,
+            Found::Valid(_) => None,
             Found::Damaged => Some(self.set_aside()?),
             Found::Newer => {
                 let cause = format!("{} is from a newer jeton, and is left as it is", self.path().display());
@@ -116,7 +115,7 @@ impl ProgressFile {
     fn read_into(&self, progress: &mut Progress) -> io::Result<Found> {
         let table = match fs::read_to_string(self.path()) {
             Ok(text) => text.parse::<toml::Table>().unwrap_or_default(),
-            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Found::Sound(Progress::default())),
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Found::Valid(Progress::default())),
             Err(error) if error.kind() == ErrorKind::InvalidData => return Ok(Found::Damaged),
             Err(error) => return Err(error),
         };
@@ -124,7 +123,7 @@ impl ProgressFile {
             (Some(format), _) if format > FORMAT => Found::Newer,
             (Some(FORMAT), Ok(saved)) => {
                 saved.finished.iter().for_each(|(lesson, &achievement)| _ = progress.note(lesson, achievement));
-                Found::Sound(saved)
+                Found::Valid(saved)
             }
             _ => Found::Damaged,
         })
@@ -137,7 +136,9 @@ impl ProgressFile {
         let began = Instant::now();
         loop {
             match file.try_lock() {
-                Err(fs::TryLockError::WouldBlock) if began.elapsed() < PATIENCE => thread::sleep(PATIENCE / 1000),
+                Err(fs::TryLockError::WouldBlock) if began.elapsed() < LOCK_TIMEOUT => {
+                    thread::sleep(LOCK_TIMEOUT / 1000)
+                }
                 outcome => return Ok(outcome.map(|()| file)?),
             }
         }

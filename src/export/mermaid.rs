@@ -1,6 +1,6 @@
 //! A Mermaid sequence diagram. Its arrows are level, so each stands where its message arrives, and gives both times.
 
-use super::{SHORTEN, Story, deeds, plain, sentence};
+use super::{SHORTEN, Story, annotations, plain, sentence};
 use crate::engine::{Call, LoggedMessage, Record, RecordKind, Trigger};
 use crate::model::words::Mistake;
 use crate::model::{Mask, Phase, Pid, Round};
@@ -18,7 +18,7 @@ struct Diagram<'a> {
 
 pub fn write(story: &Story) -> Result<String, Mistake> {
     let mut diagram = Diagram { story, lines: vec!["sequenceDiagram".to_string()], inside: Mask::default(), round: 0 };
-    diagram.cast();
+    diagram.participants();
     story.records.iter().for_each(|record| diagram.record(record));
     story.in_flight().for_each(|letter| diagram.arrow(&letter, "--)", ", in flight"));
     story.setup().roster.iter().for_each(|process| diagram.leave(process));
@@ -31,14 +31,14 @@ pub fn write(story: &Story) -> Result<String, Mistake> {
 }
 
 impl Diagram<'_> {
-    fn cast(&mut self) {
+    fn participants(&mut self) {
         let (story, title) = (self.story, escaped(self.story.title));
         let roster = &story.setup().roster;
         self.lines.extend((!title.is_empty()).then(|| format!("title {title}")));
         self.lines
             .extend(roster.iter().map(|process| format!("participant {process} as {}", escaped(&story.name(process)))));
         for process in roster.iter() {
-            story.beginning(process).into_iter().for_each(|text| self.note(&[process], text));
+            story.initial_mark(process).into_iter().for_each(|text| self.note(&[process], text));
         }
     }
 
@@ -69,7 +69,7 @@ impl Diagram<'_> {
             Trigger::Input(invocation) if invocation.operation.is_closing() => self.leave(call.process),
             _ => {}
         }
-        remarks.extend(deeds(call));
+        remarks.extend(annotations(call));
         if !remarks.is_empty() {
             self.note(&[call.process], &format!("{} (clock {})", remarks.join(", "), call.lamport));
         }

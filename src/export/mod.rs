@@ -11,7 +11,7 @@ use strum::VariantArray;
 
 pub use point::Point;
 
-use crate::engine::{Call, Engine, LoggedMessage, Record, Setup, Trigger};
+use crate::engine::{Call, Engine, LoggedMessage, Record, RecordKind, Setup, Trigger};
 use crate::model::words::{self, Mistake};
 use crate::model::{Output, Pid, Round};
 
@@ -107,14 +107,14 @@ impl<'a> Story<'a> {
     }
 
     /// What sets the process apart before anything happens.
-    fn beginning(&self, process: Pid) -> Option<&'static str> {
-        let beginning = &self.setup().initial_states[process.slot()];
-        beginning.down.then_some("down").or(beginning.traitor.map(|_| "traitor"))
+    fn initial_mark(&self, process: Pid) -> Option<&'static str> {
+        let state = &self.setup().initial_states[process.slot()];
+        state.down.then_some("down").or(state.traitor.map(|_| "traitor"))
     }
 }
 
 /// What an event means to the application, beyond its messages.
-fn deeds(call: &Call) -> Vec<String> {
+fn annotations(call: &Call) -> Vec<String> {
     let cause = match &call.trigger {
         Trigger::Restart => Some("recovers".to_string()),
         Trigger::Timeout(timer) => Some(format!("timer {}", timer.name)),
@@ -126,7 +126,10 @@ fn deeds(call: &Call) -> Vec<String> {
 
 /// A record as one sentence.
 fn sentence(record: &Record) -> String {
-    let headline = record.headline().trim_start_matches("✗ ").replace("  ", " ");
+    let headline = match &record.what {
+        RecordKind::Violation(breach, _) => breach.property.in_words(),
+        _ => record.headline().replace("  ", " "),
+    };
     let explanation = record.explanation();
     format!("{headline}{} {explanation}", if explanation.starts_with("is ") { "" } else { ":" })
 }

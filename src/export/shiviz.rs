@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use serde_json::{Map, Value};
 
-use super::{Story, deeds, plain, sentence};
+use super::{Story, annotations, plain, sentence};
 use crate::engine::{RecordKind, Trigger};
 use crate::model::words::Mistake;
 
@@ -53,7 +53,7 @@ fn descriptions(story: &Story, first_event: usize) -> Vec<Vec<String>> {
         match &record.what {
             RecordKind::Call(call) => {
                 (latest, latest_of[call.process.slot()]) = (index, Some(index));
-                let marks = deeds(call).into_iter().chain([format!("clock {}", call.lamport)]).join(", ");
+                let marks = annotations(call).into_iter().chain([format!("clock {}", call.lamport)]).join(", ");
                 texts[index].insert(0, format!("{text} [{marks}]"));
             }
             RecordKind::Lost(letter, _) => texts[letter.origin].push(text),

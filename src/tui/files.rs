@@ -6,8 +6,7 @@ use std::path::{Path, PathBuf};
 use itertools::Itertools;
 
 use crate::course::{Progress, ProgressFile, data_folder};
-use crate::lesson::write::save;
-use crate::lesson::write::save::IfExists;
+use crate::lesson::write::save::{self, IfExists};
 use crate::lesson::{Diagnostic, Lesson, Overrides, Source};
 use crate::model::words::{self, Mistake};
 use crate::program::Runner;

@@ -10,14 +10,15 @@ mod overlays;
 mod panes;
 mod player;
 mod selection;
+#[cfg(feature = "native")]
 mod terminal;
 mod view;
 
-pub use app::App;
-pub use app::{Follower, Guest, Opening, Reaction, Request, Room, Viewport};
-pub use canvas::glyphs::Glyphs;
-pub use canvas::surface::FrameInfo;
-pub use canvas::theme::Theme;
+pub use app::{App, Follower, Guest, Opening, Reaction, Request, Room, Viewport};
+pub use canvas::{FrameInfo, Glyphs, Theme};
 pub use files::Disk;
-pub use input::keys::{GROUPS as KEY_GROUPS, Role};
+pub use input::keys::GROUPS as KEY_GROUPS;
+pub use input::{Event, Key, KeyCode, Modifier, Mouse, Role};
+pub use player::search::Permits;
+#[cfg(feature = "native")]
 pub use terminal::{Console, Screen, show};

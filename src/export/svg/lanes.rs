@@ -83,7 +83,7 @@ pub fn names(story: &Story, layout: &Layout) -> Group {
     for process in story.setup().roster.iter() {
         let at = Point::new(layout.left - 10.0, layout.y(process));
         names.append(ink::text(&story.name(process), at, NAME_SIZE, BLACK).set("font-weight", "bold"));
-        if let Some(remark) = story.beginning(process) {
+        if let Some(remark) = story.initial_mark(process) {
             names.append(ink::text(remark, at.shifted(0.0, 16.0), SMALL, RED));
         }
     }

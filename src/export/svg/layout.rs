@@ -2,7 +2,7 @@
 
 use super::ink::{Point, SMALL, text_width};
 use crate::engine::{Call, Record, RecordKind, Trigger};
-use crate::export::{Story, deeds};
+use crate::export::{Story, annotations};
 use crate::model::{Phase, Pid, Round, Ticks, words};
 
 pub const NAME_SIZE: f64 = 15.0;
@@ -142,7 +142,7 @@ fn stamp(call: &Call) -> String {
 
 /// Two lines at most.
 fn captions(call: &Call) -> Vec<String> {
-    let mut lines = deeds(call);
+    let mut lines = annotations(call);
     if lines.len() > 2 {
         let rest = lines.split_off(1).join(", ");
         lines.push(rest);

@@ -9,7 +9,6 @@ use crate::tui::player::Player;
 
 /// What a page holds on a screen of 80 columns.
 const PAGE_WIDTH: usize = 76;
-pub(super) const COSTS: &str = "Measured costs";
 const COMPARED_SIZES: &str = "3,4,8,12,16";
 
 impl App {
@@ -25,7 +24,7 @@ impl App {
             Some(Content::Comparison(specs)) => {
                 let sizes = COMPARED_SIZES.parse().expect("these sizes are in range");
                 match Comparison::of(&specs, &sizes, None) {
-                    Ok(costs) => self.show_page(COSTS, costs.lines(PAGE_WIDTH)),
+                    Ok(costs) => self.show_page("Measured costs", costs.lines(PAGE_WIDTH), true),
                     Err(mistake) => self.show_mistake(&mistake),
                 }
             }
@@ -41,11 +40,12 @@ impl App {
     }
 
     pub(super) fn show_text(&mut self, title: &'static str, text: &str) {
-        self.show_page(title, textwrap::wrap(text, PAGE_WIDTH).into_iter().map(String::from).collect());
+        self.show_page(title, textwrap::wrap(text, PAGE_WIDTH).into_iter().map(String::from).collect(), false);
     }
 
-    fn show_page(&mut self, title: &'static str, lines: Vec<String>) {
-        self.cover_with(Overlay::Page { title, lines, scroll: 0 });
+    /// A class sees the page only if it is public.
+    fn show_page(&mut self, title: &'static str, lines: Vec<String>, is_public: bool) {
+        self.cover_with(Overlay::Page { title, lines, scroll: 0, is_public });
     }
 
     pub(super) fn leave_for_catalogue(&mut self) {

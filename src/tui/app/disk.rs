@@ -5,13 +5,11 @@ use std::path::{Path, PathBuf};
 use super::{App, Overlay};
 use crate::export::{Format, Story};
 use crate::lesson::library::practice;
-use crate::lesson::write::save;
-use crate::lesson::write::save::IfExists;
+use crate::lesson::write::save::{self, IfExists};
 use crate::lesson::{Diagnostic, Overrides};
 use crate::model::words::{self, Mistake};
 use crate::tui::files::{self, NotSaved, OutputFile};
-use crate::tui::overlays::menu::{Choice, Item, Menu};
-use crate::tui::overlays::prompt::{Output, Purpose};
+use crate::tui::overlays::{Choice, Item, Menu, Output, Purpose};
 use crate::tui::player::Player;
 
 impl App {

@@ -2,20 +2,14 @@
 
 use std::time::Instant;
 
-use crossterm::event::KeyCode;
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect};
 use ratatui::text::Line;
 
 use super::{App, Overlay};
-use crate::tui::canvas::bars;
-use crate::tui::canvas::layout::split_bottom;
-use crate::tui::canvas::surface::{Surface, centred, wrapped};
-use crate::tui::canvas::theme::Theme;
-use crate::tui::input::keys;
-use crate::tui::input::keys::Role;
-use crate::tui::overlays::help;
-use crate::tui::overlays::prompt::Purpose;
+use crate::tui::canvas::{Surface, Theme, bars, centred, split_bottom, wrapped};
+use crate::tui::input::{KeyCode, Role, keys};
+use crate::tui::overlays::{Purpose, help};
 use crate::tui::player::status;
 
 const LEAST_SIZE: (u16, u16) = (24, 8);
@@ -68,7 +62,7 @@ impl App {
             Some(Overlay::Help { scroll }) => {
                 ("Keys", help::lines(width, self.role, |intent| self.allows(intent), surface.theme), scroll)
             }
-            Some(Overlay::Page { title, lines, scroll }) => {
+            Some(Overlay::Page { title, lines, scroll, .. }) => {
                 (*title, lines.iter().cloned().map(Line::from).collect(), scroll)
             }
             Some(Overlay::Finding { report, scroll }) => return report.draw(true, *scroll, screen, surface),

@@ -3,20 +3,18 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use crossterm::event::Event;
 use ratatui::buffer::Buffer;
-use tokio::sync::Semaphore;
 
 use super::{App, Opening, Reaction};
 use crate::check::{Limit, Method};
 use crate::engine::Pool;
 use crate::lesson::{Lesson, Overrides, Source};
 use crate::model::words::Mistake;
-use crate::tui::canvas::surface::FrameInfo;
-use crate::tui::canvas::theme::Theme;
-use crate::tui::input::keys::Role;
+use crate::tui::canvas::{FrameInfo, Glyphs, Theme};
+use crate::tui::crash;
+use crate::tui::input::{Event, Role};
+use crate::tui::player::search::Permits;
 use crate::tui::player::{Bookmark, Player};
-use crate::tui::{Glyphs, crash};
 
 const MOST_EVENTS: u64 = 10_000;
 /// For all the copies together.
@@ -26,7 +24,7 @@ const MOST_CUES: usize = 20_000;
 const SEARCH: Method = Method::Exhaustive { threads: Some(1), limit: Limit { states: 200_000, bytes: 32 << 20 } };
 
 /// Guests take turns to search.
-static SEARCHES: Semaphore = Semaphore::const_new(2);
+static SEARCHES: Permits = Permits::new(2);
 
 pub struct Guest {
     pub(super) app: App,
@@ -83,7 +81,7 @@ impl Guest {
 
     fn at_catalogue(glyphs: Glyphs, pool: Option<Arc<Pool>>) -> Guest {
         let app = App::new(Opening::Course, None, Theme::coloured(glyphs));
-        Guest { app: App { search_method: SEARCH, search_turns: Some(&SEARCHES), ..app }, pool, failure: None }
+        Guest { app: App { search_method: SEARCH, search_permits: Some(&SEARCHES), ..app }, pool, failure: None }
     }
 
     /// `None`, with a notice, if even its start does not fit in the pool.

@@ -12,25 +12,17 @@ mod traitor;
 
 use std::time::Instant;
 
-use crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
-use tokio::sync::Semaphore;
-
 pub use class::{Follower, Request, Room, Viewport};
 pub use guest::{Guest, Snapshot};
 
-use super::canvas::surface::FrameInfo;
-use super::canvas::theme::Theme;
+use super::canvas::{FrameInfo, Theme};
 use super::catalogue::Catalogue;
-use super::input::keys;
-use super::input::keys::{Intent, Role};
-use super::overlays::menu::{Choice, Menu};
-use super::overlays::offers;
-use super::overlays::prompt::{Output, Prompt, Purpose, Sources};
+use super::input::{Event, Intent, Key, KeyCode, Role, keys};
+use super::overlays::{Choice, Menu, Output, Prompt, Purpose, Sources, offers};
 use super::panes::RunView;
-use super::player::Player;
-use super::player::search;
+use super::player::{Player, search};
 use super::selection::Selection;
-use super::view::seat::Seat;
+use super::view::Seat;
 use super::{Disk, files};
 use crate::check::Method;
 use crate::course::{Polls, Progress};
@@ -50,7 +42,7 @@ enum Overlay {
     Help { scroll: usize },
     Mistake { text: String, scroll: usize },
     Finding { report: searching::Report, scroll: usize },
-    Page { title: &'static str, lines: Vec<String>, scroll: usize },
+    Page { title: &'static str, lines: Vec<String>, scroll: usize, is_public: bool },
 }
 
 /// What the screen shows first.
@@ -90,9 +82,9 @@ pub struct App {
     chosen_viewer: Option<u32>,
     frame_info: FrameInfo,
     /// How much a search may use.
-    pub search_method: Method,
+    search_method: Method,
     /// If there are any, a search needs one.
-    pub search_turns: Option<&'static Semaphore>,
+    pub search_permits: Option<&'static search::Permits>,
 }
 
 impl App {
@@ -118,7 +110,7 @@ impl App {
             chosen_viewer: None,
             frame_info: FrameInfo::default(),
             search_method: search::FULL_SEARCH,
-            search_turns: None,
+            search_permits: None,
         };
         app.sync_progress();
         app.catalogue.cursor = app.catalogue.upcoming(&app.progress).unwrap_or(0);
@@ -127,10 +119,9 @@ impl App {
 
     pub fn handle(&mut self, event: Event, now: Instant) -> Reaction {
         let reaction = match event {
-            Event::Key(key) if key.kind != KeyEventKind::Release => self.on_key(key, now),
-            Event::Mouse(mouse) => self.on_mouse(mouse, now),
-            Event::Resize(..) => Reaction::Redraw,
-            _ => Reaction::None,
+            Event::Key(key) => self.on_key(key, now),
+            Event::Mouse(mouse, position) => self.on_mouse(mouse, position, now),
+            Event::Resize => Reaction::Redraw,
         };
         self.ask_for_wording();
         self.note_progress();
@@ -177,12 +168,12 @@ impl App {
         self.stop_jump();
     }
 
-    fn on_key(&mut self, key: KeyEvent, now: Instant) -> Reaction {
-        if key.code == KeyCode::Char('c') && key.modifiers == KeyModifiers::CONTROL {
+    fn on_key(&mut self, key: Key, now: Instant) -> Reaction {
+        if key == Key::CTRL_C {
             return Reaction::Quit;
         }
-        // Ctrl-Z is not z. AltGr reports Alt as well, so it passes.
-        let is_chord = matches!(key.code, KeyCode::Char(_)) && key.modifiers == KeyModifiers::CONTROL;
+        // Ctrl-Z is not z.
+        let is_chord = matches!(key.code, KeyCode::Char(_)) && key.has_ctrl();
         if is_chord && !matches!(self.overlay, Some(Overlay::Prompt(_))) {
             return Reaction::None;
         }
@@ -229,7 +220,7 @@ impl App {
 
     /// What the event means, if it is one of the role's own keys and nothing else is taking it.
     fn class_intent(&self, event: &Event) -> Option<Intent> {
-        let key = event.as_key_press_event().filter(|key| key.modifiers != KeyModifiers::CONTROL)?;
+        let key = event.key().filter(|key| !key.has_ctrl())?;
         self.role.intent(key.code).filter(|_| !self.takes_letters() || !matches!(key.code, KeyCode::Char(_)))
     }
 
@@ -241,7 +232,7 @@ impl App {
         }
     }
 
-    fn is_taken_as_text(&mut self, key: KeyEvent, now: Instant) -> bool {
+    fn is_taken_as_text(&mut self, key: Key, now: Instant) -> bool {
         if self.player.is_some() { self.on_question_key(key, now) } else { self.catalogue.on_search_key(key) }
     }
 
@@ -349,7 +340,7 @@ impl App {
         }
     }
 
-    fn on_prompt_key(&mut self, mut prompt: Prompt, key: KeyEvent) {
+    fn on_prompt_key(&mut self, mut prompt: Prompt, key: Key) {
         match key.code {
             KeyCode::Esc => return,
             KeyCode::Enter if prompt.text().is_empty() => return,

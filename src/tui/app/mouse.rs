@@ -2,29 +2,23 @@
 
 use std::time::Instant;
 
-use crossterm::event::{KeyCode, MouseButton, MouseEvent, MouseEventKind};
 use ratatui::layout::Position;
 
 use super::{App, Overlay, Reaction};
-use crate::tui::canvas::surface::Target;
-use crate::tui::input::keys::Intent;
-use crate::tui::overlays::menu::Choice;
+use crate::tui::canvas::Target;
+use crate::tui::input::{Intent, KeyCode, Mouse};
+use crate::tui::overlays::Choice;
 
 impl App {
-    pub(super) fn on_mouse(&mut self, mouse: MouseEvent, now: Instant) -> Reaction {
-        let targets: Vec<Target> = self.frame_info.under(Position::new(mouse.column, mouse.row)).collect();
-        let key = match mouse.kind {
-            MouseEventKind::Down(MouseButton::Left | MouseButton::Right) => None,
-            MouseEventKind::ScrollUp => Some(KeyCode::Up),
-            MouseEventKind::ScrollDown => Some(KeyCode::Down),
-            _ => return Reaction::None,
-        };
+    pub(super) fn on_mouse(&mut self, mouse: Mouse, position: Position, now: Instant) -> Reaction {
+        let targets: Vec<Target> = self.frame_info.under(position).collect();
         if let (None, Some(player), Some(&Target::Pane(pane))) = (&self.overlay, &mut self.player, targets.last()) {
             player.settings.focus_on(pane);
         }
-        match key {
-            Some(key) => _ = self.on_key(key.into(), now),
-            None => self.on_click(targets.first().copied(), now),
+        match mouse {
+            Mouse::Click => self.on_click(targets.first().copied(), now),
+            Mouse::ScrollUp => _ = self.on_key(KeyCode::Up.into(), now),
+            Mouse::ScrollDown => _ = self.on_key(KeyCode::Down.into(), now),
         }
         Reaction::Redraw
     }

@@ -2,17 +2,10 @@
 
 use std::time::Instant;
 
-use crossterm::event::{Event, KeyCode, KeyEvent};
-use tui_input::Input;
-use tui_input::backend::crossterm::EventHandler;
-
 use super::App;
 use crate::course::{Item, Judgement};
-use crate::tui::canvas::layout::Pane;
-use crate::tui::input::keys;
-use crate::tui::input::keys::Intent;
-
-pub(super) const MOST_TYPED: usize = 400;
+use crate::tui::canvas::Pane;
+use crate::tui::input::{Intent, Key, KeyCode, line};
 
 impl App {
     pub fn open_question(&self) -> Option<&Item> {
@@ -32,29 +25,25 @@ impl App {
     }
 
     /// Returns whether the key was for the question. On an empty line, keys that start no answer keep their meaning.
-    pub(super) fn on_question_key(&mut self, key: KeyEvent, now: Instant) -> bool {
+    pub(super) fn on_question_key(&mut self, key: Key, now: Instant) -> bool {
         let (Some(item), Some(player)) = (self.open_question().cloned(), &mut self.player) else { return false };
-        let (study, choices) = (&mut player.study, item.question.choices.len());
+        let study = &mut player.study;
         let typed = study.entry.value().trim().to_string();
         let is_selecting = player.settings.selection.is_some_and(|selection| selection.has_menu());
-        match (key.code, keys::intent(key.code)) {
-            (KeyCode::Enter, _) if is_selecting && typed.is_empty() => return false,
-            (KeyCode::Enter, _) if study.is_looking_around => study.is_looking_around = false,
-            (KeyCode::Enter, _) if !typed.is_empty() => _ = self.give_answer(&typed, now),
-            (KeyCode::Enter | KeyCode::Char(' '), _) if typed.is_empty() || study.is_looking_around => {
+        let choosing = (player.settings.focus != Pane::Lesson).then(|| (&item.question, item.choice(&typed)));
+        match key.code {
+            KeyCode::Enter if is_selecting && typed.is_empty() => return false,
+            KeyCode::Enter if study.is_looking_around => study.is_looking_around = false,
+            KeyCode::Enter if !typed.is_empty() => _ = self.give_answer(&typed, now),
+            KeyCode::Enter | KeyCode::Char(' ') if typed.is_empty() || study.is_looking_around => {
                 study.is_looking_around = false;
                 self.notice = Some("Type your answer and press enter, or press → to skip the question.".to_string());
             }
             _ if study.is_looking_around => return false,
-            (KeyCode::Esc, _) => study.is_looking_around = true,
-            (_, Some(Intent::Select(way))) if choices > 0 && player.settings.focus != Pane::Lesson => {
-                let choice = way.cycle(item.choice(&typed), choices).unwrap_or(0);
-                study.entry = Input::new(item.question.label(choice));
-            }
-            (KeyCode::Char('?' | ':'), _) if typed.is_empty() => return false,
-            (KeyCode::Char(c), _) if c.is_control() || study.entry.value().len() > MOST_TYPED => {}
-            (KeyCode::Char(_) | KeyCode::Backspace, _) => _ = study.entry.handle_event(&Event::Key(key)),
-            _ => return !typed.is_empty() && study.entry.handle_event(&Event::Key(key)).is_some(),
+            KeyCode::Esc => study.is_looking_around = true,
+            KeyCode::Char('?' | ':') if typed.is_empty() => return false,
+            _ if line::edit_answer(&mut study.entry, key, choosing) => {}
+            _ => return !typed.is_empty() && line::edit(&mut study.entry, key),
         }
         true
     }

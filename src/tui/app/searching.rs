@@ -5,17 +5,16 @@ use std::time::{Duration, Instant};
 use itertools::Itertools;
 use ratatui::layout::Rect;
 use ratatui::style::Style;
-use tokio::sync::Semaphore;
 
 use super::draw::{draw_page, page_width};
 use super::{App, Overlay};
 use crate::check::{Counterexample, Cutoff, Finding, Progress, Verdict, verdict};
 use crate::lesson::{Diagnostic, Lesson, Overrides, Source};
 use crate::model::words;
-use crate::tui::canvas::surface::{Surface, wrapped};
+use crate::tui::canvas::{Surface, wrapped};
 use crate::tui::crash;
 use crate::tui::player::Player;
-use crate::tui::player::search::{Origin, Root, Search, SearchRequest};
+use crate::tui::player::search::{Origin, Permits, Root, Search, SearchRequest};
 
 const POLL: Duration = Duration::from_millis(50);
 
@@ -57,11 +56,12 @@ impl App {
     pub(super) fn begin_search(&mut self, request: SearchRequest) {
         let Some(player) = &mut self.player else { return };
         player.search = None;
-        match self.search_turns.map(Semaphore::try_acquire).transpose() {
-            Ok(turn) => {
-                player.search = Some(Search::begin(request, &player.lesson, &player.timeline, self.search_method, turn))
+        match self.search_permits.map(Permits::take) {
+            Some(None) => self.notice = Some("Other searches are running: try again in a moment.".to_string()),
+            permit => {
+                player.search =
+                    Some(Search::begin(request, &player.lesson, &player.timeline, self.search_method, permit))
             }
-            Err(_) => self.notice = Some("Other searches are running: try again in a moment.".to_string()),
         }
     }
 

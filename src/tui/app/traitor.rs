@@ -3,8 +3,7 @@
 use std::time::Instant;
 
 use super::{App, Overlay};
-use crate::tui::overlays::menu::Wording;
-use crate::tui::overlays::offers;
+use crate::tui::overlays::{Wording, offers};
 use crate::tui::player::PendingMessage;
 
 impl App {

@@ -1,7 +1,8 @@
 //! The single lines at the bottom of the screen.
 
-use ratatui::layout::Rect;
+use ratatui::layout::{Position, Rect};
 use ratatui::text::{Line, Span};
+use tui_input::Input;
 use unicode_width::UnicodeWidthStr;
 
 use super::surface::{Surface, fitted};
@@ -32,4 +33,15 @@ pub fn hints(hints: &[(&str, &str)], area: Rect, surface: &mut Surface) {
         [Span::raw(if place == 0 { " " } else { "  " }), Span::styled(*key, accent), Span::raw(format!(" {what}"))]
     });
     surface.line(area, 0, Line::from_iter(spans));
+}
+
+/// What is typed, after the start of the line and before the choice that it names. Returns the cursor's place.
+pub fn entry_line(mut line: Line, entry: &Input, choice: Option<&str>, area: Rect, surface: &mut Surface) -> Position {
+    let (theme, lead) = (surface.theme, line.width());
+    let skipped = entry.visual_scroll(usize::from(area.width).saturating_sub(lead + 1));
+    line.push_span(Span::styled(String::from_iter(entry.value().chars().skip(skipped)), theme.strong));
+    line.extend(choice.map(|choice| Span::styled(format!("  {choice}"), theme.faint)));
+    surface.line(area, 0, line);
+    let column = (lead + entry.visual_cursor().saturating_sub(skipped)).min(area.width.into());
+    Position::new(area.x + column as u16, area.y)
 }

@@ -1,7 +1,12 @@
 //! What everything is drawn with: the surface, its layout, styles and glyphs.
 
 pub mod bars;
-pub mod glyphs;
+mod glyphs;
 pub mod layout;
-pub mod surface;
-pub mod theme;
+mod surface;
+mod theme;
+
+pub use glyphs::Glyphs;
+pub use layout::{Arrangement, Needs, Pane, split_bottom, split_right};
+pub use surface::{FrameInfo, Surface, Target, centred, first_visible, fitted, hanging, padded, row_of, wrapped};
+pub use theme::Theme;

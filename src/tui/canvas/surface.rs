@@ -7,9 +7,9 @@ use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, BorderType, Clear, Widget};
 use unicode_width::UnicodeWidthStr;
 
+use super::glyphs::Glyphs;
 use super::layout::Pane;
 use super::theme::Theme;
-use crate::tui::Glyphs;
 use crate::tui::selection::Selection;
 
 /// What a click lands on.
@@ -21,7 +21,7 @@ pub enum Target {
     Row(usize),
 }
 
-/// What the last frame leaves behind for the next input.
+/// What input needs to know of the last frame: what lies where, and how far text scrolls.
 #[derive(Clone, Debug, Default)]
 pub struct FrameInfo {
     /// The topmost last.

@@ -2,7 +2,7 @@
 
 use ratatui::style::{Color, Style};
 
-use crate::tui::Glyphs;
+use super::glyphs::Glyphs;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Theme {

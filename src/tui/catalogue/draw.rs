@@ -9,11 +9,12 @@ use super::{Catalogue, Content, Entry, next_seed};
 use crate::course::{Achievement, Progress};
 use crate::lesson::Lesson;
 use crate::model::words;
-use crate::tui::canvas::layout::{Pane, bands, has_room, split_bottom, split_right};
-use crate::tui::canvas::surface::{Surface, Target, first_visible, fitted, row_of, wrapped};
-use crate::tui::canvas::theme::Theme;
+use crate::tui::canvas::layout::{bands, has_room};
+use crate::tui::canvas::{
+    Pane, Surface, Target, Theme, first_visible, fitted, row_of, split_bottom, split_right, wrapped,
+};
 use crate::tui::panes::{self, RunView};
-use crate::tui::view::settings::ViewSettings;
+use crate::tui::view::ViewSettings;
 
 const LEAST_PICTURE_HEIGHT: u16 = 8;
 

@@ -5,20 +5,16 @@ mod draw;
 use std::path::PathBuf;
 use std::sync::{Arc, LazyLock};
 
-use crossterm::event::{Event, KeyCode, KeyEvent};
 use itertools::Itertools;
 use strum::VariantArray;
 use tui_input::Input;
-use tui_input::backend::crossterm::EventHandler;
 
-use super::input::keys::{Direction, Intent};
+use super::input::{Direction, Intent, Key, KeyCode, line};
 use crate::algorithms;
 use crate::course::{Achievement, Progress};
-use crate::lesson::library::catalogue;
-use crate::lesson::library::folder;
 use crate::lesson::library::folder::Shelved;
-use crate::lesson::library::practice;
 use crate::lesson::library::practice::Kind;
+use crate::lesson::library::{catalogue, folder, practice};
 use crate::lesson::{Diagnostic, Lesson};
 use crate::model::Spec;
 
@@ -175,13 +171,13 @@ impl Catalogue {
     }
 
     /// Returns whether the key was for the search.
-    pub fn on_search_key(&mut self, key: KeyEvent) -> bool {
+    pub fn on_search_key(&mut self, key: Key) -> bool {
         match (&mut self.search, key.code) {
             (None, KeyCode::Char('/')) => self.search = Some(Input::default()),
             (Some(_), KeyCode::Esc) => self.search = None,
             (Some(_), KeyCode::Char(c)) if c.is_control() => {}
             (Some(search), KeyCode::Char(_) | KeyCode::Backspace) => {
-                search.handle_event(&Event::Key(key));
+                line::edit(search, key);
                 self.cursor = self.shown().first().copied().unwrap_or(self.cursor);
             }
             _ => return false,

@@ -1,8 +1,7 @@
 //! The one table of keys. It also writes the help.
 
-use crossterm::event::KeyCode::{self, *};
-
-use crate::tui::canvas::layout::Pane;
+use super::KeyCode::{self, *};
+use crate::tui::canvas::Pane;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Direction {

@@ -4,9 +4,9 @@ use itertools::{EitherOrBoth, Itertools};
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
-use crate::tui::canvas::surface::{fitted, wrapped};
-use crate::tui::canvas::theme::Theme;
-use crate::tui::input::keys::{Binding, GROUPS, Intent, Role};
+use crate::tui::canvas::{Theme, fitted, wrapped};
+use crate::tui::input::keys::{Binding, GROUPS};
+use crate::tui::input::{Intent, Role};
 
 const LABEL_WIDTH: usize = 10;
 const COLUMN_WIDTH: usize = 38;

@@ -9,12 +9,12 @@ use crate::engine::Command;
 use crate::lesson::Challenge;
 use crate::lesson::library::practice::Kind;
 use crate::model::Pid;
-use crate::tui::canvas::surface::{Surface, Target, centred, first_visible, fitted, row_of, wrapped};
+use crate::tui::canvas::{Surface, Target, centred, first_visible, fitted, row_of, wrapped};
 use crate::tui::files::OutputFile;
 use crate::tui::player::PendingMessage;
 use crate::tui::player::search::SearchRequest;
 use crate::tui::selection::Selection;
-use crate::tui::view::seat::Seat;
+use crate::tui::view::Seat;
 
 #[derive(Clone, Debug)]
 pub enum Choice {

@@ -1,7 +1,10 @@
 //! What lies over the screen and takes the keys: menus, the prompt and the help.
 
-pub mod complete;
+mod complete;
 pub mod help;
-pub mod menu;
+mod menu;
 pub mod offers;
-pub mod prompt;
+mod prompt;
+
+pub use menu::{Choice, Item, Menu, Wording};
+pub use prompt::{Output, Prompt, Purpose, Sources};

@@ -1,18 +1,15 @@
 //! A line to type on, with history and completion.
 
-use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
-use ratatui::layout::{Position, Rect};
+use ratatui::layout::Rect;
 use ratatui::text::Line;
 use tui_input::Input;
-use tui_input::backend::crossterm::EventHandler;
 
 use super::complete;
 use crate::engine::Engine;
 use crate::model::words::Mistake;
 use crate::tui::Disk;
-use crate::tui::canvas::layout::split_bottom;
-use crate::tui::canvas::surface::{Surface, wrapped};
-use crate::tui::input::keys::Direction;
+use crate::tui::canvas::{Surface, bars, split_bottom, wrapped};
+use crate::tui::input::{Direction, Key, KeyCode, line};
 
 const MOST_BYTES: usize = 4096;
 
@@ -88,16 +85,15 @@ impl Prompt {
         self.input.value().trim()
     }
 
-    pub fn edit(&mut self, key: KeyEvent, history: &[String], sources: Sources) {
+    pub fn edit(&mut self, key: Key, history: &[String], sources: Sources) {
         self.error = None;
         match key.code {
             KeyCode::Tab => return self.complete(Direction::Forward, sources),
             KeyCode::BackTab => return self.complete(Direction::Back, sources),
             KeyCode::Up if self.purpose == Purpose::Act => self.recall(Direction::Forward, history),
             KeyCode::Down if self.purpose == Purpose::Act => self.recall(Direction::Back, history),
-            KeyCode::Char(c) if c.is_control() => {}
-            KeyCode::Char(_) if key.modifiers != KeyModifiers::CONTROL && self.input.value().len() > MOST_BYTES => {}
-            _ => _ = self.input.handle_event(&Event::Key(key)),
+            KeyCode::Char(_) if !key.has_ctrl() && self.input.value().len() > MOST_BYTES => {}
+            _ => _ = line::edit(&mut self.input, key),
         }
         self.refresh(sources);
     }
@@ -151,11 +147,8 @@ impl Prompt {
         let inside = surface.popup(split_bottom(screen, advice.len() as u16 + 3).1, title);
         let (above, entry) = split_bottom(inside, 1);
         surface.page(above, advice, 0, "");
-        let skipped = self.input.visual_scroll(usize::from(entry.width).saturating_sub(lead.len() + 1));
-        let shown: String = self.input.value().chars().skip(skipped).collect();
-        surface.line(entry, 0, Line::styled(format!("{lead}{shown}"), surface.theme.strong));
-        let column = (lead.len() + self.input.visual_cursor().saturating_sub(skipped)).min(entry.width.into());
-        surface.frame_info.cursor = Some(Position::new(entry.x + column as u16, entry.y));
+        let lead = Line::styled(lead, surface.theme.strong);
+        surface.frame_info.cursor = Some(bars::entry_line(lead, &self.input, None, entry, surface));
     }
 
     /// The mistake just made; otherwise the action's form and what could come next.

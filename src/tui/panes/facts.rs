@@ -6,8 +6,7 @@ use ratatui::style::Style;
 use super::RunView;
 use crate::engine::Engine;
 use crate::model::{Pid, Status, Variable, words};
-use crate::tui::canvas::surface::fitted;
-use crate::tui::canvas::theme::Theme;
+use crate::tui::canvas::{Theme, fitted};
 
 /// One column of the table of processes.
 pub struct Fact {

@@ -5,8 +5,7 @@ use ratatui::text::{Line, Span};
 
 use super::RunView;
 use crate::model::TOKEN;
-use crate::tui::canvas::layout::Pane;
-use crate::tui::canvas::surface::{Surface, Target, first_visible, fitted, row_of};
+use crate::tui::canvas::{Pane, Surface, Target, first_visible, fitted, row_of};
 use crate::tui::selection::Selection;
 
 pub fn draw(run: &RunView, area: Rect, surface: &mut Surface) {

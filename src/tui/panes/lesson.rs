@@ -8,11 +8,8 @@ use super::RunView;
 use crate::engine::{Engine, RunState, Standing, Strategy, Timeline};
 use crate::lesson::{Challenge, Question, Step, misfit};
 use crate::model::{Status, words};
-use crate::tui::canvas::layout::Pane;
-use crate::tui::canvas::surface::{Surface, wrapped};
-use crate::tui::canvas::theme::Theme;
-use crate::tui::view::navigation::Place;
-use crate::tui::view::study::{Reply, Study};
+use crate::tui::canvas::{Pane, Surface, Theme, wrapped};
+use crate::tui::view::{Place, Reply, Study};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tone {

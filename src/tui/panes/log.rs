@@ -8,9 +8,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::RunView;
 use crate::engine::{Record, RecordKind, Relation};
-use crate::tui::canvas::layout::Pane;
-use crate::tui::canvas::surface::{Surface, Target, fitted, hanging, row_of};
-use crate::tui::canvas::theme::Theme;
+use crate::tui::canvas::{Pane, Surface, Target, Theme, fitted, hanging, row_of};
 use crate::tui::selection::Selection;
 
 const LEAST_HEADLINE_WIDTH: usize = 19;

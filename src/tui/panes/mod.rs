@@ -20,13 +20,9 @@ use ratatui::widgets::{Block, BorderType, Widget};
 
 pub use lesson::{lines as lesson_lines, narration};
 
-use super::canvas::layout::Pane;
-use super::canvas::surface::{Surface, padded};
-use super::canvas::theme::Theme;
+use super::canvas::{Pane, Surface, Theme, padded};
 use super::selection::Selection;
-use super::view::seat::Seat;
-use super::view::settings::ViewSettings;
-use super::view::study::Study;
+use super::view::{Seat, Study, ViewSettings};
 use crate::engine::{Call, Causality, Engine, Envelope, Record, Relation, Timeline};
 use crate::lesson::Lesson;
 use crate::model::{Pid, View};
@@ -132,7 +128,7 @@ impl<'a> RunView<'a> {
         }
     }
 
-    /// The selected process; otherwise that of the spotlit event.
+    /// The selected process; otherwise that of the highlighted event.
     fn highlighted_process(&self) -> Option<Pid> {
         self.selected_process().or(self.seat().process()).or_else(|| self.highlighted_call().map(|call| call.process))
     }

@@ -6,9 +6,9 @@ use ratatui::text::Span;
 use unicode_width::UnicodeWidthStr;
 
 use crate::course::{Bar, Poll};
-use crate::tui::canvas::layout::{Arrangement, Pane, has_room};
-use crate::tui::canvas::surface::{Surface, fitted};
-use crate::tui::view::settings::ViewSettings;
+use crate::tui::canvas::layout::has_room;
+use crate::tui::canvas::{Arrangement, Pane, Surface, fitted};
+use crate::tui::view::ViewSettings;
 
 /// What a column needs beside its label: a mark, a short bar, a count and the gaps.
 const BESIDE_LABEL: usize = 16;

@@ -6,16 +6,17 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
-use super::RunView;
-use super::facts::{self, Fact, Weight};
+use super::facts::{Fact, Weight};
+use super::{RunView, facts};
 use crate::model::{Pid, words};
-use crate::tui::canvas::layout::{Arrangement, Pane};
-use crate::tui::canvas::surface::{Surface, Target, first_visible, fitted, row_of};
+use crate::tui::canvas::{Arrangement, Pane, Surface, Target, first_visible, fitted, row_of};
 use crate::tui::selection::Selection;
 
 const GAP: usize = 1;
 /// A column wider than this may be cut to make room for another.
 const FAIR_WIDTH: usize = 17;
+/// The least for the first column: states come and go, and a changing width would shake the table.
+const STATE_WIDTH: usize = 7;
 
 struct Column {
     heading: &'static str,
@@ -67,11 +68,10 @@ pub fn draw(run: &RunView, area: Rect, surface: &mut Surface) {
 /// Shares out the room, and returns the gap to leave before each column.
 fn columns(rows: &[(Pid, Vec<Fact>)], mut room: usize) -> (Vec<Column>, usize) {
     let all = || rows.iter().flat_map(|(_, facts)| facts);
-    let column = |fact: &Fact| {
+    let column = |(place, fact): (usize, &Fact)| {
         let cells = || all().filter(|other| other.heading == fact.heading);
         let (widest, weight) = (cells().map(|cell| cell.text.width()).max()?, cells().map(|cell| cell.weight).min()?);
-        // States come and go, and a column that kept changing width would shake the table.
-        let wanted = widest.max(if fact.heading == "state" { "wanting".len() } else { fact.heading.width() });
+        let wanted = widest.max(if place == 0 { STATE_WIDTH } else { fact.heading.width() });
         (widest > 0 || fact.weight == Weight::Essential).then_some(Column {
             heading: fact.heading,
             weight: if widest == 0 { Weight::Spare } else { weight },
@@ -79,7 +79,7 @@ fn columns(rows: &[(Pid, Vec<Fact>)], mut room: usize) -> (Vec<Column>, usize) {
             width: 0,
         })
     };
-    let mut columns = all().unique_by(|fact| fact.heading).filter_map(column).collect_vec();
+    let mut columns = all().unique_by(|fact| fact.heading).enumerate().filter_map(column).collect_vec();
     let by_weight = (0..columns.len()).sorted_by_key(|&place| columns[place].weight).collect_vec();
     for &place in &by_weight {
         let column = &mut columns[place];

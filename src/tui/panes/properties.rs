@@ -7,9 +7,7 @@ use ratatui::text::{Line, Span};
 use super::RunView;
 use crate::engine::{RunState, Standing};
 use crate::model::Property;
-use crate::tui::canvas::layout::Pane;
-use crate::tui::canvas::surface::{Surface, hanging, wrapped};
-use crate::tui::canvas::theme::Theme;
+use crate::tui::canvas::{Pane, Surface, Theme, hanging, wrapped};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Mark {

@@ -6,9 +6,7 @@ use ratatui::text::{Line, Span};
 
 use super::RunView;
 use crate::model::Rule;
-use crate::tui::canvas::layout::Pane;
-use crate::tui::canvas::surface::{Surface, hanging, wrapped};
-use crate::tui::canvas::theme::Theme;
+use crate::tui::canvas::{Pane, Surface, Theme, hanging, wrapped};
 
 pub fn draw(run: &RunView, area: Rect, surface: &mut Surface) {
     let (setup, theme) = (&run.lesson.setup, surface.theme);

@@ -7,9 +7,7 @@ use ratatui::text::{Line, Span};
 
 use super::RunView;
 use crate::model::{Datum, Evidence};
-use crate::tui::canvas::layout::Pane;
-use crate::tui::canvas::surface::{Surface, wrapped};
-use crate::tui::canvas::theme::Theme;
+use crate::tui::canvas::{Pane, Surface, Theme, wrapped};
 
 /// Nobody scrolls further, and a frame must stay quick.
 const MOST_LINES: usize = 2000;

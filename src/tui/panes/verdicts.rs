@@ -8,8 +8,7 @@ use super::RunView;
 use super::properties::Mark;
 use crate::engine::Standing;
 use crate::model::Property;
-use crate::tui::canvas::surface::Surface;
-use crate::tui::canvas::theme::Theme;
+use crate::tui::canvas::{Surface, Theme};
 
 /// The judged properties, and any other that is violated.
 pub fn draw(run: &RunView, area: Rect, surface: &mut Surface) {

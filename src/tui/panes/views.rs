@@ -6,7 +6,7 @@ use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, Widget};
 
 use crate::lesson::Views;
-use crate::tui::canvas::surface::{Surface, first_visible, padded};
+use crate::tui::canvas::{Surface, first_visible, padded};
 
 /// It shows the latest lines or, once the views have parted, the place where they did.
 pub fn draw(views: &Views, side: usize, area: Rect, surface: &mut Surface) {

@@ -7,11 +7,9 @@ use super::{Player, ViewSettings};
 use crate::engine::{Cue, Timeline};
 use crate::lesson::{Beside, Views};
 use crate::model::Pid;
-use crate::tui::canvas::layout;
-use crate::tui::canvas::layout::{Arrangement, Pane, split_bottom, split_right};
-use crate::tui::canvas::surface::{FrameInfo, Surface, Target};
+use crate::tui::canvas::{Arrangement, FrameInfo, Pane, Surface, Target, layout, split_bottom, split_right};
 use crate::tui::panes::{self, RunView};
-use crate::tui::view::navigation::Place;
+use crate::tui::view::Place;
 
 const LEAST_HEIGHT_FOR_VIEWS: u16 = 11;
 
@@ -63,7 +61,7 @@ impl Player {
         let views = watched.map(|watched| Views::of([&self.timeline, second], watched));
         let runs = self.draw_lesson_under(first, area, surface);
         let (left, right) = split_right(runs, runs.width / 2);
-        // Clicks act on the first run alone, so the second leaves no imprint.
+        // Clicks act on the first run alone, so the second records no targets.
         let mut aside = Surface { buffer: surface.buffer, theme: surface.theme, frame_info: FrameInfo::default() };
         self.draw_side(sides[1], &beside.captions[1], views.as_ref().map(|views| (views, 1)), right, &mut aside);
         self.draw_side(sides[0], &beside.captions[0], views.as_ref().map(|views| (views, 0)), left, surface);

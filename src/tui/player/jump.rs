@@ -4,9 +4,8 @@ use std::time::{Duration, Instant};
 
 use super::Player;
 use crate::engine::{Record, Verb};
-use crate::tui::input::keys::{Direction, Intent};
-use crate::tui::view::navigation;
-use crate::tui::view::navigation::Place;
+use crate::tui::input::{Direction, Intent};
+use crate::tui::view::{Place, navigation};
 
 const SLICE: Duration = Duration::from_millis(100);
 /// How far a search follows a token that only goes round and round.
@@ -71,7 +70,7 @@ impl Player {
         self.continue_jump()
     }
 
-    /// One more slice of the journey, if there is one.
+    /// One more slice of the jump, if there is one.
     pub(super) fn continue_jump(&mut self) -> Option<&'static str> {
         let (mut jump, began) = (self.jump.take()?, Instant::now());
         let mut notice = None;

@@ -14,16 +14,10 @@ use ratatui::layout::Rect;
 
 pub use jump::PendingMessage;
 
-use super::canvas::layout;
-use super::canvas::layout::Needs;
-use super::canvas::surface::{FrameInfo, Surface, Target};
-use super::input::keys::Intent;
+use super::canvas::{FrameInfo, Needs, Surface, Target, layout};
+use super::input::Intent;
 use super::panes::{self, RunView};
-use super::view::navigation;
-use super::view::navigation::Place;
-use super::view::seat::Seat;
-use super::view::settings::{ViewSettings, home_pane};
-use super::view::study::Study;
+use super::view::{Place, Seat, Study, ViewSettings, home_pane, navigation};
 use crate::course::{Achievement, Item};
 use crate::engine::{Action, Command, Route, Timeline};
 use crate::lesson::Lesson;

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use crate::tui::input::keys::Direction;
+use crate::tui::input::Direction;
 
 const SPEEDS: [f64; 8] = [0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 32.0, 256.0];
 const BEAT: Duration = Duration::from_millis(800);

@@ -5,8 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::thread::{self, JoinHandle};
 
-use crate::check;
-use crate::check::{Finding, Limit, Method};
+use crate::check::{self, Finding, Limit, Method};
 use crate::engine::{Engine, Standing, Strategy, Timeline, Trace};
 use crate::lesson::{Fault, Lesson, Scope};
 use crate::model::words::Mistake;
@@ -40,6 +39,28 @@ pub enum Root {
     NewLesson,
 }
 
+/// How many more searches may run now.
+pub struct Permits(AtomicUsize);
+
+/// Dropping it gives it back.
+pub struct Permit(&'static Permits);
+
+impl Permits {
+    pub const fn new(count: usize) -> Permits {
+        Permits(AtomicUsize::new(count))
+    }
+
+    pub fn take(&'static self) -> Option<Permit> {
+        self.0.try_update(Relaxed, Relaxed, |free| free.checked_sub(1)).ok().map(|_| Permit(self))
+    }
+}
+
+impl Drop for Permit {
+    fn drop(&mut self) {
+        self.0.0.fetch_add(1, Relaxed);
+    }
+}
+
 #[derive(Default)]
 struct Signals {
     states: AtomicUsize,
@@ -64,13 +85,13 @@ pub struct Search {
 }
 
 impl Search {
-    /// `turn` is held until the thread ends, which may be well after the search is dropped.
+    /// `permit` is held until the thread ends, which may be well after the search is dropped.
     pub fn begin(
         request: SearchRequest,
         lesson: &Lesson,
         timeline: &Timeline,
         method: Method,
-        turn: impl Send + 'static,
+        permit: impl Send + 'static,
     ) -> Search {
         let (branch, setup) = (timeline.current_branch(), &lesson.setup);
         let is_scripted = |strategy: Option<Strategy>| strategy.is_some_and(|strategy| strategy != Strategy::Manual);
@@ -90,7 +111,7 @@ impl Search {
         let signals = Arc::<Signals>::default();
         let (handle, asked) = (CancelOnDrop(signals.clone()), scope.clone());
         let worker = thread::spawn(move || {
-            let _turn = turn;
+            let _permit = permit;
             check::search(&engine, &asked, method, &mut |progress| {
                 signals.states.store(progress.states, Relaxed);
                 if signals.is_cancelled.load(Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
@@ -120,19 +141,19 @@ mod tests {
     use super::*;
     use crate::lesson::Source;
 
-    struct Turn(mpsc::Sender<thread::ThreadId>);
+    struct Watched(mpsc::Sender<thread::ThreadId>);
 
-    impl Drop for Turn {
+    impl Drop for Watched {
         fn drop(&mut self) {
             self.0.send(thread::current().id()).unwrap();
         }
     }
 
     #[test]
-    fn a_cancelled_search_gives_up_its_turn_only_from_its_own_thread() {
+    fn a_cancelled_search_gives_up_its_permit_only_from_its_own_thread() {
         let lesson = Lesson::parse(Source::new("test", "algorithm = 'lamport'")).unwrap();
         let (request, (sender, releaser)) = (SearchRequest { origin: Origin::Start, extra: None }, mpsc::channel());
-        let search = Search::begin(request, &lesson, &lesson.timeline(), FULL_SEARCH, Turn(sender));
+        let search = Search::begin(request, &lesson, &lesson.timeline(), FULL_SEARCH, Watched(sender));
         let worker = search.worker.thread().id();
         drop(search);
         assert_eq!(releaser.recv(), Ok(worker));

@@ -4,16 +4,13 @@ use itertools::Itertools;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
-use super::Player;
-use super::task;
+use super::{Player, task};
 use crate::engine::RunState;
 use crate::lesson::Answer;
-use crate::tui::canvas::layout::{Arrangement, Pane, split_right};
-use crate::tui::canvas::surface::Surface;
+use crate::tui::canvas::{Arrangement, Pane, Surface, split_right};
 use crate::tui::panes::facts;
 use crate::tui::selection::Selection;
-use crate::tui::view::navigation;
-use crate::tui::view::navigation::Place;
+use crate::tui::view::{Place, navigation};
 
 pub fn header(player: &Player, area: Rect, surface: &mut Surface) {
     let (Player { timeline, playback, .. }, theme) = (player, surface.theme);

@@ -1,16 +1,14 @@
 //! The line under the lesson while it sets a task: the answer being typed, or the count of a challenge.
 
-use ratatui::layout::{Position, Rect};
+use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
-use tui_input::Input;
 
 use super::Player;
 use crate::course::Item;
 use crate::lesson::Attempt;
 use crate::model::words;
-use crate::tui::canvas::surface::Surface;
-use crate::tui::view::settings::ViewSettings;
-use crate::tui::view::study::Study;
+use crate::tui::canvas::{Surface, bars};
+use crate::tui::view::{Study, ViewSettings};
 
 /// Returns whether there was a task to draw.
 pub fn draw(player: &Player, settings: ViewSettings, area: Rect, surface: &mut Surface) -> bool {
@@ -49,19 +47,8 @@ fn answer_line(item: &Item, study: &Study, area: Rect, surface: &mut Surface) {
         None => line.push_span(Span::styled(" Your answer: ", theme.accent.bold())),
     }
     let choice = item.choice(study.entry.value()).map(|choice| item.question.choices[choice].as_str());
-    let cursor = entry_line(line, &study.entry, choice, area, surface);
+    let cursor = bars::entry_line(line, &study.entry, choice, area, surface);
     surface.frame_info.cursor = (!study.is_looking_around).then_some(cursor);
-}
-
-/// What is typed, after the start of the line and before the choice that it names. Returns the cursor's place.
-pub fn entry_line(mut line: Line, entry: &Input, choice: Option<&str>, area: Rect, surface: &mut Surface) -> Position {
-    let (theme, lead) = (surface.theme, line.width());
-    let skipped = entry.visual_scroll(usize::from(area.width).saturating_sub(lead + 1));
-    line.push_span(Span::styled(String::from_iter(entry.value().chars().skip(skipped)), theme.strong));
-    line.extend(choice.map(|choice| Span::styled(format!("  {choice}"), theme.faint)));
-    surface.line(area, 0, line);
-    let column = (lead + entry.visual_cursor().saturating_sub(skipped)).min(area.width.into());
-    Position::new(area.x + column as u16, area.y)
 }
 
 /// The keys that matter most while there is a task.

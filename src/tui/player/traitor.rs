@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use crate::engine::{Action, Cue, Engine, Envelope, Strategy, Timeline, Verb};
 use crate::lesson::Lesson;
-use crate::tui::view::seat::Seat;
+use crate::tui::view::Seat;
 
 #[derive(Clone, Debug, Default)]
 pub struct ManualTraitor {
@@ -56,7 +56,7 @@ fn last_number(engine: &Engine) -> u64 {
     engine.counters().sent() + engine.counters().copies
 }
 
-/// A script that words any message speaks for the traitors until it ends. So does a branch that is being replayed.
+/// Whether a script that changes any message, or a branch that is being replayed, chooses the traitors' messages.
 fn is_scripted(timeline: &Timeline, lesson: &Lesson) -> bool {
     if timeline.current_branch() > 0 || timeline.next_cue().and_then(Cue::scene).is_none() {
         let has_acted = || timeline.branches()[timeline.current_branch()].plan.iter().any(is_given);

@@ -1,6 +1,11 @@
 //! How the user looks at a run: the settings, the seat, the place in the lesson and the answers given.
 
 pub mod navigation;
-pub mod seat;
-pub mod settings;
-pub mod study;
+mod seat;
+mod settings;
+mod study;
+
+pub use navigation::Place;
+pub use seat::Seat;
+pub use settings::{ViewSettings, home_pane};
+pub use study::{Reply, Study};

@@ -1,4 +1,4 @@
-//! One way of looking at a run. In a classroom, each viewer may have another.
+//! Which panes show a run, and what is selected in them. In a classroom, each viewer may have another.
 
 use itertools::Itertools;
 use strum::VariantArray;
@@ -7,9 +7,8 @@ use super::seat::Seat;
 use crate::engine::{Record, Timeline};
 use crate::lesson::Lesson;
 use crate::model::Pid;
-use crate::tui::canvas::layout::{Arrangement, Pane};
-use crate::tui::canvas::surface::FrameInfo;
-use crate::tui::input::keys::{Direction, Intent};
+use crate::tui::canvas::{Arrangement, FrameInfo, Pane};
+use crate::tui::input::{Direction, Intent};
 use crate::tui::selection::Selection;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -2,12 +2,11 @@
 
 use std::time::{Duration, Instant};
 
-use crossterm::event::{Event, KeyCode};
 use insta::assert_snapshot;
 
 use super::driver::Screen;
 use crate::support;
-use jeton::tui::{Glyphs, Theme};
+use jeton::tui::{Event, Glyphs, KeyCode, Theme};
 
 const BY_HAND: &str = "algorithm = 'oral-messages'\nprocess.p3.traitor = 'manual'";
 const FLIPPER: &str = "algorithm = 'oral-messages'\nprocess.p3.traitor = 'flip'";

@@ -2,7 +2,6 @@
 
 use std::time::{Duration, Instant};
 
-use crossterm::event::{Event, KeyCode, KeyCode::*};
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
@@ -10,7 +9,8 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
 use jeton::lesson::library::catalogue;
-use jeton::tui::{Follower, FrameInfo, Glyphs, Opening, Request, Role, Room};
+use jeton::tui::KeyCode::{self, *};
+use jeton::tui::{Event, Follower, FrameInfo, Glyphs, Opening, Request, Role, Room};
 
 #[test]
 fn the_manual_lists_the_keys_of_each_role() {

@@ -3,7 +3,6 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
 use itertools::Itertools;
 use ratatui::Terminal;
 use ratatui::backend::TestBackend;
@@ -12,7 +11,7 @@ use ratatui::buffer::{Buffer, Cell};
 use crate::support;
 use jeton::lesson::library::catalogue;
 use jeton::lesson::{Lesson, Overrides};
-use jeton::tui::{App, Console, Disk, Glyphs, Opening, Reaction, Theme};
+use jeton::tui::{App, Console, Disk, Event, Glyphs, Key, KeyCode, Modifier, Mouse, Opening, Reaction, Theme};
 
 /// The app on a terminal of 80×24, with a clock that moves only when told to.
 pub struct Screen {
@@ -71,7 +70,7 @@ impl Screen {
 
     pub fn resize(&mut self, columns: u16, rows: u16) -> &mut Screen {
         self.terminal.backend_mut().resize(columns, rows);
-        self.send(Event::Resize(columns, rows))
+        self.send(Event::Resize)
     }
 
     /// Keys by name, with spaces between: `"enter*3 left f esc"`.
@@ -95,15 +94,15 @@ impl Screen {
         self.press(":").write(action).press("enter")
     }
 
-    pub fn mouse(&mut self, kind: MouseEventKind, column: u16, row: u16) -> &mut Screen {
-        self.send(Event::Mouse(MouseEvent { kind, column, row, modifiers: KeyModifiers::NONE }))
+    pub fn mouse(&mut self, kind: Mouse, column: u16, row: u16) -> &mut Screen {
+        self.send(Event::Mouse(kind, (column, row).into()))
     }
 
     /// Clicks on the first place that shows this text.
     #[track_caller]
     pub fn click(&mut self, text: &str) -> &mut Screen {
         let (column, row) = self.find(text);
-        self.mouse(MouseEventKind::Down(MouseButton::Left), column, row)
+        self.mouse(Mouse::Click, column, row)
     }
 
     /// Lets time pass, and draws the frames that the app asks for meanwhile.
@@ -191,11 +190,11 @@ pub fn flowed(text: &str) -> String {
     text.split_whitespace().join(" ")
 }
 
-pub fn key(name: &str) -> KeyEvent {
+pub fn key(name: &str) -> Key {
     if let Some(name) = name.strip_prefix("ctrl-") {
-        return KeyEvent { modifiers: KeyModifiers::CONTROL, ..key(name) };
+        return Key { modifier: Modifier::Ctrl, ..key(name) };
     }
-    KeyEvent::from(match name {
+    Key::from(match name {
         "space" => KeyCode::Char(' '),
         "enter" => KeyCode::Enter,
         "esc" => KeyCode::Esc,

@@ -3,11 +3,9 @@
 use std::path::Path;
 use std::time::Instant;
 
-use crossterm::event::{Event, KeyCode};
 use itertools::Itertools;
 use ratatui::buffer::{Buffer, Cell};
 use ratatui::layout::Rect;
-use tokio::sync::Semaphore;
 
 use super::crashing::{BUG, panicking_lesson};
 use super::driver::{Screen, key};
@@ -15,7 +13,7 @@ use crate::support;
 use jeton::engine::Pool;
 use jeton::lesson::Lesson;
 use jeton::lesson::library::catalogue;
-use jeton::tui::{App, Follower, FrameInfo, Glyphs, Guest, Opening, Request, Room, Theme};
+use jeton::tui::{App, Event, Follower, FrameInfo, Glyphs, Guest, KeyCode, Opening, Permits, Request, Room, Theme};
 
 const TRAITOR: &str = "generals-you-are-the-traitor";
 const RACE: &str = "ricart-agrawala-race";
@@ -169,7 +167,7 @@ fn both_ends_of_a_hand_over_are_told_what_their_keys_do() {
 }
 
 #[test]
-fn a_borrowers_action_runs_away_from_the_room_and_is_void_if_the_controls_have_gone() {
+fn a_controllers_action_runs_away_from_the_room_and_is_void_if_the_controls_have_gone() {
     for (meanwhile, counts) in [("j esc", true), ("g", false), ("g g enter", false)] {
         let mut class = Class::on("lamport");
         class.presenter("g enter");
@@ -193,14 +191,15 @@ fn a_fork_is_replayed_away_from_the_room_to_where_it_was_asked_for() {
 }
 
 #[test]
-fn a_search_needs_a_turn_and_gives_it_back() {
-    static TURNS: Semaphore = Semaphore::const_new(0);
+fn a_search_needs_a_permit_and_gives_it_back() {
+    static PERMITS: Permits = Permits::new(1);
+    let taken = PERMITS.take();
     let mut screen = Screen::play("lamport-without-fifo");
-    screen.app.search_turns = Some(&TURNS);
+    screen.app.search_permits = Some(&PERMITS);
     screen.press("/ enter").shows("Other searches are running");
-    TURNS.add_permits(1);
+    drop(taken);
     screen.press("/ enter").await_search().shows("The search");
-    assert_eq!(TURNS.available_permits(), 1);
+    assert_eq!([PERMITS.take(), PERMITS.take()].map(|permit| permit.is_some()), [true, false]);
 }
 
 #[test]

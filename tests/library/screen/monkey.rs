@@ -3,14 +3,13 @@
 use std::path::Path;
 use std::time::Duration;
 
-use crossterm::event::{MouseButton, MouseEventKind};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{Rng, SeedableRng};
 
 use super::driver::Screen;
 use jeton::algorithms;
 use jeton::lesson::library::catalogue;
-use jeton::tui::{Glyphs, Theme};
+use jeton::tui::{Glyphs, Mouse, Theme};
 
 const MOVES: usize = 150;
 /// Every key but those that save and open, which would scatter files.
@@ -45,7 +44,7 @@ impl Monkey {
 
     fn meddle(&mut self, screen: &mut Screen) {
         let area = screen.buffer().area;
-        let mouse = [MouseEventKind::Down(MouseButton::Left), MouseEventKind::ScrollDown, MouseEventKind::ScrollUp];
+        let mouse = [Mouse::Click, Mouse::ScrollDown, Mouse::ScrollUp];
         match self.below(16) {
             0 | 1 => screen.resize(self.length(150), self.length(48)),
             2..=4 => {

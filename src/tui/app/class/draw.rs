@@ -6,19 +6,15 @@ use ratatui::layout::Rect;
 use super::{Room, full_name};
 use crate::model::words;
 use crate::tui::app::draw::{draw_page, draw_too_small, is_too_small, page_width};
-use crate::tui::app::{Guest, Overlay, course};
-use crate::tui::canvas::bars;
-use crate::tui::canvas::layout::split_bottom;
-use crate::tui::canvas::surface::{FrameInfo, Surface, wrapped};
-use crate::tui::canvas::theme::Theme;
-use crate::tui::overlays::menu::Choice;
-use crate::tui::overlays::prompt::Purpose;
+use crate::tui::app::{Guest, Overlay};
+use crate::tui::canvas::{FrameInfo, Surface, Theme, bars, split_bottom, wrapped};
+use crate::tui::overlays::{Choice, Purpose};
 use crate::tui::panes::poll;
-use crate::tui::view::settings::ViewSettings;
+use crate::tui::view::ViewSettings;
 
 const WAITING: &str = "The presenter is choosing a lesson.\n\nMeanwhile, y lets you browse the course on your own.";
 
-/// Within one edition, viewers with the same view see the same picture of the run.
+/// Within one version, viewers with the same viewport see the same picture of the run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Viewport {
     pub area: Rect,
@@ -41,7 +37,7 @@ impl Overlay {
                 !menu.items.iter().any(|item| matches!(item.choice, Choice::Replace(_) | Choice::HandOver(_)))
             }
             Overlay::Prompt(prompt) => prompt.purpose == Purpose::Act,
-            Overlay::Page { title: course::COSTS, .. } => true,
+            Overlay::Page { is_public, .. } => *is_public,
             _ => false,
         }
     }

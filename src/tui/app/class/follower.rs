@@ -2,28 +2,21 @@
 
 use std::sync::Arc;
 
-use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers, MouseEvent, MouseEventKind};
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect};
 use ratatui::text::{Line, Span};
 use tui_input::Input;
-use tui_input::backend::crossterm::EventHandler;
 
 use super::draw::rows;
 use super::{Room, Viewport, full_name};
 use crate::course::{Poll, Voter};
 use crate::engine::Setup;
 use crate::tui::app::draw::{draw_page, draw_too_small, page_width};
-use crate::tui::app::questions::MOST_TYPED;
 use crate::tui::app::{Overlay, Snapshot};
-use crate::tui::canvas::bars;
-use crate::tui::canvas::layout::Pane;
-use crate::tui::canvas::surface::{FrameInfo, Surface, Target};
-use crate::tui::input::keys;
-use crate::tui::input::keys::{Direction, Intent, Role};
+use crate::tui::canvas::{FrameInfo, Pane, Surface, Target, bars};
+use crate::tui::input::{Direction, Event, Intent, Key, KeyCode, Mouse, Role, keys, line};
 use crate::tui::overlays::help;
-use crate::tui::player::task;
-use crate::tui::view::settings::ViewSettings;
+use crate::tui::view::ViewSettings;
 
 pub struct Follower {
     voter: Voter,
@@ -46,7 +39,7 @@ struct OwnSettings {
     position: usize,
 }
 
-/// What a key asks for that a look at the room cannot give.
+/// What a key asks for that needs more than reading the room.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Request {
     Vote,
@@ -91,24 +84,22 @@ impl Follower {
         }
     }
 
-    /// The imprint is that of this viewer's last picture of the run.
+    /// `frame_info` is that of this viewer's last picture of the run.
     pub fn handle(&mut self, event: &Event, room: &Room, frame_info: &FrameInfo) -> Option<Request> {
         self.catch_up(room);
         self.notice = None;
         match *event {
-            Event::Key(key) if key.modifiers == KeyModifiers::CONTROL => {
-                (key.code == KeyCode::Char('c')).then_some(Request::Leave)
-            }
+            Event::Key(key) if key.has_ctrl() => (key == Key::CTRL_C).then_some(Request::Leave),
             Event::Key(key) => self.on_key(key, room, frame_info),
-            Event::Mouse(mouse) => {
-                self.on_mouse(mouse, room, frame_info);
+            Event::Mouse(mouse, position) => {
+                self.on_mouse(mouse, position, room, frame_info);
                 None
             }
-            _ => None,
+            Event::Resize => None,
         }
     }
 
-    fn on_key(&mut self, key: KeyEvent, room: &Room, frame_info: &FrameInfo) -> Option<Request> {
+    fn on_key(&mut self, key: Key, room: &Room, frame_info: &FrameInfo) -> Option<Request> {
         let intent = Role::Follower.intent(key.code).or(keys::intent(key.code));
         match (self.help.take(), intent) {
             (Some(scroll), Some(Intent::Select(way))) => self.help = Some(way.nudge(scroll, frame_info.most_scroll)),
@@ -139,38 +130,32 @@ impl Follower {
         poll.filter(|poll| !poll.question.choices.is_empty() && !is_reading)
     }
 
-    fn is_taken_as_answer(&mut self, key: KeyEvent, poll: Option<&Poll>) -> bool {
+    fn is_taken_as_answer(&mut self, key: Key, poll: Option<&Poll>) -> bool {
         let poll = self.choosing_in(poll);
         let Some(entry) = &mut self.entry else { return false };
         if std::mem::take(&mut self.is_refused) && matches!(key.code, KeyCode::Char(_)) {
             entry.reset();
         }
-        match (key.code, keys::intent(key.code), poll) {
-            (KeyCode::Esc, ..) => self.entry = None,
-            (_, Some(Intent::Select(way)), Some(poll)) => {
-                let choice = way.cycle(poll.choice(entry.value()), poll.question.choices.len());
-                *entry = Input::new(poll.question.label(choice.unwrap_or(0)));
-            }
-            (KeyCode::Char('?'), ..) if entry.value().is_empty() => return false,
-            (KeyCode::Char(c), ..) if c.is_control() || entry.value().len() > MOST_TYPED => {}
-            (KeyCode::Char(_) | KeyCode::Backspace | KeyCode::Delete | KeyCode::Left | KeyCode::Right, ..) => {
-                entry.handle_event(&Event::Key(key));
-            }
-            _ => return false,
+        let choosing = poll.map(|poll| (&poll.question, poll.choice(entry.value())));
+        match key.code {
+            KeyCode::Esc => self.entry = None,
+            KeyCode::Char('?') if entry.value().is_empty() => return false,
+            KeyCode::Delete | KeyCode::Left | KeyCode::Right => _ = line::edit(entry, key),
+            _ => return line::edit_answer(entry, key, choosing),
         }
         true
     }
 
-    fn on_mouse(&mut self, mouse: MouseEvent, room: &Room, frame_info: &FrameInfo) {
+    fn on_mouse(&mut self, mouse: Mouse, position: Position, room: &Room, frame_info: &FrameInfo) {
         let Some(settings) = self.help.take().is_none().then(|| self.own_settings(room)).flatten() else { return };
         // The picture may be of a lesson that has just been left, so no process is taken from it.
-        if let Some(Target::Pane(pane)) = frame_info.under(Position::new(mouse.column, mouse.row)).last() {
+        if let Some(Target::Pane(pane)) = frame_info.under(position).last() {
             settings.focus_on(pane);
         }
-        match mouse.kind {
-            MouseEventKind::ScrollUp => self.look(Intent::Select(Direction::Back), room, frame_info),
-            MouseEventKind::ScrollDown => self.look(Intent::Select(Direction::Forward), room, frame_info),
-            _ => settings.selection = None,
+        match mouse {
+            Mouse::ScrollUp => self.look(Intent::Select(Direction::Back), room, frame_info),
+            Mouse::ScrollDown => self.look(Intent::Select(Direction::Forward), room, frame_info),
+            Mouse::Click => settings.selection = None,
         }
     }
 
@@ -287,5 +272,5 @@ fn draw_entry(entry: &Input, poll: Option<&Poll>, row: Rect, surface: &mut Surfa
     let lead = if poll.is_some() { " Poll. Your answer: " } else { " The poll has closed: " };
     let choice = poll.and_then(|poll| Some(poll.question.choices[poll.choice(entry.value())?].as_str()));
     let lead = Line::from(Span::styled(lead, surface.theme.accent.bold()));
-    surface.frame_info.cursor = Some(task::entry_line(lead, entry, choice, row, surface));
+    surface.frame_info.cursor = Some(bars::entry_line(lead, entry, choice, row, surface));
 }

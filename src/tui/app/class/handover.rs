@@ -1,34 +1,31 @@
-//! The controls in a viewer's hands. Each key is tried on a copy of the run, so that the room does not wait for it.
+//! The controls, handed over to a viewer: the controller. Each key is tried on a copy of the run, so that the room does not wait for it.
 
 use std::sync::Arc;
 use std::time::Instant;
-
-use crossterm::event::Event;
 
 use super::{Room, full_name};
 use crate::course::Voter;
 use crate::lesson::Lesson;
 use crate::model::words::Mistake;
 use crate::tui::app::{Guest, Reaction, Snapshot};
-use crate::tui::canvas::surface::FrameInfo;
+use crate::tui::canvas::FrameInfo;
 use crate::tui::crash;
-use crate::tui::input::keys::Role;
+use crate::tui::input::{Event, Role};
 use crate::tui::player::Player;
 
 pub struct Handover {
     pub controller: Voter,
-    /// It stands still while a [`Turn`] shares it.
+    /// It does not tick while a [`Turn`] shares it.
     pub guest: Arc<Guest>,
 }
 
-/// What the borrower takes away from the room to work on.
+/// What the controller's task needs to handle one key without holding the room.
 pub struct Turn {
     guest: Arc<Guest>,
     /// The presenter's, under which the run will go on.
     lesson: Lesson,
 }
 
-/// What came of a turn.
 pub enum TurnOutcome {
     Acted(Box<Guest>, Reaction),
     GaveBack(Result<Option<Box<Player>>, Mistake>),
@@ -72,7 +69,7 @@ impl Room {
         self.accept(&turn, turn.give_back());
     }
 
-    /// After a panic in the borrower's run, the presenter goes on from where the loan began.
+    /// After a panic in the controller's run, the presenter goes on from where the handover began.
     pub(super) fn end_failed_handover(&mut self) {
         if let Some(bug) = self.handover.as_ref().and_then(|handover| handover.guest.failure.clone()) {
             self.handover = None;

@@ -9,7 +9,6 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
-use crossterm::event::{Event, KeyModifiers};
 use itertools::Itertools;
 
 pub use draw::Viewport;
@@ -20,16 +19,12 @@ use crate::course::{Poll, Voter};
 use crate::engine::Pool;
 use crate::lesson::Overrides;
 use crate::model::words;
-use crate::tui::canvas::surface::FrameInfo;
-use crate::tui::canvas::theme::Theme;
-use crate::tui::input::keys;
-use crate::tui::input::keys::{Intent, Role};
-use crate::tui::overlays::menu::{Choice, Item, Menu};
-use crate::tui::overlays::prompt::Output;
+use crate::tui::Disk;
+use crate::tui::canvas::{FrameInfo, Glyphs, Theme};
+use crate::tui::input::{Event, Intent, Key, Role, keys};
+use crate::tui::overlays::{Choice, Item, Menu, Output};
 use crate::tui::player::Player;
-use crate::tui::view::navigation;
-use crate::tui::view::navigation::Place;
-use crate::tui::{Disk, Glyphs};
+use crate::tui::view::{Place, navigation};
 use handover::Handover;
 
 /// On screen. The polls keep the whole name.
@@ -47,7 +42,7 @@ pub struct Room {
     poll: Option<Polling>,
     join_line: String,
     invitation: String,
-    /// Whether the last key was one to quit that was not taken at its word.
+    /// Whether the last key was one to quit, which still needs confirming.
     is_about_to_quit: bool,
     /// Rises whenever viewers may have something new to see.
     version: u64,
@@ -98,11 +93,11 @@ impl Room {
         room
     }
 
-    /// The imprint is that of the presenter's last frame.
+    /// `frame_info` is that of the presenter's last frame.
     pub fn handle(&mut self, event: Event, frame_info: &FrameInfo, now: Instant) -> Reaction {
-        let key = event.as_key_press_event();
+        let key = event.key();
         let is_quit = key.is_some_and(|key| keys::intent(key.code) == Some(Intent::Quit));
-        let is_chord = key.is_some_and(|key| key.modifiers == KeyModifiers::CONTROL);
+        let is_chord = key.is_some_and(Key::has_ctrl);
         let is_confirmed = key.is_some() && std::mem::take(&mut self.is_about_to_quit);
         self.app.frame_info.clone_from(frame_info);
         let reaction = match self.app.class_intent(&event) {
@@ -250,7 +245,7 @@ impl Room {
         let controlled =
             self.handover.as_mut().and_then(|handover| Arc::get_mut(&mut handover.guest)?.app.player.as_mut());
         controlled.into_iter().chain(&mut self.app.player).for_each(|player| player.study.is_shared = true);
-        // A borrower's copy of the lesson has lost its name.
+        // The controller's copy of the lesson has lost its name.
         let own @ Player { lesson, study, .. } = self.app.player.as_ref()?;
         let timeline =
             &self.handover.as_ref().and_then(|handover| handover.guest.app.player.as_ref()).unwrap_or(own).timeline;

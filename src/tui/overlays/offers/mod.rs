@@ -15,7 +15,7 @@ use crate::model::{Invocation, Operation, ParameterKind, Pid, PidSet, Roster};
 use crate::tui::panes::{RunView, facts};
 use crate::tui::player::search::{Origin, SearchRequest};
 use crate::tui::selection::Selection;
-use crate::tui::view::seat::Seat;
+use crate::tui::view::Seat;
 
 /// More messages than this are reached through their pane.
 const MOST_MESSAGES: usize = 200;

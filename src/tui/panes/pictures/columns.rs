@@ -3,10 +3,9 @@
 use std::ops::Range;
 
 use crate::engine::Record;
-use crate::tui::view::navigation;
-use crate::tui::view::seat::Seat;
+use crate::tui::view::{Seat, navigation};
 
-/// How far from the record in the spotlight the diagram can reach.
+/// How far from the highlighted record the diagram can reach.
 const MOST_RECORDS: usize = 1500;
 
 /// Records keep the order of the log. They share a column if they come at one time, in different lanes,
@@ -21,7 +20,7 @@ impl Columns {
     pub fn around(anchor: usize, records: &[Record], seat: Seat) -> Columns {
         let start = anchor.saturating_sub(MOST_RECORDS);
         let (mut numbers, mut number, mut opener) = (Vec::new(), 0, start);
-        // A lie is marked beside its sender's event, and a gap would betray what a seat hides.
+        // A lie is marked beside its sender's event, and a gap would reveal what a seat hides.
         let takes_room = |record: &Record| seat.sees(record) && record.liar().is_none();
         for index in start..records.len().min(anchor + MOST_RECORDS) {
             let record = &records[index];

@@ -11,9 +11,7 @@ use unicode_width::UnicodeWidthStr;
 use super::sketch::{Point, Sketch};
 use crate::engine::Trigger;
 use crate::model::{Pid, Round, Status, Variable};
-use crate::tui::canvas::layout::{Pane, split_bottom, split_right};
-use crate::tui::canvas::surface::{Surface, fitted, padded, wrapped};
-use crate::tui::canvas::theme::Theme;
+use crate::tui::canvas::{Pane, Surface, Theme, fitted, padded, split_bottom, split_right, wrapped};
 use crate::tui::panes::{RunView, facts};
 
 const GAP: usize = 2;

@@ -8,9 +8,7 @@ use super::nodes::{Nodes, Size};
 use super::sketch::{Label, Point, Sketch};
 use crate::engine::{Envelope, RecordKind};
 use crate::model::{Pid, PidSet, Shape, Status, TOKEN, Wiring, words};
-use crate::tui::canvas::layout::Pane;
-use crate::tui::canvas::surface::Surface;
-use crate::tui::canvas::theme::Theme;
+use crate::tui::canvas::{Pane, Surface, Theme};
 use crate::tui::panes::RunView;
 use crate::tui::selection::Selection;
 
@@ -146,7 +144,7 @@ impl Picture<'_> {
         let (foremost, others): (Vec<_>, Vec<_>) = run.in_flight().take(MOST_MESSAGES).partition(|message| {
             engine.kind(message) == TOKEN || run.is_selected(Selection::Message(message.ticket.number))
         });
-        foremost.into_iter().for_each(|message| sketch.grant(&[self.message(message)]));
+        foremost.into_iter().for_each(|message| sketch.place_labels(&[self.message(message)]));
         let lost = self.losses().map(|(link, label)| Label {
             places: self.along(link, 0.6),
             texts: self.shortenings(label).map(|text| format!("✗{text}")).to_vec(),
@@ -154,7 +152,7 @@ impl Picture<'_> {
             thing: None,
         });
         let others = others.into_iter().take(2 * self.most_links).map(|message| self.message(message));
-        sketch.grant(&lost.chain(others).collect_vec());
+        sketch.place_labels(&lost.chain(others).collect_vec());
     }
 
     /// `ELECTION 28`, `ELE 28`, `28`, and nothing. No two kinds are shortened alike.

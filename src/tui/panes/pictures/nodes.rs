@@ -8,8 +8,7 @@ use unicode_width::UnicodeWidthStr;
 use super::placement;
 use super::sketch::{Label, Point, Sketch};
 use crate::model::{Pid, Status};
-use crate::tui::canvas::surface::fitted;
-use crate::tui::canvas::theme::Theme;
+use crate::tui::canvas::{Theme, fitted};
 use crate::tui::panes::{RunView, facts};
 use crate::tui::selection::Selection;
 
@@ -48,6 +47,28 @@ impl Size {
             Size::Boxed => ((BOX_WIDTH / 2 + 1) as f64, 1.0),
             Size::Bracketed => (3.0, f64::from(area.height >= 7)),
             Size::Bare | Size::Dot => (1.0, 0.0),
+        }
+    }
+}
+
+/// What sets a process apart. Of two nodes that overlap, the one with the later mark is on top.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Mark {
+    Traitor,
+    Waiting,
+    Holding,
+    Leader,
+    Down,
+}
+
+impl Mark {
+    fn glyph(self) -> char {
+        match self {
+            Mark::Traitor => '!',
+            Mark::Waiting => '?',
+            Mark::Holding => '█',
+            Mark::Leader => '★',
+            Mark::Down => '✗',
         }
     }
 }
@@ -110,31 +131,32 @@ impl<'a> Nodes<'a> {
     fn matters(&self, process: Pid) -> bool {
         self.run.highlighted_process() == Some(process)
             || self.run.view(process).role.is_some()
-            || matches!(self.mark(process), Some('█' | '★' | '!'))
+            || matches!(self.mark(process), Some(Mark::Holding | Mark::Leader | Mark::Traitor))
     }
 
-    fn mark(&self, process: Pid) -> Option<char> {
+    fn mark(&self, process: Pid) -> Option<Mark> {
         match facts::status(self.run, process) {
             _ if !self.run.seat().sees_into(process) => None,
-            _ if self.run.is_down(process) => Some('✗'),
-            Status::Holding(_) => Some('█'),
-            Status::Waiting(_) => Some('?'),
-            _ if self.run.is_traitor(process) => Some('!'),
-            status => (status == Status::Leading).then_some('★'),
+            _ if self.run.is_down(process) => Some(Mark::Down),
+            Status::Holding(_) => Some(Mark::Holding),
+            Status::Waiting(_) => Some(Mark::Waiting),
+            _ if self.run.is_traitor(process) => Some(Mark::Traitor),
+            status => (status == Status::Leading).then_some(Mark::Leader),
         }
     }
 
     fn text(&self, process: Pid) -> String {
         let mark = self.mark(process);
+        let glyph = mark.map(Mark::glyph);
         let text = match (self.size, mark) {
-            (Size::Dot, _) if !self.matters(process) => mark.unwrap_or('·').to_string(),
-            (Size::Boxed, Some('█' | '?')) => facts::full_name(self.run, process),
-            (Size::Boxed, _) => facts::full_name(self.run, process) + &String::from_iter(mark),
-            (_, Some('█')) if self.size == Size::Bare => format!("[{}]", process.id().0),
-            (Size::Bare, _) => format!("{}{}", process.id().0, String::from_iter(mark)),
-            (_, Some('✗')) => format!("✗{process}✗"),
-            (_, Some('█')) => format!("[{process}]"),
-            _ => format!("({process}{})", String::from_iter(mark)),
+            (Size::Dot, _) if !self.matters(process) => glyph.unwrap_or('·').to_string(),
+            (Size::Boxed, Some(Mark::Holding | Mark::Waiting)) => facts::full_name(self.run, process),
+            (Size::Boxed, _) => facts::full_name(self.run, process) + &String::from_iter(glyph),
+            (Size::Bare, Some(Mark::Holding)) => format!("[{}]", process.id().0),
+            (Size::Bare, _) => format!("{}{}", process.id().0, String::from_iter(glyph)),
+            (_, Some(Mark::Down)) => format!("✗{process}✗"),
+            (_, Some(Mark::Holding)) => format!("[{process}]"),
+            _ => format!("({process}{})", String::from_iter(glyph)),
         };
         if self.run.is_selected(Selection::Process(process)) { format!("›{text}‹") } else { text }
     }
@@ -142,7 +164,7 @@ impl<'a> Nodes<'a> {
     fn style(&self, process: Pid) -> Style {
         let style = facts::style(self.run, process, self.theme).bold();
         match self.mark(process) {
-            Some('█' | '★') => style.reversed(),
+            Some(Mark::Holding | Mark::Leader) => style.reversed(),
             _ if self.size != Size::Boxed && self.run.highlighted_process() == Some(process) => style.underlined(),
             _ => style,
         }
@@ -188,7 +210,7 @@ impl<'a> Nodes<'a> {
         let (own, is_roomy) = (engine.judge().captions(process, role), self.is_roomy());
         match (self.mark(process), engine.timers(process).first(), status) {
             _ if !run.seat().sees_into(process) => Vec::new(),
-            (Some('✗' | '!'), ..) => vec![state],
+            (Some(Mark::Down | Mark::Traitor), ..) => vec![state],
             (.., Status::Decided) if run.omits(process) => {
                 own.first().map(|fullest| format!("{fullest}, omits")).into_iter().chain(own.clone()).collect()
             }
@@ -199,7 +221,7 @@ impl<'a> Nodes<'a> {
             }
             (.., Status::Following(leader)) if !is_roomy => vec![format!("★{leader}")],
             (None, ..) if role.is_some() => vec![state],
-            _ if state != "up" && is_roomy => vec![state],
+            _ if status != Status::Up && is_roomy => vec![state],
             _ => Vec::new(),
         }
     }
@@ -230,7 +252,7 @@ impl<'a> Nodes<'a> {
             }
         };
         if self.size == Size::Bracketed {
-            sketch.grant(&roster.iter().map(label).filter(|label| !label.texts.is_empty()).collect_vec());
+            sketch.place_labels(&roster.iter().map(label).filter(|label| !label.texts.is_empty()).collect_vec());
         }
     }
 }

@@ -6,8 +6,7 @@ use ratatui::style::Style;
 use unicode_width::UnicodeWidthStr;
 
 pub use crate::export::Point;
-use crate::tui::Glyphs;
-use crate::tui::canvas::surface::{Surface, Target};
+use crate::tui::canvas::{Glyphs, Surface, Target};
 use crate::tui::selection::Selection;
 
 /// On screen, the middle of a cell has whole coordinates.
@@ -118,7 +117,7 @@ impl<'s, 'b> Sketch<'s, 'b> {
     }
 
     /// Shortens all the labels alike, until each has a place and most of the picture stays in sight.
-    pub fn grant(&mut self, labels: &[Label]) {
+    pub fn place_labels(&mut self, labels: &[Label]) {
         const CELLS_PER_LETTER: usize = 6;
         let texts = |label: &'_ Label, level: usize| label.texts[level.min(label.texts.len() - 1)..].to_vec();
         let all_fit = |&level: &usize| {

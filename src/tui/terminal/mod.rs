@@ -1,5 +1,7 @@
 //! The local terminal: taking it over, feeding the app, and giving it back whatever happens.
 
+mod events;
+
 use std::io::{self, BufWriter, Write};
 use std::panic::{self, AssertUnwindSafe};
 use std::path::{Path, PathBuf};
@@ -9,7 +11,7 @@ use std::sync::{Mutex, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use crossterm::event::{DisableMouseCapture, EnableMouseCapture, Event};
+use crossterm::event::{DisableMouseCapture, EnableMouseCapture};
 use crossterm::terminal::{EnterAlternateScreen, LeaveAlternateScreen, disable_raw_mode, enable_raw_mode};
 use crossterm::{cursor, execute};
 use notify::{RecommendedWatcher, RecursiveMode, Watcher};
@@ -19,8 +21,9 @@ use ratatui::layout::Position;
 use ratatui::{Frame, Terminal};
 
 use super::app::{App, Opening, Reaction};
-use super::canvas::theme::Theme;
-use super::{Disk, Glyphs, crash};
+use super::canvas::{Glyphs, Theme};
+use super::input::Event;
+use super::{Disk, crash};
 
 /// An editor saves in several steps. The file is read once they have had time to finish.
 const SAVE_TIME: Duration = Duration::from_millis(40);
@@ -32,7 +35,7 @@ static IS_TAKEN: AtomicBool = AtomicBool::new(false);
 static LAST_PANIC: Mutex<String> = Mutex::new(String::new());
 
 enum Wakeup {
-    Input(io::Result<Event>),
+    Input(io::Result<crossterm::event::Event>),
     FileChanged,
     /// Another thread has changed what the screen shows.
     Redraw,
@@ -72,11 +75,11 @@ impl Console {
         move || _ = sender.send(Wakeup::Redraw)
     }
 
-    /// `before_exit` are for when a signal or a hang-up ends the process, so that this does not return.
+    /// `before_exit` is called if a signal or a hang-up ends the process, in which case this does not return.
     pub fn show(self, screen: impl Screen, before_exit: impl Fn() + Clone + Send + 'static) -> io::Result<()> {
-        hold_back_panics();
+        defer_panic_reports();
         #[cfg(unix)]
-        exits::watch(before_exit)?;
+        signals::watch(before_exit)?;
         #[cfg(not(unix))]
         drop(before_exit);
         let result = panic::catch_unwind(AssertUnwindSafe(|| take_over().and_then(|()| run(screen, self))));
@@ -119,7 +122,7 @@ impl Screen for App {
 }
 
 /// A panic may end only a search or a viewer's copy, so its report must not be written over the screen.
-fn hold_back_panics() {
+fn defer_panic_reports() {
     let report = panic::take_hook();
     panic::set_hook(Box::new(move |panic| match IS_TAKEN.load(Ordering::SeqCst) {
         true => *LAST_PANIC.lock().unwrap_or_else(PoisonError::into_inner) = format!("jeton {panic}"),
@@ -168,13 +171,15 @@ fn await_change(screen: &mut impl Screen, wakeups: &Receiver<Wakeup>) -> io::Res
             None => wakeups.recv().ok(),
         };
         match next {
-            Some(Wakeup::Input(event)) => match screen.handle(event?, Instant::now()) {
-                Reaction::None => continue,
-                reaction => return Ok(reaction),
-            },
+            Some(Wakeup::Input(event)) => {
+                match events::translate(event?).map(|event| screen.handle(event, Instant::now())) {
+                    None | Some(Reaction::None) => continue,
+                    Some(reaction) => return Ok(reaction),
+                }
+            }
             Some(Wakeup::FileChanged) => screen.reload(),
             Some(Wakeup::Redraw) if deadline.is_none() => {}
-            // Otherwise a stream of nudges would put the deadline off for ever.
+            // Otherwise a stream of redraws would put the deadline off for ever.
             Some(Wakeup::Redraw) | None => screen.tick(Instant::now()),
         }
         return Ok(Reaction::Redraw);
@@ -213,7 +218,7 @@ fn watcher(file: &Path, sender: Sender<Wakeup>) -> Option<RecommendedWatcher> {
 
 /// Ways out that must not wait for the main thread, which may be busy.
 #[cfg(unix)]
-mod exits {
+mod signals {
     use std::{io, process, thread};
 
     use rustix::event::{PollFd, PollFlags, poll};
