@@ -139,7 +139,7 @@ pub fn processes(processes: impl IntoIterator<Item = Pid>) -> String {
 
 /// "1,402,298".
 pub fn grouped(number: usize) -> String {
-    indicatif::HumanCount(number as u64).to_string()
+    number.to_string().as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).join(",")
 }
 
 /// "1 message", "2 messages", "2 entries", "2 processes".
