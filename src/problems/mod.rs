@@ -8,14 +8,23 @@ pub mod consensus;
 pub mod election;
 pub mod generals;
 pub mod mutex;
+pub mod register;
 
 use itertools::Itertools;
 
 use crate::model::{Operation, OutputKind, Pid, ProblemSpec, Task, words};
 
 /// Every problem, in the order that a course meets them.
-pub const ALL: &[&ProblemSpec] =
-    &[&clocks::SPEC, &mutex::SPEC, &election::SPEC, &consensus::SPEC, &generals::SPEC, &commit::SPEC, &broadcast::SPEC];
+pub const ALL: &[&ProblemSpec] = &[
+    &clocks::SPEC,
+    &mutex::SPEC,
+    &election::SPEC,
+    &consensus::SPEC,
+    &generals::SPEC,
+    &commit::SPEC,
+    &broadcast::SPEC,
+    &register::SPEC,
+];
 
 /// Those of every problem, one of each name.
 pub fn operations() -> impl Iterator<Item = &'static Operation> + Clone {

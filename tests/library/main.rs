@@ -11,6 +11,7 @@ mod maekawa;
 mod monkey;
 mod mutex;
 mod programs;
+mod registers;
 mod rewind;
 mod ring_remedies;
 mod screen;

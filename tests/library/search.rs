@@ -17,7 +17,7 @@ fn exhaust_from(engine: &Engine, scope: &Scope, threads: usize, most_states: usi
 }
 
 /// A counterexample is also saved, and must break the same when it is run.
-fn exhaust(lesson: &Lesson) -> Finding {
+pub fn exhaust(lesson: &Lesson) -> Finding {
     let finding = exhaust_from(&lesson.bare_start(), &lesson.scope, 1, 200_000);
     if let Verdict::Violated(found) = &finding.verdict {
         assert_replays(lesson, found);

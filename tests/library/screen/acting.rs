@@ -53,6 +53,7 @@ fn the_menus_offer_every_action_that_does_more_than_pass_time() {
         inside.press("f enter").text(),
         inside.press("esc f down enter").text(),
         race().click("m1 ").text(),
+        Screen::play("abd").press("end f enter").text(),
         Screen::play("paxos").press("f enter").text(),
         Screen::play("atomic-broadcast").press("f enter").text(),
         Screen::play("oral-messages").act("traitor p1").click("m1 ").text(),

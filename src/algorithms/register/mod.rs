@@ -1,0 +1,3 @@
+//! Shared memory, built from messages.
+
+pub mod abd;
