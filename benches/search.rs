@@ -31,6 +31,7 @@ const OTHER_WORK: [(&str, &str); 3] = [
 fn main() -> Result<()> {
     if is_benchmarking() {
         let per_state = against_peers()?;
+        own_property()?;
         other_work()?;
         every_lesson()?;
         if env::args().any(|argument| argument == "--large") {
@@ -52,6 +53,32 @@ fn peers_work(requests: u64) -> Result<Command> {
     let lesson =
         "algorithm = 'ricart-agrawala'\nproperties = ['mutual-exclusion', 'progress']\noptions.clock = 'sequence'";
     check(&format!("peers-{requests}"), &format!("{lesson}\ntopology.processes = 4\nworkload.requests = {requests}"))
+}
+
+/// The peers' work again, with a property in CEL that restates mutual exclusion, and with one that reads every state.
+fn own_property() -> Result<()> {
+    let lesson =
+        "algorithm = 'ricart-agrawala'\nproperties = ['mutual-exclusion', 'progress']\noptions.clock = 'sequence'";
+    let with =
+        |name, always| check(name, &format!("{lesson}\ntopology.processes = 4\nproperty.own.always = '{always}'"));
+    let mut searches = [
+        ("no property of its own", peers_work(1)?),
+        ("one that reads who is inside", with("inside", "processes.filter(p, p.inside).size() <= 1")?),
+        ("one that reads variables", with("stamps", "processes.all(p, !p.inside || p.state.stamp != null)")?),
+    ];
+    let mut times = vec![Vec::new(); searches.len()];
+    for _ in 0..ROUNDS {
+        for ((_, command), times) in searches.iter_mut().zip(&mut times) {
+            times.push(timed(command)?.0);
+        }
+    }
+    println!("\nThe same with a lesson's own property (median of {ROUNDS})");
+    let plain = median(times[0].iter().copied());
+    for ((name, _), times) in searches.iter().zip(times) {
+        let time = median(times);
+        println!("  {name:32} {:6.2} s  {:4.2}x", time.as_secs_f64(), time.div_duration_f64(plain));
+    }
+    Ok(())
 }
 
 /// `None` where Spin is not installed. Its time leaves out the compilation of its verifier.

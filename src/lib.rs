@@ -6,6 +6,7 @@
 
 pub mod model;
 
+pub mod expression;
 pub mod problems;
 
 pub mod algorithms;

@@ -3,12 +3,12 @@
 use itertools::Itertools;
 
 use super::Cutoff;
-use super::state::choice::{Choice, Injection};
+use super::state::choice::{Choice, Injection, for_each_branch};
 use super::state::store::Learning;
 use super::state::tables::Tables;
 use super::state::world::{Channels, Position, SearchWorld};
 use crate::engine::{Action, Command, Engine, Halt, Record, RunState, Selector, Standing, Strategy, Trace};
-use crate::lesson::Scope;
+use crate::lesson::{Scope, Variation};
 use crate::model::words::Mistake;
 use crate::model::{PidSet, Property};
 
@@ -28,9 +28,36 @@ pub struct Counterexample {
     pub waits: Vec<String>,
     /// Set if the search ended early. It had met only a deadlock, so a safety violation may remain.
     pub cutoff: Option<Cutoff>,
+    pub gravity: Gravity,
+    /// How the run starts, if the search tried several ways.
+    pub variation: Variation,
+}
+
+/// The worst first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Gravity {
+    Safety,
+    Deadlock,
+    Starvation,
+    /// No schedule makes a `sometimes` property true, so there is none to show.
+    Unreached,
+}
+
+/// The shortest schedule that makes a `sometimes` property true.
+#[derive(Clone, Debug)]
+pub struct Witness {
+    pub property: Property,
+    pub commands: Vec<Command>,
+    pub variation: Variation,
 }
 
 impl Counterexample {
+    pub fn unreached(properties: impl Iterator<Item = Property>) -> Counterexample {
+        let culprit = Culprit::Properties(properties.map(|one| (one, "no schedule makes it true".into())).collect());
+        let (gravity, variation) = (Gravity::Unreached, Variation::default());
+        Counterexample { culprit, story: Vec::new(), waits: Vec::new(), cutoff: None, gravity, variation }
+    }
+
     pub fn commands(&self) -> impl Iterator<Item = &Command> {
         self.story.iter().map(|(command, _)| command)
     }
@@ -49,12 +76,21 @@ pub struct Replay {
 }
 
 impl Replay {
-    /// A search begins between two rounds, and speaks for every traitor itself.
-    pub fn prepare(engine: &Engine, scope: &Scope) -> Result<Replay, Mistake> {
+    /// A search begins after the `staged` commands, between two rounds, and speaks for every traitor itself.
+    pub fn prepare(engine: &Engine, staged: &[Command], scope: &Scope) -> Result<Replay, Mistake> {
         let mut replay = Replay { engine: engine.clone(), judged: scope.judged.clone(), story: Vec::new() };
         replay.engine.trace = Trace::full();
+        for command in staged {
+            let impossible =
+                |why: Mistake| Mistake::new(format!("the step `{command}` is impossible: {}", why.cause), why.remedy);
+            replay.record(command.clone()).map_err(|halt| impossible(halt.into_mistake()))?;
+        }
+        if let Some(process) = replay.engine.choices.waiting() {
+            let cause = format!("{process} still has a choice queued, and a search makes every choice itself");
+            return Err(Mistake::new(cause, "search from where it has been used"));
+        }
         for process in engine.setup().roster.by_id().iter() {
-            if engine.health().strategy(process).is_some_and(|strategy| strategy != Strategy::Manual) {
+            if replay.engine.health().strategy(process).is_some_and(|strategy| strategy != Strategy::Manual) {
                 replay.perform(Action::Traitor(process, Strategy::Manual))?;
             }
         }
@@ -64,15 +100,15 @@ impl Replay {
         Ok(replay)
     }
 
-    fn perform(&mut self, action: Action) -> Result<(), Mistake> {
-        let command = Command::from(action);
-        match self.engine.perform(&command) {
-            Ok(()) | Err(Halt::Failed(_)) => {}
-            Err(Halt::Limit(limit)) => return Err(limit),
-            Err(Halt::Refused(_)) => return Err(self.divergence()),
-        }
+    /// A failure is no error here: it is what the search reports.
+    fn record(&mut self, command: Command) -> Result<(), Halt> {
+        self.engine.perform(&command).or_else(|halt| if let Halt::Failed(_) = halt { Ok(()) } else { Err(halt) })?;
         self.story.push((command, std::mem::take(&mut self.engine.trace.records)));
         Ok(())
+    }
+
+    fn perform(&mut self, action: Action) -> Result<(), Mistake> {
+        self.record(action.into()).map_err(|halt| if let Halt::Limit(limit) = halt { limit } else { self.divergence() })
     }
 
     fn divergence(&self) -> Mistake {
@@ -82,66 +118,94 @@ impl Replay {
         )
     }
 
-    /// The search's states are canonical, so at each one it looks for a choice that leads to the next.
-    pub fn through_states(
-        mut self,
+    /// The search's states are canonical, so at each one it looks for a choice that leads to the next. Returns the last.
+    pub fn follow(
+        &mut self,
         tables: &mut Tables,
         mut state: Vec<u32>,
         stem: &[Vec<u32>],
         cycle: &[Vec<u32>],
-    ) -> Result<Counterexample, Mistake> {
+    ) -> Result<Vec<u32>, Mistake> {
         let mut taken = Vec::new();
         for (place, target) in stem.iter().chain(cycle).enumerate() {
             if place == stem.len() {
                 self.perform(Action::Loop)?;
             }
             let choice = choice_toward(tables, &state, target, &taken).ok_or_else(|| self.divergence())?;
-            taken.extend((place >= stem.len()).then_some(choice));
+            taken.extend((place >= stem.len()).then_some(choice.0));
             state = self.make(tables, &state, choice)?;
         }
-        self.verify(tables, &state)
+        Ok(state)
     }
 
     pub fn through_choices(
         mut self,
         tables: &mut Tables,
         start: &[u32],
-        choices: &[Choice],
+        choices: &[(Choice, u32)],
     ) -> Result<Counterexample, Mistake> {
         let end = choices.iter().try_fold(start.to_vec(), |state, &choice| self.make(tables, &state, choice))?;
         self.verify(tables, &end)
     }
 
-    fn make(&mut self, tables: &mut Tables, state: &[u32], choice: Choice) -> Result<Vec<u32>, Mistake> {
+    fn make(
+        &mut self,
+        tables: &mut Tables,
+        state: &[u32],
+        (choice, branch): (Choice, u32),
+    ) -> Result<Vec<u32>, Mistake> {
         let mut world = SearchWorld::learning(tables, state, Channels::InOrderSent);
-        self.perform(self.action(&world, choice).ok_or_else(|| self.divergence())?)?;
-        world.take(choice);
-        Ok(world.store.state)
+        let action = self.action(&world, choice).ok_or_else(|| self.divergence())?;
+        world.take(choice, branch);
+        world.store.tables.refusal.clone().map_or(Ok(()), Err)?;
+        world.store.picks.iter().try_for_each(|&(process, pick)| self.perform(Action::Choose(process, pick)))?;
+        self.perform(action).map(|()| world.store.state)
     }
 
-    fn verify(mut self, tables: &mut Tables, end: &[u32]) -> Result<Counterexample, Mistake> {
-        let has_broken = SearchWorld::learning(tables, end, Channels::InOrderSent).judge_state().has_found_fault();
+    pub fn verify(mut self, tables: &mut Tables, end: &[u32]) -> Result<Counterexample, Mistake> {
+        let mut world = SearchWorld::learning(tables, end, Channels::InOrderSent);
+        let has_broken = world.judge_state().has_found_fault() || world.truths().broken != 0;
         if !has_broken && self.engine.check_loop().is_ok() && !self.engine.has_looped() {
             self.engine.end_here();
         }
         let divergence = self.divergence();
-        self.conclude().ok_or(divergence)
+        self.conclude()?.ok_or(divergence)
     }
 
-    /// What is wrong with the run so far, if anything is.
-    pub fn conclude(self) -> Option<Counterexample> {
+    pub fn witness(self, property: Property) -> Witness {
+        let commands = self.story.into_iter().map(|(command, _)| command).collect();
+        Witness { property, commands, variation: Variation::default() }
+    }
+
+    /// What is wrong with the run so far, if anything is. A mistake in an expression is an error.
+    pub fn conclude(self) -> Result<Option<Counterexample>, Mistake> {
         let account = |&property: &Property| match self.engine.standing(property) {
             Standing::Violated { account, .. } => Some((property, account)),
             _ => None,
         };
-        let broken = self.judged.iter().filter_map(account).collect_vec();
+        let can_break = |one: &&Property| !self.engine.setup().assertions.is_sometimes(**one);
+        let broken = self.judged.iter().filter(can_break).filter_map(account).collect_vec();
+        let debts = self.engine.debts();
+        let gravity = match broken.iter().all(|(one, _)| debts.iter().any(|debt| debt.property == *one)) {
+            true if self.engine.has_looped() => Gravity::Starvation,
+            true if self.engine.failure().is_none() => Gravity::Deadlock,
+            _ => Gravity::Safety,
+        };
         let culprit = match self.engine.failure() {
+            Some(mistake) if self.engine.truths.has_failed => return Err(mistake.clone()),
             Some(failure) => Culprit::Program(failure.clone()),
-            None if broken.is_empty() => return None,
+            None if broken.is_empty() => return Ok(None),
             None => Culprit::Properties(broken),
         };
         let waits = if self.engine.run_state() == RunState::Stuck { self.engine.why_stuck() } else { Vec::new() };
-        Some(Counterexample { culprit, story: self.story, waits, cutoff: None })
+        Ok(Some(Counterexample {
+            culprit,
+            story: self.story,
+            waits,
+            cutoff: None,
+            gravity,
+            variation: Variation::default(),
+        }))
     }
 
     fn action(&self, world: &SearchWorld<Learning>, choice: Choice) -> Option<Action> {
@@ -163,6 +227,8 @@ impl Replay {
             }
             Choice::Fault(Injection::Duplicate(position)) => Action::Duplicate(self.selector(position)?),
             Choice::Fault(Injection::Miss(process, position)) => Action::Miss(process, self.selector(position)?),
+            Choice::Fault(Injection::Split(side)) => Action::Partition(world.sides(side).into()),
+            Choice::Fault(Injection::Heal) => Action::Heal,
             Choice::Fault(Injection::Betray(process)) => Action::Traitor(process, Strategy::Manual),
             Choice::Fault(Injection::Tell(from, to)) => Action::Tell(from, PidSet::from_iter([to])),
             Choice::Fault(Injection::Lie(position, value)) => Action::Lie {
@@ -192,14 +258,15 @@ impl Replay {
 
 /// Choices without a fault come first, so a cycle is replayed with no more than it needs. Those that a cycle has `taken`
 /// already come last, so that each of several ways to the same state gets its turn.
-fn choice_toward(tables: &mut Tables, state: &[u32], target: &[u32], taken: &[Choice]) -> Option<Choice> {
+fn choice_toward(tables: &mut Tables, state: &[u32], target: &[u32], taken: &[Choice]) -> Option<(Choice, u32)> {
     let mut choices = Vec::new();
     SearchWorld::learning(tables, state, Channels::InOrderSent).list_choices(&mut choices);
     choices.sort_by_key(|choice| taken.iter().filter(|&earlier| earlier == choice).count());
-    choices.into_iter().find(|&choice| {
-        let mut world = SearchWorld::learning(tables, state, Channels::InOrderSent);
-        world.take(choice);
-        let next = world.store.state;
-        tables.canonical(next) == target
+    choices.into_iter().find_map(|choice| {
+        let mut found = None;
+        for_each_branch(tables, state, choice, Channels::InOrderSent, |branch, next| {
+            found = found.or((next.tables.canonical(next.state) == target).then_some((choice, branch)));
+        });
+        found
     })
 }

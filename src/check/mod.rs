@@ -6,6 +6,7 @@
 
 mod counterexample;
 mod explore;
+mod finding;
 mod liveness;
 mod random;
 mod state;
@@ -13,10 +14,10 @@ pub mod verdict;
 
 use std::ops::ControlFlow;
 
-pub use counterexample::{Counterexample, Culprit};
+pub use counterexample::{Counterexample, Culprit, Gravity, Witness};
 
-use crate::engine::Engine;
-use crate::lesson::Scope;
+use crate::engine::{Command, Engine};
+use crate::lesson::{Fault, Lesson, Origin, Scope};
 use crate::model::words::Mistake;
 use counterexample::Replay;
 use explore::breadth_first::Explorer;
@@ -29,6 +30,8 @@ pub const DEFAULT_MOST_STATES: usize = 30_000_000;
 const DEFAULT_MOST_BYTES: usize = 1536 << 20;
 /// Past this, the successors of a single state can fill the memory.
 const MOST_PROCESSES: usize = 64;
+/// A partition is any way to split them in two.
+const MOST_SPLIT: usize = 12;
 pub const MOST_STATES: usize = Visited::MOST;
 
 #[derive(Clone, Copy, Debug)]
@@ -92,14 +95,56 @@ pub enum Verdict {
 pub struct Finding {
     pub verdict: Verdict,
     pub progress: Progress,
+    /// One for each `sometimes` property that some schedule makes true.
+    pub witnesses: Vec<Witness>,
+}
+
+/// Explores all that a lesson's `[check]` asks for: each way to start, and on from its steps if it says so.
+pub fn search_lesson(lesson: &Lesson, method: Method, watcher: Watcher) -> Result<Finding, Mistake> {
+    let steps = lesson.steps.iter().filter(|_| lesson.scope.origin == Origin::Steps).flat_map(|step| &step.commands);
+    let (staged, variations) = (Vec::from_iter(steps.map(|(command, _)| command.clone())), lesson.variations()?);
+    let mut whole = Finding { verdict: Verdict::Holds, progress: Progress::default(), witnesses: Vec::new() };
+    for variation in &variations {
+        let before = whole.progress;
+        let method = match method {
+            Method::Random { runs, seed } => Method::Random { runs: runs.div_ceil(variations.len() as u64), seed },
+            Method::Exhaustive { threads, limit } => {
+                let states = limit.states.saturating_sub(before.states).max(1);
+                Method::Exhaustive { threads, limit: Limit { states, ..limit } }
+            }
+        };
+        let watcher = &mut |own: Progress| watcher(Progress { states: before.states + own.states, ..own });
+        let part = search_from(&lesson.varied(variation)?.search_start(), &staged, &lesson.scope, method, watcher)?;
+        if whole.absorb(part, variation, method).is_break() {
+            break;
+        }
+    }
+    Ok(whole.with_unreached(&lesson.setup, &lesson.scope))
 }
 
 /// Explores all that can happen from where the engine is. It is an error if the engine, which replays
 /// every counterexample, does not come to the same end.
 pub fn search(engine: &Engine, scope: &Scope, method: Method, watcher: Watcher) -> Result<Finding, Mistake> {
-    let replay = Replay::prepare(engine, scope)?;
-    if let Some(already) = replay.clone().conclude() {
-        return Ok(Finding { verdict: Verdict::Violated(already.into()), progress: Progress { states: 1, depth: 0 } });
+    search_from(engine, &[], scope, method, watcher).map(|finding| finding.with_unreached(engine.setup(), scope))
+}
+
+fn search_from(
+    engine: &Engine,
+    staged: &[Command],
+    scope: &Scope,
+    method: Method,
+    watcher: Watcher,
+) -> Result<Finding, Mistake> {
+    let replay = Replay::prepare(engine, staged, scope)?;
+    if let Some(already) = replay.clone().conclude()? {
+        let (verdict, progress) = (Verdict::Violated(already.into()), Progress { states: 1, depth: 0 });
+        return Ok(Finding { verdict, progress, witnesses: Vec::new() });
+    }
+    if scope.budget.allows(Fault::Partitions) && engine.setup().roster.len() > MOST_SPLIT {
+        return Err(Mistake::new(
+            format!("a search with partitions takes at most {MOST_SPLIT} processes"),
+            "use fewer",
+        ));
     }
     match method {
         Method::Random { runs, seed } => random::sample(&replay, scope, runs, seed, watcher),
@@ -129,15 +174,33 @@ fn exhaust(replay: Replay, scope: &Scope, limit: Limit, watcher: Watcher) -> Res
         (None, Ok(())) if space.visited.has_gone_back => space.starving_cycle(watcher),
         (None, ending) => ending.map(|()| None),
     };
+    let follow = |space: &mut Space, cycle: &[usize]| {
+        let [stem, cycle] = [&space.path_to(cycle[0])[1..], &cycle[1..]]
+            .map(|indices| indices.iter().map(|&index| space.state(index)).collect::<Vec<_>>());
+        let mut replay = replay.clone();
+        replay.follow(&mut space.tables, start.clone(), &stem, &cycle).map(|end| (replay, end))
+    };
     let verdict = match lasso {
         Ok(None) => Verdict::Holds,
         Err(cutoff) => Verdict::Incomplete(cutoff),
         Ok(Some(cycle)) => {
-            let [stem, cycle] = [&space.path_to(cycle[0])[1..], &cycle[1..]]
-                .map(|indices| indices.iter().map(|&index| space.state(index)).collect::<Vec<_>>());
-            let found = replay.through_states(&mut space.tables, start, &stem, &cycle)?;
-            Verdict::Violated(Counterexample { cutoff, ..found }.into())
+            let (replay, end) = follow(&mut space, &cycle)?;
+            Verdict::Violated(Counterexample { cutoff, ..replay.verify(&mut space.tables, &end)? }.into())
         }
     };
-    Ok(Finding { verdict, progress })
+    let mut witnesses = Vec::new();
+    for (bit, assertion) in replay.engine.setup().assertions.iter() {
+        let is_reached = |&index: &usize| space.truths(index).reached & bit != 0;
+        let states = 0..if space.tables.truths.ever_reached() & bit == 0 {
+            0
+        } else {
+            space.levels.last().map_or(0, |last| last.end)
+        };
+        if replay.engine.setup().assertions.is_sometimes(assertion.property) && replay.engine.truths.was_ever(bit) {
+            witnesses.push(replay.clone().witness(assertion.property));
+        } else if let Some(index) = states.into_iter().find(is_reached) {
+            witnesses.push(follow(&mut space, &[index])?.0.witness(assertion.property));
+        }
+    }
+    Ok(Finding { verdict, progress, witnesses })
 }

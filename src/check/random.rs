@@ -18,7 +18,7 @@ const MOST_BYTES: usize = 512 << 20;
 const PACES: usize = 251;
 
 struct Walk {
-    choices: Vec<Choice>,
+    choices: Vec<(Choice, u32)>,
     end: Soundness,
 }
 
@@ -47,7 +47,7 @@ pub fn sample(replay: &Replay, scope: &Scope, runs: u64, seed: u64, watcher: Wat
         }
     }
     let verdict = best.map_or(Verdict::Incomplete(cutoff), |(_, found)| Verdict::Violated(found.into()));
-    Ok(Finding { verdict, progress })
+    Ok(Finding { verdict, progress, witnesses: Vec::new() })
 }
 
 /// Room for every process to hear from every other many times for each of its requests.
@@ -79,9 +79,12 @@ fn walk(
             return Some(Walk { choices: taken, end });
         }
         let choice = pick(pool, &paces, rng);
-        world.take(choice);
+        // Any number names a branch. A draw only where there are some leaves other lessons' schedules as they are.
+        let branch = if world.store.tables.branches.is_empty() { 0 } else { rng.below(u32::MAX.into()) as u32 };
+        world.take(choice, branch);
         world.store.written.clear();
-        taken.push(choice);
+        world.store.picks.clear();
+        taken.push((choice, branch));
     }
 }
 

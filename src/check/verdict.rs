@@ -3,9 +3,9 @@
 use itertools::Itertools;
 use strum::VariantArray;
 
-use super::{Counterexample, Culprit, Cutoff, Progress};
-use crate::engine::{Order, Quota, Record, RecordKind, Setup};
-use crate::lesson::{Diagnostic, Fault, Lesson, Scope};
+use super::{Counterexample, Culprit, Cutoff, Finding, Progress, Witness};
+use crate::engine::{Author, Order, Quota, Record, RecordKind, Setup};
+use crate::lesson::{Diagnostic, Fault, Lesson, Origin, Scope};
 use crate::model::words;
 use crate::model::words::{count, grouped};
 use crate::model::{Property, TimerKind, Timing, Urgency};
@@ -30,7 +30,12 @@ fn size(setup: &Setup, scope: &Scope) -> String {
     let is_in_play = |quota: &&Quota| !quota.group.is_empty() || quota.task.urgency() == Urgency::Optional;
     let work = scope.workload.quotas.iter().filter(is_in_play).map(bound);
     let size = [count(setup.roster.len(), "process")].into_iter();
-    size.chain(has_inputs.then(|| "these inputs only".to_string())).chain(work).join("; ")
+    let inputs = match words::list(&scope.inputs).as_str() {
+        "" => has_inputs.then(|| "these inputs only".to_string()),
+        inputs => Some(words::clean_line(&format!("every way to give them the inputs {inputs}"))),
+    };
+    let origin = (scope.origin == Origin::Steps).then(|| "from where the lesson's steps end".to_string());
+    size.chain(inputs).chain(work).chain(origin).join("; ")
 }
 
 fn times(number: u64) -> String {
@@ -74,20 +79,28 @@ fn channels(setup: &Setup) -> String {
 }
 
 fn timing(setup: &Setup, scope: &Scope) -> String {
-    let has_time_outs = setup.spec.timers.iter().any(|timer| timer.kind == TimerKind::TimeOut);
-    match (setup.profile.timing, scope.budget.allows(Fault::EarlyTimeouts)) {
+    // A program need not say which timers it has.
+    let has_time_outs =
+        setup.author == Author::User || setup.spec.timers.iter().any(|timer| timer.kind == TimerKind::TimeOut);
+    let delays = match (setup.profile.timing, scope.budget.allows(Fault::EarlyTimeouts)) {
         (Timing::Rounds, _) => "lock-step rounds",
         _ if !has_time_outs => "any delays",
         (_, false) => "any delays; a time-out, if there is any, waits until nothing is in flight",
         (_, true) => "any delays; only an early time-out fires while a message is in flight",
+    };
+    let has_periods = setup.spec.timers.iter().any(|timer| timer.kind == TimerKind::Period);
+    match has_periods && setup.profile.timing != Timing::Rounds {
+        true => format!("{delays}; a period, if there is any, waits for what it last sent to arrive"),
+        false => delays.to_string(),
     }
-    .to_string()
 }
 
-pub fn holds(judged: &[Property], progress: Progress) -> String {
+pub fn holds(judged: &[Property], Finding { progress, witnesses, .. }: &Finding) -> String {
+    let judged = judged.iter().filter(|&&property| witnesses.iter().all(|witness| witness.property != property));
     let states = format!("{} state{}", grouped(progress.states), if progress.states == 1 { "" } else { "s" });
-    let names = judged.iter().map(|property| format!("\"{}\"", property.in_words())).collect_vec();
+    let names = judged.map(|property| format!("\"{}\"", property.in_words())).collect_vec();
     match names.split_last() {
+        None if !witnesses.is_empty() => format!("The search went through {states}."),
         None => format!("No property is judged here. The search went through {states}."),
         Some((only, [])) => format!("No schedule breaks {only} ({states})."),
         Some((last, rest)) => format!("No schedule breaks {} or {last} ({states}).", rest.join(", ")),
@@ -130,15 +143,31 @@ impl Counterexample {
         }
     }
 
-    /// As a lesson file, if it was found from that lesson's [`Lesson::bare_start`].
+    /// As a lesson file, if it was found by a search of that lesson.
     pub fn lesson_text(&self, lesson: &Lesson) -> Result<String, Diagnostic> {
         let outcome = format!("In the end {}.", self.outcome().join("; "));
-        lesson.counterexample_text(&self.commands().cloned().collect_vec(), &self.properties().collect_vec(), &outcome)
+        lesson.varied(&self.variation)?.counterexample_text(
+            &self.commands().cloned().collect_vec(),
+            &self.properties().collect_vec(),
+            &outcome,
+        )
     }
 
     /// For each action, a sentence for each thing that it brought about, in the handlers' own words.
     pub fn sentences(&self) -> impl Iterator<Item = (String, Vec<String>)> + '_ {
         self.story.iter().map(|(command, records)| (command.to_string(), records.iter().filter_map(sentence).collect()))
+    }
+}
+
+impl Witness {
+    pub fn sentence(&self) -> String {
+        let actions = count(self.commands.len(), "action");
+        format!("A schedule of {actions} makes \"{}\" true.", self.property.in_words())
+    }
+
+    pub fn lesson_text(&self, lesson: &Lesson) -> Result<String, Diagnostic> {
+        let outcome = format!("Now \"{}\" has been true.", self.property.in_words());
+        lesson.varied(&self.variation)?.counterexample_text(&self.commands, &[], &outcome)
     }
 }
 

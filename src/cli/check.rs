@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 
 use super::{LessonArgs, Status, complain, printed};
 use crate::check;
-use crate::check::{Counterexample, Culprit, Cutoff, Finding, Limit, Method, Verdict, verdict};
+use crate::check::{Counterexample, Culprit, Cutoff, Finding, Gravity, Limit, Method, Verdict, verdict};
 use crate::lesson::write::save;
 use crate::lesson::write::save::IfExists;
 use crate::lesson::{Diagnostic, Lesson};
@@ -70,9 +70,7 @@ impl Check {
         let text =
             if self.json { format!("{:#}", as_json(&lesson, &finding)) } else { self.in_words(&lesson, &finding) };
         printed(writeln!(io::stdout(), "{}", if self.json { text.as_str().into() } else { glyphs.text(&text) }))?;
-        if let Verdict::Violated(found) = &finding.verdict {
-            self.save(&lesson, found)?;
-        }
+        self.save(&lesson, &finding)?;
         Ok(status(&lesson, &finding.verdict))
     }
 
@@ -86,7 +84,7 @@ impl Check {
         bar.set_style(
             ProgressStyle::with_template("searching: {human_pos} states (Ctrl-C stops)").expect("a valid template"),
         );
-        let finding = check::search(&lesson.bare_start(), &lesson.scope, method, &mut |progress| {
+        let finding = check::search_lesson(lesson, method, &mut |progress| {
             bar.set_position(progress.states as u64);
             if interrupted.load(Ordering::Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });
@@ -97,7 +95,11 @@ impl Check {
     fn in_words(&self, lesson: &Lesson, finding: &Finding) -> String {
         let bounds = verdict::bounds(&lesson.setup, &lesson.scope).map(|(label, bound)| format!("  {label:9} {bound}"));
         let verdict = match &finding.verdict {
-            Verdict::Holds => wrapped("✓ ", &verdict::holds(&lesson.scope.judged, finding.progress)),
+            Verdict::Holds => wrapped("✓ ", &verdict::holds(&lesson.scope.judged, finding)),
+            Verdict::Violated(found) if found.gravity == Gravity::Unreached => {
+                let states = words::grouped(finding.progress.states);
+                found.outcome().iter().map(|outcome| wrapped("✗ ", &format!("{outcome} ({states} states)."))).join("\n")
+            }
             Verdict::Violated(found) => self.story(found, finding),
             Verdict::Incomplete(cutoff) => {
                 let advice = match cutoff {
@@ -107,6 +109,8 @@ impl Check {
                 wrapped("… ", &(verdict::shortfall(*cutoff, finding.progress) + advice))
             }
         };
+        let witnesses = finding.witnesses.iter().map(|witness| wrapped("✓ ", &witness.sentence()));
+        let verdict = [verdict].into_iter().chain(witnesses).join("\n");
         format!("{}: {}, within these bounds\n{}\n\n{verdict}", lesson.title, self.schedules(), bounds.join("\n"))
     }
 
@@ -117,6 +121,7 @@ impl Check {
     fn story(&self, found: &Counterexample, finding: &Finding) -> String {
         let (actions, states) = (words::count(found.story.len(), "action"), words::grouped(finding.progress.states));
         let mut lines = vec![format!("A schedule of {actions} goes wrong ({states} states searched):")];
+        lines.extend(found.variation.sentences().map(|sentence| wrapped("     ", &sentence)));
         for ((action, sentences), number) in found.sentences().zip(1..) {
             lines.push(format!("{number:3}. {action}"));
             lines.extend(sentences.iter().map(|sentence| wrapped("       ", sentence)));
@@ -131,11 +136,16 @@ impl Check {
         lines.join("\n")
     }
 
-    fn save(&self, lesson: &Lesson, found: &Counterexample) -> Result<(), Diagnostic> {
+    /// A counterexample or, if there is none, a schedule that makes a `sometimes` property true.
+    fn save(&self, lesson: &Lesson, finding: &Finding) -> Result<(), Diagnostic> {
         let Some(path) = &self.save else { return Ok(()) };
+        let text = match (&finding.verdict, finding.witnesses.first()) {
+            (Verdict::Violated(found), _) if found.gravity != Gravity::Unreached => found.lesson_text(lesson)?,
+            (_, Some(witness)) => witness.lesson_text(lesson)?,
+            _ => return Ok(()),
+        };
         let if_exists = if self.force { IfExists::Replace } else { IfExists::Refuse };
-        save::write(path, &found.lesson_text(lesson)?, if_exists)
-            .map_err(|error| save::explain_failure(path, &error, IF_TAKEN).into())
+        save::write(path, &text, if_exists).map_err(|error| save::explain_failure(path, &error, IF_TAKEN).into())
     }
 }
 
@@ -172,7 +182,16 @@ fn as_json(lesson: &Lesson, finding: &Finding) -> Value {
             Culprit::Program(failure) => report["failure"] = failure.to_string().into(),
         }
         report["cut_short"] = found.cutoff.is_some().into();
-        report["counterexample"] = found.commands().map(ToString::to_string).collect();
+        if found.gravity != Gravity::Unreached {
+            report["counterexample"] = found.commands().map(ToString::to_string).collect();
+        }
+        found.variation.inputs.iter().for_each(|(process, input)| report["inputs"][process.to_string()] = json!(input));
+        for (process, picks) in found.variation.picks.iter().copied().into_group_map().into_iter().sorted() {
+            report["choose"][process.to_string()] = json!(picks);
+        }
+    }
+    for witness in &finding.witnesses {
+        report["reached"][witness.property.name] = witness.commands.iter().map(ToString::to_string).collect();
     }
     let bounds = verdict::bounds(&lesson.setup, &lesson.scope).into_iter();
     report["bounds"] = bounds.map(|(label, bound)| (label.to_string(), Value::from(bound))).collect();

@@ -20,6 +20,7 @@ pub fn heading(lesson: &Lesson) -> String {
 pub fn of(run: &Run) -> String {
     let engine = &run.engine;
     let state = match engine.run_state() {
+        _ if engine.truths.has_failed => "A property could not be judged",
         _ if engine.failure().is_some() => "The program failed",
         _ if run.is_endless() => "Stopped at a limit",
         _ if run.is_cut_short() => "Stopped",
@@ -38,7 +39,7 @@ pub fn of(run: &Run) -> String {
     if engine.failure().is_some() {
         return lines.join("\n");
     }
-    lines.extend(engine.setup().properties().iter().map(|&property| standing(run, property)));
+    lines.extend(engine.setup().properties().into_iter().map(|property| standing(run, property)));
     if engine.run_state() == RunState::Stuck {
         lines.extend(
             engine
@@ -96,7 +97,7 @@ fn standing(run: &Run, property: Property) -> String {
 }
 
 pub fn surprise(run: &Run, property: Property) -> Mistake {
-    let is_debt = run.engine.judge().debts().iter().any(|debt| debt.property == property);
+    let is_debt = run.engine.debts().iter().any(|debt| debt.property == property);
     let closing = run.lesson.setup.spec.problem.closing().filter(|_| is_debt && run.engine.manual_holder().is_some());
     if run.is_violated(property) && run.lesson.runner().is_some() {
         Mistake::new(format!("{property} is violated"), STEP_THROUGH)

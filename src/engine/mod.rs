@@ -1,6 +1,8 @@
 //! The simulator: it adds time, clocks, faults and a log to any algorithm.
 
 mod actions;
+mod assertions;
+mod choices;
 mod faults;
 mod history;
 mod network;
@@ -34,12 +36,15 @@ pub use setup::*;
 pub use time::{CommandProgress, Halt};
 pub use workload::{Hold, Quota, Workload};
 
+use crate::expression::Mode;
 use crate::model::machine::{Body, Machines};
 use crate::model::words::Mistake;
 use crate::model::{
     Effect, Evidence, Fact, Judge, Phase, Pid, PidSet, Property, Stamp, Ticks, Timer, Timing, Variable, View, Violation,
 };
 use actions::cycle::Cycle;
+use assertions::Truths;
+use choices::Choices;
 use faults::log::FaultLog;
 use history::named::NamedEvents;
 use network::Network;
@@ -69,7 +74,9 @@ pub struct Engine {
     cycle: Option<Cycle>,
     health: Health,
     rng: SeededRng,
+    pub choices: Choices,
     judge: Box<dyn Judge>,
+    pub truths: Truths,
     /// The first breach of each safety property, and when it came.
     violations: BTreeMap<Property, (Ticks, Violation)>,
     run_state: RunState,
@@ -129,7 +136,9 @@ impl Engine {
             cycle: None,
             health: Health::new(count, down.iter().collect()),
             rng,
+            choices: Choices::new(&setup),
             judge: setup.problem.judge(roster),
+            truths: Truths::default(),
             violations: BTreeMap::new(),
             run_state: RunState::Moving,
             failure: None,
@@ -148,6 +157,9 @@ impl Engine {
             step(&mut engine, Move::Boot(process));
         }
         engine.open_first_round();
+        if !setup.assertions.is_empty() {
+            engine.check_assertions();
+        }
         engine
     }
 
@@ -163,7 +175,7 @@ impl Engine {
         self.run_state
     }
 
-    /// How the user's program failed, if it has. The run then goes no further.
+    /// How the user's program or one of the lesson's expressions failed, if it has. The run then goes no further.
     pub fn failure(&self) -> Option<&Mistake> {
         self.failure.as_deref()
     }
@@ -263,7 +275,13 @@ impl Engine {
         if let Some((time, breach)) = self.violations.get(&property) {
             return Standing::Violated { time: *time, account: breach.account.clone() };
         }
-        match self.judge.debts().into_iter().find(|debt| debt.property == property) {
+        let debts = match self.setup.assertions.find(property) {
+            None => self.judge.debts(),
+            Some((bit, assertion)) if assertion.mode == Mode::Sometimes => return self.truths.standing(bit, self),
+            Some((_, assertion)) if assertion.mode == Mode::Always => Vec::new(),
+            Some(_) => self.debts(),
+        };
+        match debts.into_iter().find(|debt| debt.property == property) {
             None => Standing::Holds,
             Some(debt) if self.run_state == RunState::Stuck => {
                 Standing::Violated { time: self.now, account: debt.account }

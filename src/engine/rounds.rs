@@ -41,11 +41,20 @@ impl Engine {
         let current = self.round()?;
         match self.last_turn() {
             Some(turn) => Some((self.now, self.live_after(Some(turn))?)),
-            None if current < MAX_ROUNDS && self.judge.awaits_round() => {
+            None if current < MAX_ROUNDS && self.awaits_round() => {
                 Some((self.next_round_time(), self.live_after(None)?))
             }
             None => None,
         }
+    }
+
+    /// Whether the latest round has had a message in it.
+    pub fn has_spoken(&self) -> bool {
+        self.rounds.as_ref().is_some_and(|rounds| self.counters.sent() > rounds.sent_earlier)
+    }
+
+    fn awaits_round(&self) -> bool {
+        self.judge.awaits_round() || (self.has_spoken() && !self.setup.spec.problem.has_decisions())
     }
 
     fn live_after(&self, turn: Option<Pid>) -> Option<Pid> {

@@ -5,11 +5,13 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+use super::random::SeededRng;
 use super::{Strategy, Workload};
+use crate::expression::Assertions;
 use crate::model::machine::Code;
 use crate::model::{
-    Operation, Options, ParameterKind, Pid, PidSet, Problem, Profile, Property, Roster, Spec, Stamp, Surroundings,
-    Ticks, Topology,
+    Datum, Operation, Options, ParameterKind, Pid, PidSet, Problem, Profile, Property, Roster, Shape, Spec, Stamp,
+    Surroundings, Ticks, Topology,
 };
 
 /// The most events in a run, and the most messages in flight, unless the user asks for more.
@@ -26,6 +28,7 @@ pub struct Setup {
     pub code: Arc<dyn Code>,
     pub author: Author,
     pub problem: Arc<dyn Problem>,
+    pub assertions: Arc<Assertions>,
     pub options: Options,
     /// As the lesson gives them, by slot.
     pub inputs: Vec<Option<Value>>,
@@ -41,8 +44,26 @@ pub struct Setup {
 }
 
 impl Setup {
-    pub fn properties(&self) -> &[Property] {
-        self.spec.problem.properties
+    /// The problem's, and then the lesson's own.
+    pub fn properties(&self) -> Vec<Property> {
+        let own = self.assertions.list.iter().map(|assertion| assertion.property);
+        self.spec.problem.properties.iter().copied().chain(own).collect()
+    }
+
+    /// A random shape follows the seed.
+    pub fn set_seed(&mut self, seed: u64) {
+        self.seed = seed;
+        if self.topology.shape == Shape::Random {
+            let mut rng = SeededRng::new(seed);
+            self.topology = Topology::random(&self.roster, |bound| rng.below(bound as u64) as usize);
+            self.topology.is_binding = true;
+        }
+    }
+
+    /// With the problem's default, where the lesson gives none.
+    pub fn input(&self, process: Pid) -> Datum {
+        let given = || self.inputs[process.slot()].clone().map(Datum::from_json);
+        self.problem.input(process).cloned().or_else(given).unwrap_or_default()
     }
 
     /// Those of the problem's operations that have a meaning here.
@@ -89,6 +110,8 @@ pub struct InitialState {
     pub down: bool,
     pub suspects: PidSet,
     pub traitor: Option<Strategy>,
+    /// Its first picks, which may come at start-up and so before any action.
+    pub choices: Vec<usize>,
 }
 
 /// A length of time: fixed if both ends are equal, and otherwise drawn from the seed.

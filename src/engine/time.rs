@@ -87,7 +87,7 @@ impl Engine {
 
     /// Ends the run: what is still owed will never come.
     pub fn finish(&mut self) {
-        if self.judge.is_owed() && self.run_state != RunState::Stuck && self.failure.is_none() {
+        if self.is_owed() && self.run_state != RunState::Stuck && self.failure.is_none() {
             self.stick();
         }
     }
@@ -142,6 +142,7 @@ impl Engine {
             CommandProgress::Done => {
                 self.check_limits().and_then(|()| Ok(self.act(&command.action)?)).inspect_err(|_| self.now = before)?;
                 self.run_state = RunState::Moving;
+                self.after_move();
                 Ok(CommandProgress::Done)
             }
             opened => self.go_on(opened),
@@ -212,14 +213,21 @@ impl Engine {
             Due::Turn(process) => self.take_turn(process),
             Due::Client(process) => step(self, Move::Invoke(process, self.clients.invocation_of(process))),
         }
+        self.after_move();
         Ok(true)
+    }
+
+    #[inline(always)]
+    fn after_move(&mut self) {
+        if !self.setup.assertions.is_empty() {
+            self.check_assertions();
+        }
     }
 
     #[inline(always)]
     pub fn is_at_rest(&self) -> bool {
         if self.setup.profile.never_rests || self.timers.has_period() {
-            let is_served =
-                self.clients.next_due().is_none() && (!self.judge.is_owed() || self.manual_holder().is_some());
+            let is_served = self.clients.next_due().is_none() && (!self.is_owed() || self.manual_holder().is_some());
             is_served || self.next_time().is_none()
         } else {
             self.network.len() == 0 && self.next_time().is_none()
@@ -236,7 +244,7 @@ impl Engine {
         if self.run_state == RunState::Moving {
             self.run_state = RunState::AtRest;
             self.observe(Fact::Rest);
-            if self.judge.is_owed() && self.next_time().is_none() && self.manual_holder().is_none() {
+            if self.is_owed() && self.next_time().is_none() && self.manual_holder().is_none() {
                 self.stick();
             }
         }
@@ -244,7 +252,7 @@ impl Engine {
 
     fn stick(&mut self) {
         self.run_state = RunState::Stuck;
-        for debt in self.judge.debts() {
+        for debt in self.debts() {
             self.log(|engine| RecordKind::Violation(debt, engine.why_stuck()));
         }
     }

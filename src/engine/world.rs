@@ -220,7 +220,8 @@ impl Engine {
     /// Returns the event's Lamport time, if it was an event.
     #[inline]
     fn run_handler(&mut self, process: Pid, stimulus: Stimulus<Body>, reason: Option<&mut Reason>) -> Option<Stamp> {
-        let lamport = self.machines.react(self.setup.around(process), stimulus, &mut self.effects, reason)?;
+        let chooser = &mut |count| self.choices.next(process, count, &mut self.rng);
+        let lamport = self.machines.react(self.setup.around(process), stimulus, &mut self.effects, reason, chooser)?;
         self.vectors.tick(process);
         self.latest = Some(Latest { process, time: self.now, lamport, record: self.counters.records });
         self.counters.events += 1;

@@ -5,6 +5,7 @@ pub mod library;
 pub mod parse;
 mod program;
 mod run;
+mod variation;
 pub mod write;
 
 use std::sync::Arc;
@@ -14,7 +15,7 @@ use itertools::Itertools;
 pub use beside::{Beside, Views};
 pub use parse::file::{ContactsFile, Schedule};
 pub use parse::limits::FileKind;
-pub use parse::scope::{Budget, Fault, Scope};
+pub use parse::scope::{Budget, Fault, Origin, Scope};
 pub use parse::source::{Diagnostic, Flaw, Source};
 pub use parse::step::{Answer, Key, Question, Step};
 pub use program::misfit;
@@ -23,10 +24,11 @@ pub use run::challenge::{Attempt, Challenge};
 pub use run::expect::{STEP_THROUGH, Sort};
 pub use run::marking::Marking;
 pub use run::{Audience, Run, Verdict};
+pub use variation::Variation;
 
 use crate::engine::{Command, Cue, Pool, Setup, Share, Timeline};
 use crate::model::machine::Code;
-use crate::model::{Pid, Property, words};
+use crate::model::{Pid, Property, Shape, words};
 use crate::program::Runner;
 use parse::file::{LessonFile, Text};
 use parse::source::At;
@@ -92,6 +94,8 @@ impl Lesson {
 
     fn of_file(file: &LessonFile, source: &Source) -> Result<Lesson, Flaw> {
         let mut setup = parse::setup::read(file)?;
+        setup.set_seed(setup.seed);
+        setup.assertions = parse::property::read(&file.property, &setup, source)?.into();
         let steps: Vec<Step> = file.step.iter().map(|step| Step::read(step, &setup)).try_collect()?;
         let challenge = file.challenge.as_ref().map(|challenge| Challenge::read(challenge, &setup)).transpose()?;
         let workload = if parse::workload::is_stated(&file.workload, &setup.workload) {
@@ -102,10 +106,11 @@ impl Lesson {
             WorkloadOrigin::unstated(steps.iter().flat_map(|step| &step.commands).map(|(command, _)| command))
         };
         let breaks = properties(&file.breaks, &setup)?;
-        let kept = match &file.properties {
+        let mut kept = match &file.properties {
             Some(names) => properties(names, &setup)?,
             None => setup.profile.promises(setup.spec.problem),
         };
+        kept.extend(setup.assertions.list.iter().map(|assertion| assertion.property));
         let scope = Scope::read(file, &setup, &kept, &breaks)?;
         if workload == WorkloadOrigin::LeftToSteps {
             setup.workload = setup.workload.idle();
@@ -150,9 +155,11 @@ impl Lesson {
         }
         self.marking.iter_mut().for_each(|marking| _ = marking.failing_point.take());
         let setup = Arc::make_mut(&mut self.setup);
-        setup.seed = overrides.seed.unwrap_or(setup.seed);
+        setup.set_seed(overrides.seed.unwrap_or(setup.seed));
         setup.max_events = overrides.max_events.unwrap_or(setup.max_events);
-        if let Some(runner) = overrides.program {
+        // A program is told of its neighbours, which the seed may have changed.
+        let moved = self.runner.clone().filter(|_| overrides.seed.is_some() && setup.topology.shape == Shape::Random);
+        if let Some(runner) = overrides.program.or(moved) {
             self.use_program(runner);
         }
     }
@@ -172,11 +179,11 @@ impl Lesson {
 
 /// The properties that are in either list, in their usual order.
 fn either(setup: &Setup, some: &[Property], others: &[Property]) -> Vec<Property> {
-    setup.properties().iter().copied().filter(|one| some.contains(one) || others.contains(one)).collect()
+    setup.properties().into_iter().filter(|one| some.contains(one) || others.contains(one)).collect()
 }
 
 fn properties(names: &[Text], setup: &Setup) -> Result<Vec<Property>, Flaw> {
-    let known = setup.properties().iter().copied();
+    let known = setup.properties().into_iter();
     let what = format!("{} property", setup.spec.problem);
     names.iter().map(|name| words::pick(&what, name.get_ref(), known.clone(), Property::to_string).at(name)).collect()
 }

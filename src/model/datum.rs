@@ -64,6 +64,15 @@ impl Datum {
         }
     }
 
+    /// None unless it is a record.
+    pub fn fields(&self) -> &[(String, Datum)] {
+        if let Datum::Record(fields) = self { fields } else { &[] }
+    }
+
+    pub fn field(&self, name: &str) -> Option<&Datum> {
+        self.fields().iter().find(|(field, _)| field == name).map(|(_, value)| value)
+    }
+
     pub fn as_process(&self) -> Option<Id> {
         if let Datum::Process(id) = self { Some(*id) } else { None }
     }

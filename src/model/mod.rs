@@ -17,7 +17,7 @@ pub use algorithm::{Algorithm, BuiltIn, BuiltInProblem, DeclaredMessages, Declar
 pub use datum::Datum;
 pub use event::{Effect, Event, MAX_ROUNDS, Round, Stamp, Ticks, Timer, TimerKind};
 pub use id::{Id, MAX_PROCESSES, Mask, Pid, PidSet, Roster};
-pub use node::{Node, Reason, Surroundings};
+pub use node::{Chooser, Node, Reason, Surroundings};
 pub use options::{BadOption, FromOption, OptionKind, OptionSpec, OptionValue, Options, Pick};
 pub use problem::*;
 pub use spec::{Fit, Formula, Load, MessageSpec, Prediction, Profile, Rule, Spec, TOKEN, Timing};

@@ -25,6 +25,9 @@ pub struct Reason {
     pub holding: Option<Variable>,
 }
 
+/// Picks one of so many items. `None` if the pick that was asked for is not among them.
+pub type Chooser<'a> = &'a mut dyn FnMut(usize) -> Option<usize>;
+
 /// The process that is handling an event. It does no I/O: effects go into a buffer.
 pub struct Node<'a, M> {
     pub me: Pid,
@@ -33,6 +36,7 @@ pub struct Node<'a, M> {
     suspects: &'a PidSet,
     effects: &'a mut Vec<Effect<M>>,
     reason: Option<&'a mut Reason>,
+    chooser: Chooser<'a>,
 }
 
 impl<'a, M: Clone> Node<'a, M> {
@@ -43,8 +47,9 @@ impl<'a, M: Clone> Node<'a, M> {
         suspects: &'a PidSet,
         effects: &'a mut Vec<Effect<M>>,
         reason: Option<&'a mut Reason>,
+        chooser: Chooser<'a>,
     ) -> Self {
-        Node { me: around.me, around, clock, suspects, effects, reason }
+        Node { me: around.me, around, clock, suspects, effects, reason, chooser }
     }
 
     /// The Lamport time of this event.
@@ -80,6 +85,15 @@ impl<'a, M: Clone> Node<'a, M> {
     /// Whether this process believes `other` dead, rightly or not.
     pub fn suspects(&self, other: Pid) -> bool {
         self.suspects.contains(other)
+    }
+
+    /// The place of one of `count` items. A run draws it from the seed, and a search tries each.
+    pub fn choose(&mut self, count: usize) -> usize {
+        (self.chooser)(count.max(1)).unwrap_or_else(|| {
+            let cause = format!("{} was told to choose an item that it does not have: it has {count}", self.me);
+            self.fail(Arc::new(Mistake::new(cause, "in `choose P N`, count the items from 0")));
+            0
+        })
     }
 
     pub fn send(&mut self, to: Pid, message: M) {

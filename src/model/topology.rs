@@ -1,6 +1,6 @@
 //! Which processes have a link between them.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 
 use itertools::Itertools;
 
@@ -15,6 +15,7 @@ pub enum Shape {
     Star,
     Tree,
     Grid,
+    Random,
     Custom,
 }
 
@@ -46,7 +47,11 @@ impl Wiring {
 #[derive(Clone, Debug)]
 pub struct Topology {
     pub shape: Shape,
+    /// Whether a send to a process that is not a neighbour must be refused.
+    pub is_binding: bool,
     neighbours: Vec<PidSet>,
+    /// Those that are given, under the lower end first.
+    weights: BTreeMap<(Pid, Pid), u64>,
 }
 
 impl Topology {
@@ -55,7 +60,7 @@ impl Topology {
         let n = roster.len();
         let columns = Topology::grid_columns(n);
         let pairs = (0..n).array_combinations().filter(|&[a, b]| match shape {
-            Shape::Complete | Shape::Custom => true,
+            Shape::Complete | Shape::Random | Shape::Custom => true,
             Shape::Ring => b == a + 1 || (a == 0 && b == n - 1),
             Shape::Line => b == a + 1,
             Shape::Star => a == hub.slot() || b == hub.slot(),
@@ -72,7 +77,32 @@ impl Topology {
             neighbours[a.slot()].insert(b);
             neighbours[b.slot()].insert(a);
         }
-        Topology { shape, neighbours }
+        Topology { shape, is_binding: false, neighbours, weights: BTreeMap::new() }
+    }
+
+    /// A connected graph with half as many edges again as a tree, where there is room, weighted from 1 up.
+    /// `below` draws a number under a bound. Saved runs depend on every draw.
+    pub fn random(roster: &Roster, mut below: impl FnMut(usize) -> usize) -> Topology {
+        let order = shuffled(roster.iter().collect(), &mut below);
+        let mut edges = (1..order.len()).map(|place| (order[below(place)], order[place])).collect_vec();
+        let tree = Topology::with_edges(Shape::Random, roster, &edges);
+        let others = roster.iter().array_combinations().map(|[a, b]| (a, b)).filter(|&(a, b)| !tree.linked(a, b));
+        edges.extend(shuffled(others.collect(), &mut below).into_iter().take(roster.len() / 2));
+        let mut graph = Topology::with_edges(Shape::Random, roster, &edges);
+        shuffled(edges, &mut below).into_iter().zip(1..).for_each(|((a, b), weight)| graph.set_weight(a, b, weight));
+        graph
+    }
+
+    pub fn set_weight(&mut self, a: Pid, b: Pid, weight: u64) {
+        self.weights.insert((a.min(b), a.max(b)), weight);
+    }
+
+    pub fn weight(&self, a: Pid, b: Pid) -> u64 {
+        self.weights.get(&(a.min(b), a.max(b))).copied().unwrap_or(1)
+    }
+
+    pub fn is_weighted(&self) -> bool {
+        !self.weights.is_empty()
     }
 
     /// The width of the squarest grid that holds `count` processes, filled row by row.
@@ -119,6 +149,12 @@ impl Topology {
             }
         }
     }
+}
+
+/// Fisher and Yates's method.
+fn shuffled<T>(mut items: Vec<T>, below: &mut impl FnMut(usize) -> usize) -> Vec<T> {
+    (1..items.len()).rev().for_each(|last| items.swap(last, below(last + 1)));
+    items
 }
 
 #[cfg(test)]

@@ -1,6 +1,8 @@
 //! Small tools for the sentences that users read and the words that they type.
 
+use std::collections::BTreeSet;
 use std::fmt::Display;
+use std::sync::{Mutex, PoisonError};
 
 use itertools::Itertools;
 
@@ -114,6 +116,17 @@ pub fn shorten(text: &str, most_chars: usize) -> String {
         Some((end, _)) => format!("{}…", &text[..end]),
         None => text.to_string(),
     }
+}
+
+/// The one lasting copy of this name. Callers bound how many names they ask for.
+pub fn intern(name: &str) -> &'static str {
+    static NAMES: Mutex<BTreeSet<&'static str>> = Mutex::new(BTreeSet::new());
+    let mut names = NAMES.lock().unwrap_or_else(PoisonError::into_inner);
+    names.get(name).copied().unwrap_or_else(|| {
+        let lasting: &'static str = String::leak(name.to_string());
+        names.insert(lasting);
+        lasting
+    })
 }
 
 /// "a", "a and b", "a, b and c".

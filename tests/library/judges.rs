@@ -1,14 +1,16 @@
 //! The judge of mutual exclusion, the clocks, the diagnosis of a stuck run, and what each fault means.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use itertools::Itertools;
 use proptest::prelude::*;
 use serde_json::json;
 
 use super::support::{Trial, fact, lesson, seeded};
-use jeton::engine::{Causality, Command, Halt, Relation};
-use jeton::model::{Datum, Fact, Mask, Property, Roster};
+use jeton::check::Verdict;
+use jeton::engine::{Causality, Command, Halt, Relation, Setup, Standing};
+use jeton::model::{Datum, Fact, Judge, Mask, Problem, ProblemSpec, Property, Results, Roster, Spec, Violation};
 use jeton::problems::mutex;
 
 /// A run of three processes in which nothing happens but these actions, parted by semicolons.
@@ -330,4 +332,60 @@ fn chance_faults_strike_at_their_rate_and_follow_the_seed() {
     assert!(likely.contains(&corrupted.iter().filter(|label| *label != "REQUEST 100").count()));
     assert_eq!(corrupted, in_flight("corruption", 1));
     assert_ne!(corrupted, in_flight("corruption", 2));
+}
+
+/// Objects when more than that many messages have been sent and not received.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+struct Congestion {
+    most: usize,
+    in_flight: usize,
+}
+
+const LIGHT_TRAFFIC: Property = Property::new("light-traffic", "Few messages are in flight.");
+
+impl Problem for Congestion {
+    fn judge(&self, _: &Roster) -> Box<dyn Judge> {
+        Box::new(self.clone())
+    }
+}
+
+impl Results for Congestion {}
+
+impl Judge for Congestion {
+    fn observe(&mut self, fact: &Fact, violations: &mut Vec<Violation>) {
+        match fact {
+            Fact::Sent { .. } => self.in_flight += 1,
+            Fact::Received { .. } => self.in_flight -= 1,
+            Fact::Handled { .. } if self.in_flight > self.most => violations.push(LIGHT_TRAFFIC.breach("jam".into())),
+            _ => {}
+        }
+    }
+
+    fn debts(&self) -> Vec<Violation> {
+        Vec::new()
+    }
+
+    fn is_owed(&self) -> bool {
+        false
+    }
+}
+
+#[test]
+fn a_judge_that_asks_for_them_hears_of_sends_receipts_and_states_in_a_run_and_in_a_search() {
+    // Each of three processes asks two others, and a request gives way to at most one answer.
+    for (most, is_jammed) in [(5, true), (6, false)] {
+        let mut lesson = lesson("algorithm = 'ricart-agrawala'");
+        let problem = ProblemSpec { properties: &[LIGHT_TRAFFIC], sees_internals: true, ..mutex::SPEC };
+        let spec = Spec { problem: Box::leak(Box::new(problem)), ..*lesson.setup.spec };
+        let problem = Arc::new(Congestion { most, in_flight: 0 });
+        lesson.setup = Arc::new(Setup { spec: Box::leak(Box::new(spec)), problem, ..Setup::clone(&lesson.setup) });
+        lesson.scope.judged = vec![LIGHT_TRAFFIC];
+        let mut engine = lesson.bare_start();
+        let found = super::search::exhaust_from(&engine, &lesson.scope, 1, 100_000);
+        assert_eq!(matches!(found.verdict, Verdict::Violated(_)), is_jammed);
+        for action in ["request p1", "request p2", "request p3", "settle"] {
+            engine.perform(&Command::parse(action, &lesson.setup).unwrap()).unwrap();
+        }
+        assert_eq!(matches!(engine.standing(LIGHT_TRAFFIC), Standing::Violated { .. }), is_jammed);
+    }
 }

@@ -3,7 +3,9 @@
 mod agreement;
 mod course;
 mod elections;
+mod expressions;
 mod failover;
+mod graphs;
 mod growth;
 mod judges;
 mod lessons;

@@ -127,6 +127,15 @@ impl Monkey {
                 });
                 Action::Invoke(process, Invocation::new(operation, values.collect()))
             }
+            Verb::Choose => Action::Choose(process, 0),
+            Verb::Forge => {
+                let traitor = everyone.iter().copied().find(|&one| engine.health().strategy(one).is_some());
+                let model = engine.in_flight().nth(self.below(engine.in_flight_count().max(1)));
+                let fields = model.map(|sent| engine.fields(sent)).unwrap_or_default().into_iter();
+                let fields = fields.map(|(name, _)| (name, self.pick(&VALUES).to_string())).collect();
+                let kind = model.map_or("OK", |sent| engine.kind(sent)).to_string();
+                Action::Forge { from: traitor.unwrap_or(process), to: other, kind, fields }
+            }
             Verb::Round => Action::Round,
             Verb::Loop => Action::Loop,
             Verb::Traitor => Action::Traitor(

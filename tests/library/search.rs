@@ -2,24 +2,29 @@
 
 mod budgets;
 mod naive;
+mod own_properties;
 mod verdicts;
+mod wider;
 
 use std::ops::ControlFlow;
 
 use super::support::lesson;
-use jeton::check::{self, Counterexample, Finding, Limit, Method, Verdict};
+use jeton::check::{self, Counterexample, Finding, Gravity, Limit, Method, Verdict};
 use jeton::engine::Engine;
 use jeton::lesson::{Lesson, Overrides, Run, Scope};
 
-fn exhaust_from(engine: &Engine, scope: &Scope, threads: usize, most_states: usize) -> Finding {
+pub fn exhaust_from(engine: &Engine, scope: &Scope, threads: usize, most_states: usize) -> Finding {
     let method = Method::Exhaustive { threads: Some(threads), limit: Limit::states(most_states) };
     check::search(engine, scope, method, &mut |_| ControlFlow::Continue(())).unwrap()
 }
 
 /// A counterexample is also saved, and must break the same when it is run.
 pub fn exhaust(lesson: &Lesson) -> Finding {
-    let finding = exhaust_from(&lesson.bare_start(), &lesson.scope, 1, 200_000);
-    if let Verdict::Violated(found) = &finding.verdict {
+    let method = Method::Exhaustive { threads: Some(1), limit: Limit::states(200_000) };
+    let finding = check::search_lesson(lesson, method, &mut |_| ControlFlow::Continue(())).unwrap();
+    if let Verdict::Violated(found) = &finding.verdict
+        && found.gravity != Gravity::Unreached
+    {
         assert_replays(lesson, found);
     }
     finding

@@ -46,15 +46,18 @@ impl<'a> Expander<'a> {
             let end = batch.words.len();
             batch.words.extend_from_slice(state);
             let next = &mut batch.words[end..][..width];
-            match (choice, self.cache.as_deref_mut()) {
-                (&Choice::Deliver(position), Some(cache)) => {
-                    if let Err(miss) = cache.follow(position, next) {
-                        is_void |= deliver(tables, layout, position, (state, next), cache, miss).is_none();
-                    }
-                }
-                _ => is_void |= take(tables, layout, *choice, next, None).is_none(),
-            }
+            let taken = match (choice, self.cache.as_deref_mut()) {
+                (&Choice::Deliver(position), Some(cache)) => match cache.follow(position, next) {
+                    Ok(()) => Some(1),
+                    Err(miss) => deliver(tables, layout, position, (state, next), cache, miss),
+                },
+                _ => take(tables, layout, (*choice, 0), next, None).map(|taken| taken.branches),
+            };
             batch.tags.push(tag(next));
+            if taken != Some(1) {
+                is_void |=
+                    taken.and_then(|branches| add_branches(tables, layout, state, *choice, branches, batch)).is_none();
+            }
         }
         (!is_void).then_some(standing)
     }
@@ -73,20 +76,48 @@ fn world<'a>(
     )
 }
 
-/// Returns whether the move touched anything outside the footprint, or `None` if the tables fall short.
+struct Taken {
+    branches: u32,
+    /// Whether the move touched anything outside the footprint.
+    has_strayed: bool,
+}
+
+/// `None` if the tables fall short.
 #[inline(never)]
 fn take(
     tables: &Tables,
     layout: &Layout,
-    choice: Choice,
+    (choice, branch): (Choice, u32),
     words: &mut [u64],
     footprint: Option<&[u64]>,
-) -> Option<bool> {
+) -> Option<Taken> {
     let mut world = world(tables, layout, words, footprint);
-    world.take(choice);
-    (!world.store.is_void).then_some(world.store.has_strayed.get())
+    let branches = world.take(choice, branch);
+    (!world.store.is_void).then_some(Taken { branches, has_strayed: world.store.has_strayed.get() })
 }
 
+/// Adds the successors of all but the first branch.
+#[cold]
+fn add_branches(
+    tables: &Tables,
+    layout: &Layout,
+    state: &[u64],
+    choice: Choice,
+    mut branches: u32,
+    batch: &mut Batch,
+) -> Option<()> {
+    let mut branch = 1;
+    while branch < branches {
+        let mut next = state.to_vec();
+        branches = branches.max(take(tables, layout, (choice, branch), &mut next, None)?.branches);
+        batch.tags.push(tag(&next));
+        batch.words.extend(next);
+        branch += 1;
+    }
+    Some(())
+}
+
+/// Returns the bound on its branches.
 #[inline(never)]
 fn deliver(
     tables: &Tables,
@@ -95,9 +126,11 @@ fn deliver(
     (state, next): (&[u64], &mut [u64]),
     cache: &mut DeliveryCache,
     miss: CacheMiss,
-) -> Option<()> {
-    if !take(tables, layout, Choice::Deliver(position), next, Some(cache.footprint(position.link, state.len())))? {
+) -> Option<u32> {
+    let footprint = cache.footprint(position.link, state.len());
+    let taken = take(tables, layout, (Choice::Deliver(position), 0), next, Some(footprint))?;
+    if !taken.has_strayed {
         cache.fill(miss, position.link, state, next);
     }
-    Some(())
+    Some(taken.branches)
 }

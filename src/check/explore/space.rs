@@ -5,7 +5,9 @@ use std::ops::Range;
 use super::expander::Expander;
 use super::visited::{Batch, Visited};
 use crate::check::state::layout::Layout;
-use crate::check::state::tables::Tables;
+use crate::check::state::parts::JudgeState;
+use crate::check::state::tables::{JUDGE, Tables};
+use crate::check::state::truths::Truths;
 use crate::check::state::world::{Channels, SearchWorld};
 
 pub struct Space {
@@ -40,12 +42,27 @@ impl Space {
         let mut world = SearchWorld::learning(&mut self.tables, &state, Channels::Canonical);
         world.list_choices(&mut choices);
         for choice in choices {
-            world.take(choice);
-            for (field, value) in world.store.written.drain(..) {
-                self.largest[field] = self.largest[field].max(value);
-                world.store.state[field] = state[field];
+            let (mut branch, mut branches) = (0, 1);
+            while branch < branches {
+                branches = branches.max(world.take(choice, branch));
+                branch += 1;
+                for (field, value) in world.store.written.drain(..) {
+                    self.largest[field] = self.largest[field].max(value);
+                    world.store.state[field] = state[field];
+                }
             }
         }
+    }
+
+    /// What the lesson's own properties make of a state. One that was never expanded may have no answer.
+    pub fn truths(&self, index: usize) -> Truths {
+        let get = |field| self.layout.get(self.visited.state(index), field);
+        let truths = self.tables.truths.recall(&self.layout.links, get).unwrap_or_default();
+        Truths { reached: truths.reached | self.judge_state(index).reached, ..truths }
+    }
+
+    pub fn judge_state(&self, index: usize) -> &JudgeState {
+        self.tables.judge_states.value(self.layout.get(self.visited.state(index), JUDGE))
     }
 
     /// Returns whether the layout has room for all that has been learnt.

@@ -4,12 +4,21 @@ use std::ops::ControlFlow;
 
 use crate::check::explore::space::Space;
 use crate::check::explore::visited::Batch;
-use crate::check::state::tables::JUDGE;
 use crate::check::{Cutoff, Progress, Watcher};
+use crate::expression::Bits;
 
 const UNSEEN: u32 = 0;
 const PLACED: u32 = u32::MAX;
 const STATES_BETWEEN_REPORTS: u32 = 1 << 14;
+
+/// What a cycle may keep owed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Debt {
+    /// The problem's own liveness. Its workload is finite, so a cycle that owes it anywhere owes it for ever.
+    Problem,
+    /// One of the lesson's own, which must be false all the way round.
+    Finally(Bits),
+}
 
 struct Visit {
     state: usize,
@@ -20,18 +29,21 @@ struct Visit {
 }
 
 impl Space {
-    pub fn is_owed(&self, index: usize) -> bool {
-        self.tables.judge_states.value(self.layout.get(self.visited.state(index), JUDGE)).is_owed
+    pub fn is_owed(&self, index: usize, debt: Debt) -> bool {
+        match debt {
+            Debt::Problem => self.judge_state(index).is_owed,
+            Debt::Finally(bit) => self.truths(index).unmet & bit != 0,
+        }
     }
 
     /// The strongly connected components that hold a cycle and a debt, each sorted. This is Tarjan's
     /// method with its own stack, on edges that are worked out again and never stored.
-    pub fn cyclic_components(&self, watcher: Watcher) -> Result<Vec<Vec<usize>>, Cutoff> {
+    pub fn cyclic_components(&self, debt: Debt, watcher: Watcher) -> Result<Vec<Vec<usize>>, Cutoff> {
         let (mut expander, mut batch) = (self.expander(), Batch::default());
         let (mut lowest, mut count) = (vec![UNSEEN; self.visited.len()], 0);
         let (mut visits, mut edges, mut open, mut components) = (Vec::<Visit>::new(), vec![], vec![], vec![]);
         let progress = Progress { states: self.visited.len(), depth: self.levels.len() - 1 };
-        let mut roots = (0..self.visited.len()).filter(|&index| self.is_owed(index));
+        let mut roots = (0..self.visited.len()).filter(|&index| self.is_owed(index, debt));
         loop {
             let next = match visits.last() {
                 None => roots.find(|&root| lowest[root] == UNSEEN),
@@ -48,7 +60,8 @@ impl Space {
                     open.push(state);
                     visits.push(Visit { state, number: count, first_edge: edges.len(), leads_to_itself: false });
                     expander.expand(self.visited.state(state), &mut batch);
-                    edges.extend(self.indices(&batch));
+                    edges
+                        .extend(self.indices(&batch).filter(|&next| debt == Debt::Problem || self.is_owed(next, debt)));
                     batch.clear();
                 }
                 (Some(state), visit) => {
@@ -63,7 +76,7 @@ impl Space {
                         let start = open.iter().rposition(|&member| member == state).unwrap_or(0);
                         open[start..].iter().for_each(|&member| lowest[member] = PLACED);
                         let is_cyclic = leads_to_itself || start + 1 < open.len();
-                        if is_cyclic && open[start..].iter().any(|&member| self.is_owed(member)) {
+                        if is_cyclic && open[start..].iter().any(|&member| self.is_owed(member, debt)) {
                             open[start..].sort_unstable();
                             components.push(open[start..].to_vec());
                         }

@@ -4,14 +4,16 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use itertools::Itertools;
 
+use super::components::Debt;
 use crate::check::explore::space::Space;
 use crate::check::explore::visited::tag;
-use crate::check::state::choice::{Choice, Injection};
+use crate::check::state::choice::{Choice, Injection, for_each_branch};
 use crate::check::state::store::Learning;
 use crate::check::state::tables::Link;
 use crate::check::state::world::{Channels, SearchWorld};
 use crate::check::{Cutoff, Watcher};
 use crate::engine::untimed::World;
+use crate::expression::Bits;
 use crate::model::{Pid, Timer, Urgency};
 
 /// Something that a fair run does not put off for ever.
@@ -37,8 +39,14 @@ type Graph = BTreeMap<usize, Node>;
 impl Space {
     /// The fair cycle that can be entered soonest, as states from a start that owes something and back to it.
     pub fn starving_cycle(&mut self, watcher: Watcher) -> Result<Option<Vec<usize>>, Cutoff> {
-        let components = self.cyclic_components(watcher)?.into_iter();
-        let entry = |members: Vec<usize>| Some((*members.iter().find(|&&member| self.is_owed(member))?, members));
+        let finally = (0..Bits::BITS).map(|place| 1 << place).filter(|bit| self.tables.truths.finally() & bit != 0);
+        let debts = [Debt::Problem].into_iter().chain(finally.map(Debt::Finally)).collect_vec();
+        debts.into_iter().find_map(|debt| self.cycle_owing(debt, watcher).transpose()).transpose()
+    }
+
+    fn cycle_owing(&mut self, debt: Debt, watcher: Watcher) -> Result<Option<Vec<usize>>, Cutoff> {
+        let components = self.cyclic_components(debt, watcher)?.into_iter();
+        let entry = |members: Vec<usize>| Some((*members.iter().find(|&&member| self.is_owed(member, debt))?, members));
         let candidates = components.filter_map(entry).sorted().collect_vec();
         Ok(candidates.into_iter().find_map(|(start, members)| {
             let graph = members.iter().map(|&member| (member, self.node(member, &members))).collect();
@@ -52,16 +60,17 @@ impl Space {
         world.list_choices(&mut choices);
         let running = world.timers().iter().map(|&(process, timer, _)| Duty::Fire(process, timer));
         let duties = choices.iter().filter_map(|&choice| duty_of(&world, choice)).chain(running).collect();
-        let edge = |choice| {
-            let mut world = SearchWorld::learning(&mut self.tables, &state, Channels::Canonical);
-            let duty = duty_of(&world, choice);
-            world.take(choice);
-            let restarted = world.store.timers_set.iter().map(|&(process, timer)| Duty::Fire(process, timer));
-            let words = self.layout.pack(&world.store.state);
-            let target = self.visited.find(&words, tag(&words)).filter(|target| members.binary_search(target).is_ok());
-            Some((target?, restarted.chain(duty).collect()))
-        };
-        Node { duties, edges: choices.into_iter().filter_map(edge).collect() }
+        let (met, mut edges) = (choices.iter().map(|&choice| duty_of(&world, choice)).collect_vec(), Vec::new());
+        for (choice, duty) in choices.into_iter().zip(met) {
+            for_each_branch(&mut self.tables, &state, choice, Channels::Canonical, |_, next| {
+                let restarted = next.timers_set.iter().map(|&(process, timer)| Duty::Fire(process, timer));
+                let words = self.layout.pack(&next.state);
+                let target =
+                    self.visited.find(&words, tag(&words)).filter(|target| members.binary_search(target).is_ok());
+                edges.extend(target.map(|target| (target, restarted.chain(duty).collect())));
+            });
+        }
+        Node { duties, edges }
     }
 }
 

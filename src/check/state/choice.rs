@@ -3,13 +3,15 @@
 use itertools::Itertools;
 
 use super::parts::{ChannelChange, EnvironmentChange, Item, JudgeChange, JudgeState, TimerChange};
-use super::store::Store;
-use super::tables::{JUDGE, Link};
-use super::world::{Position, SearchWorld};
+use super::store::{Learning, Store};
+use super::tables::{JUDGE, Link, Reaction, Tables};
+use super::truths::Truths;
+use super::world::{Channels, Position, SearchWorld};
 use crate::engine::Strategy;
 use crate::engine::untimed::{Move, World, step};
 use crate::lesson::Fault;
-use crate::model::{Fact, Invocation, MAX_ROUNDS, Phase, Pid, PidSet, TimerKind, Timing, Urgency};
+use crate::model::machine::Stimulus;
+use crate::model::{Effect, Fact, Invocation, MAX_ROUNDS, Phase, Pid, PidSet, TimerKind, Timing, Urgency};
 
 /// A crash chooses at once whom it reaches among this many. Beyond that, it loses messages one by one.
 const MOST_REACHED: usize = 8;
@@ -41,6 +43,9 @@ pub enum Injection {
     Lie(Position, usize),
     EarlyTimeout(usize),
     Tell(Pid, Pid),
+    /// With a bit for each slot on the side that the last process is not on.
+    Split(u32),
+    Heal,
 }
 
 /// What a state means for the verdict, the worst first.
@@ -60,13 +65,22 @@ impl<S: Store> SearchWorld<S> {
         if self.judge_state().has_found_fault() {
             return Soundness::Broken;
         }
+        let truths = self.truths();
+        if truths.has_failed || truths.broken != 0 {
+            return Soundness::Broken;
+        }
         let optional = self.add_inputs(choices);
         self.add_duties(choices);
         let is_at_rest = choices.len() == optional;
         if !self.store.tables().is_fault_free {
             self.add_faults(choices);
         }
-        if is_at_rest { self.soundness_at_rest() } else { Soundness::Sound }
+        if is_at_rest { self.soundness_at_rest(truths) } else { Soundness::Sound }
+    }
+
+    #[inline(always)]
+    pub fn truths(&mut self) -> Truths {
+        if self.store.tables().has_assertions { self.store.truths() } else { Truths::default() }
     }
 
     /// The judge as it would be if the run ended here.
@@ -75,10 +89,10 @@ impl<S: Store> SearchWorld<S> {
         self.store.tables().judge_states.value(judge_state)
     }
 
-    fn soundness_at_rest(&mut self) -> Soundness {
+    fn soundness_at_rest(&mut self, truths: Truths) -> Soundness {
         match self.judge_state_at_rest() {
             judge_state if judge_state.has_found_fault() => Soundness::Broken,
-            judge_state if judge_state.is_owed => Soundness::Stuck,
+            judge_state if judge_state.is_owed || truths.unmet != 0 => Soundness::Stuck,
             _ => Soundness::Sound,
         }
     }
@@ -98,13 +112,17 @@ impl<S: Store> SearchWorld<S> {
 
     /// What fairness says will happen.
     #[inline(always)]
-    fn add_duties(&self, choices: &mut Vec<Choice>) {
+    fn add_duties(&mut self, choices: &mut Vec<Choice>) {
         if self.store.tables().setup.profile.timing == Timing::Rounds {
             return choices.extend((!self.is_quiet() || self.has_another_round()).then_some(Choice::Round));
         }
         self.add_deliveries(choices);
         self.judge_state().holders.iter().for_each(|&holder| choices.push(Choice::Release(holder)));
-        choices.extend((0..self.timers().len()).filter(|&timer| self.is_due(timer)).map(Choice::Timeout));
+        for timer in 0..self.timers().len() {
+            if self.is_due(timer) && !self.is_held_back(timer) {
+                choices.push(Choice::Timeout(timer));
+            }
+        }
     }
 
     /// Which channels are busy is too hard for the processor to guess, so it is first found without a branch.
@@ -135,7 +153,8 @@ impl<S: Store> SearchWorld<S> {
     }
 
     fn has_another_round(&self) -> bool {
-        self.environment().round < MAX_ROUNDS && self.judge_state().judge.awaits_round()
+        let environment = self.environment();
+        environment.round < MAX_ROUNDS && (environment.has_spoken || self.judge_state().judge.awaits_round())
     }
 
     fn is_due(&self, timer: usize) -> bool {
@@ -146,8 +165,33 @@ impl<S: Store> SearchWorld<S> {
         timer.kind == TimerKind::Period || (!awaits_start && time_outs.all(|other| left <= other.2) && self.is_quiet())
     }
 
+    /// A period would fill channels without end. So it waits while a message of a kind that it would send is still on its
+    /// way to the same process, and while two of one kind are on their way back.
+    fn is_held_back(&mut self, timer: usize) -> bool {
+        let (process, timer, _) = self.timers()[timer];
+        if timer.kind != TimerKind::Period {
+            return false;
+        }
+        let machine = self.store.get(self.store.tables().machine_field(process));
+        let Reaction { effects, branches, .. } = self.store.reaction(process, machine, Stimulus::Timeout(timer));
+        let tables = self.store.tables();
+        let kinds = |from, to| self.items(tables.link(from, to)).iter().map(|item| tables.interner.kind(item.body));
+        let end = branches.last().map_or(effects.end, |last| tables.branches[last as usize].0.effects.end);
+        tables.effects[effects.start as usize..end as usize].iter().any(|effect| match *effect {
+            Effect::Send { to, message } => {
+                kinds(process, to).contains(&tables.interner.kind(message)) || !kinds(to, process).all_unique()
+            }
+            _ => false,
+        })
+    }
+
     fn add_faults(&self, choices: &mut Vec<Choice>) {
         let mut add = |injection| choices.push(Choice::Fault(injection));
+        if self.environment().is_split {
+            add(Injection::Heal);
+        } else if self.environment().budget.allows(Fault::Partitions) {
+            (1..1 << (self.store.tables().processes - 1)).for_each(|side| add(Injection::Split(side)));
+        }
         for process in self.store.tables().setup.roster.by_id().iter() {
             self.add_process_faults(process, &mut add);
         }
@@ -224,8 +268,23 @@ impl<S: Store> SearchWorld<S> {
         Invocation::bare(self.store.tables().setup.spec.problem.closing().expect("what is held can be given up"))
     }
 
+    /// The two sides of a split.
+    pub fn sides(&self, side: u32) -> [PidSet; 2] {
+        let everyone = || self.store.tables().setup.roster.iter();
+        [1, 0].map(|bit| everyone().filter(|process| side >> process.slot() & 1 == bit).collect())
+    }
+
+    /// Where handlers choose, `branch` says how. Returns a bound that the choice's branches reach at least: to meet them all,
+    /// count up from 0 until the count reaches every bound that was returned.
     #[inline(always)]
-    pub fn take(&mut self, choice: Choice) {
+    pub fn take(&mut self, choice: Choice, branch: u32) -> u32 {
+        (self.branch, self.branches) = (branch, 1);
+        self.take_branch(choice);
+        self.branches
+    }
+
+    #[inline(always)]
+    fn take_branch(&mut self, choice: Choice) {
         let next = match choice {
             Choice::Deliver(position) => return step(self, Move::Deliver(position)),
             Choice::Release(process) => Move::Invoke(process, self.closing()),
@@ -253,12 +312,23 @@ impl<S: Store> SearchWorld<S> {
 
     fn play_round(&mut self) {
         let arriving: Vec<Position> = self.busy_links().flat_map(|link| self.positions(link)).collect();
-        arriving.into_iter().for_each(|position| self.make(Move::Deliver(Position { place: 0, ..position })));
+        arriving.into_iter().for_each(|position| self.make_in_round(Move::Deliver(Position { place: 0, ..position })));
         if self.has_another_round() {
             self.record(EnvironmentChange::NextRound);
             let (round, everyone) = (self.environment().round, self.store.tables().setup.roster.by_id().iter());
             let live: Vec<Pid> = everyone.filter(|&process| self.health().is_up(process)).collect();
-            live.into_iter().for_each(|process| self.make(Move::Round(process, round)));
+            live.into_iter().for_each(|process| self.make_in_round(Move::Round(process, round)));
+        }
+    }
+
+    /// The states inside a round are not stored, so what the lesson's own properties make of them is.
+    fn make_in_round(&mut self, next: Move<Position>) {
+        self.make(next);
+        let truths = self.truths();
+        if truths.has_failed || truths.broken != 0 {
+            self.store.change::<JudgeState>(JUDGE, JudgeChange::Failure);
+        } else if truths.reached != 0 {
+            self.store.change::<JudgeState>(JUDGE, JudgeChange::Reach(truths.reached));
         }
     }
 
@@ -270,6 +340,18 @@ impl<S: Store> SearchWorld<S> {
             Injection::Duplicate(position) => (Fault::Duplicates, Move::Duplicate(position)),
             Injection::Betray(process) => (Fault::Traitors, Move::Betray(process, Strategy::Manual)),
             Injection::Tell(from, to) => (Fault::Tells, Move::Local(from, PidSet::from_iter([to]))),
+            Injection::Split(side) => {
+                let [one, other] = self.sides(side);
+                self.record(EnvironmentChange::Split(true));
+                (
+                    Fault::Partitions,
+                    Move::Cut(one.iter().cartesian_product(other.iter()).flat_map(|(a, b)| [(a, b), (b, a)]).collect()),
+                )
+            }
+            Injection::Heal => {
+                self.record(EnvironmentChange::Split(false));
+                return self.make(Move::Heal);
+            }
             Injection::EarlyTimeout(timer) => {
                 let (process, timer, _) = self.timers()[timer];
                 (Fault::EarlyTimeouts, Move::Timeout(process, timer))
@@ -295,13 +377,30 @@ impl<S: Store> SearchWorld<S> {
         self.change_channel(position.link, ChannelChange::Replace(position.place, Item { body, ..item }));
     }
 
-    /// A crash cancels the tasks that are done once. If it is for good, the state no longer matters.
+    /// A crash cancels the tasks that are done once. If it is for good, only an expression can still read the state.
     fn forget_crashed(&mut self, process: Pid) {
         let inputs = self.store.tables().inputs.iter();
         let cancelled = inputs.positions(|input| input.process == process && input.task.is_once()).collect_vec();
         cancelled.into_iter().for_each(|place| self.record(EnvironmentChange::UseInput(place)));
-        if !self.environment().budget.allows(Fault::Recoveries) {
+        if !self.environment().budget.allows(Fault::Recoveries) && !self.store.tables().has_assertions {
             self.store.set(self.store.tables().machine_field(process), 0);
         }
+    }
+}
+
+/// Calls `visit` with each branch of the choice, and with what it leads to.
+pub fn for_each_branch(
+    tables: &mut Tables,
+    state: &[u32],
+    choice: Choice,
+    channels: Channels,
+    mut visit: impl FnMut(u32, Learning),
+) {
+    let (mut branch, mut branches) = (0, 1);
+    while branch < branches {
+        let mut world = SearchWorld::learning(tables, state, channels);
+        branches = branches.max(world.take(choice, branch));
+        visit(branch, world.store);
+        branch += 1;
     }
 }

@@ -1,6 +1,17 @@
 //! Packs the fields of a state into words, each field only as wide as its values need.
 
-use super::tables::{Field, Link};
+use crate::model::Pid;
+
+/// A place in a state.
+pub type Field = usize;
+
+/// A channel, and the field that holds its messages.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Link {
+    pub from: Pid,
+    pub to: Pid,
+    pub field: u32,
+}
 
 const WORD: u32 = u64::BITS;
 

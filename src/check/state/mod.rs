@@ -1,9 +1,11 @@
 //! A state of the search, the choices that it has, and what each does.
 
 pub mod choice;
+mod evaluate;
 pub mod layout;
 pub mod parts;
 pub mod store;
 pub mod table;
 pub mod tables;
+pub mod truths;
 pub mod world;

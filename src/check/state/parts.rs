@@ -2,6 +2,7 @@
 
 use super::table::Part;
 use crate::engine::untimed::{Health, HealthChange};
+use crate::expression::Bits;
 use crate::lesson::{Budget, Fault};
 use crate::model::{Fact, Judge, Mask, Phase, Pid, Property, Roster, Round, Ticks, Timer, TimerKind};
 
@@ -112,6 +113,10 @@ pub struct Environment {
     /// By the places of [`Tables::inputs`].
     pub inputs_left: Vec<u64>,
     pub round: Round,
+    /// Whether the search has split the processes, and so may heal the split.
+    pub is_split: bool,
+    /// Whether this round has had a message. It is kept only where a silent round is the last.
+    pub has_spoken: bool,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -121,6 +126,8 @@ pub enum EnvironmentChange {
     Omitter(Pid),
     UseInput(usize),
     NextRound,
+    Split(bool),
+    Speak,
 }
 
 impl Part for Environment {
@@ -135,7 +142,9 @@ impl Part for Environment {
                 let left = &mut self.inputs_left[input];
                 *left = left.saturating_sub(1);
             }
-            EnvironmentChange::NextRound => self.round += 1,
+            EnvironmentChange::NextRound => (self.round, self.has_spoken) = (self.round + 1, false),
+            EnvironmentChange::Split(is_split) => self.is_split = is_split,
+            EnvironmentChange::Speak => self.has_spoken = true,
         }
     }
 }
@@ -147,8 +156,10 @@ pub struct JudgeState {
     judged: Vec<Property>,
     /// The judged safety properties that have broken.
     pub broken: Vec<Property>,
-    /// Whether a user's program has failed.
+    /// Whether a user's program has failed, or one of the lesson's own properties broke in the middle of a round.
     pub has_failed: bool,
+    /// The `sometimes` properties that were true in the middle of a round.
+    pub reached: Bits,
     /// Whether a judged liveness property is waiting for something.
     pub is_owed: bool,
     /// By slot, and then those that hold something. Asking the judge would be too slow.
@@ -160,6 +171,7 @@ pub struct JudgeState {
 pub enum JudgeChange {
     Fact(Fact),
     Failure,
+    Reach(Bits),
 }
 
 impl JudgeState {
@@ -170,6 +182,7 @@ impl JudgeState {
             judged,
             broken: Vec::new(),
             has_failed: false,
+            reached: 0,
             is_owed: false,
             phases,
             holders: Vec::new(),
@@ -198,6 +211,7 @@ impl Part for JudgeState {
         match change {
             JudgeChange::Fact(fact) => self.judge.observe(&fact, &mut violations),
             JudgeChange::Failure => self.has_failed = true,
+            JudgeChange::Reach(bits) => self.reached |= bits,
         }
         self.broken
             .extend(violations.iter().map(|breach| breach.property).filter(|broken| self.judged.contains(broken)));

@@ -4,7 +4,9 @@ use std::cell::Cell;
 
 use super::layout::Layout;
 use super::tables::{Field, Link, Reaction, Tabled, Tables, receipt_key};
+use super::truths::Truths;
 use crate::model::machine::Stimulus;
+use crate::model::words::Mistake;
 use crate::model::{Pid, Timer};
 
 pub trait Store {
@@ -18,7 +20,11 @@ pub trait Store {
     fn reaction(&mut self, process: Pid, machine: u32, stimulus: Stimulus<u32>) -> Reaction;
     /// The body with the traitor's value of that number in it.
     fn forgery(&mut self, body: u32, value: usize) -> u32;
+    fn truths(&mut self) -> Truths;
+    /// Ends the whole search.
+    fn refuse(&mut self, why: Mistake);
     fn note_timer_set(&mut self, _process: Pid, _timer: Timer) {}
+    fn note_picks(&mut self, _process: Pid, _branch: u32) {}
 
     /// A bit for each of the 64 links from `first` on that holds a message.
     fn busy(&self, first: usize) -> u64 {
@@ -107,6 +113,21 @@ impl Store for Packed<'_> {
         self.or_void(self.tables.reactions.get(&(process, machine, stimulus)).cloned(), Reaction::default())
     }
 
+    #[inline(never)]
+    fn truths(&mut self) -> Truths {
+        let recalled = self.tables.truths.recall(&self.layout.links, |field| self.layout.get(self.words, field));
+        self.or_void(recalled, Truths::default())
+    }
+
+    fn refuse(&mut self, _: Mistake) {
+        self.is_void |= self.tables.refusal.is_none();
+    }
+
+    /// A cache holds one successor for each delivery.
+    fn note_picks(&mut self, _: Pid, _: u32) {
+        self.has_strayed.set(true);
+    }
+
     fn forgery(&mut self, body: u32, value: usize) -> u32 {
         self.or_void(self.tables.forgeries.get(&(body, value)).copied(), body)
     }
@@ -120,6 +141,8 @@ pub struct Learning<'a> {
     pub written: Vec<(Field, u32)>,
     /// Starting a timer afresh may leave no trace in the state, yet it bears on fairness.
     pub timers_set: Vec<(Pid, Timer)>,
+    /// The choices that handlers made, in order.
+    pub picks: Vec<(Pid, usize)>,
 }
 
 impl Store for Learning<'_> {
@@ -167,6 +190,18 @@ impl Store for Learning<'_> {
     fn forgery(&mut self, body: u32, value: usize) -> u32 {
         let Tables { forgeries, interner, lies, .. } = self.tables;
         *forgeries.entry((body, value)).or_insert_with(|| interner.forge(body, &lies[value]))
+    }
+
+    fn truths(&mut self) -> Truths {
+        self.tables.learn_truths(&self.state)
+    }
+
+    fn refuse(&mut self, why: Mistake) {
+        self.tables.refusal = Some(why);
+    }
+
+    fn note_picks(&mut self, process: Pid, branch: u32) {
+        self.picks.extend(self.tables.branches[branch as usize].1.iter().map(|&pick| (process, pick)));
     }
 
     fn note_timer_set(&mut self, process: Pid, timer: Timer) {

@@ -6,29 +6,24 @@ use std::sync::Arc;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
+pub use super::layout::{Field, Link};
 use super::parts::{Channel, ChannelChange, Environment, Item, JudgeState, Predecessors, TimerChange, Timers};
 use super::table::{Part, Table};
+use super::truths::TruthTable;
 use crate::engine::untimed::Health;
 use crate::engine::{Engine, Order, Quota, Setup};
 use crate::lesson::{Budget, Scope};
 use crate::model::machine::{Interner, Stimulus};
+use crate::model::words::Mistake;
 use crate::model::{Datum, Effect, Mask, Pid, Task, Timing};
-
-/// A place in a state.
-pub type Field = usize;
 
 pub const JUDGE: Field = 0;
 pub const ENVIRONMENT: Field = 1;
 pub const TIMERS: Field = 2;
 const FIRST_MACHINE: Field = 3;
 
-/// A channel, and the field that holds its messages.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Link {
-    pub from: Pid,
-    pub to: Pid,
-    pub field: u32,
-}
+/// The most ways in which the choices of one move can go.
+pub const MOST_BRANCHES: u32 = 4096;
 
 /// What one call of a handler came to.
 #[derive(Clone, Debug, Default)]
@@ -38,6 +33,8 @@ pub struct Reaction {
     pub tell: u32,
     /// Its places in [`Tables::effects`].
     pub effects: Range<u32>,
+    /// For a handler that makes choices, its outcomes' places in [`Tables::branches`]. The rest is then the first's.
+    pub branches: Range<u32>,
 }
 
 /// One process's share of one task of the workload.
@@ -68,6 +65,14 @@ pub struct Tables {
     pub predecessors: Table<Predecessors>,
     pub channels: Table<Channel>,
     pub effects: Vec<Effect<u32>>,
+    /// Each with the picks that lead to it.
+    pub branches: Vec<(Reaction, Vec<usize>)>,
+    pub has_assertions: bool,
+    pub truths: TruthTable,
+    /// Whether a silent round is the last.
+    pub ends_in_silence: bool,
+    /// Why the search cannot go on.
+    pub refusal: Option<Mistake>,
     pub interner: Box<dyn Interner>,
     /// Apart from the other reactions, for the sake of a key that is quick to hash.
     pub receipts: FxHashMap<(u64, u32), Reaction>,
@@ -105,6 +110,7 @@ impl Tables {
         let setup = Arc::new(Setup { workload: scope.workload.clone(), ..engine.setup().clone() });
         let (snapshot, processes) = (engine.untimed(), setup.roster.len());
         let (inputs, inputs_left) = inputs(engine, &setup);
+        let ends_in_silence = setup.profile.timing == Timing::Rounds && !setup.spec.problem.has_decisions();
         let mut tables = Tables {
             processes,
             inputs,
@@ -121,12 +127,19 @@ impl Tables {
                 omitters: Mask::default(),
                 budget: scope.budget,
                 inputs_left,
+                is_split: false,
+                has_spoken: ends_in_silence && engine.has_spoken(),
                 round: engine.round().unwrap_or(0),
             }),
             timers: Table::new(Timers::default()),
             predecessors: Table::new(Predecessors::default()),
             channels: Table::new(Channel::default()),
             effects: Vec::new(),
+            branches: Vec::new(),
+            has_assertions: !setup.assertions.is_empty(),
+            truths: TruthTable::default(),
+            ends_in_silence,
+            refusal: None,
             interner: snapshot.interner,
             receipts: FxHashMap::default(),
             reactions: FxHashMap::default(),
@@ -135,6 +148,10 @@ impl Tables {
         };
         let by_id = engine.setup().roster.by_id().iter();
         tables.links = by_id.clone().cartesian_product(by_id).map(|(from, to)| tables.link(from, to)).collect();
+        let (assertions, everyone) = (&engine.setup().assertions, engine.setup().roster.iter());
+        let machines = everyone.filter(|_| assertions.reads.has_view()).map(|process| tables.machine_field(process));
+        let read = [JUDGE, ENVIRONMENT].into_iter().chain(machines).collect();
+        tables.truths = TruthTable::new(assertions, &scope.judged, read);
         let mut state = vec![0; FIRST_MACHINE + processes * (2 + processes)];
         let mut timers = Timers::default();
         for (process, predecessors) in engine.setup().roster.iter().zip(snapshot.predecessors) {
@@ -183,11 +200,34 @@ impl Tables {
         state
     }
 
-    /// Calls the handler.
+    /// Calls the handler, once for each way in which its choices can go.
     pub fn react(&mut self, process: Pid, machine: u32, stimulus: Stimulus<u32>) -> Reaction {
-        let start = self.effects.len() as u32;
-        let (machine, tell) = self.interner.react(self.setup.around(process), machine, stimulus, &mut self.effects);
-        Reaction { machine, tell, effects: start..self.effects.len() as u32 }
+        let (first, mut picks) = (self.branches.len(), Vec::new());
+        loop {
+            let (start, mut counts) = (self.effects.len() as u32, Vec::new());
+            let chooser = &mut |count| {
+                counts.push(count);
+                Some(picks.get(counts.len() - 1).copied().unwrap_or(0))
+            };
+            let (around, effects) = (self.setup.around(process), &mut self.effects);
+            let (machine, tell) = self.interner.react(around, machine, stimulus.clone(), effects, chooser);
+            let reaction = Reaction { machine, tell, effects: start..self.effects.len() as u32, branches: 0..0 };
+            if counts.is_empty() {
+                return reaction;
+            }
+            picks.resize(counts.len(), 0);
+            self.branches.push((reaction, picks.clone()));
+            // The last pick that can go up does, and those after it start again.
+            let next = (0..picks.len()).rfind(|&place| picks[place] + 1 < counts[place]);
+            let Some(place) = next.filter(|_| self.branches.len() - first <= MOST_BRANCHES as usize) else {
+                return Reaction {
+                    branches: first as u32..self.branches.len() as u32,
+                    ..self.branches[first].0.clone()
+                };
+            };
+            picks.truncate(place + 1);
+            picks[place] += 1;
+        }
     }
 
     /// An estimate that depends on counts alone, so that it is the same on every machine.
@@ -199,7 +239,11 @@ impl Tables {
             self.timers.bytes(per_process),
         ];
         let machines = self.interner.count() * (256 + per_process / 4) + calls * 96 + self.effects.len() * 48;
-        parts.iter().sum::<usize>() + self.channels.bytes(64) + self.predecessors.bytes(0) + machines
+        parts.iter().sum::<usize>()
+            + self.channels.bytes(64)
+            + self.predecessors.bytes(0)
+            + machines
+            + self.truths.bytes()
     }
 }
 

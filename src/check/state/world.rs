@@ -7,7 +7,7 @@ use super::parts::{
     PredecessorsChange, TimerChange, Timers,
 };
 use super::store::{Learning, Store};
-use super::tables::{ENVIRONMENT, JUDGE, Link, Reaction, TIMERS, Tables};
+use super::tables::{ENVIRONMENT, JUDGE, Link, MOST_BRANCHES, Reaction, TIMERS, Tables};
 use crate::engine::untimed::{Health, HealthChange, Loss, World};
 use crate::model::machine::Stimulus;
 use crate::model::words::Mistake;
@@ -34,12 +34,16 @@ pub struct SearchWorld<S> {
     sorts: bool,
     effects: Range<u32>,
     tell: u32,
+    /// Says which outcome each handler that chooses has: it is read as a number with one digit for each.
+    pub(super) branch: u32,
+    /// The product of those handlers' numbers of outcomes.
+    pub(super) branches: u32,
 }
 
 impl<'a> SearchWorld<Learning<'a>> {
     pub fn learning(tables: &'a mut Tables, state: &[u32], channels: Channels) -> Self {
         SearchWorld::new(
-            Learning { tables, state: state.to_vec(), written: Vec::new(), timers_set: Vec::new() },
+            Learning { tables, state: state.to_vec(), written: Vec::new(), timers_set: Vec::new(), picks: Vec::new() },
             channels,
         )
     }
@@ -49,7 +53,7 @@ impl<S: Store> SearchWorld<S> {
     #[inline(always)]
     pub fn new(store: S, channels: Channels) -> SearchWorld<S> {
         let sorts = channels == Channels::Canonical && store.tables().allows_overtaking;
-        SearchWorld { store, sorts, effects: 0..0, tell: 0 }
+        SearchWorld { store, sorts, effects: 0..0, tell: 0, branch: 0, branches: 1 }
     }
 
     #[inline(always)]
@@ -107,8 +111,23 @@ impl<S: Store> SearchWorld<S> {
 
     #[inline(always)]
     fn follow(&mut self, process: Pid, reaction: Reaction) {
+        let reaction = if reaction.branches.is_empty() { reaction } else { self.pick(process, reaction.branches) };
         self.store.set(self.store.tables().machine_field(process), reaction.machine);
         (self.effects, self.tell) = (reaction.effects, reaction.tell);
+    }
+
+    #[cold]
+    fn pick(&mut self, process: Pid, outcomes: Range<u32>) -> Reaction {
+        let (count, picked) = (outcomes.len() as u32, outcomes.start + self.branch % outcomes.len() as u32);
+        (self.branch, self.branches) = (self.branch / count, self.branches * count);
+        if self.branches > MOST_BRANCHES {
+            let cause = format!("the choices of one move can go in more ways than the limit of {MOST_BRANCHES}");
+            self.store.refuse(Mistake::new(cause, "choose among fewer items, or with fewer processes"));
+            self.store.change::<JudgeState>(JUDGE, JudgeChange::Failure);
+            self.branches = 1;
+        }
+        self.store.note_picks(process, picked);
+        self.store.tables().branches[picked as usize].0.clone()
     }
 
     fn hear(&mut self, process: Pid, predecessors: Mask) {
@@ -178,8 +197,12 @@ impl<S: Store> World for SearchWorld<S> {
     fn post(&mut self, from: Pid, to: Pid, body: u32, loss: Option<Loss>) {
         let tables = self.store.tables();
         let predecessors = if tables.tracks_causality { self.store.get(tables.predecessors_field(from)) } else { 0 };
+        let link = tables.link(from, to);
+        if tables.ends_in_silence {
+            self.record(EnvironmentChange::Speak);
+        }
         if loss.is_none() {
-            self.change_channel(tables.link(from, to), ChannelChange::Append(Item { body, predecessors }));
+            self.change_channel(link, ChannelChange::Append(Item { body, predecessors }));
         }
     }
 

@@ -23,6 +23,7 @@ pub enum Action {
     Deliver(Selector),
     Timeout(Pid, Option<String>),
     Delay(Selector, Ticks),
+    Choose(Pid, usize),
     Step(u64),
     Wait(Ticks),
     Round,
@@ -52,6 +53,12 @@ pub enum Action {
     Miss(Pid, Selector),
     Suspect(Pid, Pid),
     Traitor(Pid, Strategy),
+    Forge {
+        from: Pid,
+        to: Pid,
+        kind: String,
+        fields: Vec<(String, String)>,
+    },
     Lie {
         message: Selector,
         field: String,
@@ -106,6 +113,10 @@ fn spaced(items: impl IntoIterator<Item = impl fmt::Display>) -> String {
     items.into_iter().map(|item| format!(" {item}")).collect()
 }
 
+fn assignments(fields: &[(String, String)]) -> String {
+    spaced(fields.iter().map(|(name, value)| format!("{}={}", Quoted(name), Quoted(value))))
+}
+
 impl fmt::Display for Command {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         if let Some(time) = self.at {
@@ -145,6 +156,10 @@ impl fmt::Display for Action {
                 write!(f, " {message} {}={}", Quoted(field), Quoted(value))
             }
             Action::Partition(sides) => f.write_str(&sides.iter().map(|side| spaced(side.iter())).join(" |")),
+            Action::Choose(process, pick) => write!(f, " {process} {pick}"),
+            Action::Forge { from, to, kind, fields } => {
+                write!(f, " {from}->{to} {}{}", Quoted(kind), assignments(fields))
+            }
             Action::Cut(from, to) => write!(f, " {from}->{to}"),
             Action::Omit { process, side, peers } => write!(f, " {process} {side}{}", spaced(peers.iter())),
             Action::Miss(process, message) => write!(f, " {process} {message}"),
@@ -158,8 +173,7 @@ impl fmt::Display for Selector {
         match self {
             Selector::Number(number) => write!(f, "m{number}"),
             Selector::Oldest { from, to, kind, fields } => {
-                let fields = fields.iter().map(|(name, value)| format!("{}={}", Quoted(name), Quoted(value)));
-                write!(f, "{from}->{to}{}{}", spaced(kind.as_deref().map(Quoted)), spaced(fields))
+                write!(f, "{from}->{to}{}{}", spaced(kind.as_deref().map(Quoted)), assignments(fields))
             }
         }
     }

@@ -2,6 +2,7 @@
 
 use super::precondition::Preconditions;
 use crate::engine::faults::corrupt::{Forger, Forgery};
+use crate::engine::faults::forge::forge;
 use crate::engine::semantics::step::step;
 use crate::engine::{Action, Engine, MessageKey, RecordKind, Side, Trigger};
 use crate::model::words::Mistake;
@@ -32,6 +33,11 @@ impl Engine {
                 self.log_lasting_fault(action);
                 self.turn_traitor(*process, *strategy);
             }
+            (None, Action::Forge { from, to, kind, fields }) => forge(self, (*from, *to), kind, fields)?,
+            (None, Action::Choose(process, pick)) => {
+                self.log_lasting_fault(action);
+                self.choices.queue(*process, *pick);
+            }
             (None, Action::Loop) => self.open_cycle(),
             (None, _) => {}
         }
@@ -58,6 +64,7 @@ impl Engine {
         let (effect, touches) = match action {
             Action::Partition(_) => ("messages that fall due across it are lost".to_string(), vec![]),
             Action::Cut(from, to) => ("messages that fall due on that link are lost".to_string(), vec![*from, *to]),
+            Action::Choose(process, pick) => (format!("{process} will pick item {pick}"), vec![*process]),
             Action::Heal => ("every link works again".to_string(), vec![]),
             Action::Omit { process, side: Side::None, .. } => (format!("{process} loses no more"), vec![*process]),
             Action::Omit { process, .. } => (format!("{process} silently loses those messages"), vec![*process]),

@@ -125,6 +125,11 @@ impl<'a> Parser<'a> {
     fn arguments(&mut self, verb: Verb) -> Result<Action, Mistake> {
         Ok(match verb {
             Verb::Invoke(operation) => Action::Invoke(self.process()?, self.invocation(operation)?),
+            Verb::Choose => Action::Choose(self.process()?, self.number("an item's place", u32::MAX.into())? as usize),
+            Verb::Forge => {
+                let (from, to, kind) = (self.sender()?, self.process()?, self.word("a kind of message")?.to_string());
+                Action::Forge { from, to, kind, fields: self.assignments()? }
+            }
             Verb::Round => Action::Round,
             Verb::Loop => Action::Loop,
             Verb::Traitor => Action::Traitor(self.process()?, self.strategy()?),
@@ -218,14 +223,19 @@ impl<'a> Parser<'a> {
             self.rest = &self.rest[1..];
             return Ok(Selector::Number(number));
         }
-        let (from, to, mut fields) = (self.sender()?, self.process()?, Vec::new());
+        let (from, to) = (self.sender()?, self.process()?);
         let is_kind = |word: &&str| word.starts_with(char::is_alphabetic) && self.rest.get(1) != Some(&Token::Equals);
         let kind = self.peek_word().filter(is_kind).map(str::to_uppercase);
         self.rest = &self.rest[usize::from(kind.is_some())..];
+        Ok(Selector::Oldest { from, to, kind, fields: self.assignments()? })
+    }
+
+    fn assignments(&mut self) -> Result<Vec<(String, String)>, Mistake> {
+        let mut fields = Vec::new();
         while let Some(name) = self.assignment() {
             fields.push((name.to_string(), self.word("a value")?.to_string()));
         }
-        Ok(Selector::Oldest { from, to, kind, fields })
+        Ok(fields)
     }
 
     fn sender(&mut self) -> Result<Pid, Mistake> {

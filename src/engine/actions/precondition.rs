@@ -49,8 +49,11 @@ impl Preconditions<'_> {
             Action::Heal => Move::Heal,
             Action::Omit { process, side, peers } => Move::Omit(*process, omission(*side, peers)),
             Action::Suspect(process, suspect) => Move::Suspect(self.live(*process)?, *suspect),
-            Action::Lie { message, .. } => return self.traitors_message(message.find(self.engine)?).map(|_| None),
-            Action::Delay(..) | Action::Corrupt { .. } | Action::Traitor(..) | Action::Loop => return Ok(None),
+            Action::Lie { message, .. } => return self.traitor(message.find(self.engine)?.from).map(|_| None),
+            Action::Forge { from, to, .. } => return self.check_forgery(self.live(*from)?, *to).map(|()| None),
+            Action::Choose(..) | Action::Delay(..) | Action::Corrupt { .. } | Action::Traitor(..) | Action::Loop => {
+                return Ok(None);
+            }
             Action::Step(_) | Action::Wait(_) | Action::Round | Action::Settle(_) => return Ok(None),
         }))
     }
@@ -95,11 +98,17 @@ impl Preconditions<'_> {
         ))
     }
 
-    fn traitors_message(&self, message: MessageKey) -> Result<MessageKey, Mistake> {
-        let sender = message.from;
+    fn traitor(&self, process: Pid) -> Result<Pid, Mistake> {
         let loyal =
-            || Mistake::new(format!("{sender} is loyal, and does not lie"), format!("`traitor {sender}` first"));
-        self.engine.health.strategy(sender).map(|_| message).ok_or_else(loyal)
+            || Mistake::new(format!("{process} is loyal, and does not lie"), format!("`traitor {process}` first"));
+        self.engine.health.strategy(process).map(|_| process).ok_or_else(loyal)
+    }
+
+    fn check_forgery(&self, from: Pid, to: Pid) -> Result<(), Mistake> {
+        let topology = &self.engine.setup.topology;
+        let remedy = || format!("{from} can send only to {}", topology.neighbours(from));
+        let stray = || Mistake::new(format!("{to} is not a neighbour of {from}"), remedy());
+        topology.linked(self.traitor(from)?, to).then_some(()).ok_or_else(stray)
     }
 }
 

@@ -15,6 +15,7 @@ pub enum Verb {
     Deliver,
     Timeout,
     Delay,
+    Choose,
     Step,
     Wait,
     Round,
@@ -33,6 +34,7 @@ pub enum Verb {
     Suspect,
     Traitor,
     Lie,
+    Forge,
 }
 
 /// The verbs that every problem has, each with its form and what it does.
@@ -42,6 +44,7 @@ const USAGE: &[(Verb, &str, &str)] = &[
     (Verb::Deliver, "deliver MSG", "that message arrives now"),
     (Verb::Timeout, "timeout P [TIMER]", "that timer fires now"),
     (Verb::Delay, "delay MSG T", "it arrives T ticks after it was sent"),
+    (Verb::Choose, "choose P N", "P's next choice is item N, counted from 0"),
     (Verb::Step, "step [N]", "the next N due events"),
     (Verb::Wait, "wait T", "all that falls due in the next T ticks"),
     (Verb::Round, "round", "the rest of this round, and the next one's sends"),
@@ -60,6 +63,7 @@ const USAGE: &[(Verb, &str, &str)] = &[
     (Verb::Suspect, "suspect P Q", "P believes Q dead until it hears from Q"),
     (Verb::Traitor, "traitor P [manual|silent|flip|split|random]", "P turns Byzantine"),
     (Verb::Lie, "lie MSG FIELD=VALUE", "a traitor's message says something else"),
+    (Verb::Forge, "forge P->Q KIND [FIELD=VALUE ..]", "a traitor sends a message of its own making"),
 ];
 
 impl Verb {
@@ -123,6 +127,8 @@ impl Action {
             Action::Deliver(..) => Verb::Deliver,
             Action::Timeout(..) => Verb::Timeout,
             Action::Delay(..) => Verb::Delay,
+            Action::Choose(..) => Verb::Choose,
+            Action::Forge { .. } => Verb::Forge,
             Action::Step(..) => Verb::Step,
             Action::Wait(..) => Verb::Wait,
             Action::Round => Verb::Round,

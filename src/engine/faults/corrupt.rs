@@ -91,7 +91,7 @@ pub(crate) fn readings(text: &str) -> impl Iterator<Item = Value> {
     [json, id, nothing, Some(Value::from(text))].into_iter().flatten()
 }
 
-fn is_modest(value: &Value) -> bool {
+pub fn is_modest(value: &Value) -> bool {
     match value {
         Value::Number(number) => number.as_f64().is_some_and(|number| number.abs() <= MAX_NUMBER as f64),
         Value::Array(items) => items.iter().all(is_modest),

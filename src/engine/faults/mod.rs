@@ -3,4 +3,5 @@
 pub mod byzantine;
 pub mod corrupt;
 pub mod diagnosis;
+pub mod forge;
 pub mod log;

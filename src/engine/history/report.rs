@@ -49,9 +49,9 @@ impl Report<'_> {
             "outputs" => self.outcomes.iter().filter_map(output).collect(),
             "processes" => object(setup.roster.iter().map(|one| (one, self.process(one, engine.judge.fields(one))))),
             "events" if engine.named.len() > 0 => object(engine.named.iter().map(|event| (&event.name, clocks(event)))),
-            "properties" => {
-                object(setup.properties().iter().map(|&property| (property, <&str>::from(engine.standing(property)))))
-            }
+            "properties" => object(
+                setup.properties().into_iter().map(|property| (property, <&str>::from(engine.standing(property)))),
+            ),
             _ => match self.rows(name)? {
                 Rows::Grants => self.outcomes.iter().filter(|one| one.is_grant()).map(grantee).collect(),
                 Rows::FromHistory(build) => build(self.outcomes),

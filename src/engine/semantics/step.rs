@@ -186,7 +186,7 @@ fn apply_effects<W: World>(world: &mut W, process: Pid) {
 }
 
 #[inline(always)]
-fn send<W: World>(world: &mut W, from: Pid, to: Pid, body: W::Body) {
+pub fn send<W: World>(world: &mut W, from: Pid, to: Pid, body: W::Body) {
     if world.shows_internals() {
         world.observe(Fact::Sent { from, to, message: world.contents(&body) });
     }

@@ -112,6 +112,8 @@ fn event(command: &Command, moved: Option<&LoggedMessage>) -> String {
         Action::Omit { process, side: Side::None, .. } => format!("{process} stops losing messages"),
         Action::Omit { process, .. } => format!("{process} starts to lose messages"),
         Action::Suspect(process, suspect) => format!("{process} believes {suspect} dead"),
+        Action::Choose(process, pick) => format!("{process}'s next choice is item {pick}"),
+        Action::Forge { from, to, kind, .. } => format!("{from} forges {kind} for {to}"),
         Action::Traitor(process, _) => format!("{process} turns traitor"),
     };
     words::clean_line(&command.at.map_or_else(|| event.clone(), |time| format!("at t={time} {event}")))

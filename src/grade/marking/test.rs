@@ -78,7 +78,7 @@ fn explore(
     lesson.scope.judged.retain(|property| !lesson.scope.breaks.contains(property));
     let attempt = |lesson: &Lesson, method, most_replies: u32| {
         let before = runner.usage();
-        let finding = check::search(&lesson.bare_start(), &lesson.scope, method, &mut |progress| {
+        let finding = check::search_lesson(lesson, method, &mut |progress| {
             let usage = runner.usage();
             let is_spent = usage.calls - before.calls > most_replies.into()
                 || usage.reply_bytes - before.reply_bytes > MOST_SEARCH_BYTES as u64

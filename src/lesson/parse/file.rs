@@ -3,6 +3,7 @@
 
 use std::collections::BTreeMap;
 
+use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
@@ -65,6 +66,10 @@ pub struct LessonFile {
     #[serde(default)]
     #[schemars(schema_with = "forms::workload")]
     pub workload: WorkloadFile,
+    /// The lesson's own properties, as in [property.one-token].
+    #[serde(default)]
+    #[schemars(with = "BTreeMap<String, PropertyFile>")]
+    pub property: IndexMap<Text, PropertyFile>,
     /// Budgets for `jeton check`.
     #[serde(default)]
     pub faults: FaultsFile,
@@ -93,8 +98,8 @@ pub struct TopologyFile {
     /// A count, or ids in ring order.
     #[schemars(schema_with = "forms::roster")]
     pub processes: Option<Any>,
-    /// For a tree or a custom shape.
-    #[schemars(schema_with = "forms::pairs")]
+    /// For a tree or a custom shape. A third number is a weight.
+    #[schemars(schema_with = "forms::edges")]
     pub edges: Option<Spanned<Vec<Any>>>,
 }
 
@@ -120,6 +125,9 @@ pub struct ProcessFile {
     /// Byzantine from the start.
     #[schemars(schema_with = "forms::strategy")]
     pub traitor: Option<Text>,
+    /// Its first choices, each counted from 0.
+    #[serde(default)]
+    pub choose: Vec<u32>,
 }
 
 #[derive(Default, Deserialize, JsonSchema)]
@@ -173,12 +181,38 @@ pub struct FaultsFile {
     pub early_timeouts: Option<Any>,
     #[schemars(schema_with = "forms::count")]
     pub tells: Option<Any>,
+    #[schemars(schema_with = "forms::count")]
+    pub partitions: Option<Any>,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "a table")]
+#[schemars(extend("required" = []))]
+pub struct PropertyFile {
+    /// One sentence, shown beside its verdict.
+    #[schemars(schema_with = "forms::string")]
+    pub means: Option<String>,
+    /// A CEL expression that is true after every event.
+    #[schemars(schema_with = "forms::string")]
+    pub always: Option<Text>,
+    /// One that is true at rest.
+    #[schemars(schema_with = "forms::string")]
+    pub finally: Option<Text>,
+    /// One that is true at least once.
+    #[schemars(schema_with = "forms::string")]
+    pub sometimes: Option<Text>,
 }
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a table")]
 #[schemars(extend("required" = []))]
 pub struct CheckFile {
+    /// With "steps", the search goes on from where the lesson's steps end.
+    #[schemars(schema_with = "forms::origin")]
+    pub from: Option<Text>,
+    /// The search tries every way to give these inputs to the processes.
+    #[schemars(schema_with = "forms::inputs")]
+    pub inputs: Option<Spanned<Vec<Any>>>,
     /// Replaces the lesson's `breaks` for `jeton check`.
     #[schemars(schema_with = "forms::properties")]
     pub breaks: Option<Vec<Text>>,

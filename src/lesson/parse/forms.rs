@@ -63,7 +63,12 @@ forms! {
     process: { "type": ["integer", "string"] }
     processes: { "type": "array", "items": { "type": ["integer", "string"] } }
     pair: { "type": "array", "items": { "type": ["integer", "string"] }, "minItems": 2, "maxItems": 2 }
-    pairs: { "type": "array", "items": pair(&mut SchemaGenerator::default()) }
+    edges: {
+        "type": "array",
+        "items": { "type": "array", "items": { "type": ["integer", "string"] }, "minItems": 2, "maxItems": 3 }
+    }
+    origin: { "enum": ["start", "steps"] }
+    inputs: { "type": "array", "items": { "type": ["number", "string"] }, "minItems": 1 }
     algorithm: { "enum": names(algorithms::ALL.iter().map(|entry| entry.spec.id)) }
     shape: { "enum": names(Shape::VARIANTS) }
     order: { "enum": names(Order::VARIANTS) }
@@ -71,6 +76,6 @@ forms! {
     verbs: { "type": "array", "items": { "enum": names(Verb::all()) } }
     properties: {
         "type": "array",
-        "items": { "enum": names(problems::ALL.iter().flat_map(|problem| problem.properties)) }
+        "items": { "anyOf": [{ "enum": names(problems::ALL.iter().flat_map(|problem| problem.properties)) }, { "type": "string" }] }
     }
 }

@@ -2,8 +2,8 @@
 
 use strum::VariantArray;
 
-use super::file::{FaultsFile, LessonFile};
-use super::source::Flaw;
+use super::file::{Any, FaultsFile, LessonFile};
+use super::source::{At, Flaw};
 use super::values;
 use crate::engine::{Setup, Workload};
 use crate::lesson::{either, properties};
@@ -20,6 +20,7 @@ pub enum Fault {
     Traitors,
     EarlyTimeouts,
     Tells,
+    Partitions,
 }
 
 impl Fault {
@@ -34,6 +35,7 @@ impl Fault {
             Fault::Traitors => "traitor",
             Fault::EarlyTimeouts => "early time-out",
             Fault::Tells => "tell",
+            Fault::Partitions => "partition",
         };
         words::count(number, noun)
     }
@@ -43,8 +45,19 @@ impl Fault {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Budget([u8; Fault::VARIANTS.len()]);
 
+/// Where a search of a lesson begins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::VariantArray)]
+#[strum(serialize_all = "lowercase")]
+pub enum Origin {
+    Start,
+    Steps,
+}
+
 #[derive(Clone, Debug)]
 pub struct Scope {
+    pub origin: Origin,
+    /// The inputs to give the processes in every way. With none, they keep the lesson's.
+    pub inputs: Vec<toml::Value>,
     /// The whole workload, even where the steps leave it out.
     pub workload: Workload,
     pub budget: Budget,
@@ -62,7 +75,11 @@ impl Scope {
         breaks: &[Property],
     ) -> Result<Scope, Flaw> {
         let breaks = file.check.breaks.as_ref().map_or(Ok(breaks.to_vec()), |names| properties(names, setup))?;
+        let input = |input: &Any| values::input(input.get_ref()).at(input).map(|_| input.get_ref().clone());
+        let inputs = file.check.inputs.iter().flat_map(|inputs| inputs.get_ref()).map(input);
         Ok(Scope {
+            origin: file.check.from.as_ref().map_or(Ok(Origin::Start), |name| values::named("starting point", name))?,
+            inputs: inputs.collect::<Result<_, _>>()?,
             workload: setup.workload.clone(),
             budget: Budget::read(&file.faults)?,
             judged: either(setup, kept, &breaks),
@@ -85,6 +102,7 @@ impl Budget {
                 Fault::Traitors => &file.traitors,
                 Fault::EarlyTimeouts => &file.early_timeouts,
                 Fault::Tells => &file.tells,
+                Fault::Partitions => &file.partitions,
             };
             budget.0[fault as usize] =
                 values::optional(key, |count| values::whole(count, 0..=u8::MAX.into()))?.unwrap_or(0) as u8;

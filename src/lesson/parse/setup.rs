@@ -47,6 +47,7 @@ pub fn read(file: &LessonFile) -> Result<Setup, Flaw> {
         code,
         author: Author::Jeton,
         problem,
+        assertions: Default::default(),
         options,
         inputs,
         profile,
@@ -88,6 +89,7 @@ fn beginning(file: &ProcessFile, roster: &Roster, problem: &dyn Problem) -> Resu
         traitor: file.traitor.as_ref().map(strategy).transpose()?,
         clock: optional(&file.clock, values::count)?.unwrap_or(0),
         down: file.down,
+        choices: file.choose.iter().map(|&pick| pick as usize).collect(),
         suspects: optional(&file.suspects, |list| values::processes(list, roster))?.unwrap_or_default(),
     })
 }

@@ -8,6 +8,7 @@ use toml::{Spanned, Value};
 use super::file::{Any, ProcessFile, Text, TopologyFile};
 use super::source::{At, Flaw};
 use super::values;
+use crate::engine::MAX_TICKS;
 use crate::model::words;
 use crate::model::words::Mistake;
 use crate::model::{Id, MAX_PROCESSES, Pid, Roster, Shape, Topology, Wiring};
@@ -80,13 +81,19 @@ pub fn topology(file: &TopologyFile, roster: &Roster, wiring: Wiring, algorithm:
         None => natural,
     };
     let place = file.shape.as_ref().unwrap_or(algorithm);
-    let topology = match &file.edges {
+    let mut topology = match &file.edges {
         Some(edges) => drawn(shape, edges, roster)?,
         None if shape == Shape::Custom => {
             return Err(Flaw::new(place, "a custom shape has no edges", "add `edges = [[1, 2], [2, 3]]`"));
         }
+        None if shape == Shape::Random && !matches!(wiring, Wiring::Connected | Wiring::Any) => {
+            let cause = format!("{} needs certain links, which a random shape may not have", algorithm.get_ref());
+            return Err(Flaw::new(place, cause, format!("use `shape = \"{natural}\"`, which is its default")));
+        }
         None => Topology::regular(shape, roster, if let Wiring::Hub(hub) = wiring { hub } else { roster.first() }),
     };
+    // An algorithm for a ring skips along it past those that it thinks dead.
+    topology.is_binding = shape != Shape::Complete && wiring != Wiring::Ring;
     let Some((a, b)) = topology.gap(wiring, roster) else { return Ok(topology) };
     let need = if wiring == Wiring::Connected { "path" } else { "link" };
     let cause = format!("{} needs a {need} between {a} and {b}, and this {shape} shape has none", algorithm.get_ref());
@@ -102,11 +109,14 @@ fn drawn(shape: Shape, list: &Spanned<Vec<Any>>, roster: &Roster) -> Result<Topo
             "use `shape = \"tree\"` or \"custom\"",
         ));
     }
-    let mut edges = Vec::new();
+    let (mut edges, mut weights) = (Vec::new(), BTreeMap::new());
     // By slot, a label that those joined so far have in common.
     let mut parts: Vec<usize> = (0..roster.len()).collect();
     for edge in list.get_ref() {
-        let (a, b) = values::pair(edge.get_ref(), roster).at(edge)?;
+        let ((a, b), weight) = weighted(edge.get_ref(), roster).at(edge)?;
+        if weights.insert((a.min(b), a.max(b)), weight).is_some_and(|earlier| earlier != weight) {
+            return Err(Flaw::new(edge, format!("{a} and {b} are joined twice, with two weights"), "keep one edge"));
+        }
         let (part, joined) = (parts[a.slot()], parts[b.slot()]);
         if a == b {
             return Err(Flaw::new(edge, format!("this edge joins {a} to itself"), "remove it"));
@@ -122,6 +132,20 @@ fn drawn(shape: Shape, list: &Spanned<Vec<Any>>, roster: &Roster) -> Result<Topo
         Some(apart) => {
             Err(Flaw::new(list, format!("this tree does not join {apart} to {}", roster.first()), "add an edge"))
         }
-        None => Ok(Topology::with_edges(shape, roster, &edges)),
+        None => {
+            let mut topology = Topology::with_edges(shape, roster, &edges);
+            let given = weights.into_iter().filter_map(|(ends, weight)| Some((ends, weight?)));
+            given.for_each(|((a, b), weight)| topology.set_weight(a, b, weight));
+            Ok(topology)
+        }
+    }
+}
+
+fn weighted(edge: &Value, roster: &Roster) -> Result<((Pid, Pid), Option<u64>), Mistake> {
+    match edge.as_array().map(Vec::as_slice) {
+        Some([ends @ .., weight]) if ends.len() == 2 => {
+            Ok((values::pair(&ends.to_vec().into(), roster)?, Some(values::whole(weight, 0..=MAX_TICKS)?)))
+        }
+        _ => Ok((values::pair(edge, roster)?, None)),
     }
 }

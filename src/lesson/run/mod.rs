@@ -86,6 +86,7 @@ impl<'a> Run<'a> {
             run.check_loop()?;
             run.end();
         }
+        run.check_expressions()?;
         // After a first fault, what comes of it is no news.
         if let Some(misfit) = run.misfit.as_ref().filter(|_| run.failed_expectations.is_empty()) {
             let misfit = lesson.source.diagnose(misfit);
@@ -128,6 +129,7 @@ impl<'a> Run<'a> {
                 break;
             }
         }
+        run.check_expressions()?;
         let unproven = lesson.challenge.as_ref().and_then(|challenge| challenge.prove(lesson).err());
         run.failed_expectations.extend(unproven.map(|flaw| lesson.source.diagnose(&flaw)));
         Ok(run)
@@ -207,6 +209,11 @@ impl<'a> Run<'a> {
         }
         self.tell(|audience, engine| audience.answer(question, Report { engine, outcomes: &engine.trace.outcomes }));
         Ok(())
+    }
+
+    /// An expression that cannot be evaluated is a mistake in the lesson.
+    fn check_expressions(&self) -> Result<(), Diagnostic> {
+        self.engine.failure().filter(|_| self.engine.truths.has_failed).map_or(Ok(()), |why| Err(why.clone().into()))
     }
 
     fn check_loop(&self) -> Result<(), Diagnostic> {

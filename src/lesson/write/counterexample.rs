@@ -8,7 +8,7 @@ use toml::{Table, Value};
 use super::save;
 use crate::engine::{Command, Conditions, Engine, Setup, Strategy, Trace};
 use crate::lesson::parse::workload;
-use crate::lesson::{Diagnostic, Lesson, Marking};
+use crate::lesson::{Diagnostic, Lesson, Marking, Origin};
 use crate::model::Property;
 
 impl Lesson {
@@ -22,7 +22,15 @@ impl Lesson {
         Engine::new(Arc::new(setup), Trace::default())
     }
 
-    /// A lesson that plays these commands from [`Lesson::bare_start`], and so breaks these properties.
+    /// Where a search of it begins, before any steps that it stages.
+    pub fn search_start(&self) -> Engine {
+        match self.scope.origin {
+            Origin::Start => self.bare_start(),
+            Origin::Steps => Engine::new(self.setup.clone(), Trace::default()),
+        }
+    }
+
+    /// A lesson that plays these commands from [`Lesson::search_start`], and so breaks these properties.
     /// `outcome` is what it says at the end.
     pub fn counterexample_text(
         &self,
@@ -34,11 +42,18 @@ impl Lesson {
         document.remove("beside");
         document.remove("challenge");
         document.remove(Marking::KEY);
-        document.insert("title".into(), format!("{}: a counterexample", self.setup.spec.name).into());
+        let what = if broken.is_empty() { "a schedule" } else { "a counterexample" };
+        document.insert("title".into(), format!("{}: {what}", self.setup.spec.name).into());
         document.insert("summary".into(), outcome.into());
         document.insert("breaks".into(), broken.iter().map(ToString::to_string).collect_vec().into());
         document.insert("step".into(), steps(commands, outcome).into());
-        remove_chance(&mut document);
+        if let Some(Value::Table(check)) = document.get_mut("check") {
+            check.retain(|key, _| !["from", "inputs"].contains(&key));
+        }
+        match self.scope.origin {
+            Origin::Start => remove_chance(&mut document),
+            Origin::Steps => workload::state(&mut document, &self.setup.workload),
+        }
         let mut with_workload = document.clone();
         if save::state_breaks(&mut with_workload, self)
             .is_ok_and(|breaks| broken.iter().all(|one| breaks.contains(one)))
@@ -56,7 +71,7 @@ fn steps(commands: &[Command], outcome: &str) -> Vec<Table> {
         let actions = (!actions.is_empty()).then(|| ("do".to_string(), Value::from(actions)));
         Table::from_iter([("say".to_string(), say.into())].into_iter().chain(actions))
     };
-    let opening = "A search found this schedule. Step through it, and watch for where it goes wrong.";
+    let opening = "A search found this schedule. Step through it, and watch where it leads.";
     vec![step(opening, commands.iter().map(ToString::to_string).collect()), step(outcome, Vec::new())]
 }
 

@@ -7,15 +7,15 @@ mod process;
 use std::collections::VecDeque;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 use slab::Slab;
 
 pub use numbered::Interner;
 pub use process::Stimulus;
 
 use super::{
-    Algorithm, Datum, Effect, Evidence, Message, Pid, PidSet, Reason, Roster, Stamp, Surroundings, Topology, Variable,
-    View,
+    Algorithm, Chooser, Datum, Effect, Evidence, Message, Pid, PidSet, Reason, Roster, Stamp, Surroundings, Topology,
+    Variable, View,
 };
 use numbered::Numbered;
 use process::Process;
@@ -48,6 +48,7 @@ pub trait Machines: Send + Sync {
         stimulus: Stimulus<Body>,
         effects: &mut VecDeque<Effect<Body>>,
         reason: Option<&mut Reason>,
+        chooser: Chooser,
     ) -> Option<Stamp>;
 
     fn view(&self, around: Surroundings) -> View;
@@ -74,6 +75,8 @@ pub trait Machines: Send + Sync {
     fn body_fingerprint(&self, body: Body) -> u64;
     /// Returns whether the value suited the field.
     fn rewrite(&mut self, body: Body, field: &str, value: Value) -> bool;
+    /// A message from its `kind` and its fields, if the algorithm has one like that.
+    fn forge(&mut self, message: Map<String, Value>) -> Option<Body>;
     fn copy(&mut self, body: Body) -> Body;
     fn discard(&mut self, body: Body);
 
@@ -157,10 +160,11 @@ impl<A: Algorithm> Machines for Typed<A> {
         stimulus: Stimulus<Body>,
         effects: &mut VecDeque<Effect<Body>>,
         reason: Option<&mut Reason>,
+        chooser: Chooser,
     ) -> Option<Stamp> {
         let process = &mut self.processes[around.me.slot()];
         let stimulus = stimulus.map(|body| self.messages.try_remove(body.key as usize));
-        let lamport = process.react(&self.algorithm, around, stimulus, &mut self.effects, reason);
+        let lamport = process.react(&self.algorithm, around, stimulus, &mut self.effects, reason, chooser);
         for effect in self.effects.drain(..) {
             effects.push_back(effect.map(|message| store(message, &mut self.messages, &mut self.kinds)));
         }
@@ -239,6 +243,12 @@ impl<A: Algorithm> Machines for Typed<A> {
     fn rewrite(&mut self, body: Body, field: &str, value: Value) -> bool {
         let rewritten = self.message(body).and_then(|message| message.with_field(field, value));
         rewritten.map(|message| self.messages[body.key as usize] = message).is_some()
+    }
+
+    fn forge(&mut self, given: Map<String, Value>) -> Option<Body> {
+        let message: A::Message = serde_json::from_value(given.clone().into()).ok()?;
+        let has_field = |name: &String| name == "kind" || message.fields().iter().any(|(field, _)| field == name);
+        given.keys().all(has_field).then(|| store(message.clone(), &mut self.messages, &mut self.kinds))
     }
 
     fn copy(&mut self, body: Body) -> Body {

@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
 use super::process::{Process, Stimulus};
-use crate::model::{Algorithm, Datum, Effect, Message, Stamp, Surroundings, View};
+use crate::model::{Algorithm, Chooser, Datum, Effect, Message, Stamp, Surroundings, View};
 
 /// Numbers each process's states, from 0 for the one that it has now, and the bodies of messages.
 pub trait Interner: Send + Sync {
@@ -17,8 +17,11 @@ pub trait Interner: Send + Sync {
         machine: u32,
         stimulus: Stimulus<u32>,
         effects: &mut Vec<Effect<u32>>,
+        chooser: Chooser,
     ) -> (u32, u32);
     fn view(&self, around: Surroundings, machine: u32) -> View;
+    /// `None` for a `tell`.
+    fn kind(&self, body: u32) -> Option<&str>;
     /// A record of its kind and its fields.
     fn contents(&self, body: u32) -> Datum;
     /// The field that a traitor would change.
@@ -73,6 +76,7 @@ impl<A: Algorithm> Interner for Numbered<A> {
         machine: u32,
         stimulus: Stimulus<u32>,
         effects: &mut Vec<Effect<u32>>,
+        chooser: Chooser,
     ) -> (u32, u32) {
         let (slot, is_local) = (around.me.slot(), stimulus == Stimulus::Local);
         let stimulus = match stimulus {
@@ -83,13 +87,17 @@ impl<A: Algorithm> Interner for Numbered<A> {
             other => other.map(|_| None),
         };
         let (mut process, mut typed) = (self.states[slot][machine as usize].clone(), Vec::new());
-        let stamp = process.react(&self.algorithm, around, stimulus, &mut typed, None).unwrap_or(0);
+        let stamp = process.react(&self.algorithm, around, stimulus, &mut typed, None, chooser).unwrap_or(0);
         effects.extend(typed.into_iter().map(|effect| effect.map(|message| self.body(Some(message), stamp))));
         (self.state(slot, process), if is_local { self.body(None, stamp) } else { 0 })
     }
 
     fn view(&self, around: Surroundings, machine: u32) -> View {
         self.algorithm.view(&self.states[around.me.slot()][machine as usize].state, around)
+    }
+
+    fn kind(&self, body: u32) -> Option<&str> {
+        self.bodies[body as usize].0.as_ref().map(Message::kind)
     }
 
     fn contents(&self, body: u32) -> Datum {

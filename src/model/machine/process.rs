@@ -1,7 +1,8 @@
 //! One process: an algorithm's state, with the Lamport clock and suspicions kept for it.
 
+use crate::model::words::Mistake;
 use crate::model::{
-    Algorithm, Effect, Event, Invocation, Node, Pid, PidSet, Reason, Round, Stamp, Surroundings, Timer,
+    Algorithm, Chooser, Effect, Event, Invocation, Node, Pid, PidSet, Reason, Round, Stamp, Surroundings, Timer,
 };
 
 /// What sets off an event.
@@ -59,12 +60,16 @@ impl<S> Process<S> {
         stimulus: Stimulus<A::Message>,
         effects: &mut Vec<Effect<A::Message>>,
         reason: Option<&mut Reason>,
+        chooser: Chooser,
     ) -> Option<Stamp> {
         let is_boot = matches!(stimulus, Stimulus::Boot);
         if let Some(event) = self.prepare(algorithm, around, stimulus) {
             let clock = algorithm.reads_clock().then_some(self.lamport + 1);
-            let mut node = Node::new(around, clock, &self.suspects, effects, reason);
+            let mut node = Node::new(around, clock, &self.suspects, effects, reason, chooser);
             algorithm.handle(&mut self.state, event, &mut node);
+        }
+        if around.topology.is_binding {
+            keep_to_links(around, effects);
         }
         if is_boot && !effects.iter().any(|effect| matches!(effect, Effect::Send { .. })) {
             return None;
@@ -103,5 +108,17 @@ impl<S> Process<S> {
             Stimulus::Round(round) => Some(Event::Round(round)),
             Stimulus::Local => None,
         }
+    }
+}
+
+/// Replaces all the effects by a failure, if one of them sends along a link that is not there.
+fn keep_to_links<M>(around: Surroundings, effects: &mut Vec<Effect<M>>) {
+    let stray = effects.iter().find_map(|effect| match *effect {
+        Effect::Send { to, .. } if !around.topology.linked(around.me, to) => Some(to),
+        _ => None,
+    });
+    if let Some(to) = stray {
+        let cause = format!("{} sent a message to {to}, which is not a neighbour", around.me);
+        *effects = vec![Effect::Fail(Mistake::new(cause, "link the two, or use `shape = \"complete\"`").into())];
     }
 }

@@ -144,6 +144,11 @@ impl ProblemSpec {
         starter: Starter { process: "", workload: "", steps: "", handlers: &["init", "message"] },
     };
 
+    /// Rounds go on until all have decided or, where nothing is decided, until one is silent.
+    pub fn has_decisions(&self) -> bool {
+        self.outputs.iter().any(|output| output.role == OutputRole::Decision)
+    }
+
     pub fn keeps_invocations(&self) -> bool {
         matches!(self.section, Some(Section { rows: Rows::FromHistory(_), .. }))
     }

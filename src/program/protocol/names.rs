@@ -1,7 +1,8 @@
 //! The names that a program makes up for its timers and variables, which the engine holds for good.
 
 use std::collections::BTreeSet;
-use std::sync::{Mutex, PoisonError};
+
+use crate::model::words::intern;
 
 pub const MOST_CHARS: usize = 64;
 
@@ -20,15 +21,4 @@ impl Names {
             Some(lasting)
         })
     }
-}
-
-/// The one lasting copy of this name. Callers bound how many names they ask for.
-fn intern(name: &str) -> &'static str {
-    static NAMES: Mutex<BTreeSet<&'static str>> = Mutex::new(BTreeSet::new());
-    let mut names = NAMES.lock().unwrap_or_else(PoisonError::into_inner);
-    names.get(name).copied().unwrap_or_else(|| {
-        let lasting: &'static str = String::leak(name.to_string());
-        names.insert(lasting);
-        lasting
-    })
 }

@@ -8,7 +8,7 @@ use ratatui::style::Style;
 
 use super::draw::{draw_page, page_width};
 use super::{App, Overlay};
-use crate::check::{Counterexample, Cutoff, Finding, Progress, Verdict, verdict};
+use crate::check::{Counterexample, Cutoff, Finding, Gravity, Progress, Verdict, Witness, verdict};
 use crate::lesson::{Diagnostic, Lesson, Overrides, Source};
 use crate::model::words;
 use crate::tui::canvas::{Surface, wrapped};
@@ -78,11 +78,16 @@ impl App {
         let bounds = verdict::bounds(&player.lesson.setup, &scope).map(|(label, bound)| format!("{label}: {bound}"));
         let mut advice = None;
         let verdict = match search.finding() {
-            Ok(Finding { verdict: Verdict::Holds, progress }) => {
-                format!("✓ {}", verdict::holds(&scope.judged, progress))
+            Ok(finding @ Finding { verdict: Verdict::Holds, .. }) => {
+                let witnesses = finding.witnesses.iter().map(Witness::sentence);
+                let sentences = [verdict::holds(&scope.judged, &finding)].into_iter().chain(witnesses);
+                sentences.map(|sentence| format!("✓ {sentence}")).join("\n")
             }
-            Ok(Finding { verdict: Verdict::Incomplete(cutoff), progress }) => verdict::shortfall(cutoff, progress),
-            Ok(Finding { verdict: Verdict::Violated(found), progress }) => match open(player, &found, root) {
+            Ok(Finding { verdict: Verdict::Incomplete(cutoff), progress, .. }) => verdict::shortfall(cutoff, progress),
+            Ok(Finding { verdict: Verdict::Violated(found), .. }) if found.gravity == Gravity::Unreached => {
+                found.outcome().iter().map(|line| format!("✗ {line}.")).join("\n")
+            }
+            Ok(Finding { verdict: Verdict::Violated(found), progress, .. }) => match open(player, &found, root) {
                 Ok(way_back) => {
                     advice =
                         Some(format!("{way_back}. Close this, then → steps through it and v goes to the violation."));
@@ -100,7 +105,8 @@ impl App {
 
 fn account(found: &Counterexample) -> String {
     let outcome = found.outcome().iter().map(|line| format!("✗ {line}")).join("\n");
-    format!("After {}:\n{outcome}", words::count(found.story.len(), "action"))
+    let after = format!("After {}:\n{outcome}", words::count(found.story.len(), "action"));
+    found.variation.sentences().chain([after]).join(" ")
 }
 
 /// Puts the counterexample on screen, at its first action, and returns where it is.

@@ -47,7 +47,7 @@ pub fn candidates(before: &str, engine: &Engine) -> Vec<String> {
             let channels = tickets().map(|ticket| format!("{}->{}", ticket.from, ticket.to)).unique();
             tickets().map(|ticket| format!("m{}", ticket.number)).chain(channels).collect()
         }
-        (Verb::Tell | Verb::Cut, 0) => processes().map(|process| process + "->").collect(),
+        (Verb::Tell | Verb::Cut | Verb::Forge, 0) => processes().map(|process| process + "->").collect(),
         (_, 0) | (Verb::Suspect, 1) | (Verb::Omit, 2..) | (Verb::Partition, _) => processes().collect(),
         (Verb::Invoke(operation), _) => setup.settings(operation).map(|key| format!("{key}=")).collect(),
         (Verb::Crash, 1) => vec!["reaching".to_string()],
@@ -63,7 +63,8 @@ pub fn candidates(before: &str, engine: &Engine) -> Vec<String> {
             let fields = claims.map(|(field, _)| field).unique();
             fields.cartesian_product(setup.problem.values()).map(|(field, value)| format!("{field}={value}")).collect()
         }
-        (Verb::Corrupt | Verb::Lie, _) => setup
+        (Verb::Forge, 1) => setup.spec.messages.iter().map(|message| message.kind.to_string()).collect(),
+        (Verb::Corrupt | Verb::Lie | Verb::Forge, _) => setup
             .spec
             .messages
             .iter()

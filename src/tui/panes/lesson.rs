@@ -155,7 +155,7 @@ fn test_news(RunView { lesson, timeline, .. }: &RunView) -> Option<(Tone, String
 /// How the run has turned out, for when no script says so.
 fn latest_event(timeline: &Timeline) -> Option<(Tone, String)> {
     let engine = timeline.engine();
-    let broken = engine.setup().properties().iter().find_map(|&property| match engine.standing(property) {
+    let broken = engine.setup().properties().into_iter().find_map(|property| match engine.standing(property) {
         Standing::Violated { time, account } => {
             Some(format!("✗ {} is violated at t={time}: {account}.", property.in_words()))
         }

@@ -40,7 +40,7 @@ impl Mark {
 pub fn draw(run: &RunView, area: Rect, surface: &mut Surface) {
     let theme = surface.theme;
     run.text_pane(Pane::Properties, "Properties", area, surface, |width| {
-        let mut properties = run.lesson.setup.properties().to_vec();
+        let mut properties = run.lesson.setup.properties();
         properties.sort_by_key(|&property| !matches!(run.engine.standing(property), Standing::Violated { .. }));
         let mut lines = match properties.as_slice() {
             [] => wrapped("There are none to judge here.", width, theme.faint),
@@ -67,7 +67,7 @@ fn lines(run: &RunView, property: Property, width: u16, theme: Theme) -> Vec<Lin
         Standing::Violated { time, account } => (format!("violated at t={time}"), Some(account.clone())),
     };
     let remark = if run.lesson.judged.contains(&property) { "" } else { " (not judged)" };
-    let is_debt = run.engine.judge().debts().iter().any(|debt| debt.property == property);
+    let is_debt = run.engine.debts().iter().any(|debt| debt.property == property);
     let waits = if is_debt && run.engine.run_state() == RunState::Stuck { run.engine.why_stuck() } else { Vec::new() };
     let indented = |text: &str, style| hanging(vec!["  ".into()], text, width, style);
     let mut lines = hanging(

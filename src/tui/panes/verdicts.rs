@@ -18,8 +18,8 @@ pub fn draw(run: &RunView, area: Rect, surface: &mut Surface) {
         return surface.line(area, 0, Line::styled(text, surface.theme.token));
     }
     let theme = surface.theme;
-    let all = run.lesson.setup.properties().iter();
-    let (marks, mut spans): (Vec<_>, Vec<_>) = all.filter_map(|&property| verdict(run, property, theme)).unzip();
+    let all = run.lesson.setup.properties().into_iter();
+    let (marks, mut spans): (Vec<_>, Vec<_>) = all.filter_map(|property| verdict(run, property, theme)).unzip();
     let width = |spans: &[Span]| spans.iter().map(Span::width).sum::<usize>();
     let warning = Span::styled(" ! warning: see p ", theme.token);
     if !run.lesson.setup.warnings().is_empty() && width(&spans) + warning.width() <= area.width.into() {

@@ -7,7 +7,7 @@ use std::thread::{self, JoinHandle};
 
 use crate::check::{self, Finding, Limit, Method};
 use crate::engine::{Engine, Standing, Strategy, Timeline, Trace};
-use crate::lesson::{Fault, Lesson, Scope};
+use crate::lesson::{self, Fault, Lesson, Scope};
 use crate::model::words::Mistake;
 use crate::tui::crash;
 
@@ -96,26 +96,36 @@ impl Search {
         let (branch, setup) = (timeline.current_branch(), &lesson.setup);
         let is_scripted = |strategy: Option<Strategy>| strategy.is_some_and(|strategy| strategy != Strategy::Manual);
         let is_bare = setup.network.is_reliable() && !setup.initial_states.iter().any(|one| is_scripted(one.traitor));
-        let (engine, root) = match request.origin {
-            Origin::Present => (timeline.engine().clone(), Root::Branch { branch, position: timeline.position() }),
-            Origin::Start if is_bare => {
-                (Engine::new(setup.clone(), Trace::default()), Root::Branch { branch, position: 0 })
-            }
-            Origin::Start => (lesson.bare_start(), Root::NewLesson),
-        };
         let mut scope = lesson.scope.clone();
         request.extra.into_iter().for_each(|fault| scope.budget.grant(fault));
+        let has_one_start = scope.origin == lesson::Origin::Start && scope.inputs.is_empty();
+        let start = (request.origin == Origin::Start).then(|| Engine::new(setup.clone(), Trace::default()));
+        // With no engine to search from, the search sets the lesson up itself.
+        let (engine, root) = match start {
+            None => (Some(timeline.engine().clone()), Root::Branch { branch, position: timeline.position() }),
+            Some(start) if is_bare && has_one_start && start.choices.first_draw.is_none() => {
+                (Some(start), Root::Branch { branch, position: 0 })
+            }
+            Some(_) => (None, Root::NewLesson),
+        };
         if request.origin == Origin::Present {
-            scope.judged.retain(|&property| !matches!(engine.standing(property), Standing::Violated { .. }));
+            let is_broken = |property| matches!(timeline.engine().standing(property), Standing::Violated { .. });
+            scope.judged.retain(|&property| setup.assertions.is_sometimes(property) || !is_broken(property));
+            (scope.origin, scope.inputs) = (lesson::Origin::Start, Vec::new());
         }
         let signals = Arc::<Signals>::default();
-        let (handle, asked) = (CancelOnDrop(signals.clone()), scope.clone());
+        let (handle, mut asked) = (CancelOnDrop(signals.clone()), lesson.clone());
+        asked.scope = scope.clone();
         let worker = thread::spawn(move || {
             let _permit = permit;
-            check::search(&engine, &asked, method, &mut |progress| {
+            let watcher = &mut |progress: check::Progress| {
                 signals.states.store(progress.states, Relaxed);
                 if signals.is_cancelled.load(Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-            })
+            };
+            match engine {
+                Some(engine) => check::search(&engine, &asked.scope, method, watcher),
+                None => check::search_lesson(&asked, method, watcher),
+            }
         });
         Search { signals: handle, worker, origin: request.origin, root, scope }
     }

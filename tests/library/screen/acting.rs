@@ -57,8 +57,10 @@ fn the_menus_offer_every_action_that_does_more_than_pass_time() {
         Screen::play("paxos").press("f enter").text(),
         Screen::play("atomic-broadcast").press("f enter").text(),
         Screen::play("oral-messages").act("traitor p1").click("m1 ").text(),
+        Screen::play("oral-messages").act("traitor p1").press("f enter").text(),
     ];
-    for verb in Verb::all().filter(|&verb| !verb.only_passes_time() && verb != Verb::Loop) {
+    // No built-in algorithm makes a choice.
+    for verb in Verb::all().filter(|verb| !verb.only_passes_time() && ![Verb::Loop, Verb::Choose].contains(verb)) {
         let items = [format!("│   {verb} "), format!("│ › {verb} ")];
         assert!(menus.iter().any(|menu| items.iter().any(|item| menu.contains(item))), "no menu offers {verb}");
     }

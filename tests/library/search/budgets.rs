@@ -67,6 +67,7 @@ fn fault(kind: Fault, trial: &Trial, monkey: &mut Monkey) -> Option<String> {
         }
         Fault::Traitors => format!("traitor {p} {}", monkey.pick(Strategy::VARIANTS)),
         Fault::EarlyTimeouts => format!("timeout {p}"),
+        Fault::Partitions => format!("partition {p} | {}", everyone.iter().filter(|&&other| other != p).join(" ")),
         Fault::Tells => Some(format!("tell {p}->{q}")).filter(|_| p != q)?,
     })
 }
@@ -123,4 +124,5 @@ for_each_budget! {
     a_traitor: "traitors = 1",
     an_early_time_out: "early-timeouts = 1",
     a_tell: "tells = 1",
+    a_partition: "partitions = 1",
 }

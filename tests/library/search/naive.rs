@@ -1,15 +1,17 @@
 //! A plain breadth-first search that clones the engine and tries actions. It shares nothing with `check`.
 
 use std::collections::{BTreeSet, HashMap};
+use std::iter::repeat;
 use std::path::Path;
+use std::sync::Arc;
 
 use itertools::Itertools;
 
 use super::exhaust;
 use jeton::algorithms;
-use jeton::check::Verdict;
+use jeton::check::{Gravity, Verdict};
 use jeton::engine::{Action, Command, Engine, Order, Standing};
-use jeton::lesson::{Budget, Fault, Lesson, Overrides};
+use jeton::lesson::{Budget, Fault, Lesson, Origin, Overrides};
 use jeton::model::{Phase, Pid, TimerKind};
 use jeton::program::sandbox::Confinement;
 use jeton::program::{Limits, Runner};
@@ -20,6 +22,7 @@ struct State {
     budget: Budget,
     inputs_left: Vec<u64>,
     omitters: BTreeSet<Pid>,
+    is_split: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -32,12 +35,13 @@ enum Why {
     Omission(Option<Fault>, String),
 }
 
-#[derive(Debug, PartialEq)]
-enum Outcome {
-    Holds,
+/// The worst first.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Outcome {
     Unsafe { actions: usize },
     Stuck { actions: usize },
     Starves,
+    Holds,
 }
 
 impl State {
@@ -65,6 +69,7 @@ impl State {
                 self.budget,
                 &self.inputs_left,
                 &self.omitters,
+                self.is_split,
                 timers.collect_vec(),
                 causality
             )
@@ -76,6 +81,14 @@ impl State {
         lesson.setup.roster.iter().for_each(|process| self.process_moves(process, lesson, &mut moves));
         self.message_moves(lesson, &mut moves);
         self.timer_moves(lesson, &mut moves);
+        moves.extend(self.is_split.then(|| ("heal".to_string(), Why::Fault(None))));
+        for side in lesson.setup.roster.iter().powerset().filter(|_| !self.is_split) {
+            let rest = lesson.setup.roster.iter().filter(|p| !side.contains(p)).join(" ");
+            let action = format!("partition {} | {rest}", side.iter().join(" "));
+            moves.extend(
+                (!side.is_empty() && !rest.is_empty()).then_some((action, Why::Fault(Some(Fault::Partitions)))),
+            );
+        }
         if self.engine.round().is_some() && self.engine.next_time().is_some() {
             moves.push(("round".into(), Why::Duty("round".into())));
         }
@@ -95,6 +108,8 @@ impl State {
             ("mutual-exclusion", _) => Some((format!("request {p}"), Why::Input)),
             ("election", _) => Some((format!("elect {p}"), Why::Input)),
             ("atomic-broadcast", _) => Some((format!("broadcast {p} {p}-{left}"), Why::Input)),
+            ("register", _) if p == lesson.setup.roster.first() => Some((format!("write {p} {p}-{left}"), Why::Input)),
+            ("register", _) => Some((format!("read {p}"), Why::Input)),
             _ => Some((format!("start {p}"), Why::Duty(format!("start {p}")))),
         });
         for reached in lesson.setup.roster.iter().powerset() {
@@ -155,11 +170,34 @@ impl State {
             let is_due = timer.kind == TimerKind::Period
                 || (engine.in_flight_count() == 0 && Some(due) == soonest && !awaits_start);
             let action = format!("timeout {p} {}", timer.name);
+            if timer.kind == TimerKind::Period && self.crowds(&action, lesson) {
+                continue;
+            }
             moves.push((
                 action.clone(),
                 if is_due { Why::Duty(action) } else { Why::Fault(Some(Fault::EarlyTimeouts)) },
             ));
         }
+    }
+
+    /// Whether the action sends a kind that is still on its way there, or sends to one whose answers have piled up.
+    fn crowds(&self, action: &str, lesson: &Lesson) -> bool {
+        let kinds = |from, to| self.engine.channel(from, to).iter().map(|sent| self.engine.kind(sent));
+        let is_new = |number| self.engine.in_flight().all(|old| old.ticket.number != number);
+        self.outcomes(action, &Why::Input, lesson).iter().any(|next| {
+            next.engine.in_flight().filter(|sent| is_new(sent.ticket.number)).any(|sent| {
+                let (from, to) = (sent.ticket.from, sent.ticket.to);
+                kinds(from, to).contains(&next.engine.kind(sent)) || !kinds(to, from).all_unique()
+            })
+        })
+    }
+
+    /// One for each way in which the handlers' choices can go.
+    fn outcomes(&self, action: &str, why: &Why, lesson: &Lesson) -> Vec<State> {
+        let next = self.after(action, why, lesson);
+        let Some((p, count)) = next.engine.choices.first_draw else { return vec![next] };
+        let picked = (0..count).map(|pick| self.after(&format!("choose {p} {pick}"), &Why::Input, lesson));
+        picked.flat_map(|state| state.outcomes(action, why, lesson)).collect()
     }
 
     fn after(&self, action: &str, why: &Why, lesson: &Lesson) -> State {
@@ -173,6 +211,7 @@ impl State {
             {
                 next.inputs_left[process.slot()] = 0
             }
+            (Action::Partition(_) | Action::Heal, _) => next.is_split = !self.is_split,
             (Action::Miss(process, _), _) => _ = next.omitters.insert(*process),
             (Action::Timeout(process, name), Why::Duty(_)) => {
                 let timers =
@@ -202,20 +241,54 @@ struct Node {
     edges: Vec<(String, usize)>,
 }
 
-/// `None` if there are more states than that.
+/// The worst over every way to give the inputs, and to choose at start-up. `None` if one has more states than that.
 fn naive(lesson: &Lesson, most_states: usize) -> Option<Outcome> {
-    let (engine, workload) = (lesson.bare_start(), &lesson.scope.workload);
+    let each = lesson
+        .setup
+        .roster
+        .iter()
+        .map(|p| lesson.scope.inputs.iter().map(move |one| format!("process.{p}.input = {one}")));
+    let mut starts = each.multi_cartesian_product().map(|lines| with_lines(lesson, &lines)).collect_vec();
+    if starts.is_empty() {
+        starts.push(lesson.clone());
+    }
+    let mut outcomes = Vec::new();
+    while let Some(start) = starts.pop() {
+        match start.search_start().choices.first_draw {
+            None => outcomes.push(naive_from(&start, most_states)?),
+            Some((p, count)) => starts.extend((0..count).map(|pick| {
+                let mut picked = start.clone();
+                Arc::make_mut(&mut picked.setup).initial_states[p.slot()].choices.push(pick);
+                picked
+            })),
+        }
+    }
+    outcomes.into_iter().min()
+}
+
+fn with_lines(lesson: &Lesson, lines: &[String]) -> Lesson {
+    let mut changed = super::lesson(&format!("{}\n{}", lines.join("\n"), lesson.source.text));
+    changed.apply(Overrides { program: lesson.runner().cloned(), ..Overrides::default() });
+    changed
+}
+
+fn naive_from(lesson: &Lesson, most_states: usize) -> Option<Outcome> {
+    let (mut engine, workload) = (lesson.search_start(), &lesson.scope.workload);
+    let steps = lesson.steps.iter().filter(|_| lesson.scope.origin == Origin::Steps).flat_map(|step| &step.commands);
+    let staged = steps.map(|(command, _)| engine.perform(command).unwrap()).count();
     let quota = |p| {
-        let quotas = workload.quotas.iter().filter(|quota| !quota.task.is_once() || engine.health().is_up(p));
-        quotas.map(|quota| quota.of(p)).sum()
+        let quotas =
+            workload.quotas.iter().enumerate().filter(|(_, quota)| !quota.task.is_once() || engine.health().is_up(p));
+        quotas.map(|(place, quota)| quota.of(p).saturating_sub(engine.done(p, place))).sum()
     };
     let inputs_left = lesson.setup.roster.iter().map(quota).collect();
-    let start = State { engine, budget: lesson.scope.budget, inputs_left, omitters: BTreeSet::new() };
+    engine.choices.first_draw = None;
+    let start = State { engine, budget: lesson.scope.budget, inputs_left, omitters: BTreeSet::new(), is_split: false };
     let mut seen = HashMap::from([(start.key(lesson), 0)]);
-    let (mut frontier, mut graph, mut stuck) = (std::collections::VecDeque::from([(start, 0)]), Vec::new(), None);
+    let (mut frontier, mut graph, mut stuck) = (std::collections::VecDeque::from([(start, staged)]), Vec::new(), None);
     while let Some((state, actions)) = frontier.pop_front() {
         let moves = state.moves(lesson);
-        let is_owed = state.engine.judge().debts().iter().any(|debt| lesson.scope.judged.contains(&debt.property));
+        let is_owed = state.engine.debts().iter().any(|debt| lesson.scope.judged.contains(&debt.property));
         let mut judged = state.engine.clone();
         if !moves.iter().any(|(_, why)| matches!(why, Why::Duty(_))) {
             stuck = stuck.or(is_owed.then_some(Outcome::Stuck { actions }));
@@ -223,7 +296,7 @@ fn naive(lesson: &Lesson, most_states: usize) -> Option<Outcome> {
         }
         let is_unsafe = |&property| {
             matches!(judged.standing(property), Standing::Violated { .. })
-                && judged.judge().debts().iter().all(|debt| debt.property != property)
+                && judged.debts().iter().all(|debt| debt.property != property)
         };
         if is_violated(&state.engine, lesson) || lesson.scope.judged.iter().any(is_unsafe) {
             return Some(Outcome::Unsafe { actions });
@@ -232,8 +305,10 @@ fn naive(lesson: &Lesson, most_states: usize) -> Option<Outcome> {
             state.engine.timers(p).into_iter().map(move |(timer, _)| format!("timeout {p} {}", timer.name))
         });
         let mut node = Node { is_owed, duties: running.collect(), ..Node::default() };
-        for (action, why) in moves {
-            let (next, count) = (state.after(&action, &why, lesson), seen.len());
+        let outcomes =
+            |(action, why): &(String, Why)| state.outcomes(action, why, lesson).into_iter().zip(repeat(why.clone()));
+        for (next, why) in moves.iter().flat_map(outcomes) {
+            let count = seen.len();
             let index = *seen.entry(next.key(lesson)).or_insert(count);
             frontier.extend((index == count).then_some((next, actions + 1)));
             let duty = match why {
@@ -281,14 +356,20 @@ fn searched(lesson: &Lesson) -> Outcome {
         Verdict::Incomplete(_) => panic!("no verdict on\n{}", lesson.source.text),
         Verdict::Violated(found) => found,
     };
-    let liveness = ["progress", "best-leader", "termination", "delivery"];
-    match found.story.len() {
-        _ if found.commands().any(|command| command.action == Action::Loop) => Outcome::Starves,
-        actions if found.properties().all(|property| liveness.contains(&&*property.to_string())) => {
-            Outcome::Stuck { actions }
-        }
-        actions => Outcome::Unsafe { actions },
+    let actions = found.commands().filter(|command| !matches!(command.action, Action::Choose(..))).count();
+    match found.gravity {
+        Gravity::Safety => Outcome::Unsafe { actions },
+        Gravity::Deadlock => Outcome::Stuck { actions },
+        Gravity::Starvation => Outcome::Starves,
+        Gravity::Unreached => Outcome::Holds,
     }
+}
+
+#[track_caller]
+pub fn agreed(lesson: &Lesson) -> Outcome {
+    let expected = naive(lesson, 5000).expect("the naive search can finish it");
+    assert_eq!(searched(lesson), expected, "on\n{}", lesson.source.text);
+    expected
 }
 
 /// The first of these settings that the naive search can finish.
@@ -332,6 +413,7 @@ for_each_fault! {
     with_a_traitor: "traitors = 1" breaks true,
     with_an_early_time_out: "early-timeouts = 1" breaks true,
     with_a_tell: "tells = 1" breaks false,
+    with_a_partition: "partitions = 1" breaks true,
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use strum::VariantArray;
 
-use super::{offer, submenu, typed};
+use super::{offer, others, submenu, typed};
 use crate::engine::{Action, Engine, Envelope, Selector, Strategy};
 use crate::model::{Datum, Pid};
 use crate::tui::overlays::menu::{Choice, Item, Menu, Wording};
@@ -15,6 +15,14 @@ pub fn strategies(engine: &Engine, process: Pid) -> Option<Item> {
     let strategies = Strategy::VARIANTS.iter().copied().filter(is_open);
     let turn = |strategy: Strategy| offer(engine, Action::Traitor(process, strategy), strategy.meaning());
     submenu(format!("traitor {process} "), "it turns Byzantine", strategies.filter_map(turn))
+}
+
+/// `None` if the process is loyal, or down.
+pub fn forgeries(engine: &Engine, process: Pid) -> Option<Item> {
+    engine.health().strategy(process).filter(|_| engine.health().is_up(process))?;
+    let recipients = others(engine, process).filter(|&other| engine.setup().topology.linked(process, other));
+    let starts = recipients.map(|other| typed(format!("forge {process}->{other} "), "type its kind and fields"));
+    submenu(format!("forge {process}->"), "the traitor makes up a message", starts)
 }
 
 /// `None` if the sender is loyal.

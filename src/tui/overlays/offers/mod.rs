@@ -90,7 +90,7 @@ fn for_process(engine: &Engine, process: Pid) -> Vec<Item> {
         clock_events(engine, process),
         process_faults(engine, process),
         link_faults(engine, process),
-        vec![agreement::strategies(engine, process)],
+        vec![agreement::strategies(engine, process), agreement::forgeries(engine, process), choice(engine, process)],
     ];
     groups.into_iter().flatten().flatten().chain([filter]).collect()
 }
@@ -115,6 +115,11 @@ fn invocations(engine: &Engine, process: Pid, operation: &'static Operation) -> 
         if needs_value { plain.map(|_| typed(start.clone(), operation.offer)) } else { plain },
         submenu(start, "ask, choosing how", settings),
     ]
+}
+
+/// Only once the algorithm has shown that it makes choices.
+fn choice(engine: &Engine, process: Pid) -> Option<Item> {
+    engine.choices.first_draw.map(|_| typed(format!("choose {process} "), "fix its next choice: item 0, 1 and so on"))
 }
 
 fn clock_events(engine: &Engine, process: Pid) -> Vec<Option<Item>> {
