@@ -174,6 +174,31 @@ fn subtle_mistakes_lose_the_marks_of_the_tests_that_are_about_them() {
     }
 }
 
+/// A run shows what went wrong, and never why.
+#[test]
+fn every_hint_is_worded_as_something_to_check() {
+    for file in Path::new(env!("CARGO_MANIFEST_DIR")).join("labs").read_dir().unwrap() {
+        let lab = fs::read_to_string(file.unwrap().path()).unwrap();
+        let hints = Vec::from_iter(lab.split("hint = \"").skip(1));
+        assert!(!hints.is_empty());
+        hints.iter().for_each(|hint| assert!(hint.starts_with("Check "), "{:?}", hint.lines().next()));
+    }
+}
+
+#[test]
+fn a_program_with_right_clocks_is_not_sent_to_them_alone() {
+    let reason = |test: &str, edits: &[(&str, &str)]| {
+        let edits = Vec::from_iter(edits.iter().map(|&(old, new)| (old.to_string(), new.to_string())));
+        let folder = Folder::with("wrong.py", edited("ricart-agrawala", &edits));
+        folder.marks(&["ricart-agrawala", "wrong.py", "--test", test])[0]["tests"][0]["message"].to_string()
+    };
+    let hasty = reason("The earlier request goes first", &[("if not self.awaited:", "if len(self.awaited) == 1:")]);
+    assert!(hasty.contains("`mutual exclusion` is violated") && !hasty.contains("stamp"), "{hasty}");
+    let never_cleared = [("self.mine, self.deferred = None, set()", "self.mine = None"), (".remove", ".discard")];
+    let stale = reason("Slow requests", &never_cleared);
+    assert!(stale.contains("sent only once"), "{stale}");
+}
+
 #[test]
 fn a_slip_in_the_last_thing_that_a_process_does_leaves_some_marks() {
     let slips = [
