@@ -30,6 +30,7 @@ pub fn draw(run: &RunView, area: Rect, surface: &mut Surface) {
     let title = match place.scene() {
         _ if run.study.is_some_and(|study| study.attempt.is_some()) => "Challenge".to_string(),
         Some(scene) => format!("Lesson: step {} of {steps}", scene + 1),
+        None if steps == 0 && run.lesson.marking.is_some() => "Replay".to_string(),
         None if steps == 0 => "Sandbox".to_string(),
         None if place == Place::OffTheScript => "Off the script".to_string(),
         None => "Lesson".to_string(),
@@ -66,7 +67,12 @@ fn commentary(run: &RunView) -> Vec<(Tone, String)> {
         [(tone, text.to_string())].into_iter().chain(guide).collect()
     };
     if let Some((tone, text, guide)) = test_news(run) {
-        return with_guide(tone, &text, guide);
+        let mut lines: Vec<_> = with_guide(tone, &text, guide);
+        // A long scenario would push the guide out of the pane.
+        if tone == Tone::Teacher {
+            lines.reverse();
+        }
+        return lines;
     }
     if let Some(halt) = timeline.halt() {
         let is_misfit = lesson.runner().is_some() && timeline.is_refused();

@@ -111,9 +111,15 @@ impl Player {
             Intent::Step(_) => seat.sees_all() || brought(|_| true) || Place::of(timeline) != jump.place,
             Intent::Round(_) => navigation::has_opened_round(timeline),
             Intent::NextOutput => brought(navigation::has_output),
+            // On the way, a replay may break a property that its test does not judge.
+            Intent::NextViolation if self.is_before_failing_point() => false,
             Intent::NextViolation => brought(navigation::is_violation),
             _ => navigation::is_asking(timeline, &self.lesson) || !navigation::is_mid_scene(timeline),
         }
+    }
+
+    fn is_before_failing_point(&self) -> bool {
+        self.lesson.failing_point(&self.timeline).is_some_and(|point| point.position > self.timeline.position())
     }
 
     /// A search that finds nothing goes back to where it began.

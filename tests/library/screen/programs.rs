@@ -66,3 +66,20 @@ fn a_replay_shows_its_failure_where_it_happens() {
     }
     replay("max-events = 99, messages = 3", "").press("end").shows("This run passes");
 }
+
+#[test]
+fn a_replay_leads_past_a_violation_that_its_test_does_not_judge() {
+    // p2 asks after hearing from p1, and overtakes it.
+    let text = "algorithm = 'central'\nnetwork.order = 'any'\nproperties = ['progress']\nmarking.max-events = 99
+        [[step]]\ndo = ['request p1', 'delay p1->p3 9', 'tell p1->p2', 'wait 2', 'request p2', 'wait 30']
+        expect.entries = []";
+    Screen::of_text(&text.replace("marking.max-events = 99", "")).press("v").shows("violated").lacks("t=32 ");
+    Screen::of_text(text).press("v").shows("t=32 ").shows_in("Lesson", "The test fails");
+}
+
+#[test]
+fn a_replay_with_a_long_scenario_and_no_steps_shows_its_name_and_its_key() {
+    let summary = "p1 asks to enter; ".repeat(80);
+    let text = format!("algorithm = 'central'\nsummary = '{summary}'\nmarking = {{ max-events = 99, messages = 1 }}");
+    Screen::of_text(&text).resize(80, 24).shows_in("Replay", "Press v").lacks("Sandbox");
+}
