@@ -6,6 +6,7 @@ use std::collections::HashMap;
 use itertools::Itertools;
 
 use super::archive::is_archive;
+use super::copies;
 use super::item::{Item, SOLUTION, SOURCE_EXTENSIONS, has_extension, stem};
 use super::platform::{Label, Owner, Platform, Platforms};
 use super::submission::Submission;
@@ -32,9 +33,11 @@ fn merge(files: &[(Label, Item)]) -> Submission {
     let has_attempts = !files.iter().map(|(label, _)| label.attempt).all_equal();
     let mut taken: HashMap<Vec<String>, (u64, String)> = HashMap::new();
     let (mut attempt_with_work, mut outdated) = (None, 0);
-    for (label, item) in files.iter().filter(|(label, item)| !item.is_folder() && !is_receipt(label, item)) {
+    let files = files.iter().filter(|(label, item)| !item.is_folder() && !is_receipt(label, item)).collect_vec();
+    let uploads = files.iter().map(|(label, item)| (own_path(label, item), (label.attempt, label.upload)));
+    for ((label, item), path) in files.iter().zip(copies::under_one_name(&uploads.collect_vec())) {
         let given = words::clean_line(&item.path.join("/"));
-        let item = Item { path: own_path(label, item), ..item.clone() };
+        let item = Item { path, ..item.clone() };
         let is_replaced_work =
             has_attempts && is_whole_work(&item) && *attempt_with_work.get_or_insert(label.attempt) != label.attempt;
         match taken.get(&item.path) {

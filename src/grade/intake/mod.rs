@@ -2,6 +2,7 @@
 
 mod archive;
 mod attempts;
+mod copies;
 pub mod item;
 mod platform;
 pub mod submission;

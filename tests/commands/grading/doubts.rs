@@ -152,3 +152,23 @@ fn an_answer_file_in_anothers_name_stands_out() {
     let remarks = remarks[1..].iter().map(|row| row.last().unwrap().split_whitespace().join(" ")).collect_vec();
     assert_eq!(remarks, ["It has the same signature as Copy Cat.", copied, ""]);
 }
+
+#[test]
+fn a_copy_of_a_file_is_marked_only_if_the_download_shows_it_to_be_the_later() {
+    let copies = ["solution (2).py", "solution(1)-1.py", "solution+-+Copy+(2).py", "solution copy 2.py", "Solution.py"];
+    let pairs = copies.map(|copy| ["solution.py", copy]).into_iter().chain([["solution (2).py", "solution.py"]]);
+    for [earlier, later] in pairs {
+        let (earlier, later) = (format!("roe_208_9009_{earlier}"), format!("roe_208_9010_{later}"));
+        let folder = with_lab();
+        folder.write("e.zip", zipped(&[(&earlier, &unfair()), (&later, &RIGHT), ("wu_209_9011_solution.py", &"")]));
+        assert_marked(
+            &folder,
+            &["e.zip"],
+            &[("roe", 8), ("wu", 0)],
+            &[&format!("{later} was read, and not {earlier}")],
+        );
+    }
+    let [plain, copy] = ["solution.py", "solution (2).py"].map(|name| format!("m/Roe_7_assignsubmission_file_/{name}"));
+    let folder = with_files(&[(&plain, &unfair()), (&copy, RIGHT)]);
+    assert_marked(&folder, &["m"], &[("Roe", 4)], &["several programs"]);
+}

@@ -79,6 +79,19 @@ fn moodles_default_group_has_no_id() {
 }
 
 #[test]
+fn a_module_that_is_handed_in_again_as_a_copy_replaces_the_earlier() {
+    assert_rows(
+        &[
+            ("Lab_cy_attempt_2026-03-01-09-00-00_solution.py", &IMPORTER),
+            ("Lab_cy_attempt_2026-03-01-09-00-00_rules.py", &unfair()),
+            ("Lab_cy_attempt_2026-03-02-09-00-00_solution (1).py", &IMPORTER),
+            ("Lab_cy_attempt_2026-03-02-09-00-00_rules (1).py", &RIGHT),
+        ],
+        &[["Lab_cy", "cy", "8"]],
+    );
+}
+
+#[test]
 fn blackboard_marks_the_latest_attempt_under_the_name_on_its_receipt() {
     assert_rows(
         &[
