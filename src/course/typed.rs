@@ -10,6 +10,8 @@ use crate::model::words::{self, Mistake};
 use crate::model::{Datum, Pid, Roster};
 
 const NONE: &str = "none";
+const OPENING: [char; 6] = ['(', '[', '{', '“', '«', '"'];
+const CLOSING: [char; 6] = [')', ']', '}', '”', '»', '"'];
 const LINKS: [&str; 2] = ["and", "then"];
 /// Words that people put round the name of a process.
 const FILLERS: [&str; 7] = ["only", "just", "process", "alone", "enters", "does", "first"];
@@ -62,10 +64,33 @@ fn reading(wording: impl ToString, is_right: bool) -> Reading {
     Reading { wording: wording.to_string(), is_right }
 }
 
-/// Without the quotes, brackets and full stop that people put round an answer.
+/// Without the quotes, brackets and full stop that people put round an answer. `3(n-1)` keeps its last bracket,
+/// whose partner is inside.
 pub fn bare(typed: &str) -> &str {
     let is_wrapping = |c: char| c.is_whitespace() || "\"'`“”‘’«»[](){}<>⟨⟩".contains(c);
-    typed.trim().trim_end_matches(['.', '!']).trim_matches(is_wrapping)
+    let typed = typed.trim().trim_end_matches(['.', '!']);
+    let end = typed.trim_end_matches(is_wrapping).len();
+    let start = end - typed[..end].trim_start_matches(is_wrapping).len();
+    let (unopened, unclosed) = unpaired(&typed[start..end]);
+    let opening = typed[..start].rmatch_indices(OPENING).take(unopened).last();
+    let closing = typed[end..].match_indices(CLOSING).take(unclosed).last();
+    &typed[opening.map_or(start, |(place, _)| place)..closing.map_or(end, |(place, mark)| end + place + mark.len())]
+}
+
+/// How many brackets and quotes close without having opened, and how many open and never close.
+fn unpaired(text: &str) -> (usize, usize) {
+    let (mut unopened, mut unclosed) = (0, 0);
+    for (before, mark) in text.chars().tuple_windows() {
+        let ends_quote = mark == '"' && before.is_alphanumeric();
+        if OPENING.contains(&mark) && !ends_quote {
+            unclosed += 1;
+        } else if CLOSING.contains(&mark) && unclosed > 0 {
+            unclosed -= 1;
+        } else if CLOSING.contains(&mark) {
+            unopened += 1;
+        }
+    }
+    (unopened, unclosed)
 }
 
 pub fn read(typed: &str, value: &Value, wanted: &Wanted, roster: &Roster) -> Result<Reading, Mistake> {
@@ -87,7 +112,7 @@ fn read_item(typed: &str, value: &Value, wanted: &Wanted, roster: &Roster) -> Re
     let texts = if let Wanted::Value(texts) = wanted { texts.as_slice() } else { &[] };
     match (wanted, value) {
         (&Wanted::Standing(asked), Value::String(right)) => read_standing(typed, asked, right.parse().ok())
-            .ok_or_else(|| unreadable(typed, "how a property stands", "type holds, violated or pending")),
+            .ok_or_else(|| unreadable(typed, "how a property stands (holds, violated or pending)", "type one of them")),
         (_, Value::String(right)) => read_text(typed, right, texts, roster),
         (_, Value::Bool(right)) => yes_or_no(typed)
             .map(|flag| reading(if flag { "yes" } else { "no" }, flag == *right))
@@ -148,8 +173,8 @@ fn read_text(typed: &str, right: &str, texts: &[String], roster: &Roster) -> Res
 fn one_of<'a>(typed: &str, texts: &'a [String]) -> Result<&'a str, Mistake> {
     let exact = texts.iter().find(|text| words::same(typed, bare(text)));
     let meant = exact.or_else(|| texts.iter().filter(|text| vocabulary::means(typed, text)).exactly_one().ok());
-    let remedy = || format!("type {} or {NONE}", words::shorten(&texts.join(", "), 60));
-    meant.map(String::as_str).ok_or_else(|| unreadable(typed, "one of the values", &remedy()))
+    let values = || format!("one of the values ({} or {NONE})", words::shorten(&texts.join(", "), 60));
+    meant.map(String::as_str).ok_or_else(|| unreadable(typed, &values(), "type one of them"))
 }
 
 fn process(typed: &str, roster: &Roster) -> Result<Pid, Mistake> {

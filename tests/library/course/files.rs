@@ -43,6 +43,22 @@ fn an_answer_of_another_kind_gets_a_remark_and_a_wrong_one_does_not() {
 }
 
 #[test]
+fn a_remark_quotes_an_answer_with_its_brackets_and_lists_the_values() {
+    let commit = "algorithm = 'two-phase-commit'
+        [[step]]\ndo = ['start p1', 'settle']\nask = 'How many?'\nanswer = 'messages.sent'
+        [[step]]\nask = 'What?'\nanswer = 'processes.p2.decision'";
+    let assignment = Assignment::Lesson(Box::new(lesson(commit)));
+    let remarks = |file: &str| marked(&assignment, file).unwrap().remarks;
+    for typed in ["3(n-1)", "(n-1)*3", "(n-1)(n+1)", "f(g[n])", "about «six»", "some \"six\""] {
+        let remark = format!("Question 1 was not read: `{typed}` is not a number.");
+        assert_eq!(remarks(&format!("1 = '{typed}'")), [remark.as_str()]);
+        assert_eq!(remarks(&format!("1 = '[{typed}].'")), [remark]);
+    }
+    let remark = "Question 2 was not read: `comit` is not one of the values (abort, commit or none).";
+    assert_eq!(remarks("2 = 'comit'"), [remark]);
+}
+
+#[test]
 fn a_file_that_cannot_be_marked_says_why() {
     for (file, complaint) in [
         ("format = 2\nnovelty = 1", "newer jeton"),

@@ -49,7 +49,7 @@ answer = 'processes.p2.decision'";
     let mut polls = polled(text, "commit");
     let poll = polls.get_mut(0).unwrap();
     let refusal = poll.vote(&Voter { number: 2, name: String::new() }, "oui").unwrap_err();
-    assert_eq!((refusal.remedy.as_str(), poll.turnout()), ("type abort, commit or none", 1));
+    assert_eq!((refusal.cause.ends_with("(abort, commit or none)"), poll.turnout()), (true, 1));
 }
 
 #[test]

@@ -56,7 +56,7 @@ fn a_word_of_another_kind_is_asked_again_and_costs_nothing() {
     let text = "algorithm = 'two-phase-commit'\n[[step]]\nask = 'Well?'\ndo = ['start p1', 'settle']
 answer = 'processes.p2.decision'";
     let mut screen = Screen::of_text(text);
-    screen.press("enter").write("oui").press("enter").shows("type abort, commit or none").lacks("Try again");
+    screen.press("enter").write("oui").press("enter").shows("(abort, commit or none)").lacks("Try again");
     screen.press("backspace*3").write("commits").press("enter").shows("1 of 1 point");
 }
 
