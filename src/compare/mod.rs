@@ -91,7 +91,8 @@ impl Point {
 fn shared_problem(specs: &[&Spec]) -> Result<(&'static ProblemSpec, &'static Costing), Mistake> {
     let remedy = "name algorithms of one problem, such as `lamport raymond`";
     let first = specs.first().ok_or_else(|| Mistake::new("there is nothing to compare", remedy))?;
-    let idle = |spec: &Spec| Mistake::new(format!("`{}` sends nothing by itself, so it has no cost", spec.id), remedy);
+    let idle =
+        |spec: &Spec| Mistake::new(format!("`{}` has no unit of work whose cost could be measured", spec.id), remedy);
     let costings: Vec<_> =
         specs.iter().map(|spec| spec.problem.costing.as_ref().ok_or_else(|| idle(spec))).try_collect()?;
     match specs.iter().find(|spec| spec.problem != first.problem) {

@@ -1,5 +1,9 @@
 //! Attiya, Bar-Noy and Dolev (1995), with many writers: ask a majority for the newest value, then tell a majority.
 
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
 use crate::model::words::Mistake;
 use crate::model::*;
 use crate::problems::register::{Event, Input, Register};
@@ -7,14 +11,23 @@ use crate::problems::register::{Event, Input, Register};
 /// All but `open` is stored.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct State {
-    copy: (Tag, Datum),
+    copy: Version,
     /// Counts its operations, so that an answer to an earlier one is known for what it is.
     number: u64,
     open: Option<Open>,
 }
 
-/// A count, and the writer that chose it.
-type Tag = (u64, Option<Id>);
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+struct Version {
+    tag: Tag,
+    value: Datum,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Tag {
+    count: u64,
+    writer: Option<Id>,
+}
 
 /// A read or a write in progress.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -23,7 +36,7 @@ struct Open {
     phase: Phase,
     /// Those who have answered in this phase, itself included.
     answered: PidSet,
-    newest: (Tag, Datum),
+    newest: Version,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -42,50 +55,17 @@ messages! {
 const ASK: Rule = Rule::new("To read or write", "send QUERY to the others, and count your own copy as a REPLY.");
 fn on_operation(config: &Abd, state: &mut State, input: Input, node: &mut Node<Message>) {
     state.number += 1;
-    let (answered, newest) = (PidSet::from_iter([node.me]), state.copy.clone());
-    state.open = Some(Open { input, phase: Phase::Query, answered, newest });
+    state.open = Some(Open { input, phase: Phase::Query, answered: PidSet::default(), newest: Version::default() });
     node.send_to_each(&node.others(), Message::Query { number: state.number });
     node.because(ASK, || "asks the others for their copies".into());
-    go_on_with_a_quorum(config, state, node);
+    on_reply(config, state, node.me, state.copy.clone(), node);
 }
 
 const ANSWER: Rule = Rule::new("On QUERY", "send REPLY with your copy and its tag.");
 fn on_query(state: &State, from: Pid, number: u64, node: &mut Node<Message>) {
-    let (tag, value) = state.copy.clone();
-    node.because(ANSWER, || format!("answers with its copy, {value}"));
+    let Version { tag, value } = state.copy.clone();
+    node.because(ANSWER, || format!("answers with its copy: {value}, under {tag}"));
     node.send(from, Message::Reply { number, tag, value });
-}
-
-const STORE: Rule = Rule::new("On UPDATE", "store its value if its tag is higher than yours, and send ACK.");
-fn on_update(state: &mut State, from: Pid, number: u64, offered: (Tag, Datum), node: &mut Node<Message>) {
-    node.send(from, Message::Ack { number });
-    if offered.0 <= state.copy.0 {
-        return node.because(STORE, || format!("keeps its own {}, whose tag is no lower", state.copy.1));
-    }
-    node.because(STORE, || format!("stores {}: its tag is higher", offered.1));
-    state.copy = offered;
-}
-
-const COUNT: Rule = Rule::new("On REPLY or ACK", "note who sent it, and the value with the highest tag.");
-fn on_answer(config: &Abd, state: &mut State, from: Pid, answer: Message, node: &mut Node<Message>) {
-    let (number, phase, copy) = match answer {
-        Message::Reply { number, tag, value } => (number, Phase::Query, (tag, value)),
-        Message::Ack { number } | Message::Query { number } | Message::Update { number, .. } => {
-            (number, Phase::Update, Default::default())
-        }
-    };
-    let Some(open) = state.open.as_mut().filter(|open| open.phase == phase && number == state.number) else {
-        return node.ignore("that phase is over");
-    };
-    open.answered.insert(from);
-    if copy.0 > open.newest.0 {
-        open.newest = copy;
-    }
-    let (count, needed) = (open.answered.len(), config.quorum(phase));
-    if count < needed {
-        node.because(COUNT, || format!("has {count} of the {needed} answers it needs"));
-    }
-    go_on_with_a_quorum(config, state, node);
 }
 
 const WRITE: Rule =
@@ -93,42 +73,85 @@ const WRITE: Rule =
 const WRITE_BACK: Rule =
     Rule::new("On REPLY from a read quorum, in a read", "store the newest value, and send it in UPDATE.");
 const SKIP: Rule = Rule::new("On REPLY from a read quorum, in a read", "return the newest value.");
-const RETURN: Rule = Rule::new("On ACK from a write quorum", "return.");
-fn go_on_with_a_quorum(config: &Abd, state: &mut State, node: &mut Node<Message>) {
-    let Some(open) = state.open.take_if(|open| open.answered.len() >= config.quorum(open.phase)) else { return };
-    let (tag, value) = match (open.phase, &open.input) {
-        (Phase::Update, _) => {
-            node.because(RETURN, || format!("returns: a quorum has {}, or a newer value", open.newest.1));
-            return node.respond(open.newest.1);
-        }
-        (Phase::Query, Input::Read) if !config.write_back => {
-            node.because(SKIP, || format!("returns {}, the newest that it saw, and tells nobody", open.newest.1));
-            return node.respond(open.newest.1);
-        }
-        (Phase::Query, Input::Read) => {
-            node.because(WRITE_BACK, || format!("writes back {}, the newest that it saw", open.newest.1));
-            open.newest
-        }
-        (Phase::Query, Input::Write(value)) => {
+fn on_reply(config: &Abd, state: &mut State, from: Pid, theirs: Version, node: &mut Node<Message>) {
+    state.open.iter_mut().for_each(|open| open.newest.keep_newer(&theirs));
+    let Some(Open { input, newest, .. }) = count_answer(config, state, from, node) else { return };
+    match &input {
+        Input::Write(value) => {
             // Its own copy may have moved on since it asked.
-            let tag = (open.newest.0.0.max(state.copy.0.0).saturating_add(1), Some(node.me.id()));
-            node.because(WRITE, || format!("writes {value} under {}, above every tag that it saw", shown(tag)));
-            (tag, value.clone())
+            let highest = newest.tag.max(state.copy.tag);
+            let tag = Tag { count: highest.count.saturating_add(1), writer: Some(node.me.id()) };
+            node.because(WRITE, || format!("writes {value} under {tag}, above every tag that it saw"));
+            update(config, state, input.clone(), Version { tag, value: value.clone() }, node);
         }
-    };
-    if tag > state.copy.0 {
-        state.copy = (tag, value.clone());
+        Input::Read if config.write_back => {
+            node.because(WRITE_BACK, || format!("writes back {}, the newest that it saw", newest.value));
+            update(config, state, input, newest, node);
+        }
+        Input::Read => {
+            node.because(SKIP, || format!("returns {}, the newest that it saw, and tells nobody", newest.value));
+            node.respond(newest.value);
+        }
     }
-    node.send_to_each(&node.others(), Message::Update { number: state.number, tag, value: value.clone() });
-    let answered = PidSet::from_iter([node.me]);
-    state.open = Some(Open { input: open.input, phase: Phase::Update, answered, newest: (tag, value) });
-    go_on_with_a_quorum(config, state, node);
 }
 
-fn shown(tag: Tag) -> String {
-    match tag {
-        (count, Some(writer)) => format!("({count}, {writer})"),
-        (count, None) => format!("({count})"),
+fn update(config: &Abd, state: &mut State, input: Input, newest: Version, node: &mut Node<Message>) {
+    state.copy.keep_newer(&newest);
+    let Version { tag, value } = newest.clone();
+    node.send_to_each(&node.others(), Message::Update { number: state.number, tag, value });
+    state.open = Some(Open { input, phase: Phase::Update, answered: PidSet::default(), newest });
+    on_ack(config, state, node.me, node);
+}
+
+const STORE: Rule = Rule::new("On UPDATE", "store its value if its tag is higher than yours, and send ACK.");
+fn on_update(state: &mut State, from: Pid, number: u64, theirs: Version, node: &mut Node<Message>) {
+    node.because(STORE, || match theirs.tag > state.copy.tag {
+        true => format!("stores {}: its tag, {}, is higher", theirs.value, theirs.tag),
+        false => format!("keeps its own {}, whose tag is no lower", state.copy.value),
+    });
+    state.copy.keep_newer(&theirs);
+    node.send(from, Message::Ack { number });
+}
+
+const RETURN: Rule = Rule::new("On ACK from a write quorum", "return.");
+fn on_ack(config: &Abd, state: &mut State, from: Pid, node: &mut Node<Message>) {
+    let Some(Open { newest, .. }) = count_answer(config, state, from, node) else { return };
+    node.because(RETURN, || format!("returns {}: a quorum has it, or a newer value", newest.value));
+    node.respond(newest.value);
+}
+
+const COUNT: Rule = Rule::new("On REPLY or ACK", "note who sent it, and the value with the highest tag.");
+/// Ends the phase, and returns it, once a quorum has answered.
+fn count_answer(config: &Abd, state: &mut State, from: Pid, node: &mut Node<Message>) -> Option<Open> {
+    let open = state.open.as_mut()?;
+    open.answered.insert(from);
+    let (count, needed) = (open.answered.len(), config.quorum(open.phase));
+    if count < needed && from != node.me {
+        node.because(COUNT, || format!("has {count} of the {needed} answers it needs"));
+    }
+    state.open.take_if(|_| count >= needed)
+}
+
+impl State {
+    fn is_in(&self, phase: Phase, number: u64) -> bool {
+        number == self.number && self.open.as_ref().is_some_and(|open| open.phase == phase)
+    }
+}
+
+impl Version {
+    fn keep_newer(&mut self, other: &Version) {
+        if other.tag > self.tag {
+            self.clone_from(other);
+        }
+    }
+}
+
+impl fmt::Display for Tag {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self.writer {
+            Some(writer) => write!(f, "({}, {writer})", self.count),
+            None => write!(f, "({})", self.count),
+        }
     }
 }
 
@@ -153,8 +176,12 @@ impl Algorithm for Abd {
             Event::Input(input) => on_operation(self, state, input, node),
             Event::Message { from, message } => match message {
                 Message::Query { number } => on_query(state, from, number, node),
-                Message::Update { number, tag, value } => on_update(state, from, number, (tag, value), node),
-                answer => on_answer(self, state, from, answer, node),
+                Message::Update { number, tag, value } => on_update(state, from, number, Version { tag, value }, node),
+                Message::Reply { number, tag, value } if state.is_in(Phase::Query, number) => {
+                    on_reply(self, state, from, Version { tag, value }, node)
+                }
+                Message::Ack { number } if state.is_in(Phase::Update, number) => on_ack(self, state, from, node),
+                Message::Reply { .. } | Message::Ack { .. } => node.ignore("that phase is over"),
             },
             _ => {}
         }
@@ -165,14 +192,15 @@ impl Algorithm for Abd {
             let kind = if open.phase == Phase::Query { "REPLY" } else { "ACK" };
             Wait::on_each(kind, &around.roster.iter().filter(|&process| !open.answered.contains(process)).collect())
         });
-        let variables = vec![("value", state.copy.1.clone().into()), ("tag", Variable::Text(shown(state.copy.0)))];
+        let variables =
+            vec![("value", state.copy.value.clone().into()), ("tag", Variable::Text(state.copy.tag.to_string()))];
         View { awaits: awaits.collect(), variables, ..View::default() }
     }
 
     fn label(&self, message: &Message) -> String {
         match message {
-            Message::Reply { tag, value, .. } | Message::Update { tag, value, .. } => {
-                format!("{} {} {}", message.as_ref(), words::shorten(&value.to_string(), 40), shown(*tag))
+            Message::Reply { value, .. } | Message::Update { value, .. } => {
+                format!("{} {}", message.as_ref(), words::shorten(&value.to_string(), 40))
             }
             _ => message.as_ref().to_string(),
         }
