@@ -3,9 +3,10 @@
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
+use cel::objects::Key;
 use cel::{Context, Deadline, Env, ExecutionError, RuntimeOptions, Value};
+use itertools::Itertools;
 
-use super::explain::shown;
 use super::tokens::tokens;
 use super::{Expression, Observation, Slip};
 use crate::model::words::{self, Mistake};
@@ -14,6 +15,7 @@ use crate::model::words::{self, Mistake};
 const MOST_ITERATIONS: u64 = 200_000;
 /// Only for a loop whose few turns each handle a huge value.
 const MOST_TIME: Duration = Duration::from_secs(2);
+pub const MOST_CHARS: usize = 90;
 
 static ENV: LazyLock<Arc<Env>> = LazyLock::new(|| {
     let mut env = Env::stdlib();
@@ -23,15 +25,11 @@ static ENV: LazyLock<Arc<Env>> = LazyLock::new(|| {
 
 /// The variables that an expression sees.
 #[derive(Clone)]
-pub struct Scope(Vec<(String, Value)>);
+pub struct Scope(pub Vec<(String, Value)>);
 
 impl Scope {
-    pub fn new(variables: impl Iterator<Item = (String, Value)>) -> Scope {
-        Scope(variables.collect())
-    }
-
     pub fn with(&self, name: &str, value: Value) -> Scope {
-        Scope::new(self.0.iter().cloned().chain([(name.to_string(), value)]))
+        Scope(self.0.iter().cloned().chain([(name.to_string(), value)]).collect())
     }
 
     fn execute(&self, program: &cel::Program) -> Result<Value, ExecutionError> {
@@ -137,4 +135,30 @@ fn in_words(error: ExecutionError) -> Mistake {
         }
         other => Mistake::new(words::shorten(&format!("it cannot be worked out: {other}"), 200), TYPES),
     }
+}
+
+/// A value as a person would say it: a process by its id, and a message by its kind and its ends.
+pub fn shown(value: &Value) -> String {
+    const MOST_ITEMS: usize = 12;
+    let text = match value {
+        Value::Null => "null".to_string(),
+        Value::Bool(flag) => flag.to_string(),
+        Value::Int(number) => number.to_string(),
+        Value::UInt(number) => number.to_string(),
+        Value::Float(number) => number.to_string(),
+        Value::String(text) => format!("\"{text}\""),
+        Value::List(items) => format!("[{}]", items.iter().take(MOST_ITEMS).map(shown).join(", ")),
+        Value::Map(map) => match ["id", "kind", "from", "to"].map(|name| map.map.get(&Key::from(name))) {
+            [Some(Value::Int(id)), ..] => format!("p{id}"),
+            [_, Some(Value::String(kind)), Some(Value::Int(from)), Some(Value::Int(to))] => {
+                format!("{kind} from p{from} to p{to}")
+            }
+            _ => {
+                let fields = map.map.iter().sorted_by_key(|(key, _)| *key).take(MOST_ITEMS);
+                format!("{{{}}}", fields.map(|(key, value)| format!("{key}: {}", shown(value))).join(", "))
+            }
+        },
+        _ => "a value of another type".to_string(),
+    };
+    words::shorten(&words::clean_line(&text), MOST_CHARS)
 }

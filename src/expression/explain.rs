@@ -1,22 +1,16 @@
 //! Says which part of a false expression is false, for which process, and with what values.
 
 use cel::Value;
-use cel::objects::Key;
 use itertools::Itertools;
 
-use super::evaluate::Scope;
+use super::evaluate::{MOST_CHARS, Scope, shown};
 use super::tokens::{is_loop, near, split, tokens};
 use crate::model::words;
 
 const COMPARISONS: [&str; 7] = ["==", "!=", "<", "<=", ">", ">=", "in"];
-const MOST_CHARS: usize = 90;
-
-pub fn falsehood(text: &str, scope: &Scope) -> String {
-    descend(text, false, scope, Vec::new())
-}
 
 /// The expression has the value `found`, where the opposite was wanted. `subjects` are what loops have bound so far.
-fn descend(text: &str, found: bool, scope: &Scope, mut subjects: Vec<String>) -> String {
+pub fn why(text: &str, found: bool, scope: &Scope, mut subjects: Vec<String>) -> String {
     let text = unbracketed(text);
     let gives = |part: &str, scope: &Scope| scope.value(part) == Some(Value::Bool(found));
     let (joiner, looser, each) = if found { ("||", &["?"][..], "exists") } else { ("&&", &["?", "||"][..], "all") };
@@ -24,19 +18,19 @@ fn descend(text: &str, found: bool, scope: &Scope, mut subjects: Vec<String>) ->
         && let parts @ [_, _, ..] = split(text, &[joiner]).as_slice()
         && let Some(part) = parts.iter().find(|part| gives(part, scope))
     {
-        return descend(part, found, scope, subjects);
+        return why(part, found, scope, subjects);
     }
     if is_operand(text)
         && let Some(negated) = text.strip_prefix('!')
     {
-        return descend(negated, !found, scope, subjects);
+        return why(negated, !found, scope, subjects);
     }
     if let Some((range, variable, body)) = whole_loop(text, each)
         && let Some(Value::List(items)) = scope.value(range)
         && let Some(item) = items.iter().find(|&item| gives(body, &scope.with(variable, item.clone())))
     {
         subjects.push(shown(item));
-        return descend(body, found, &scope.with(variable, item.clone()), subjects);
+        return why(body, found, &scope.with(variable, item.clone()), subjects);
     }
     let (part, values) = (quoted(text), operands(text).into_iter().filter_map(|part| value_of(part, scope)).join(", "));
     match (words::list(subjects).as_str(), values.as_str()) {
@@ -79,7 +73,7 @@ fn operands(text: &str) -> Vec<&str> {
 
 /// `None` for a constant, which says itself what it is.
 fn value_of(part: &str, scope: &Scope) -> Option<String> {
-    if Scope::new(std::iter::empty()).value(part).is_some() {
+    if Scope(Vec::new()).value(part).is_some() {
         return None;
     }
     let counted = part.strip_suffix(".size()").or_else(|| part.strip_prefix("size")).and_then(|list| scope.value(list));
@@ -94,30 +88,4 @@ fn value_of(part: &str, scope: &Scope) -> Option<String> {
 
 fn quoted(part: &str) -> String {
     format!("`{}`", words::shorten(&words::clean_line(&part.split_whitespace().join(" ")), MOST_CHARS))
-}
-
-/// A value as a person would say it: a process by its id, and a message by its kind and its ends.
-pub fn shown(value: &Value) -> String {
-    const MOST_ITEMS: usize = 12;
-    let text = match value {
-        Value::Null => "null".to_string(),
-        Value::Bool(flag) => flag.to_string(),
-        Value::Int(number) => number.to_string(),
-        Value::UInt(number) => number.to_string(),
-        Value::Float(number) => number.to_string(),
-        Value::String(text) => format!("\"{text}\""),
-        Value::List(items) => format!("[{}]", items.iter().take(MOST_ITEMS).map(shown).join(", ")),
-        Value::Map(map) => match ["id", "kind", "from", "to"].map(|name| map.map.get(&Key::from(name))) {
-            [Some(Value::Int(id)), ..] => format!("p{id}"),
-            [_, Some(Value::String(kind)), Some(Value::Int(from)), Some(Value::Int(to))] => {
-                format!("{kind} from p{from} to p{to}")
-            }
-            _ => {
-                let fields = map.map.iter().sorted_by_key(|(key, _)| *key).take(MOST_ITEMS);
-                format!("{{{}}}", fields.map(|(key, value)| format!("{key}: {}", shown(value))).join(", "))
-            }
-        },
-        _ => "a value of another type".to_string(),
-    };
-    words::shorten(&words::clean_line(&text), MOST_CHARS)
 }

@@ -13,6 +13,7 @@ pub use syntax::Expression;
 
 use crate::model::Property;
 use crate::model::words::Mistake;
+use evaluate::Scope;
 
 /// A set of a lesson's assertions, with a bit for each.
 pub type Bits = u32;
@@ -79,7 +80,7 @@ impl Assertions {
 
     /// Those that are true.
     pub fn evaluate(&self, observation: &Observation) -> Result<Bits, Mistake> {
-        let scope = observation.scope(&self.reads);
+        let scope = Scope(observation.bindings(&self.reads));
         self.iter().try_fold(0, |truths, (bit, assertion)| {
             let is_true = evaluate::truth(&assertion.expression, observation, &scope);
             Ok(truths | if is_true.map_err(|slip| assertion.locate(slip))? { bit } else { 0 })
@@ -88,7 +89,7 @@ impl Assertions {
 
     /// Which part of an assertion is false, and for which process.
     pub fn explain(&self, assertion: &Assertion, observation: &Observation) -> String {
-        explain::falsehood(&assertion.expression.text, &observation.scope(&self.reads))
+        explain::why(&assertion.expression.text, false, &Scope(observation.bindings(&self.reads)), Vec::new())
     }
 }
 

@@ -8,7 +8,6 @@ use cel::objects::{Key, Map};
 use itertools::Itertools;
 
 use super::Expression;
-use super::evaluate::Scope;
 use super::tokens::{near, tokens};
 use crate::model::{Datum, Judge, Phase, Pid, View};
 
@@ -74,7 +73,7 @@ impl Observation {
         own.chain(["from", "to", "kind", "body"]).unique()
     }
 
-    pub(super) fn scope(&self, reads: &Reads) -> Scope {
+    pub(super) fn bindings(&self, reads: &Reads) -> Vec<(String, Value)> {
         let variables = self.variables().filter(|name| reads.has_variable(name)).collect_vec();
         let field = |(name, value): &(&'static str, Datum)| match *name {
             STATE => (*name, map(variables.iter().map(|&name| (name, value.field(name).map_or(Value::Null, cel))))),
@@ -85,7 +84,7 @@ impl Observation {
         let all = Value::List(Arc::new(each.iter().map(|(_, process)| process.clone()).collect()));
         let in_flight = Value::List(Arc::new(self.in_flight.iter().map(cel).collect()));
         let named = each.into_iter().chain([("processes".to_string(), all), ("in_flight".to_string(), in_flight)]);
-        Scope::new(named.filter(|(name, _)| reads.names.contains(name)))
+        named.filter(|(name, _)| reads.names.contains(name)).collect()
     }
 }
 

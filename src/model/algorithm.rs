@@ -2,18 +2,12 @@
 
 use std::fmt::Debug;
 use std::hash::Hash;
-use std::sync::Arc;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::machine::Code;
-use super::words::Mistake;
-use super::{
-    BadOption, Datum, Event, Evidence, Invocation, MessageSpec, Node, OptionSpec, Options, Pid, Problem, ProblemSpec,
-    Profile, Roster, Stamp, Surroundings, Ticks, Timer, View,
-};
+use super::{Datum, Event, Evidence, Invocation, Node, Stamp, Surroundings, View};
 
 /// A pure state machine, run by every process: (state, event) → effects.
 pub trait Algorithm: Clone + Send + Sync + 'static {
@@ -55,75 +49,6 @@ pub trait Algorithm: Clone + Send + Sync + 'static {
     /// Whether a handler may call [`Node::clock`]. The clock is then part of the state that a search keeps.
     fn reads_clock(&self) -> bool {
         false
-    }
-}
-
-/// An algorithm that a lesson can name.
-pub trait BuiltIn: Algorithm<Message: DeclaredMessages> + DeclaredOptions {
-    type Problem: BuiltInProblem<Input = Self::Input>;
-    const ID: &'static str;
-    const NAME: &'static str;
-    const SUMMARY: &'static str;
-    const TIMERS: &'static [Timer] = &[];
-
-    /// The problem, with the parts that these options and inputs give the processes.
-    fn problem(&self) -> Self::Problem;
-
-    /// Refuses options that do not go together, or with the setting.
-    fn check(&self, _setting: &Setting) -> Result<(), BadOption> {
-        Ok(())
-    }
-
-    /// What the processes run: the algorithm itself, or a remedy that wraps it.
-    fn code(self, _setting: &Setting) -> Arc<dyn Code> {
-        Arc::new(self)
-    }
-
-    /// What the algorithm assumes, promises and costs with the options it was built with.
-    fn profile(&self) -> Profile;
-}
-
-/// Ties a problem's type to its description, and to the inputs of its algorithms.
-pub trait BuiltInProblem: Problem + 'static {
-    type Input;
-    const SPEC: &'static ProblemSpec;
-}
-
-/// Implemented by `messages!`.
-pub trait DeclaredMessages {
-    const KINDS: &'static [MessageSpec];
-}
-
-/// Implemented by `options!`.
-pub trait DeclaredOptions: Sized {
-    const OPTIONS: &'static [OptionSpec];
-
-    fn build(options: &Options, setting: &Setting) -> Result<Self, BadOption>;
-}
-
-/// All but its options that an algorithm may depend on when it is built.
-pub struct Setting<'a> {
-    pub roster: &'a Roster,
-    /// The longest that a message takes when nothing goes wrong.
-    pub longest_delay: Ticks,
-    /// Each process's `input`, by slot.
-    pub inputs: &'a [Option<Value>],
-}
-
-impl Setting<'_> {
-    /// The longest that an answer from a live process takes.
-    pub fn round_trip(&self) -> Ticks {
-        2 * self.longest_delay
-    }
-
-    /// Each process's input, by slot, with `default` for those that the lesson gives none.
-    pub fn inputs_or(&self, default: impl Fn(Pid) -> Datum) -> Result<Vec<Datum>, BadOption> {
-        let input = |process: Pid| match self.inputs[process.slot()].clone() {
-            None => Ok(default(process)),
-            Some(given) => Datum::try_from(given)
-                .map_err(|rule| BadOption::Input(process, Mistake::new("this input is too large", rule))),
-        };
-        self.roster.iter().map(input).collect()
     }
 }
 

@@ -1,6 +1,7 @@
 //! The vocabulary that every other part shares, and the traits that problems and algorithms implement.
 
 mod algorithm;
+mod built_in;
 mod datum;
 mod event;
 mod id;
@@ -13,12 +14,13 @@ mod topology;
 mod view;
 pub mod words;
 
-pub use algorithm::{Algorithm, BuiltIn, BuiltInProblem, DeclaredMessages, DeclaredOptions, Message, Setting};
+pub use algorithm::{Algorithm, Message};
+pub use built_in::{BuiltIn, BuiltInProblem, DeclaredMessages, DeclaredOptions};
 pub use datum::Datum;
 pub use event::{Effect, Event, MAX_ROUNDS, Round, Stamp, Ticks, Timer, TimerKind};
 pub use id::{Id, MAX_PROCESSES, Mask, Pid, PidSet, Roster};
 pub use node::{Chooser, Node, Reason, Surroundings};
-pub use options::{BadOption, FromOption, OptionKind, OptionSpec, OptionValue, Options, Pick};
+pub use options::{BadOption, FromOption, OptionKind, OptionSpec, OptionValue, Options, Pick, Setting};
 pub use problem::*;
 pub use spec::{Fit, Formula, Load, MessageSpec, Prediction, Profile, Rule, Spec, TOKEN, Timing};
 pub use topology::{Shape, Topology, Wiring};

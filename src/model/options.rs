@@ -2,8 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use serde_json::Value;
+
 use super::words::Mistake;
-use super::{Datum, Pid, PidSet, Setting, Ticks};
+use super::{Datum, Pid, PidSet, Roster, Ticks};
 
 #[derive(Debug)]
 pub struct OptionSpec {
@@ -152,4 +154,30 @@ impl<T: FromOption> FromOption for Option<T> {
 pub enum BadOption {
     Named(&'static str, Mistake),
     Input(Pid, Mistake),
+}
+
+/// All but its options that an algorithm may depend on when it is built.
+pub struct Setting<'a> {
+    pub roster: &'a Roster,
+    /// The longest that a message takes when nothing goes wrong.
+    pub longest_delay: Ticks,
+    /// Each process's `input`, by slot.
+    pub inputs: &'a [Option<Value>],
+}
+
+impl Setting<'_> {
+    /// The longest that an answer from a live process takes.
+    pub fn round_trip(&self) -> Ticks {
+        2 * self.longest_delay
+    }
+
+    /// Each process's input, by slot, with `default` for those that the lesson gives none.
+    pub fn inputs_or(&self, default: impl Fn(Pid) -> Datum) -> Result<Vec<Datum>, BadOption> {
+        let input = |process: Pid| match self.inputs[process.slot()].clone() {
+            None => Ok(default(process)),
+            Some(given) => Datum::try_from(given)
+                .map_err(|rule| BadOption::Input(process, Mistake::new("this input is too large", rule))),
+        };
+        self.roster.iter().map(input).collect()
+    }
 }

@@ -6,8 +6,6 @@ use std::sync::{Mutex, PoisonError};
 
 use itertools::Itertools;
 
-use super::Pid;
-
 /// Something a user got wrong, and what to do about it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, thiserror::Error)]
 #[error("{cause}: {remedy}")]
@@ -140,9 +138,9 @@ pub fn list(items: impl IntoIterator<Item = impl Display>) -> String {
 }
 
 /// A list of processes that stays short however many there are.
-pub fn processes(processes: impl IntoIterator<Item = Pid>) -> String {
+pub fn processes(processes: impl IntoIterator<Item = impl Display>) -> String {
     const MOST_NAMED: usize = 8;
-    let all: Vec<Pid> = processes.into_iter().collect();
+    let all = Vec::from_iter(processes);
     match all.len() {
         0 => "nobody".to_string(),
         1..=MOST_NAMED => list(all),
