@@ -30,7 +30,7 @@ impl Report<'_> {
     }
 
     /// What the problem's own section is made of, if this is its name.
-    fn rows(&self, name: &str) -> Option<Rows> {
+    pub fn rows(&self, name: &str) -> Option<Rows> {
         self.engine.setup.spec.problem.section.as_ref().filter(|own| own.name == name).map(|own| own.rows)
     }
 

@@ -9,7 +9,8 @@ use crate::lesson::parse::source::{At, Flaw, Span};
 use crate::lesson::parse::values;
 use crate::model::words;
 use crate::model::words::Mistake;
-use crate::model::{Id, Variable};
+use crate::model::{Id, OutputForm, Rows, Variable};
+use crate::problems;
 
 pub const STEP_THROUGH: &str = "`jeton play` with the same --program steps through the run";
 
@@ -69,10 +70,11 @@ impl Path {
     /// What the numbers that it leads to stand for.
     pub fn sort(&self, report: Report) -> Sort {
         let is = |place: usize, name| self.keys.get(place).is_some_and(|key| words::same(key, name));
+        let names_process = problems::outputs().any(|kind| kind.form == OutputForm::Process && is(1, kind.name));
         match self.section {
-            "entries" => Sort::Processes,
-            "outputs" if is(1, "process") || is(1, "leader") => Sort::Processes,
-            "processes" if is(1, "queue") || is(1, "leader") => Sort::Processes,
+            own if matches!(report.rows(own), Some(Rows::Grants)) => Sort::Processes,
+            "outputs" if is(1, "process") || names_process => Sort::Processes,
+            "processes" if is(1, "queue") || names_process => Sort::Processes,
             "processes" if is(1, "state") => {
                 let process = report.engine.setup().roster.resolve(&self.keys[0]);
                 let variables = process.map(|process| report.engine.view(process).variables).unwrap_or_default();
