@@ -124,14 +124,14 @@ fn annotations(call: &Call) -> Vec<String> {
     cause.into_iter().chain(call.outputs.iter().map(Output::in_diagram)).collect()
 }
 
-/// A record as one sentence.
+/// A record as one sentence. A message or a property is its subject.
 fn sentence(record: &Record) -> String {
-    let headline = match &record.what {
-        RecordKind::Violation(breach, _) => breach.property.in_words(),
-        _ => record.headline().replace("  ", " "),
-    };
-    let explanation = record.explanation();
-    format!("{headline}{} {explanation}", if explanation.starts_with("is ") { "" } else { ":" })
+    let (headline, explanation) = (record.headline().replace("  ", " "), record.explanation());
+    match &record.what {
+        RecordKind::Violation(violation, _) => format!("{} {explanation}", violation.property.in_words()),
+        RecordKind::Lost(..) | RecordKind::Fault { message: Some(_), .. } => format!("{headline} {explanation}"),
+        _ => format!("{headline}: {explanation}"),
+    }
 }
 
 /// One line, without the characters that XML forbids or that JavaScript takes for a line break.
