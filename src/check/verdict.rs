@@ -6,8 +6,7 @@ use strum::VariantArray;
 use super::{Counterexample, Culprit, Cutoff, Finding, Progress, Witness};
 use crate::engine::{Author, Order, Quota, Record, RecordKind, Setup};
 use crate::lesson::{Diagnostic, Fault, Lesson, Origin, Scope};
-use crate::model::words;
-use crate::model::words::{count, grouped};
+use crate::model::words::{self, count, grouped};
 use crate::model::{Property, TimerKind, Timing, Urgency};
 
 /// What a verdict covers, as labelled lines.

@@ -3,8 +3,7 @@
 use super::history::named::NamedEvent;
 use super::semantics::step::{Move, World, step};
 use super::{Action, Command, Engine, MessageKey, RecordKind, RunState};
-use crate::model::words;
-use crate::model::words::Mistake;
+use crate::model::words::{self, Mistake};
 use crate::model::{Fact, Pid, Ticks, Timer};
 
 /// Why a command did not finish.
@@ -53,19 +52,19 @@ impl Engine {
     /// Does one visible thing: a due event, an instant action, or a jump in time.
     /// The beat in which a handler fails ends well, so that it can be shown. The next one halts.
     #[inline(always)]
-    pub fn beat(&mut self, command: &Command, performance: &mut CommandProgress) -> Result<(), Halt> {
+    pub fn beat(&mut self, command: &Command, progress: &mut CommandProgress) -> Result<(), Halt> {
         self.check_failure()?;
         let events_before = self.counters.events;
-        *performance = match *performance {
+        *progress = match *progress {
             CommandProgress::NotBegun => self.begin(command)?,
             begun => self.go_on(begun)?,
         };
-        if let (CommandProgress::Done, Some(name)) = (*performance, &command.name)
+        if let (CommandProgress::Done, Some(name)) = (*progress, &command.name)
             && self.counters.events > events_before
         {
             self.name_latest(name);
         }
-        if self.cycle.is_some() && *performance == CommandProgress::Done {
+        if self.cycle.is_some() && *progress == CommandProgress::Done {
             self.try_to_close_cycle();
         }
         Ok(())
@@ -73,9 +72,9 @@ impl Engine {
 
     /// Carries out the whole command.
     pub fn perform(&mut self, command: &Command) -> Result<(), Halt> {
-        let mut performance = CommandProgress::default();
-        while performance != CommandProgress::Done {
-            self.beat(command, &mut performance)?;
+        let mut progress = CommandProgress::default();
+        while progress != CommandProgress::Done {
+            self.beat(command, &mut progress)?;
         }
         self.check_failure()
     }
@@ -104,8 +103,8 @@ impl Engine {
     }
 
     /// The time that the command's next beat will move to.
-    pub fn time_of_beat(&self, command: &Command, performance: CommandProgress) -> Ticks {
-        let (performance, now) = match (performance, command.at) {
+    pub fn time_of_beat(&self, command: &Command, progress: CommandProgress) -> Ticks {
+        let (progress, now) = match (progress, command.at) {
             (CommandProgress::NotBegun, Some(time)) if self.next_time().is_some_and(|due| due <= time) => {
                 (CommandProgress::WaitingUntil(time), self.now)
             }
@@ -115,7 +114,7 @@ impl Engine {
             }
             (begun, _) => (begun, self.now),
         };
-        match (performance, self.next_time()) {
+        match (progress, self.next_time()) {
             (CommandProgress::WaitingUntil(end), due) => due.map_or(end, |due| due.min(end)),
             (CommandProgress::SettlingUntil(end), Some(due)) if !self.is_at_rest() => due.min(end),
             (CommandProgress::StepsLeft(1..), Some(due)) => due,
@@ -151,11 +150,11 @@ impl Engine {
 
     /// Looks ahead after the beat, so that a command never ends on a beat with nothing in it.
     #[inline(always)]
-    fn go_on(&mut self, performance: CommandProgress) -> Result<CommandProgress, Halt> {
-        Ok(match performance {
+    fn go_on(&mut self, progress: CommandProgress) -> Result<CommandProgress, Halt> {
+        Ok(match progress {
             CommandProgress::SettlingUntil(end) => {
                 if !self.is_at_rest() && self.run_due_by(end)? && !self.is_at_rest() {
-                    return Ok(performance);
+                    return Ok(progress);
                 }
                 self.come_to_rest(end);
                 CommandProgress::Done
@@ -171,7 +170,7 @@ impl Engine {
                     self.now = end;
                 }
                 let is_over = self.now == end && self.next_time().is_none_or(|due| due > end);
-                if is_over { CommandProgress::Done } else { performance }
+                if is_over { CommandProgress::Done } else { progress }
             }
             _ => CommandProgress::Done,
         })

@@ -6,8 +6,7 @@ use itertools::Itertools;
 
 use super::faults::corrupt::{Forger, Forgery};
 use super::semantics::health::{Health, HealthChange, Loss};
-use super::semantics::step;
-use super::semantics::step::{Move, World};
+use super::semantics::step::{self, Move, World};
 use super::{Author, Call, Engine, Envelope, Latest, MessageKey, Record, RecordKind, Strategy, Trigger};
 use crate::model::machine::{Body, Stimulus};
 use crate::model::words::Mistake;

@@ -8,7 +8,7 @@ mod tokens;
 
 use std::ops::Range;
 
-pub use observation::{Fields, Observation, Reads};
+pub use observation::{Observation, Reads};
 pub use syntax::Expression;
 
 use crate::model::Property;

@@ -2,7 +2,6 @@
 //! and states are numbered in an order that does not depend on the threads.
 
 use std::ops::{ControlFlow, Range};
-
 use std::sync::Mutex;
 
 use rayon::prelude::*;

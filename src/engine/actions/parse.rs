@@ -3,8 +3,7 @@
 use strum::VariantArray;
 
 use crate::engine::{Action, Command, MAX_NUMBER, MAX_TICKS, Selector, Setup, Side, Strategy, Verb};
-use crate::model::words;
-use crate::model::words::Mistake;
+use crate::model::words::{self, Mistake};
 use crate::model::{Datum, Invocation, Operation, ParameterKind, Pid, PidSet};
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -5,8 +5,7 @@ use itertools::Itertools;
 use crate::engine::semantics::health::Omission;
 use crate::engine::semantics::step::Move;
 use crate::engine::{Action, Engine, MessageKey, Order, Side};
-use crate::model::words;
-use crate::model::words::Mistake;
+use crate::model::words::{self, Mistake};
 use crate::model::{Invocation, Mask, Pid, PidSet, Timer};
 
 pub struct Preconditions<'a> {

@@ -4,8 +4,7 @@ use itertools::Itertools;
 
 use crate::engine::faults::corrupt::readings;
 use crate::engine::{Engine, Envelope, MessageKey, Selector};
-use crate::model::words;
-use crate::model::words::Mistake;
+use crate::model::words::{self, Mistake};
 
 impl Selector {
     pub fn find(&self, engine: &Engine) -> Result<MessageKey, Mistake> {

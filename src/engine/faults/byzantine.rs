@@ -2,8 +2,7 @@
 
 use super::corrupt::{Forger, Forgery};
 use crate::engine::semantics::health::Loss;
-use crate::engine::semantics::step;
-use crate::engine::semantics::step::{Move, World};
+use crate::engine::semantics::step::{self, Move, World};
 use crate::engine::{Engine, MessageKey, Strategy};
 use crate::model::{Datum, Pid};
 

@@ -5,8 +5,7 @@ use serde_json::Value;
 use crate::engine::random::SeededRng;
 use crate::engine::semantics::step::World;
 use crate::engine::{Engine, MAX_NUMBER, MessageKey};
-use crate::model::words;
-use crate::model::words::Mistake;
+use crate::model::words::{self, Mistake};
 use crate::model::{Datum, Fact, Id};
 
 /// How a message came to be changed, in the words of the log.

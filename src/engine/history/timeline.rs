@@ -65,7 +65,7 @@ struct Cursor {
     engine: Engine,
     position: usize,
     cue: usize,
-    performance: CommandProgress,
+    progress: CommandProgress,
     /// Beats spent on the cue so far.
     beats_in_cue: u64,
 }
@@ -108,7 +108,7 @@ impl Timeline {
         let mut timeline = Timeline {
             branches: vec![Branch { plan: script, position: 0, explored: 0, fork: None }],
             current: 0,
-            cursor: Cursor { engine, position: 0, cue: 0, performance: CommandProgress::NotBegun, beats_in_cue: 0 },
+            cursor: Cursor { engine, position: 0, cue: 0, progress: CommandProgress::NotBegun, beats_in_cue: 0 },
             marks: Vec::new(),
             records: Vec::new(),
             outcomes: Vec::new(),
@@ -224,7 +224,7 @@ impl Timeline {
     pub fn next_time(&self) -> Ticks {
         let cue = self.next_cue().cloned().or_else(|| self.sequel());
         let command = cue.as_ref().and_then(Cue::command);
-        command.map_or(self.engine().now(), |command| self.engine().time_of_beat(command, self.cursor.performance))
+        command.map_or(self.engine().now(), |command| self.engine().time_of_beat(command, self.cursor.progress))
     }
 
     /// What happens when the plan has run out.
@@ -329,14 +329,14 @@ impl Timeline {
     /// Carries out the command on a copy, which counts against the pool while it lasts.
     fn try_out(&self, command: &Command) -> Result<(), Mistake> {
         let (mut trial, mut share) = (self.engine().clone(), self.share.clone());
-        let mut performance = CommandProgress::default();
+        let mut progress = CommandProgress::default();
         trial.trace = Trace::default();
-        while performance != CommandProgress::Done {
+        while progress != CommandProgress::Done {
             if let Some(share) = &mut share {
                 share.resize(trial.bytes(trial.in_flight_count()));
                 share.check()?;
             }
-            match trial.beat(command, &mut performance) {
+            match trial.beat(command, &mut progress) {
                 Ok(()) => {}
                 Err(Halt::Failed(_)) => break,
                 Err(Halt::Refused(why) | Halt::Limit(why)) => return Err(why),
@@ -370,7 +370,7 @@ impl Timeline {
         self.forget_after(self.position());
         // A checkpoint within a command that was cut short would carry on with the whole of it.
         self.checkpoints.retain(|cursor| cursor.position <= first_of_cue);
-        (self.cursor.cue, self.cursor.performance, self.cursor.beats_in_cue) = (cue, CommandProgress::NotBegun, 0);
+        (self.cursor.cue, self.cursor.progress, self.cursor.beats_in_cue) = (cue, CommandProgress::NotBegun, 0);
     }
 
     fn forget_after(&mut self, position: usize) {
@@ -448,13 +448,13 @@ fn endless() -> Cue {
 impl Cursor {
     fn beat(&mut self, cue: &Cue) -> Result<(), Halt> {
         match cue.command() {
-            Some(command) => self.engine.beat(command, &mut self.performance)?,
-            None => self.performance = CommandProgress::Done,
+            Some(command) => self.engine.beat(command, &mut self.progress)?,
+            None => self.progress = CommandProgress::Done,
         }
         self.position += 1;
         self.beats_in_cue += 1;
-        if self.performance == CommandProgress::Done {
-            (self.cue, self.performance, self.beats_in_cue) = (self.cue + 1, CommandProgress::NotBegun, 0);
+        if self.progress == CommandProgress::Done {
+            (self.cue, self.progress, self.beats_in_cue) = (self.cue + 1, CommandProgress::NotBegun, 0);
         }
         Ok(())
     }

@@ -9,8 +9,7 @@ use super::{folder, practice};
 use crate::algorithms;
 use crate::lesson::{Diagnostic, Lesson, Source};
 use crate::model::Spec;
-use crate::model::words;
-use crate::model::words::Mistake;
+use crate::model::words::{self, Mistake};
 
 /// Laid out as `NN-chapter/NN-id.toml`: the numbers give the order, and no more.
 static LESSONS: Dir = include_dir!("$CARGO_MANIFEST_DIR/lessons");

@@ -6,8 +6,7 @@ use itertools::Itertools;
 
 use crate::lesson::parse::limits;
 use crate::lesson::{Diagnostic, FileKind, Lesson, Source};
-use crate::model::words;
-use crate::model::words::Mistake;
+use crate::model::words::{self, Mistake};
 
 pub struct Shelved {
     pub chapter: String,

@@ -9,8 +9,7 @@ use super::file::{Any, Text};
 use super::source::{At, Flaw};
 use super::values;
 use crate::engine::MAX_TICKS;
-use crate::model::words;
-use crate::model::words::Mistake;
+use crate::model::words::{self, Mistake};
 use crate::model::{Datum, OptionKind, OptionValue, Options, Roster, Setting, Spec};
 
 pub fn read(table: &BTreeMap<Text, Any>, spec: &Spec, setting: &Setting) -> Result<Options, Flaw> {

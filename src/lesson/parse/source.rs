@@ -9,8 +9,7 @@ use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use toml::Spanned;
 
 use crate::lesson::FileKind;
-use crate::model::words;
-use crate::model::words::Mistake;
+use crate::model::words::{self, Mistake};
 
 pub type Span = Range<usize>;
 

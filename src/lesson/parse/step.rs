@@ -9,8 +9,7 @@ use super::values;
 use crate::engine::{Command, Report, Setup};
 use crate::lesson::run::expect::{Expectation, Path, Sort};
 use crate::model::Datum;
-use crate::model::words;
-use crate::model::words::Mistake;
+use crate::model::words::{self, Mistake};
 
 #[derive(Clone, Debug)]
 pub struct Step {

@@ -9,8 +9,7 @@ use super::file::{Any, ProcessFile, Text, TopologyFile};
 use super::source::{At, Flaw};
 use super::values;
 use crate::engine::MAX_TICKS;
-use crate::model::words;
-use crate::model::words::Mistake;
+use crate::model::words::{self, Mistake};
 use crate::model::{Id, MAX_PROCESSES, Pid, Roster, Shape, Topology, Wiring};
 
 pub fn roster(processes: &Value) -> Result<Roster, Mistake> {

@@ -8,8 +8,7 @@ use toml::Value;
 use super::file::{Any, Text};
 use super::source::{At, Flaw};
 use crate::engine::{Interval, MAX_NUMBER, MAX_TICKS};
-use crate::model::words;
-use crate::model::words::Mistake;
+use crate::model::words::{self, Mistake};
 use crate::model::{Pid, PidSet, Roster, Ticks};
 
 pub fn expected(what: &str, found: &Value, remedy: impl AsRef<str>) -> Mistake {

@@ -4,8 +4,7 @@ use std::fmt;
 use std::ops::RangeInclusive;
 
 use crate::engine::{Command, Cue, LoggedMessage, Standing, Timeline};
-use crate::model::words;
-use crate::model::words::Mistake;
+use crate::model::words::{self, Mistake};
 use crate::model::{Pid, PidSet, Property};
 
 #[derive(Clone, Debug, PartialEq)]

@@ -9,8 +9,7 @@ use crate::lesson::parse::file::{ChallengeFile, Text};
 use crate::lesson::parse::source::{At, Flaw, Span};
 use crate::lesson::parse::step::prose;
 use crate::lesson::parse::values;
-use crate::model::words;
-use crate::model::words::Mistake;
+use crate::model::words::{self, Mistake};
 
 /// An attempt is looked at after each beat, and given up after this many.
 const MOST_BEATS: usize = 5_000;
@@ -123,9 +122,9 @@ impl Challenge {
     /// Returns whether the goal was met on the way.
     fn play(&self, engine: &mut Engine, command: &Command, beats: &mut usize) -> Result<bool, Halt> {
         self.permit(command)?;
-        let mut performance = CommandProgress::default();
-        while performance != CommandProgress::Done && *beats < MOST_BEATS {
-            engine.beat(command, &mut performance)?;
+        let mut progress = CommandProgress::default();
+        while progress != CommandProgress::Done && *beats < MOST_BEATS {
+            engine.beat(command, &mut progress)?;
             *beats += 1;
             let report = Report { engine, outcomes: &engine.trace.outcomes };
             if self.goal.iter().all(|part| part.check(report).is_ok()) {

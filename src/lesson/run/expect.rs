@@ -7,8 +7,7 @@ use crate::engine::{Author, Report};
 use crate::lesson::parse::file::{Any, Text};
 use crate::lesson::parse::source::{At, Flaw, Span};
 use crate::lesson::parse::values;
-use crate::model::words;
-use crate::model::words::Mistake;
+use crate::model::words::{self, Mistake};
 use crate::model::{Id, OutputForm, Rows, Variable};
 use crate::problems;
 

@@ -239,10 +239,10 @@ impl<'a> Run<'a> {
         if self.audience.is_none() && patience.is_none() {
             return self.engine.perform(command);
         }
-        let mut performance = CommandProgress::default();
-        while performance != CommandProgress::Done {
+        let mut progress = CommandProgress::default();
+        while progress != CommandProgress::Done {
             patience.iter().try_for_each(|patience| patience.check(&self.engine))?;
-            self.engine.beat(command, &mut performance)?;
+            self.engine.beat(command, &mut progress)?;
             self.pass_on_records();
         }
         self.engine.check_failure()

@@ -10,8 +10,7 @@ use toml::{Table, Value};
 use crate::engine::untimed::SeededRng;
 use crate::lesson::parse::forms::FORMAT;
 use crate::lesson::{Diagnostic, Lesson, Source};
-use crate::model::words;
-use crate::model::words::Mistake;
+use crate::model::words::{self, Mistake};
 
 const PREFIX: &str = "practice";
 /// For a sheet whose id names no seed.
