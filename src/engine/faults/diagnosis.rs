@@ -22,139 +22,123 @@ enum Obstacle {
 impl Engine {
     /// One sentence for each wait, those with a cause first. It names only what did happen.
     pub fn why_stuck(&self) -> Vec<String> {
-        Diagnosis { engine: self }.sentences()
-    }
-}
-
-struct Diagnosis<'a> {
-    engine: &'a Engine,
-}
-
-impl Diagnosis<'_> {
-    fn sentences(&self) -> Vec<String> {
-        if self.engine.has_looped() {
+        if self.has_looped() {
             return vec!["the actions since `loop` can repeat for ever".to_string()];
         }
-        let roster = &self.engine.setup.roster;
-        let views: Vec<View> = roster.iter().map(|process| self.engine.view(process)).collect();
-        let live = roster.by_id().iter().filter(|&process| self.engine.health.is_up(process));
+        let roster = &self.setup.roster;
+        let views: Vec<View> = roster.iter().map(|process| self.view(process)).collect();
+        let live = roster.by_id().iter().filter(|&process| self.health.is_up(process));
         let waits = live.flat_map(|process| views[process.slot()].awaits.iter().map(move |&wait| (process, wait)));
         let coming: BTreeSet<_> =
-            self.engine.in_flight().map(|sent| (sent.ticket.to, self.engine.kind(sent), sent.ticket.from)).collect();
+            self.in_flight().map(|sent| (sent.ticket.to, self.kind(sent), sent.ticket.from)).collect();
         let is_coming = |&(process, wait): &(Pid, Wait)| {
             let mut senders = roster.iter().filter(|&from| wait.from.is_none_or(|awaited| awaited == from));
             senders.any(|from| coming.contains(&(process, wait.kind, from)))
         };
         let (caused, silent): (Vec<_>, Vec<_>) = waits
             .filter(|wait| !is_coming(wait))
-            .map(|(process, wait)| (process, wait, self.obstacle(process, wait, &views)))
+            .map(|(process, wait)| (process, wait, obstacle(self, process, wait, &views)))
             .partition(|(.., obstacle)| *obstacle != Obstacle::Silence);
         let mut lines = sentences(&caused);
-        if caused.is_empty() && self.engine.next_time().is_none() {
+        if caused.is_empty() && self.next_time().is_none() {
             lines.extend(deadlock(&silent));
         }
         lines.extend(sentences(&silent));
         if lines.is_empty() {
-            lines.extend(self.latest_loss(|_, _, _| true));
+            lines.extend(latest_loss(self, |_, _, _| true));
         }
-        lines.splice(0..0, self.unstarted());
+        lines.splice(0..0, unstarted(self));
         if lines.len() > MOST_LINES {
             let more = lines.drain(MOST_LINES - 1..).count();
             lines.push(format!("and {more} more waits like these"));
         }
         lines
     }
+}
 
-    fn unstarted(&self) -> Option<String> {
-        let task = self.engine.setup.spec.problem.tasks.iter().find(|task| task.urgency() >= Urgency::Owed)?;
-        let starters = self.engine.setup.problem.performers(task, &self.engine.setup.roster)?;
-        let first = starters.iter().find(|&starter| self.engine.health.is_up(starter))?;
-        let is_untouched =
-            starters.iter().all(|one| self.engine.clients.invocations(one) == 0) && self.engine.counters.sent() == 0;
-        is_untouched.then(|| format!("nobody has started it: `{} {first}` does", task.operation))
-    }
+fn unstarted(engine: &Engine) -> Option<String> {
+    let task = engine.setup.spec.problem.tasks.iter().find(|task| task.urgency() >= Urgency::Owed)?;
+    let starters = engine.setup.problem.performers(task, &engine.setup.roster)?;
+    let first = starters.iter().find(|&starter| engine.health.is_up(starter))?;
+    let is_untouched = starters.iter().all(|one| engine.clients.invocations(one) == 0) && engine.counters.sent() == 0;
+    is_untouched.then(|| format!("nobody has started it: `{} {first}` does", task.operation))
+}
 
-    fn obstacle(&self, process: Pid, wait: Wait, views: &[View]) -> Obstacle {
-        let cause = match wait.from {
-            Some(sender) => self.trouble_with(sender, process, wait.kind),
-            None => self.whereabouts(process, wait.kind, views),
-        };
-        cause.map_or(Obstacle::Silence, Obstacle::Cause)
-    }
+fn obstacle(engine: &Engine, process: Pid, wait: Wait, views: &[View]) -> Obstacle {
+    let cause = match wait.from {
+        Some(sender) => trouble_with(engine, sender, process, wait.kind),
+        None => whereabouts(engine, process, wait.kind, views),
+    };
+    cause.map_or(Obstacle::Silence, Obstacle::Cause)
+}
 
-    fn trouble_with(&self, sender: Pid, waiter: Pid, kind: &str) -> Option<String> {
-        let crash = self.engine.fault_log.crashes.get(&sender);
-        if !self.engine.health.is_up(sender) {
-            let when =
-                crash.map_or("was down from the start".into(), |crash| format!("crashed at t={}", crash.moment.time));
-            return Some(format!(", which {when}"));
-        }
-        if self.engine.health.strategy(sender) == Some(Strategy::Silent) {
-            return Some(", a traitor that sends nothing".to_string());
-        }
-        let answer_lost = self.latest_loss(|from, to, lost| (from, to, lost) == (sender, waiter, kind));
-        let is_recent = |&moment: &Moment| self.engine.fault_log.is_after_request(moment, waiter);
-        let question_lost = || {
-            let (moment, story) = self.losses(|from, to, _| (from, to) == (waiter, sender)).max()?;
-            (is_recent(&moment) && self.engine.channel(waiter, sender).is_empty()).then_some(story)
-        };
-        let forgot = || {
-            let Moment { time, .. } = crash.map(|crash| crash.moment).filter(is_recent)?;
-            Some(format!(", which crashed at t={time} and came back with only what it stored"))
-        };
-        answer_lost
-            .or_else(question_lost)
-            .map(|loss| format!("; {loss}"))
-            .or_else(|| self.holds_on(sender))
-            .or_else(forgot)
+fn trouble_with(engine: &Engine, sender: Pid, waiter: Pid, kind: &str) -> Option<String> {
+    let crash = engine.fault_log.crashes.get(&sender);
+    if !engine.health.is_up(sender) {
+        let when =
+            crash.map_or("was down from the start".into(), |crash| format!("crashed at t={}", crash.moment.time));
+        return Some(format!(", which {when}"));
     }
+    if engine.health.strategy(sender) == Some(Strategy::Silent) {
+        return Some(", a traitor that sends nothing".to_string());
+    }
+    let answer_lost = latest_loss(engine, |from, to, lost| (from, to, lost) == (sender, waiter, kind));
+    let is_recent = |&moment: &Moment| engine.fault_log.is_after_request(moment, waiter);
+    let question_lost = || {
+        let (moment, story) = losses(engine, |from, to, _| (from, to) == (waiter, sender)).max()?;
+        (is_recent(&moment) && engine.channel(waiter, sender).is_empty()).then_some(story)
+    };
+    let forgot = || {
+        let Moment { time, .. } = crash.map(|crash| crash.moment).filter(is_recent)?;
+        Some(format!(", which crashed at t={time} and came back with only what it stored"))
+    };
+    answer_lost
+        .or_else(question_lost)
+        .map(|loss| format!("; {loss}"))
+        .or_else(|| holds_on(engine, sender))
+        .or_else(forgot)
+}
 
-    fn holds_on(&self, process: Pid) -> Option<String> {
-        let (Status::Holding(state), Hold::Manual) =
-            (self.engine.judge.status(process), self.engine.setup.workload.hold)
-        else {
-            return None;
-        };
-        Some(format!(", which stays {state} until `{} {process}`", self.engine.setup.spec.problem.closing()?))
-    }
+fn holds_on(engine: &Engine, process: Pid) -> Option<String> {
+    let (Status::Holding(state), Hold::Manual) = (engine.judge.status(process), engine.setup.workload.hold) else {
+        return None;
+    };
+    Some(format!(", which stays {state} until `{} {process}`", engine.setup.spec.problem.closing()?))
+}
 
-    /// For a message that anyone might send, which is to say the token.
-    fn whereabouts(&self, waiter: Pid, kind: &str, views: &[View]) -> Option<String> {
-        let holds =
-            |process: &Pid| kind == TOKEN && self.engine.health.is_up(*process) && views[process.slot()].has_token;
-        if let Some(holder) = self.engine.setup.roster.iter().find(holds) {
-            return Some(format!(" from {holder}{}", self.trouble_with(holder, waiter, kind).unwrap_or_default()));
-        }
-        if let Some(sent) = self.engine.in_flight().find(|sent| kind == TOKEN && self.engine.kind(sent) == TOKEN) {
-            return Some(format!("; it is on its way from {} to {}", sent.ticket.from, sent.ticket.to));
-        }
-        let died = self.engine.fault_log.crashes.iter().filter(|(_, crash)| kind == TOKEN && crash.had_token);
-        let died = died.map(|(holder, crash)| {
-            (crash.moment, format!("{holder} had it when it crashed at t={}", crash.moment.time))
-        });
-        let latest = self.losses(|_, _, lost| lost == kind).chain(died).max();
-        let never_made = || {
-            let absent =
-                self.engine.setup.roster.iter().filter(|process| self.engine.setup.initial_states[process.slot()].down);
-            let absent = absent.collect_vec();
-            (kind == TOKEN && !absent.is_empty() && self.engine.sent_by_kind().all(|(sent, _)| sent != TOKEN))
-                .then(|| format!("no token was ever made: {} was down from the start", words::processes(absent)))
-        };
-        latest.map(|(_, story)| story).or_else(never_made).map(|story| format!("; {story}"))
+/// For a message that anyone might send, which is to say the token.
+fn whereabouts(engine: &Engine, waiter: Pid, kind: &str, views: &[View]) -> Option<String> {
+    let holds = |process: &Pid| kind == TOKEN && engine.health.is_up(*process) && views[process.slot()].has_token;
+    if let Some(holder) = engine.setup.roster.iter().find(holds) {
+        return Some(format!(" from {holder}{}", trouble_with(engine, holder, waiter, kind).unwrap_or_default()));
     }
+    if let Some(sent) = engine.in_flight().find(|sent| kind == TOKEN && engine.kind(sent) == TOKEN) {
+        return Some(format!("; it is on its way from {} to {}", sent.ticket.from, sent.ticket.to));
+    }
+    let died = engine.fault_log.crashes.iter().filter(|(_, crash)| kind == TOKEN && crash.had_token);
+    let died = died
+        .map(|(holder, crash)| (crash.moment, format!("{holder} had it when it crashed at t={}", crash.moment.time)));
+    let latest = losses(engine, |_, _, lost| lost == kind).chain(died).max();
+    let never_made = || {
+        let absent = engine.setup.roster.iter().filter(|process| engine.setup.initial_states[process.slot()].down);
+        let absent = absent.collect_vec();
+        (kind == TOKEN && !absent.is_empty() && engine.sent_by_kind().all(|(sent, _)| sent != TOKEN))
+            .then(|| format!("no token was ever made: {} was down from the start", words::processes(absent)))
+    };
+    latest.map(|(_, story)| story).or_else(never_made).map(|story| format!("; {story}"))
+}
 
-    fn latest_loss(&self, test: impl Fn(Pid, Pid, &str) -> bool) -> Option<String> {
-        self.losses(test).max().map(|(_, story)| story)
-    }
+fn latest_loss(engine: &Engine, test: impl Fn(Pid, Pid, &str) -> bool) -> Option<String> {
+    losses(engine, test).max().map(|(_, story)| story)
+}
 
-    fn losses(&self, test: impl Fn(Pid, Pid, &str) -> bool) -> impl Iterator<Item = (Moment, String)> {
-        let kinds = self.engine.machines.kinds();
-        let losses = self.engine.fault_log.losses.iter();
-        let passing = losses.filter(move |&(&(from, to, kind), _)| kind != 0 && test(from, to, &kinds[kind]));
-        passing.map(|(&(from, to, kind), &(moment, loss))| {
-            (moment, format!("{} from {from} to {to} was lost at t={}: {loss}", kinds[kind], moment.time))
-        })
-    }
+fn losses(engine: &Engine, test: impl Fn(Pid, Pid, &str) -> bool) -> impl Iterator<Item = (Moment, String)> {
+    let kinds = engine.machines.kinds();
+    let losses = engine.fault_log.losses.iter();
+    let passing = losses.filter(move |&(&(from, to, kind), _)| kind != 0 && test(from, to, &kinds[kind]));
+    passing.map(|(&(from, to, kind), &(moment, loss))| {
+        (moment, format!("{} from {from} to {to} was lost at t={}: {loss}", kinds[kind], moment.time))
+    })
 }
 
 /// Those that await the same thing for the same reason share a sentence.
