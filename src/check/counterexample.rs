@@ -251,7 +251,7 @@ impl Replay {
             .all(|older| !self.engine.kind(older).eq_ignore_ascii_case(kind));
         Some(match is_oldest && !kind.is_empty() && kind.bytes().all(|letter| letter.is_ascii_uppercase()) {
             true => Selector::Oldest { from, to, kind: Some(kind.to_string()), fields: Vec::new() },
-            false => Selector::Number(message.ticket.number),
+            false => Selector::Number(message.key.number),
         })
     }
 }

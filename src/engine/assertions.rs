@@ -33,7 +33,7 @@ impl Engine {
         }
         for (bit, assertion) in setup.assertions.iter().filter(|(_, assertion)| assertion.mode == Mode::Always) {
             if self.truths.now & bit == 0 && !self.violations.contains_key(&assertion.property) {
-                let violation = assertion.property.breach(setup.assertions.explain(assertion, &observation));
+                let violation = assertion.property.violation(setup.assertions.explain(assertion, &observation));
                 self.log(|_| RecordKind::Violation(violation.clone(), Vec::new()));
                 self.violations.insert(assertion.property, (self.now, violation));
             }
@@ -47,7 +47,7 @@ impl Engine {
 
     /// The violations that there will be if nothing more happens.
     pub fn debts(&self) -> Vec<Violation> {
-        let debt = |one: &Assertion| one.property.breach(self.setup.assertions.explain(one, &observe(self)));
+        let debt = |one: &Assertion| one.property.violation(self.setup.assertions.explain(one, &observe(self)));
         self.judge.debts().into_iter().chain(unmet(self).map(debt)).collect()
     }
 }

@@ -77,7 +77,7 @@ pub struct Engine {
     pub choices: Choices,
     judge: Box<dyn Judge>,
     pub truths: Truths,
-    /// The first breach of each safety property, and when it came.
+    /// The first violation of each safety property, and when it came.
     violations: BTreeMap<Property, (Ticks, Violation)>,
     run_state: RunState,
     failure: Option<Arc<Mistake>>,
@@ -235,7 +235,7 @@ impl Engine {
 
     /// In the order in which they will arrive.
     pub fn in_flight(&self) -> impl Iterator<Item = &Envelope> {
-        self.network.tickets().map(|ticket| self.network.get(ticket))
+        self.network.keys().map(|key| self.network.get(key))
     }
 
     /// Oldest first.
@@ -261,7 +261,7 @@ impl Engine {
     }
 
     pub fn letter(&self, message: &Envelope) -> LoggedMessage {
-        let MessageKey { number, from, to, .. } = message.ticket;
+        let MessageKey { number, from, to, .. } = message.key;
         LoggedMessage { number, from, to, label: self.machines.label(message.body), origin: message.origin }
     }
 
@@ -272,8 +272,8 @@ impl Engine {
     }
 
     pub fn standing(&self, property: Property) -> Standing {
-        if let Some((time, breach)) = self.violations.get(&property) {
-            return Standing::Violated { time: *time, account: breach.account.clone() };
+        if let Some((time, violation)) = self.violations.get(&property) {
+            return Standing::Violated { time: *time, account: violation.account.clone() };
         }
         let debts = match self.setup.assertions.find(property) {
             None => self.judge.debts(),

@@ -179,7 +179,7 @@ impl Engine {
     /// Of things due together, messages come first, then timers, then a round, then the workload.
     #[inline(always)]
     fn next_due(&self) -> Option<(Ticks, Due)> {
-        let mut next = self.network.next_due().map(|(time, ticket)| (time, Due::Message(ticket)));
+        let mut next = self.network.next_due().map(|(time, key)| (time, Due::Message(key)));
         if let Some((time, process, timer)) = self.timers.next_due()
             && next.is_none_or(|(soonest, _)| time < soonest)
         {
@@ -207,7 +207,7 @@ impl Engine {
         self.now = time;
         self.run_state = RunState::Moving;
         match due {
-            Due::Message(ticket) => step(self, Move::Deliver(ticket)),
+            Due::Message(key) => step(self, Move::Deliver(key)),
             Due::Timer(process, timer) => step(self, Move::Timeout(process, timer)),
             Due::Turn(process) => self.take_turn(process),
             Due::Client(process) => step(self, Move::Invoke(process, self.clients.invocation_of(process))),

@@ -32,7 +32,7 @@ impl Engine {
     pub fn untimed(&self) -> Snapshot {
         let roster = &self.setup.roster;
         let envelopes: Vec<&Envelope> =
-            self.between(|_, _| true).into_iter().map(|ticket| self.network.get(ticket)).collect();
+            self.between(|_, _| true).into_iter().map(|key| self.network.get(key)).collect();
         let (interner, bodies) =
             self.machines.interner(&Vec::from_iter(envelopes.iter().map(|sent| (sent.body, sent.stamp))));
         let predecessors = |vector: &[u32]| {
@@ -41,7 +41,7 @@ impl Engine {
         };
         let flight = |(envelope, body): (&&Envelope, u32)| {
             let predecessors = predecessors(self.vectors.carried(envelope.vector));
-            InFlight { from: envelope.ticket.from, to: envelope.ticket.to, body, predecessors }
+            InFlight { from: envelope.key.from, to: envelope.key.to, body, predecessors }
         };
         let messages = envelopes.iter().zip(bodies).map(flight).collect();
         Snapshot {

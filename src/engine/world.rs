@@ -33,7 +33,7 @@ impl World for Engine {
     }
 
     fn between(&self, test: impl Fn(Pid, Pid) -> bool) -> Vec<MessageKey> {
-        self.network.tickets().filter(|ticket| test(ticket.from, ticket.to)).sorted().collect()
+        self.network.keys().filter(|key| test(key.from, key.to)).sorted().collect()
     }
 
     fn is_quiet(&self) -> bool {
@@ -51,12 +51,12 @@ impl World for Engine {
             return self.machines.discard(body);
         }
         let event = self.latest.expect("only an event sends");
-        let ticket = self.network.issue(from, to);
+        let key = self.network.issue(from, to);
         let due = self.now + self.rng.ticks(self.setup.network.delay_between(from, to));
         let vector = self.vectors.carry(from);
         self.counters.count_send(from, body.kind());
         self.network.add(Envelope {
-            ticket,
+            key,
             sent: self.now,
             due,
             stamp: event.lamport,
@@ -172,9 +172,9 @@ impl World for Engine {
         }
         let mut violations = Vec::new();
         self.judge.observe(&fact, &mut violations);
-        for breach in violations {
-            self.log(|_| RecordKind::Violation(breach.clone(), Vec::new()));
-            self.violations.entry(breach.property).or_insert((self.now, breach));
+        for violation in violations {
+            self.log(|_| RecordKind::Violation(violation.clone(), Vec::new()));
+            self.violations.entry(violation.property).or_insert((self.now, violation));
         }
     }
 

@@ -189,7 +189,8 @@ impl<T: Terms> AgreementJudge<T> {
         let party = &self.parties[process.slot()];
         if party.is_loyal() && earlier.as_ref() != Some(value) {
             let accounts = self.terms.judge(&Decision { party, value, earlier, parties: &self.parties });
-            violations.extend(accounts.into_iter().filter_map(|(property, account)| Some(property.breach(account?))));
+            violations
+                .extend(accounts.into_iter().filter_map(|(property, account)| Some(property.violation(account?))));
         }
     }
 
@@ -223,8 +224,8 @@ impl<T: Terms> Judge for AgreementJudge<T> {
         let late: PidSet = self.undecided().filter(|party| !party.has_omitted).map(|party| party.process).collect();
         match late.len() {
             0 => vec![],
-            1 => vec![TERMINATION.breach(format!("{late} has not decided"))],
-            _ => vec![TERMINATION.breach(format!("{late} have not decided"))],
+            1 => vec![TERMINATION.violation(format!("{late} has not decided"))],
+            _ => vec![TERMINATION.violation(format!("{late} have not decided"))],
         }
     }
 

@@ -16,7 +16,7 @@ impl Selection {
     pub fn exists_in(self, timeline: &Timeline) -> bool {
         match self {
             Selection::Process(_) => true,
-            Selection::Message(number) => timeline.engine().in_flight().any(|message| message.ticket.number == number),
+            Selection::Message(number) => timeline.engine().in_flight().any(|message| message.key.number == number),
             Selection::Record(index) => index < timeline.records().len(),
         }
     }

@@ -41,7 +41,7 @@ fn a_number_picks_its_message_among_many_and_among_copies() {
     for dropped in (1..=30).map(|turn| turn * 7 % 31) {
         trial.act(&format!("drop m{dropped}"));
         numbers.retain(|&number| number != dropped);
-        assert_eq!(trial.engine.in_flight().map(|message| message.ticket.number).sorted().collect_vec(), numbers);
+        assert_eq!(trial.engine.in_flight().map(|message| message.key.number).sorted().collect_vec(), numbers);
         assert!(trial.attempt(&format!("drop m{dropped}")).is_err());
     }
 }
@@ -74,7 +74,7 @@ proptest! {
             judge.observe(&fact("deliver", processes[slot], vec![Datum::number(value.into())], Mask::default()), &mut violations);
             let shared = |a: &[u8], b: &[u8]| a.iter().copied().filter(|value| b.contains(value)).collect_vec();
             let differ = orders.iter().array_combinations().any(|[a, b]| shared(a, b) != shared(b, a));
-            prop_assert_eq!(violations.iter().any(|breach| breach.property == broadcast::TOTAL_ORDER), differ);
+            prop_assert_eq!(violations.iter().any(|violation| violation.property == broadcast::TOTAL_ORDER), differ);
             prop_assert_eq!(judge.is_owed(), orders.iter().any(|order| order.len() < 5));
         }
     }

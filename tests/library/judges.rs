@@ -39,7 +39,7 @@ fn violations(facts: &str) -> Vec<Property> {
         };
         judge.observe(&fact, &mut found);
     }
-    found.into_iter().chain(judge.debts()).map(|breach| breach.property).collect()
+    found.into_iter().chain(judge.debts()).map(|violation| violation.property).collect()
 }
 
 #[test]
@@ -261,7 +261,7 @@ fn each_fault_loses_the_messages_that_it_should() {
 
 /// The number and due time of each message in flight, in the order of arrival.
 fn schedule(trial: &Trial) -> Vec<(u64, u64)> {
-    trial.engine.in_flight().map(|message| (message.ticket.number, message.due)).collect()
+    trial.engine.in_flight().map(|message| (message.key.number, message.due)).collect()
 }
 
 #[test]
@@ -356,7 +356,9 @@ impl Judge for Congestion {
         match fact {
             Fact::Sent { .. } => self.in_flight += 1,
             Fact::Received { .. } => self.in_flight -= 1,
-            Fact::Handled { .. } if self.in_flight > self.most => violations.push(LIGHT_TRAFFIC.breach("jam".into())),
+            Fact::Handled { .. } if self.in_flight > self.most => {
+                violations.push(LIGHT_TRAFFIC.violation("jam".into()))
+            }
             _ => {}
         }
     }

@@ -108,7 +108,7 @@ fn a_displaced_head_of_the_queue_is_told_that_it_failed() {
 fn follow(trial: &mut Trial, n: usize, picks: &[Index]) -> usize {
     let mut requests = 0;
     for pick in picks {
-        let channels = trial.engine.in_flight().map(|message| (message.ticket.from, message.ticket.to));
+        let channels = trial.engine.in_flight().map(|message| (message.key.from, message.key.to));
         let channels = channels.unique().collect_vec();
         match pick.index(channels.len() + n).checked_sub(channels.len()) {
             Some(slot) if trial.attempt(&format!("request p{}", slot + 1)).is_ok() => requests += 1,

@@ -143,7 +143,7 @@ impl Monkey {
                 self.pick(Strategy::VARIANTS).check(setup.problem.values()).unwrap_or(Strategy::Silent),
             ),
             Verb::Lie if everyone.iter().all(|&process| engine.health().strategy(process).is_none()) => {
-                Action::Traitor(engine.in_flight().last().map_or(process, |sent| sent.ticket.from), Strategy::Manual)
+                Action::Traitor(engine.in_flight().last().map_or(process, |sent| sent.key.from), Strategy::Manual)
             }
             Verb::Lie => {
                 let (message, field) = self.message(engine, process);
@@ -191,10 +191,10 @@ impl Monkey {
         let fields = engine.fields(message);
         let field = fields.get(self.below(fields.len().max(1))).map(|(name, value)| (name.clone(), value.to_string()));
         let selector = match self.one_in(2) {
-            true => Selector::Number(message.ticket.number),
+            true => Selector::Number(message.key.number),
             false => Selector::Oldest {
-                from: message.ticket.from,
-                to: message.ticket.to,
+                from: message.key.from,
+                to: message.key.to,
                 kind: self.one_in(2).then(|| engine.kind(message).to_string()),
                 fields: field.iter().filter(|(_, text)| !text.contains('\\') && self.one_in(3)).cloned().collect(),
             },

@@ -87,7 +87,7 @@ fn monitors(trial: &Trial) -> Vec<Pid> {
 
 fn in_flight(trial: &Trial, kind: &str) -> Vec<String> {
     let messages = trial.engine.in_flight().filter(|message| trial.engine.kind(message) == kind);
-    messages.map(|message| format!("m{}", message.ticket.number)).collect()
+    messages.map(|message| format!("m{}", message.key.number)).collect()
 }
 
 fn tokens(trial: &Trial) -> usize {

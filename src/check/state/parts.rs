@@ -213,8 +213,9 @@ impl Part for JudgeState {
             JudgeChange::Failure => self.has_failed = true,
             JudgeChange::Reach(bits) => self.reached |= bits,
         }
-        self.broken
-            .extend(violations.iter().map(|breach| breach.property).filter(|broken| self.judged.contains(broken)));
+        self.broken.extend(
+            violations.iter().map(|violation| violation.property).filter(|broken| self.judged.contains(broken)),
+        );
         self.broken.sort_unstable();
         self.broken.dedup();
         self.review();

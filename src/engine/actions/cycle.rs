@@ -37,10 +37,10 @@ impl Engine {
             let timers = self.timers.of(process).into_iter().map(|(timer, _)| timer).sorted().collect_vec();
             (self.machines.fingerprint(process), has_clocks.then(|| self.lamport(process)), timers).hash(&mut hasher);
         }
-        let messages = self.between(|_, _| true).into_iter().map(|ticket| {
-            let message = self.network.get(ticket);
+        let messages = self.between(|_, _| true).into_iter().map(|key| {
+            let message = self.network.get(key);
             let contents = (self.machines.body_fingerprint(message.body), has_clocks.then_some(message.stamp));
-            ((ticket.from, ticket.to), contents)
+            ((key.from, key.to), contents)
         });
         match self.setup.network.order {
             Order::Fifo => {
@@ -100,9 +100,9 @@ impl Cycle {
     /// The first duty that has not been met since `loop`, in words.
     fn neglect(&self, engine: &Engine) -> Option<String> {
         self.duties.iter().find_map(|&duty| match duty {
-            Duty::Deliver(ticket) => {
-                let is_waiting = engine.channel(ticket.from, ticket.to).iter().any(|sent| sent.ticket == ticket);
-                is_waiting.then(|| format!("m{} never arrives", ticket.number))
+            Duty::Deliver(key) => {
+                let is_waiting = engine.channel(key.from, key.to).iter().any(|sent| sent.key == key);
+                is_waiting.then(|| format!("m{} never arrives", key.number))
             }
             Duty::Fire(process, timer, turn) => (engine.timers.turn(process, timer) == turn)
                 .then(|| format!("{process}'s timer {} never fires", timer.name)),
@@ -116,13 +116,9 @@ impl Cycle {
 /// If the oldest of its sort arrives on each turn of the cycle, every message does in the end.
 /// A traitor's need not: it could as well have been withheld.
 fn duties(engine: &Engine) -> Vec<Duty> {
-    let sort = |&ticket: &MessageKey| {
+    let sort = |&key: &MessageKey| {
         let may_overtake = engine.setup.network.order == Order::Any;
-        (
-            ticket.from,
-            ticket.to,
-            may_overtake.then(|| engine.machines.body_fingerprint(engine.network.get(ticket).body)),
-        )
+        (key.from, key.to, may_overtake.then(|| engine.machines.body_fingerprint(engine.network.get(key).body)))
     };
     let loyal = engine.between(|from, _| engine.health.strategy(from).is_none());
     let mut duties = loyal.into_iter().unique_by(sort).map(Duty::Deliver).collect_vec();

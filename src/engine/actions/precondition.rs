@@ -86,7 +86,7 @@ impl Preconditions<'_> {
     }
 
     fn deliverable(&self, message: MessageKey) -> Result<MessageKey, Mistake> {
-        let oldest = self.engine.network.channel(message.from, message.to)[0].ticket;
+        let oldest = self.engine.network.channel(message.from, message.to)[0].key;
         if self.engine.setup.network.order == Order::Any || oldest == message {
             return Ok(message);
         }

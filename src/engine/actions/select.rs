@@ -15,7 +15,7 @@ impl Selector {
                     kind.as_ref().is_none_or(|kind| words::same(kind, engine.kind(message)))
                         && fields.iter().all(|(name, text)| has_field(engine, message, name, text))
                 };
-                engine.network.channel(*from, *to).iter().find(matches).map(|message| message.ticket)
+                engine.network.channel(*from, *to).iter().find(matches).map(|message| message.key)
             }
         };
         found.ok_or_else(|| self.not_in_flight(engine))

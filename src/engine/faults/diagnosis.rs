@@ -29,8 +29,7 @@ impl Engine {
         let views: Vec<View> = roster.iter().map(|process| self.view(process)).collect();
         let live = roster.by_id().iter().filter(|&process| self.health.is_up(process));
         let waits = live.flat_map(|process| views[process.slot()].awaits.iter().map(move |&wait| (process, wait)));
-        let coming: BTreeSet<_> =
-            self.in_flight().map(|sent| (sent.ticket.to, self.kind(sent), sent.ticket.from)).collect();
+        let coming: BTreeSet<_> = self.in_flight().map(|sent| (sent.key.to, self.kind(sent), sent.key.from)).collect();
         let is_coming = |&(process, wait): &(Pid, Wait)| {
             let mut senders = roster.iter().filter(|&from| wait.from.is_none_or(|awaited| awaited == from));
             senders.any(|from| coming.contains(&(process, wait.kind, from)))
@@ -113,7 +112,7 @@ fn whereabouts(engine: &Engine, waiter: Pid, kind: &str, views: &[View]) -> Opti
         return Some(format!(" from {holder}{}", trouble_with(engine, holder, waiter, kind).unwrap_or_default()));
     }
     if let Some(sent) = engine.in_flight().find(|sent| kind == TOKEN && engine.kind(sent) == TOKEN) {
-        return Some(format!("; it is on its way from {} to {}", sent.ticket.from, sent.ticket.to));
+        return Some(format!("; it is on its way from {} to {}", sent.key.from, sent.key.to));
     }
     let died = engine.fault_log.crashes.iter().filter(|(_, crash)| kind == TOKEN && crash.had_token);
     let died = died

@@ -37,7 +37,7 @@ impl FaultLog {
 
     pub fn note_loss(&mut self, message: &Envelope, loss: Loss, now: Ticks) {
         let moment = self.next_moment(now);
-        self.losses.insert((message.ticket.from, message.ticket.to, message.body.kind()), (moment, loss));
+        self.losses.insert((message.key.from, message.key.to, message.body.kind()), (moment, loss));
     }
 
     pub fn note_crash(&mut self, process: Pid, had_token: bool, now: Ticks) {

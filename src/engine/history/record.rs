@@ -129,7 +129,7 @@ impl Record {
             RecordKind::Crash(process) => format!("{process} crashes"),
             RecordKind::Aside(process, _) => format!("{process} starts"),
             RecordKind::Fault { what, .. } => what.clone(),
-            RecordKind::Violation(breach, _) => format!("✗ {}", breach.property.in_words()),
+            RecordKind::Violation(violation, _) => format!("✗ {}", violation.property.in_words()),
         }
     }
 
@@ -140,7 +140,7 @@ impl Record {
             RecordKind::Lost(_, loss) => format!("is lost: {loss}"),
             RecordKind::Crash(_) => "it stops, and nobody is told".to_string(),
             RecordKind::Aside(_, effect) | RecordKind::Fault { effect, .. } => effect.clone(),
-            RecordKind::Violation(breach, _) => format!("is violated: {}", breach.account),
+            RecordKind::Violation(violation, _) => format!("is violated: {}", violation.account),
         }
     }
 }

@@ -23,7 +23,7 @@ pub struct MessageKey {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Envelope {
-    pub ticket: MessageKey,
+    pub key: MessageKey,
     pub sent: Ticks,
     pub due: Ticks,
     pub stamp: Stamp,
@@ -75,7 +75,7 @@ impl Network {
     }
 
     /// In the order in which they will arrive.
-    pub fn tickets(&self) -> impl Iterator<Item = MessageKey> + '_ {
+    pub fn keys(&self) -> impl Iterator<Item = MessageKey> + '_ {
         self.agenda.iter()
     }
 
@@ -84,25 +84,25 @@ impl Network {
         self.agenda.first()
     }
 
-    pub fn get(&self, ticket: MessageKey) -> &Envelope {
-        let channel = self.channel(ticket.from, ticket.to);
-        &channel[place_in(channel, ticket)]
+    pub fn get(&self, key: MessageKey) -> &Envelope {
+        let channel = self.channel(key.from, key.to);
+        &channel[place_in(channel, key)]
     }
 
     pub fn numbered(&self, number: u64) -> Option<MessageKey> {
         let original = |channel: &VecDeque<Envelope>| {
-            let first = channel.get(channel.partition_point(|envelope| envelope.ticket.place < number))?;
-            (first.ticket.number == number).then_some(first.ticket)
+            let first = channel.get(channel.partition_point(|envelope| envelope.key.place < number))?;
+            (first.key.number == number).then_some(first.key)
         };
         if self.len <= self.channels.len() {
-            return self.tickets().find(|ticket| ticket.number == number);
+            return self.keys().find(|key| key.number == number);
         }
         self.copies.get(&number).copied().or_else(|| self.channels.iter().find_map(original))
     }
 
     /// The last one sent on a channel that is not empty.
     pub fn newest(&self, from: Pid, to: Pid) -> MessageKey {
-        self.channel(from, to).back().expect("a message is in flight").ticket
+        self.channel(from, to).back().expect("a message is in flight").key
     }
 
     /// Numbers the next message.
@@ -115,51 +115,50 @@ impl Network {
     /// Adds a message just sent. Under FIFO it is due no sooner than the one ahead of it.
     #[inline(always)]
     pub(super) fn add(&mut self, mut envelope: Envelope) {
-        let index = self.index(envelope.ticket.from, envelope.ticket.to);
+        let index = self.index(envelope.key.from, envelope.key.to);
         let channel = &mut self.channels[index];
         if let (Order::Fifo, Some(ahead)) = (self.order, channel.back()) {
             envelope.due = envelope.due.max(ahead.due);
         }
         channel.push_back(envelope);
         self.agenda.turn_to(envelope.sent);
-        self.agenda.push(envelope.due, envelope.ticket);
+        self.agenda.push(envelope.due, envelope.key);
         self.len += 1;
     }
 
-    /// Adds a copy of a message with these contents, and returns the copy's ticket.
+    /// Adds a copy of a message with these contents, and returns the copy's key.
     pub(super) fn add_copy(&mut self, original: Envelope, body: Body) -> MessageKey {
-        let ticket =
-            MessageKey { place: original.ticket.place, ..self.issue(original.ticket.from, original.ticket.to) };
-        let index = self.index(ticket.from, ticket.to);
+        let key = MessageKey { place: original.key.place, ..self.issue(original.key.from, original.key.to) };
+        let index = self.index(key.from, key.to);
         let channel = &mut self.channels[index];
-        channel.insert(place_in(channel, ticket), Envelope { ticket, body, ..original });
-        self.agenda.insert(original.due, ticket);
-        self.copies.insert(ticket.number, ticket);
+        channel.insert(place_in(channel, key), Envelope { key, body, ..original });
+        self.agenda.insert(original.due, key);
+        self.copies.insert(key.number, key);
         self.len += 1;
-        ticket
+        key
     }
 
     #[inline(always)]
-    pub(super) fn take(&mut self, ticket: MessageKey) -> Envelope {
-        let index = self.index(ticket.from, ticket.to);
+    pub(super) fn take(&mut self, key: MessageKey) -> Envelope {
+        let index = self.index(key.from, key.to);
         let channel = &mut self.channels[index];
         let envelope = match channel.front() {
-            Some(oldest) if oldest.ticket.number == ticket.number => pop_front(channel),
-            _ => channel.remove(place_in(channel, ticket)),
+            Some(oldest) if oldest.key.number == key.number => pop_front(channel),
+            _ => channel.remove(place_in(channel, key)),
         };
-        let envelope = envelope.expect("a ticket is for a message in flight");
-        self.agenda.remove(envelope.due, ticket);
-        if ticket.place != ticket.number {
-            self.copies.remove(&ticket.number);
+        let envelope = envelope.expect("a key is for a message in flight");
+        self.agenda.remove(envelope.due, key);
+        if key.place != key.number {
+            self.copies.remove(&key.number);
         }
         self.len -= 1;
         envelope
     }
 
     /// Returns when it will now arrive. Under FIFO it overtakes nothing, and nothing overtakes it.
-    pub(super) fn reschedule(&mut self, ticket: MessageKey, mut due: Ticks) -> Ticks {
-        let index = self.index(ticket.from, ticket.to);
-        let place = place_in(&self.channels[index], ticket);
+    pub(super) fn reschedule(&mut self, key: MessageKey, mut due: Ticks) -> Ticks {
+        let index = self.index(key.from, key.to);
+        let place = place_in(&self.channels[index], key);
         let mut moved = place..place + 1;
         if self.order == Order::Fifo {
             let channel = &self.channels[index];
@@ -168,14 +167,14 @@ impl Network {
         }
         for place in moved {
             let envelope = &mut self.channels[index][place];
-            let (ticket, was_due) = (envelope.ticket, std::mem::replace(&mut envelope.due, due));
-            self.agenda.remove(was_due, ticket);
-            self.agenda.insert(due, ticket);
+            let (key, was_due) = (envelope.key, std::mem::replace(&mut envelope.due, due));
+            self.agenda.remove(was_due, key);
+            self.agenda.insert(due, key);
         }
         due
     }
 }
 
-fn place_in(channel: &VecDeque<Envelope>, ticket: MessageKey) -> usize {
-    channel.partition_point(|envelope| envelope.ticket < ticket)
+fn place_in(channel: &VecDeque<Envelope>, key: MessageKey) -> usize {
+    channel.partition_point(|envelope| envelope.key < key)
 }

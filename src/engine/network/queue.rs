@@ -55,7 +55,7 @@ impl DeliveryQueue {
     pub fn first(&self) -> Option<(Ticks, MessageKey)> {
         let wait = self.occupied.rotate_right(spoke(self.start) as u32).trailing_zeros();
         let due = self.start + Ticks::from(wait);
-        let near = self.wheel[spoke(due)].front().map(|&ticket| (due, ticket));
+        let near = self.wheel[spoke(due)].front().map(|&key| (due, key));
         match self.aside.first() {
             None => near,
             Some(&aside) => Some(near.map_or(aside, |near| near.min(aside))),
@@ -64,44 +64,44 @@ impl DeliveryQueue {
 
     pub fn iter(&self) -> impl Iterator<Item = MessageKey> + '_ {
         let turn = self.start..self.start + WHEEL_TICKS;
-        let near = turn.flat_map(|due| self.wheel[spoke(due)].iter().map(move |&ticket| (due, ticket)));
-        near.merge(self.aside.iter().copied()).map(|(_, ticket)| ticket)
+        let near = turn.flat_map(|due| self.wheel[spoke(due)].iter().map(move |&key| (due, key)));
+        near.merge(self.aside.iter().copied()).map(|(_, key)| key)
     }
 
-    /// The ticket must be newer than all the others.
+    /// The key must be newer than all the others.
     #[inline]
-    pub fn push(&mut self, due: Ticks, ticket: MessageKey) {
+    pub fn push(&mut self, due: Ticks, key: MessageKey) {
         if due - self.start < WHEEL_TICKS {
-            self.wheel[spoke(due)].push_back(ticket);
+            self.wheel[spoke(due)].push_back(key);
             self.occupied |= 1 << spoke(due);
         } else {
-            self.aside.insert((due, ticket));
+            self.aside.insert((due, key));
         }
     }
 
-    /// For a ticket of any age.
-    pub fn insert(&mut self, due: Ticks, ticket: MessageKey) {
-        self.aside.insert((due, ticket));
+    /// For a key of any age.
+    pub fn insert(&mut self, due: Ticks, key: MessageKey) {
+        self.aside.insert((due, key));
     }
 
     #[inline(always)]
-    pub fn remove(&mut self, due: Ticks, ticket: MessageKey) {
-        let tickets = &mut self.wheel[spoke(due)];
-        if tickets.front().is_some_and(|first| first.number == ticket.number) {
-            pop_front(tickets);
-            self.occupied &= !(u16::from(tickets.is_empty()) << spoke(due));
+    pub fn remove(&mut self, due: Ticks, key: MessageKey) {
+        let keys = &mut self.wheel[spoke(due)];
+        if keys.front().is_some_and(|first| first.number == key.number) {
+            pop_front(keys);
+            self.occupied &= !(u16::from(keys.is_empty()) << spoke(due));
         } else {
-            self.search_and_remove((due, ticket));
+            self.search_and_remove((due, key));
         }
     }
 
     /// It is not first in its list, so the list does not become empty.
     #[cold]
-    fn search_and_remove(&mut self, (due, ticket): (Ticks, MessageKey)) {
-        let tickets = &mut self.wheel[spoke(due)];
-        match tickets.binary_search(&ticket) {
-            Ok(place) => _ = tickets.remove(place),
-            Err(_) => _ = self.aside.remove(&(due, ticket)),
+    fn search_and_remove(&mut self, (due, key): (Ticks, MessageKey)) {
+        let keys = &mut self.wheel[spoke(due)];
+        match keys.binary_search(&key) {
+            Ok(place) => _ = keys.remove(place),
+            Err(_) => _ = self.aside.remove(&(due, key)),
         }
     }
 }
@@ -119,27 +119,27 @@ mod tests {
         let mut now = 0;
         for number in 0..3000 {
             let due = now + rng.below(2 * WHEEL_TICKS);
-            let ticket = MessageKey { place: number, number, from: process, to: process };
+            let key = MessageKey { place: number, number, from: process, to: process };
             agenda.turn_to(now);
-            agenda.push(due, ticket);
-            model.insert((due, ticket));
+            agenda.push(due, key);
+            model.insert((due, key));
 
-            let (due, ticket) = *model.iter().nth(rng.below(model.len() as u64) as usize).unwrap();
+            let (due, key) = *model.iter().nth(rng.below(model.len() as u64) as usize).unwrap();
             let new_due = now + rng.below(2 * WHEEL_TICKS);
-            agenda.remove(due, ticket);
-            agenda.insert(new_due, ticket);
-            model.remove(&(due, ticket));
-            model.insert((new_due, ticket));
+            agenda.remove(due, key);
+            agenda.insert(new_due, key);
+            model.remove(&(due, key));
+            model.insert((new_due, key));
 
             while rng.happens(0.5)
-                && let Some((due, ticket)) = model.pop_first()
+                && let Some((due, key)) = model.pop_first()
             {
-                assert_eq!(agenda.first(), Some((due, ticket)));
-                agenda.remove(due, ticket);
+                assert_eq!(agenda.first(), Some((due, key)));
+                agenda.remove(due, key);
                 now = due;
             }
             assert_eq!(agenda.first(), model.first().copied());
-            assert!(agenda.iter().eq(model.iter().map(|&(_, ticket)| ticket)));
+            assert!(agenda.iter().eq(model.iter().map(|&(_, key)| key)));
         }
     }
 }

@@ -53,7 +53,7 @@ pub trait Judge: Results + Key + Debug + Send + Sync {
     /// Adds to `violations` the safety properties that this fact violates.
     fn observe(&mut self, fact: &Fact, violations: &mut Vec<Violation>);
 
-    /// What is owed: the breaches that there will be if nothing more happens.
+    /// What is owed: the violations that there will be if nothing more happens.
     fn debts(&self) -> Vec<Violation>;
 
     /// Whether there are `debts`, without putting them into words.

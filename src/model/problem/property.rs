@@ -20,7 +20,7 @@ impl Property {
         self.name.replace('-', " ")
     }
 
-    pub fn breach(self, account: String) -> Violation {
+    pub fn violation(self, account: String) -> Violation {
         Violation { property: self, account }
     }
 }

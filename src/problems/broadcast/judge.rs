@@ -154,7 +154,7 @@ impl Judge for BroadcastJudge {
 
     fn debts(&self) -> Vec<Violation> {
         let debt = |(process, (sender, value)): (Pid, &(Pid, Datum))| {
-            DELIVERY.breach(format!("{process} has not delivered {value}, which {sender} broadcast"))
+            DELIVERY.violation(format!("{process} has not delivered {value}, which {sender} broadcast"))
         };
         self.missing().map(debt).into_iter().collect()
     }

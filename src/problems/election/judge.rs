@@ -53,7 +53,7 @@ impl ElectionJudge {
         let leaders = self.live().filter(|voter| voter.names_itself());
         let leaders: Vec<Pid> = leaders.map(|voter| voter.process).collect();
         (leaders.len() > 1)
-            .then(|| ONE_LEADER.breach(format!("{} each believe that they lead", words::processes(leaders))))
+            .then(|| ONE_LEADER.violation(format!("{} each believe that they lead", words::processes(leaders))))
     }
 
     /// The best live process, and the first live one that fails to name it.
@@ -105,7 +105,7 @@ impl Judge for ElectionJudge {
     fn debts(&self) -> Vec<Violation> {
         let debt = |(best, dissenter): (Pid, &Voter)| {
             let named = dissenter.leader.map_or("nobody".to_string(), |id| id.to_string());
-            BEST_LEADER.breach(format!("{best} is the best live process, but {} names {named}", dissenter.process))
+            BEST_LEADER.violation(format!("{best} is the best live process, but {} names {named}", dissenter.process))
         };
         self.dissent().map(debt).into_iter().collect()
     }

@@ -12,7 +12,7 @@ struct Client {
     resource: Resource,
     /// Those whose waiting requests happened before this one.
     after: Mask,
-    /// A later request served while this one waited. That is a breach once this one is served.
+    /// A later request served while this one waited. That is a violation once this one is served.
     overtaken_by: Option<Pid>,
 }
 
@@ -46,19 +46,19 @@ impl MutexJudge {
     }
 
     fn enter(&mut self, process: Pid, violations: &mut Vec<Violation>) {
-        let mut breach = |property, account| violations.push(Violation { property, account });
+        let mut violation = |property, account| violations.push(Violation { property, account });
         let client = std::mem::take(&mut self.clients[process.slot()]);
         match client.phase {
             Phase::Waiting => {}
-            Phase::Idle => breach(NO_SPURIOUS_ENTRY, format!("{process} enters, though it has no request waiting")),
-            Phase::Holding => breach(NO_SPURIOUS_ENTRY, format!("{process} enters, though it is already inside")),
+            Phase::Idle => violation(NO_SPURIOUS_ENTRY, format!("{process} enters, though it has no request waiting")),
+            Phase::Holding => violation(NO_SPURIOUS_ENTRY, format!("{process} enters, though it is already inside")),
         }
         let is_rival = |other: &Pid| *other != process && self.clients[other.slot()].resource == client.resource;
         if let Some(other) = self.inside.iter().find(is_rival) {
-            breach(MUTUAL_EXCLUSION, format!("{process} enters while {other} is still inside"));
+            violation(MUTUAL_EXCLUSION, format!("{process} enters while {other} is still inside"));
         }
         if let Some(later) = client.overtaken_by {
-            breach(
+            violation(
                 CAUSAL_ORDER,
                 format!("{process}'s request happened before {later}'s, yet {later} was served first"),
             );
@@ -95,8 +95,8 @@ impl Judge for MutexJudge {
         let wanting = &self.wanting;
         match wanting.len() {
             0 => vec![],
-            1 => vec![PROGRESS.breach(format!("{wanting} asked and has not been served"))],
-            _ => vec![PROGRESS.breach(format!("{wanting} asked and have not been served"))],
+            1 => vec![PROGRESS.violation(format!("{wanting} asked and has not been served"))],
+            _ => vec![PROGRESS.violation(format!("{wanting} asked and have not been served"))],
         }
     }
 

@@ -82,7 +82,7 @@ impl Judge for RegisterJudge {
         match fact {
             Fact::Invoked { process, invocation, .. } => self.invoke(*process, invocation.clone().into()),
             Fact::Output { process, output } => {
-                violations.extend(self.respond(*process, &output.value).map(|account| LINEARIZABLE.breach(account)));
+                violations.extend(self.respond(*process, &output.value).map(|account| LINEARIZABLE.violation(account)));
                 self.history.forget_before(self.oldest_open_read().unwrap_or(self.history.now()));
             }
             // A write that it had open never returns, and may still take effect at any time.
@@ -101,8 +101,8 @@ impl Judge for RegisterJudge {
         let waiting: PidSet = self.waiting().collect();
         match waiting.len() {
             0 => vec![],
-            1 => vec![TERMINATION.breach(format!("the operation of {waiting} has not returned"))],
-            _ => vec![TERMINATION.breach(format!("the operations of {waiting} have not returned"))],
+            1 => vec![TERMINATION.violation(format!("the operation of {waiting} has not returned"))],
+            _ => vec![TERMINATION.violation(format!("the operations of {waiting} have not returned"))],
         }
     }
 

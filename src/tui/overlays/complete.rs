@@ -41,11 +41,10 @@ pub fn candidates(before: &str, engine: &Engine) -> Vec<String> {
         _ if verb.only_passes_time() => Vec::new(),
         (_, given) if (given == 0 && verb.takes_message()) || (verb, given) == (Verb::Miss, 1) => {
             let suits = |from| verb != Verb::Lie || engine.health().strategy(from).is_some();
-            let tickets = || {
-                engine.in_flight().map(|message| message.ticket).filter(|ticket| suits(ticket.from)).take(MOST_MESSAGES)
-            };
-            let channels = tickets().map(|ticket| format!("{}->{}", ticket.from, ticket.to)).unique();
-            tickets().map(|ticket| format!("m{}", ticket.number)).chain(channels).collect()
+            let keys =
+                || engine.in_flight().map(|message| message.key).filter(|key| suits(key.from)).take(MOST_MESSAGES);
+            let channels = keys().map(|key| format!("{}->{}", key.from, key.to)).unique();
+            keys().map(|key| format!("m{}", key.number)).chain(channels).collect()
         }
         (Verb::Tell | Verb::Cut | Verb::Forge, 0) => processes().map(|process| process + "->").collect(),
         (_, 0) | (Verb::Suspect, 1) | (Verb::Omit, 2..) | (Verb::Partition, _) => processes().collect(),
@@ -59,7 +58,7 @@ pub fn candidates(before: &str, engine: &Engine) -> Vec<String> {
             possible.map(Strategy::to_string).collect()
         }
         (Verb::Lie, 1) if !setup.problem.values().is_empty() => {
-            let claims = engine.in_flight().take(MOST_MESSAGES).filter_map(|message| engine.claim(message.ticket));
+            let claims = engine.in_flight().take(MOST_MESSAGES).filter_map(|message| engine.claim(message.key));
             let fields = claims.map(|(field, _)| field).unique();
             fields.cartesian_product(setup.problem.values()).map(|(field, value)| format!("{field}={value}")).collect()
         }

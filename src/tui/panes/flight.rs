@@ -13,7 +13,7 @@ pub fn draw(run: &RunView, area: Rect, surface: &mut Surface) {
     let count = run.in_flight_count();
     let inside = run.frame(Pane::Flight, &format!("In flight: {count}"), area, surface);
     let wanted = match run.settings.selection {
-        Some(Selection::Message(number)) => run.in_flight().position(|message| message.ticket.number == number),
+        Some(Selection::Message(number)) => run.in_flight().position(|message| message.key.number == number),
         _ => None,
     };
     let room = usize::from(inside.height);

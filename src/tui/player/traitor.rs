@@ -36,10 +36,10 @@ impl ManualTraitor {
         let is_played =
             |process| engine.health().strategy(process) == Some(Strategy::Manual) && seat.sees_into(process);
         if engine.setup().roster.iter().any(is_played) && !is_scripted(timeline, lesson) {
-            let is_open = |message: &&Envelope| message.ticket.number > self.settled && is_played(message.ticket.from);
-            let mut open = engine.in_flight().filter(is_open).sorted_by_key(|message| message.ticket.number);
+            let is_open = |message: &&Envelope| message.key.number > self.settled && is_played(message.key.from);
+            let mut open = engine.in_flight().filter(is_open).sorted_by_key(|message| message.key.number);
             if let Some(first) = open.find(|message| !is_lie(message, timeline)) {
-                return Some(first.ticket.number);
+                return Some(first.key.number);
             }
         }
         self.settle_all_sent(engine);
@@ -49,7 +49,7 @@ impl ManualTraitor {
 
 /// Only the records since its sending can say so.
 fn is_lie(message: &Envelope, timeline: &Timeline) -> bool {
-    timeline.records().iter().skip(message.origin).any(|record| record.lie() == Some(message.ticket))
+    timeline.records().iter().skip(message.origin).any(|record| record.lie() == Some(message.key))
 }
 
 fn last_number(engine: &Engine) -> u64 {

@@ -44,6 +44,6 @@ impl Seat {
 
     /// A process learns of a message to it only when it arrives.
     pub fn sees_in_flight(self, message: &Envelope) -> bool {
-        self.sees_into(message.ticket.from)
+        self.sees_into(message.key.from)
     }
 }

@@ -125,7 +125,7 @@ impl ViewSettings {
             Pane::Flight => engine
                 .in_flight()
                 .filter(|message| self.seat.sees_in_flight(message))
-                .map(|message| Selection::Message(message.ticket.number))
+                .map(|message| Selection::Message(message.key.number))
                 .collect(),
             Pane::Log | Pane::Diagram => return self.next_record(way, timeline),
             _ => return None,

@@ -174,7 +174,7 @@ fn paxos_proposers_agree_though_none_hears_of_a_decision() {
         while run.engine.next_time().is_some() {
             run.act("step");
             let news = run.engine.in_flight().filter(|message| run.engine.kind(message) == "DECIDED");
-            for number in news.map(|message| message.ticket.number).collect_vec() {
+            for number in news.map(|message| message.key.number).collect_vec() {
                 run.act(&format!("drop m{number}"));
             }
             if monkey.one_in(30) {

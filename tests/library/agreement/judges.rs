@@ -25,7 +25,7 @@ fn broken(algorithm: &str, settings: &str, facts: &str) -> String {
         };
         judge.observe(&fact, &mut found);
     }
-    found.into_iter().chain(judge.debts()).map(|breach| breach.property).unique().join(" ")
+    found.into_iter().chain(judge.debts()).map(|violation| violation.property).unique().join(" ")
 }
 
 #[track_caller]

@@ -50,7 +50,7 @@ fn fault(kind: Fault, trial: &Trial, monkey: &mut Monkey) -> Option<String> {
     let (engine, setup) = (&trial.engine, &trial.lesson.setup);
     let everyone = setup.roster.iter().collect_vec();
     let (p, q) = (monkey.pick(&everyone), monkey.pick(&everyone));
-    let message = engine.in_flight().nth(monkey.below(engine.in_flight_count().max(1))).map(|sent| sent.ticket.number);
+    let message = engine.in_flight().nth(monkey.below(engine.in_flight_count().max(1))).map(|sent| sent.key.number);
     Some(match kind {
         Fault::Crashes => {
             format!("crash {p}{}", monkey.pick(&["".into(), " reaching none".into(), format!(" reaching {q}")]))

@@ -51,7 +51,7 @@ impl State {
             let running = engine.timers(process).into_iter().filter(|(timer, _)| timer.kind == TimerKind::TimeOut);
             running.map(move |(timer, due)| (process, timer.name, due - engine.now())).sorted()
         });
-        let messages = engine.in_flight().sorted_by_key(|message| message.ticket).zip(&moment.messages);
+        let messages = engine.in_flight().sorted_by_key(|message| message.key).zip(&moment.messages);
         let predecessors =
             messages.map(|(sent, flight)| (flight.from, flight.to, engine.letter(sent).label, flight.predecessors));
         let predecessors = predecessors.sorted_by_key(|(from, to, ..)| (*from, *to)).collect_vec();
@@ -125,10 +125,9 @@ impl State {
     fn message_moves(&self, lesson: &Lesson, moves: &mut Vec<(String, Why)>) {
         let engine = &self.engine;
         for message in engine.in_flight() {
-            let (m, from, to) = (format!("m{}", message.ticket.number), message.ticket.from, message.ticket.to);
+            let (m, from, to) = (format!("m{}", message.key.number), message.key.from, message.key.to);
             let overtakes = lesson.setup.network.order == Order::Any;
-            let is_next =
-                engine.round().is_none() && (overtakes || engine.channel(from, to)[0].ticket == message.ticket);
+            let is_next = engine.round().is_none() && (overtakes || engine.channel(from, to)[0].key == message.key);
             let is_traitors = engine.health().strategy(from).is_some();
             let which = if overtakes { engine.letter(message).label } else { String::new() };
             let duty = if is_next && !is_traitors { format!("{from}->{to} {which}") } else { String::new() };
@@ -146,7 +145,7 @@ impl State {
                     Why::Omission((!self.omitters.contains(&end)).then_some(Fault::Omitters), duty.clone()),
                 ));
             }
-            if let Some((field, _)) = engine.claim(message.ticket).filter(|_| is_traitors) {
+            if let Some((field, _)) = engine.claim(message.key).filter(|_| is_traitors) {
                 moves.extend(
                     lesson
                         .setup
@@ -183,10 +182,10 @@ impl State {
     /// Whether the action sends a kind that is still on its way there, or sends to one whose answers have piled up.
     fn crowds(&self, action: &str, lesson: &Lesson) -> bool {
         let kinds = |from, to| self.engine.channel(from, to).iter().map(|sent| self.engine.kind(sent));
-        let is_new = |number| self.engine.in_flight().all(|old| old.ticket.number != number);
+        let is_new = |number| self.engine.in_flight().all(|old| old.key.number != number);
         self.outcomes(action, &Why::Input, lesson).iter().any(|next| {
-            next.engine.in_flight().filter(|sent| is_new(sent.ticket.number)).any(|sent| {
-                let (from, to) = (sent.ticket.from, sent.ticket.to);
+            next.engine.in_flight().filter(|sent| is_new(sent.key.number)).any(|sent| {
+                let (from, to) = (sent.key.from, sent.key.to);
                 kinds(from, to).contains(&next.engine.kind(sent)) || !kinds(to, from).all_unique()
             })
         })

@@ -1,11 +1,11 @@
 //! What the menus offer. Each item shows the action as it would be typed, and so teaches the prompt.
 
-mod agreement;
+mod traitor;
 
 use itertools::Itertools;
 use strum::VariantArray;
 
-pub use agreement::wordings;
+pub use traitor::wordings;
 
 use super::menu::{Choice, Item, Menu};
 use crate::check::verdict;
@@ -22,7 +22,7 @@ const MOST_MESSAGES: usize = 200;
 
 pub fn menu(run: &RunView, selection: Option<Selection>) -> Menu {
     let engine = run.engine;
-    let message = |number| engine.in_flight().find(|message| message.ticket.number == number);
+    let message = |number| engine.in_flight().find(|message| message.key.number == number);
     match selection {
         Some(Selection::Process(process)) if !run.seat().sees_into(process) => {
             let leave = Item::new("show everything", "leave this seat", Choice::Sit(Seat::Above));
@@ -90,7 +90,7 @@ fn for_process(engine: &Engine, process: Pid) -> Vec<Item> {
         clock_events(engine, process),
         process_faults(engine, process),
         link_faults(engine, process),
-        vec![agreement::strategies(engine, process), agreement::forgeries(engine, process), choice(engine, process)],
+        vec![traitor::strategies(engine, process), traitor::forgeries(engine, process), choice(engine, process)],
     ];
     groups.into_iter().flatten().flatten().chain([filter]).collect()
 }
@@ -134,8 +134,8 @@ fn process_faults(engine: &Engine, process: Pid) -> Vec<Option<Item>> {
     let crash = |reaching: Option<&[Pid]>, about| {
         offer(engine, Action::Crash { process, reaching: reaching.map(|to| to.iter().copied().collect()) }, about)
     };
-    let sent = engine.in_flight().filter(|message| message.ticket.from == process);
-    let recipients: PidSet = sent.map(|message| message.ticket.to).collect();
+    let sent = engine.in_flight().filter(|message| message.key.from == process);
+    let recipients: PidSet = sent.map(|message| message.key.to).collect();
     let reaching_one = recipients
         .iter()
         .filter(|_| recipients.len() > 1)
@@ -208,7 +208,7 @@ fn for_message(engine: &Engine, message: &Envelope) -> Menu {
     let held = if deliver.is_none() { " Its FIFO channel must deliver an older message first." } else { "" };
     let items = [
         deliver,
-        agreement::lies(engine, message),
+        traitor::lies(engine, message),
         submenu(format!("delay {} ", this()), "it arrives later", delays),
         offer(engine, Action::Drop(this()), "it is lost"),
         offer(engine, Action::Miss(letter.from, this()), "its sender omits it"),

@@ -238,8 +238,8 @@ impl<'a> Diagram<'a> {
         let in_flight = self.run.in_flight().take(MOST_BEYOND);
         let latest = in_flight.sorted_by_key(|message| message.origin).rev().take(MOST_IN_FLIGHT);
         for message in latest.filter(|message| message.origin < self.window.end) {
-            let start = self.point(message.origin, message.ticket.from);
-            let end = Point::new(self.column_x(self.columns.count() + FUTURE_COLUMNS), self.y(message.ticket.to));
+            let start = self.point(message.origin, message.key.from);
+            let end = Point::new(self.column_x(self.columns.count() + FUTURE_COLUMNS), self.y(message.key.to));
             trace(start, start.toward(end, 0.75), self.theme.faint);
         }
         for (index, letter) in self.legible_letters().into_iter().rev() {

@@ -77,7 +77,7 @@ impl Picture<'_> {
 
     fn links(&self, sketch: &mut Sketch) {
         let (run, is_dense) = (self.run, self.is_dense());
-        let busy = run.in_flight().map(|message| (message.ticket.from, message.ticket.to));
+        let busy = run.in_flight().map(|message| (message.key.from, message.key.to));
         let busy = busy.take(self.most_links).chain(self.losses().map(|(link, _)| link));
         for link in self.whole.iter().copied().filter(|_| !is_dense).chain(busy).chain(self.shown_cuts()) {
             self.link(link, self.theme.faint, sketch);
@@ -142,7 +142,7 @@ impl Picture<'_> {
     fn traffic(&self, sketch: &mut Sketch) {
         let (run, engine) = (self.run, self.run.engine);
         let (foremost, others): (Vec<_>, Vec<_>) = run.in_flight().take(MOST_MESSAGES).partition(|message| {
-            engine.kind(message) == TOKEN || run.is_selected(Selection::Message(message.ticket.number))
+            engine.kind(message) == TOKEN || run.is_selected(Selection::Message(message.key.number))
         });
         foremost.into_iter().for_each(|message| sketch.place_labels(&[self.message(message)]));
         let lost = self.losses().map(|(link, label)| Label {
@@ -172,7 +172,7 @@ impl Picture<'_> {
 
     /// A message starts a little way out and stops a little short, so that it never hides a node.
     fn message(&self, message: &Envelope) -> Label {
-        let (engine, from, to) = (self.run.engine, message.ticket.from, message.ticket.to);
+        let (engine, from, to) = (self.run.engine, message.key.from, message.key.to);
         let (start, end) = (self.nodes.at(from), self.nodes.at(to));
         let jump = (self.run.time - message.sent as f64) / (message.due - message.sent).max(1) as f64;
         let arrow = if from == to { '↺' } else { start.pointer(end, &ARROWS) };
@@ -182,7 +182,7 @@ impl Picture<'_> {
             TOKEN => (vec![format!("◆{label}"), format!("◆{TOKEN}"), "◆".to_string()], self.theme.token),
             _ => (self.shortenings(&label).to_vec(), self.theme.accent.bold()),
         };
-        let this = Selection::Message(message.ticket.number);
+        let this = Selection::Message(message.key.number);
         let bare_token = (engine.kind(message) == TOKEN).then(|| "◆".to_string());
         Label {
             places: self.along((from, to), 0.3 + 0.4 * jump.clamp(0.0, 1.0)),

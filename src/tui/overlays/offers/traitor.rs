@@ -27,17 +27,17 @@ pub fn forgeries(engine: &Engine, process: Pid) -> Option<Item> {
 
 /// `None` if the sender is loyal.
 pub fn lies(engine: &Engine, message: &Envelope) -> Option<Item> {
-    engine.health().strategy(message.ticket.from)?;
+    engine.health().strategy(message.key.from)?;
     let ready = falsehoods(engine, message).into_iter().filter_map(|(_, lie)| offer(engine, lie, ""));
-    let label = format!("lie m{} ", message.ticket.number);
+    let label = format!("lie m{} ", message.key.number);
     submenu(label, "the traitor says something else", ready.chain(free_lies(engine, message)))
 }
 
 /// Each of the algorithm's values but the one that the message has, with the action that says it.
 fn falsehoods(engine: &Engine, message: &Envelope) -> Vec<(Datum, Action)> {
-    let Some((field, truth)) = engine.claim(message.ticket) else { return Vec::new() };
+    let Some((field, truth)) = engine.claim(message.key) else { return Vec::new() };
     let lie = |value: &Datum| {
-        let message = Selector::Number(message.ticket.number);
+        let message = Selector::Number(message.key.number);
         (value.clone(), Action::Lie { message, field: field.clone(), value: value.to_string() })
     };
     engine.setup().problem.values().iter().filter(|&value| *value != truth).map(lie).collect()
@@ -45,19 +45,19 @@ fn falsehoods(engine: &Engine, message: &Envelope) -> Vec<(Datum, Action)> {
 
 /// The field that the message asserts or, with none, every field.
 fn free_lies(engine: &Engine, message: &Envelope) -> Vec<Item> {
-    let claimed = engine.claim(message.ticket).map(|(field, _)| field);
+    let claimed = engine.claim(message.key).map(|(field, _)| field);
     let fields = engine.fields(message).into_iter();
     let open = fields.filter(|(field, _)| claimed.as_ref().is_none_or(|claimed| claimed == field));
-    open.map(|(field, _)| typed(format!("lie m{} {field}=", message.ticket.number), "type any value")).collect()
+    open.map(|(field, _)| typed(format!("lie m{} {field}=", message.key.number), "type any value")).collect()
 }
 
 /// What a traitor that is played by hand can make of one message.
 pub fn wordings(engine: &Engine, pending: PendingMessage) -> Option<Menu> {
-    let message = engine.in_flight().find(|message| message.ticket.number == pending.message)?;
+    let message = engine.in_flight().find(|message| message.key.number == pending.message)?;
     let letter = engine.letter(message);
     let item = |label: String, about: String, wording| Item::new(label, about, Choice::Word(pending, wording));
     let by_action = |label, action: Action| item(label, action.to_string(), Wording::Other(action.into()));
-    let truth = engine.claim(message.ticket).map_or("as it is".to_string(), |(_, truth)| truth.to_string());
+    let truth = engine.claim(message.key).map_or("as it is".to_string(), |(_, truth)| truth.to_string());
     let mut items = vec![item(truth, "the truth".into(), Wording::Truth)];
     items.extend(falsehoods(engine, message).into_iter().map(|(value, lie)| by_action(value.to_string(), lie)));
     items.push(by_action("nothing".into(), Action::Drop(Selector::Number(letter.number))));
