@@ -124,6 +124,12 @@ fn overtaking_loss_and_a_crash_are_shown() {
 }
 
 #[test]
+fn what_is_said_of_a_process_is_set_apart_from_the_message_that_it_receives() {
+    let log = export("algorithm = \"chandy\"\nstep = [{ do = [\"request p2\", \"settle\"] }]", "shiviz");
+    assert!(log.contains(": is idle, so sends p2 the token"), "{log}");
+}
+
+#[test]
 fn the_badge_of_a_fault_is_on_its_own_arrow_and_touches_no_other() {
     for (id, least) in [("generals-lying-lieutenant", 2), ("generals-two-traitors", 1), ("paxos-bad-network", 1)] {
         let text = jeton(&["export", id]).exits(0).stdout;
