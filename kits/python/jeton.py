@@ -8,6 +8,7 @@ from __future__ import annotations
 import json
 import os
 import sys
+from contextlib import suppress
 from enum import Enum, EnumMeta
 from functools import cache
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
@@ -17,9 +18,9 @@ from jeton_pack import pack, pack_fields, pack_state
 from jeton_unpack import reset_constants, restore, unpack, unpack_fields
 
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Callable, Iterable
 
-__all__ = ["Message", "Node"]
+__all__ = ["Message", "Node", "Rule", "about"]
 
 _T = TypeVar("_T")
 
@@ -30,10 +31,18 @@ _reply: dict[str, Any] = {}
 _replies: int | None = None
 # By name, because `@dataclass(slots=True)` makes a class twice.
 _subclasses: dict[str, type[Node]] = {}
+# In the order in which they were made.
+_rules: list[Rule] = []
+# What `about` was given, and the line where that was.
+_about: dict[str, Any] = {}
+_about_lines: dict[str, str] = {}
+# The choices that the request has and the handler has not yet used, the last first.
+_choices: list[int] = []
 # The line that is being answered.
 _line = ""
 # What the user's file is called once it has a `Node`, so that its `__main__` block is not run.
 _SOLUTION = "__solution__"
+_file_name = cache(os.path.basename)
 _decode = json.JSONDecoder().raw_decode
 _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
@@ -55,6 +64,40 @@ class Message:
         return f"Message({vars(self)})"
 
 
+class Rule:
+    """One line of the algorithm as a slide would state it, as in `ASK = Rule("To enter", "ask everyone.")`."""
+
+    def __init__(self, when: str, then: str) -> None:
+        if _request:
+            raise _MisuseError("make each Rule once, at the top of the file")
+        self.when, self.then, self.place = when, then, len(_rules)
+        _rules.append(self)
+
+
+def about(
+    name: str,
+    *,
+    summary: str | None = None,
+    cost: str | None = None,
+    heavy_cost: str | None = None,
+    periods: Iterable[str | Enum] = (),
+    needs_fifo: bool = False,
+) -> Callable[[_T], _T]:
+    """Describes the algorithm, above its class. A cost is a formula, such as "2(n-1)"."""
+    _about.update(name=name, summary=summary, cost=cost, heavy_cost=heavy_cost, needs_fifo=needs_fifo)
+    _about["periods"] = [_timer_name(period) for period in ([periods] if isinstance(periods, str) else periods)]
+    _about_lines["about"] = _caller()
+    return lambda cls: cls
+
+
+class _MisuseError(Exception):
+    """The kit was used in a way that cannot work. A second argument is the place, if no traceback has it."""
+
+
+class _NoChoiceYet(BaseException):
+    """Ends a handler, which Jeton then calls again with one more choice."""
+
+
 class _Given(Generic[_T]):
     """Something that a process is told. A field of the same name takes its place."""
 
@@ -71,6 +114,11 @@ class _Others(_Given[list[int]]):
         return sorted(other for other in _request.get("processes", ()) if other != _request["id"])
 
 
+class _Weights(_Given[dict[int, int]]):
+    def __get__(self, node: object, owner: type | None = None) -> dict[int, int]:
+        return {other: _request.get("weights", {}).get(str(other), 1) for other in _request.get("neighbours", ())}
+
+
 class _Stored(_Given[Any]):
     def __get__(self, node: object, owner: type | None = None) -> Any:
         return unpack(_reply.get("store", _request.get("stored")))
@@ -85,6 +133,8 @@ class Node:
     #: Every id but its own, lowest first.
     others = _Others()
     neighbours: _Given[list[int]] = _Given()
+    #: By neighbour, the weight of the edge to it.
+    weights = _Weights()
     #: Its successor on a ring, or None.
     next: _Given[Any] = _Given()
     #: Its neighbour toward the first holder of the token in a tree, or None.
@@ -123,10 +173,13 @@ class Node:
         """The process is to call an election."""
 
     def on_start(self) -> None:
-        """The process is to start a consensus or a commit."""
+        """The process is to set the algorithm going."""
 
     def on_broadcast(self, value: Any) -> None:
         """The application submits a value."""
+
+    def on_invoke(self, name: str, value: Any) -> None:
+        """The action `invoke` has named something to do. With no value, that is None."""
 
     def on_message(self, sender: int, message: Message) -> None:
         """A message has arrived."""
@@ -136,6 +189,9 @@ class Node:
 
     def on_round(self, number: int) -> None:
         """A round begins, counted from 1. What was sent in the one before has arrived."""
+
+    def on_show(self) -> None:
+        """An event is over. Call `show`, and change nothing."""
 
     def send(self, to: int, kind: str | int | Enum, /, **fields: Any) -> None:
         """Sends a message to a neighbour or to itself, as in `self.send(2, "REQUEST", stamp=7)`."""
@@ -147,24 +203,52 @@ class Node:
 
     def set_timer(self, name: str | Enum, ticks: float) -> None:
         """Starts the timer, or starts it afresh."""
-        _reply.setdefault("timers", {})[_timer_name(name)] = _datum(ticks)
+        _put("timers", _timer_name(name), _datum(ticks))
 
     def cancel_timer(self, name: str | Enum) -> None:
-        _reply.setdefault("timers", {})[_timer_name(name)] = None
+        _put("timers", _timer_name(name), None)
 
     def enter(self) -> None:
         """Enters the critical section."""
-        _reply.setdefault("output", {})["enter"] = True
+        _put("output", "enter", True)
 
     def name_leader(self, leader: int | None) -> None:
-        _reply.setdefault("output", {})["leader"] = _datum(leader)
+        _put("output", "leader", _datum(leader))
 
     def decide(self, value: str | float | None) -> None:
-        _reply.setdefault("output", {})["decide"] = _datum(value)
+        _put("output", "decide", _datum(value))
 
     def deliver(self, value: str | float) -> None:
         """Hands a broadcast value to the application."""
-        _reply.setdefault("output", {}).setdefault("deliver", []).append(_datum(value))
+        _put("output", "deliver", [*_reply.get("output", {}).get("deliver", ()), _datum(value)])
+
+    def output(self, name: str, value: Any = True) -> None:
+        """Tells the application something: one of the problem's outputs or, in a custom problem, any."""
+        _append("outputs", {"name": _word(name), "value": _datum(value)}, _caller())
+
+    def choose(self, items: Iterable[_T]) -> _T:
+        """One of the items. A run draws it from the seed, and a search tries each."""
+        listed: list[Any] = sorted(items, key=repr) if isinstance(items, (set, frozenset)) else list(items)
+        if not listed:
+            raise _MisuseError("there is nothing to choose from: the list is empty")
+        if not _choices:
+            _reply.setdefault("choose", len(listed))
+            raise _NoChoiceYet
+        chosen: _T = listed[_choices.pop()]
+        return chosen
+
+    def because(self, rule: Rule, text: str | None = None) -> None:
+        """Lights the rule up, and says what the process does, as in "asks everyone"."""
+        if not isinstance(rule, Rule):
+            raise _MisuseError("`because` takes a jeton.Rule first; for words alone, use `note`")
+        _reply.setdefault("rules", []).append(rule.place)
+        if text is not None:
+            _reply["note"] = f"{_reply['note']}; {text}" if "note" in _reply else str(text)
+
+    def show(self, **parts: Any) -> None:
+        """In `on_show`, any of `token`, `queue`, `awaits`, `role`, `points_to`, `group` and `holds`."""
+        for name, value in parts.items():
+            _put("show", name, _datum(value))
 
     def store(self, value: Any) -> None:
         """Keeps a value that survives a crash, in place of the last. None changes nothing."""
@@ -181,9 +265,28 @@ def _post(recipients: list[int], kind: object, fields: dict[str, Any]) -> None:
     if type(kind) is not str:
         body["$type"] = pack(kind)
         kind = _word(kind)
-    sends = _reply.setdefault("send", [])
+    line = _caller()
     for to in recipients:
-        sends.append({"to": _datum(to), "kind": kind, "body": body})
+        _append("send", {"to": _datum(to), "kind": kind, "body": body}, line)
+
+
+def _caller() -> str:
+    """The line that has called the kit, for Jeton to name if what it asks for is wrong."""
+    frame = sys._getframe(2)
+    while frame.f_back and frame.f_globals is globals():
+        frame = frame.f_back
+    return f"{_file_name(frame.f_code.co_filename)}, line {frame.f_lineno}"
+
+
+def _put(part: str, name: str, value: Any) -> None:
+    _reply.setdefault(part, {})[name] = value
+    _reply.setdefault("lines", {})[f"{part}.{name}"] = _caller()
+
+
+def _append(part: str, item: dict[str, Any], line: str) -> None:
+    items = _reply.setdefault(part, [])
+    _reply.setdefault("lines", {})[f"{part}.{len(items)}"] = line
+    items.append(item)
 
 
 def _word(kind: object) -> Any:
@@ -239,27 +342,48 @@ def _write(reply: dict[str, Any]) -> None:
 
 def _handle(cls: type[Node]) -> None:
     """Works out the reply to `_line`."""
-    global _request, _reply
+    global _request, _reply, _choices
     _request, _reply = _decode(_line)[0], {}
-    event = _request["event"]
-    kind = event["type"]
+    event, _choices = _request["event"], _request.get("choices", [])[::-1]
     reset_constants()
-    if _request["state"] is None:
-        node = cls()
-    else:
-        node = object.__new__(cls)
-        restore(node, _request["state"])
+    with suppress(_NoChoiceYet):
+        if _request["state"] is None:
+            node = cls()
+        else:
+            node = object.__new__(cls)
+            restore(node, _request["state"])
+        _dispatch(node, event)
+        _reply["state"] = pack_state(node)
+        cls.on_show(node)
+    if "choose" in _reply:
+        _reply = {"choose": _reply["choose"]}
+    if event["type"] == "init" and (_about or _rules):
+        _reply["about"] = {**_about, "rules": [[rule.when, rule.then] for rule in _rules]}
+        _reply.setdefault("lines", {}).update(_about_lines)
+
+
+def _dispatch(node: Node, event: dict[str, Any]) -> None:
+    kind = event["type"]
     if kind == "message":
         node.on_message(event["from"], _message(event))
     elif kind == "timeout":
         node.on_timeout(_timer(event["timer"]))
-    elif kind == "round":
-        node.on_round(event["round"])
-    elif kind == "broadcast":
-        node.on_broadcast(event["value"])
+    elif kind == "request":
+        node.on_request()
     else:
-        getattr(node, "on_" + kind)()
-    _reply["state"] = pack_state(node)
+        name = "on_" + kind.replace("-", "_")
+        if not hasattr(node, name):
+            raise _MisuseError(f"there is no method `{name}` to handle the event `{kind}`")
+        handler, values = getattr(node, name), [value for key, value in event.items() if key != "type"]
+        try:
+            handler(*values)
+        except TypeError as error:
+            # With no frame of its own in the traceback, the handler was never entered.
+            if error.__traceback__ and not error.__traceback__.tb_next and hasattr(handler, "__code__"):
+                place = f"{_file_name(handler.__code__.co_filename)}, line {handler.__code__.co_firstlineno}"
+                wanted = ", ".join(["self", *(key for key in event if key != "type")])
+                raise _MisuseError(f"`{name}` must take ({wanted})", place) from None
+            raise
 
 
 def _serve(cls: type[Node]) -> None:

@@ -78,7 +78,7 @@ def handles_something(cls: type[jeton.Node]) -> bool:
             return False
         return set(handler.__code__.co_names) <= {"NotImplementedError"}
 
-    return not all(is_stub(getattr(cls, name)) for name in vars(jeton.Node) if name.startswith("on_"))
+    return not all(is_stub(getattr(cls, name)) for name in dir(cls) if name.startswith("on_"))
 
 
 def serve(cls: type[jeton.Node], name: str, folders: list[str]) -> None:
@@ -184,6 +184,8 @@ def describe(error: BaseException, name: str, folders: list[str]) -> str:
         return f"{place}: {type(error).__name__}: {error.msg}"
     if isinstance(error, SystemExit):
         return f"{place}: the program called exit instead of replying"
+    if isinstance(error, jeton._MisuseError):
+        return f"{error.args[1] if len(error.args) > 1 else place}: {error.args[0]}"
     if isinstance(error, (CannotKeepError, MisspeltError)):
         return f"{place}: {error}"
     text = f"{place}: {type(error).__name__}: {error}".removesuffix(": ")

@@ -153,6 +153,7 @@ final class Launch {
         Node.request = (Map<String, Object>) Json.read(request);
         Node.reply = new LinkedHashMap<>();
         Constants.reset();
+        Node.choices = null;
         Node node = Unpacker.owner = (Node) constructor.newInstance();
         Initial initial = new Initial(node);
         if (Node.request.get("state") instanceof Map<?, ?> state) {
@@ -160,25 +161,33 @@ final class Launch {
             Node.reply.clear();
             Unpacker.restore(node, state, initial);
         }
-        dispatch(node);
-        Node.reply.put("state", Packer.state(initial));
+        Node.choices = ((List<Integer>) Node.request.getOrDefault("choices", List.of())).iterator();
+        try {
+            Dispatch.event(node);
+            Node.reply.put("state", Packer.state(initial));
+            node.onShow();
+        } catch (Dispatch.NoChoiceYet stop) {
+            // The reply now asks for the choice, even if the handler has caught this.
+        }
+        if (Node.reply.containsKey("choose")) {
+            Node.reply.keySet().retainAll(Set.of("choose"));
+        }
+        Map<String, Object> about = node.event("type").equals("init") ? Dispatch.about(node.getClass()) : Map.of();
+        if (!about.isEmpty()) {
+            Node.reply.put("about", about);
+            Node.part("lines").put("about", "@About of " + node.getClass().getSimpleName());
+        }
         return Node.reply;
     }
 
-    private static void dispatch(Node node) {
-        switch (node.<String>event("type")) {
-            case "init" -> node.onInit();
-            case "recover" -> node.onRecover();
-            case "request" -> node.onRequest();
-            case "release" -> node.onRelease();
-            case "elect" -> node.onElect();
-            case "start" -> node.onStart();
-            case "broadcast" -> node.onBroadcast(node.event("value"));
-            case "message" -> node.onMessage(node.<Integer>event("from"), new Message(node.event("kind"), node.event("body")));
-            case "timeout" -> node.onTimeout(node.event("timer"));
-            case "round" -> node.onRound(node.<Integer>event("round"));
-            default -> throw new Misuse("this kit does not know the event " + node.event("type"));
+    /** The last line of the user's own code that led here, or null. */
+    static String placeOf(Throwable error) {
+        for (StackTraceElement frame : error.getStackTrace()) {
+            if (frame.getModuleName() == null && frame.getLineNumber() > 0 && !frame.getClassName().startsWith("jeton.")) {
+                return frame.getFileName() + ", line " + frame.getLineNumber();
+            }
         }
+        return null;
     }
 
     /** The error, with the last line of the user's own code that led to it, or else that of the field at fault. */
@@ -188,10 +197,9 @@ final class Launch {
         if (error instanceof ClassCastException) {
             what = what.replaceAll(" \\(.* loader .*\\)|class |java\\.lang\\.", "");
         }
-        for (StackTraceElement frame : error.getStackTrace()) {
-            if (frame.getModuleName() == null && frame.getLineNumber() > 0 && !frame.getClassName().startsWith("jeton.")) {
-                return frame.getFileName() + ", line " + frame.getLineNumber() + ": " + what;
-            }
+        String line = placeOf(error);
+        if (line != null) {
+            return line + ": " + what;
         }
         Field field = error instanceof Misuse misuse ? misuse.field : null;
         return (field == null ? file : placeOf(field, folder, file)) + ": " + what;

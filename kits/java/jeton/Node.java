@@ -2,10 +2,12 @@ package jeton;
 
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.TreeMap;
 import java.util.TreeSet;
 
 /**
@@ -16,6 +18,8 @@ import java.util.TreeSet;
 public abstract class Node {
     /** The request being handled, and the reply so far. */
     static Map<String, Object> request, reply;
+    /** The choices that the request has and the handler has not yet used. Null while the constructor runs. */
+    static Iterator<Integer> choices;
 
     /** The run begins. */
     protected void onInit() {}
@@ -32,11 +36,14 @@ public abstract class Node {
     /** The process is to call an election. */
     protected void onElect() {}
 
-    /** The process is to start a consensus or a commit. */
+    /** The process is to set the algorithm going. */
     protected void onStart() {}
 
     /** The application submits a value. */
     protected void onBroadcast(Object value) {}
+
+    /** The action `invoke` has named something to do. With no value, that is null. */
+    protected void onInvoke(String name, Object value) {}
 
     protected void onMessage(int sender, Message message) {}
 
@@ -44,6 +51,9 @@ public abstract class Node {
 
     /** A round begins, counted from 1. What was sent in the one before has arrived. */
     protected void onRound(int round) {}
+
+    /** An event is over. Call {@link #show}, and change nothing. */
+    protected void onShow() {}
 
     public final int id() {
         return (Integer) request.get("id");
@@ -64,6 +74,16 @@ public abstract class Node {
 
     public final List<Integer> neighbours() {
         return ids("neighbours");
+    }
+
+    /** By neighbour, lowest first, the weight of the edge to it. */
+    public Map<Integer, Integer> weights() {
+        Map<String, Integer> given = (Map<String, Integer>) request.getOrDefault("weights", Map.of());
+        Map<Integer, Integer> weights = new TreeMap<>();
+        for (int neighbour : neighbours()) {
+            weights.put(neighbour, given.getOrDefault(String.valueOf(neighbour), 1));
+        }
+        return weights;
     }
 
     /** Those that it believes dead. */
@@ -127,7 +147,7 @@ public abstract class Node {
             }
         }
         Objects.requireNonNull(kind, "the kind is null");
-        append(reply, "send", Map.of("to", to, "kind", datum(kind), "body", body));
+        add("send", Map.of("to", to, "kind", datum(kind), "body", body));
     }
 
     /** Sends the same message to each of them, lowest id first. */
@@ -139,7 +159,7 @@ public abstract class Node {
 
     /** Starts the timer, or starts it afresh. */
     public final void setTimer(String name, long ticks) {
-        part("timers").put(name, ticks);
+        put("timers", name, ticks);
     }
 
     /** With this, Java takes {@code option("timeout")} for the Integer that it is. */
@@ -149,30 +169,70 @@ public abstract class Node {
 
     /** The time must be whole, as {@code 2.0 * optionInt("timeout")} is. */
     public final void setTimer(String name, double ticks) {
-        part("timers").put(name, Packer.pack(ticks));
+        put("timers", name, Packer.pack(ticks));
     }
 
     public final void cancelTimer(String name) {
-        part("timers").put(name, null);
+        put("timers", name, null);
     }
 
     /** Enters the critical section. */
     public final void enter() {
-        part("output").put("enter", true);
+        put("output", "enter", true);
     }
 
     public final void nameLeader(Integer leader) {
-        part("output").put("leader", leader);
+        put("output", "leader", leader);
     }
 
     /** Decides a number, a text or null. */
     public final void decide(Object value) {
-        part("output").put("decide", datum(value));
+        put("output", "decide", datum(value));
     }
 
     /** Hands a broadcast value to the application. */
     public final void deliver(Object value) {
-        append(part("output"), "deliver", datum(value));
+        List<Object> delivered = (List<Object>) part("output").getOrDefault("deliver", new ArrayList<>());
+        delivered.add(datum(value));
+        put("output", "deliver", delivered);
+    }
+
+    /** Tells the application something: one of the problem's outputs or, in a custom problem, any. */
+    public void output(String name, Object value) {
+        Map<String, Object> output = new LinkedHashMap<>();
+        output.put("name", name);
+        output.put("value", datum(value));
+        add("outputs", output);
+    }
+
+    /** One of the items. A run draws it from the seed, and a search tries each. */
+    public <T> T choose(List<T> items) {
+        if (choices == null) {
+            throw new Misuse("the constructor runs before every event, so it cannot choose: do that in onInit");
+        } else if (items.isEmpty()) {
+            throw new Misuse("there is nothing to choose from: the list is empty");
+        } else if (!choices.hasNext()) {
+            reply.putIfAbsent("choose", items.size());
+            throw new Dispatch.NoChoiceYet();
+        }
+        return items.get(choices.next());
+    }
+
+    /** Lights the rule up. */
+    public final void because(Rule rule) {
+        reply.putIfAbsent("rules", new ArrayList<>());
+        ((List<Integer>) reply.get("rules")).add(rule.place);
+    }
+
+    /** Lights the rule up, and says what the process does, as in "asks everyone". */
+    public final void because(Rule rule, String text) {
+        because(rule);
+        reply.put("note", reply.containsKey("note") ? reply.get("note") + "; " + text : text);
+    }
+
+    /** In {@link #onShow}, one of "token", "queue", "awaits", "role", "points_to", "group" and "holds". */
+    public void show(String part, Object value) {
+        put("show", part, datum(value));
     }
 
     /** Keeps a value that survives a crash, in place of the last. Null changes nothing. */
@@ -200,13 +260,25 @@ public abstract class Node {
         return new ArrayList<>((List<Integer>) request.get(name));
     }
 
-    private static Map<String, Object> part(String name) {
+    static Map<String, Object> part(String name) {
         reply.putIfAbsent(name, new LinkedHashMap<>());
         return (Map<String, Object>) reply.get(name);
     }
 
-    private static void append(Map<String, Object> owner, String name, Object item) {
-        owner.putIfAbsent(name, new ArrayList<>());
-        ((List<Object>) owner.get(name)).add(item);
+    private static void put(String part, String name, Object value) {
+        part(part).put(name, value);
+        noteLine(part + "." + name);
+    }
+
+    private static void add(String part, Object item) {
+        reply.putIfAbsent(part, new ArrayList<>());
+        List<Object> items = (List<Object>) reply.get(part);
+        noteLine(part + "." + items.size());
+        items.add(item);
+    }
+
+    /** The line that has called the kit, for Jeton to name if what it asks for is wrong. */
+    private static void noteLine(String key) {
+        part("lines").put(key, Launch.placeOf(new Throwable()));
     }
 }

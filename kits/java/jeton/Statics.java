@@ -63,7 +63,7 @@ final class Statics {
         boolean isAlike;
         try {
             reset(changed);
-            isAlike = deeds(Launch.handle(constructor, request)).equals(deeds(reply));
+            isAlike = effects(Launch.handle(constructor, request)).equals(effects(reply));
         } catch (RuntimeException thrown) {
             isAlike = false;
         }
@@ -83,10 +83,11 @@ final class Statics {
         System.setErr(stream);
     }
 
-    private static Map<String, Object> deeds(Map<String, Object> reply) {
-        Map<String, Object> deeds = new HashMap<>(reply);
-        deeds.remove("note");
-        return deeds;
+    private static Map<String, Object> effects(Map<String, Object> reply) {
+        Map<String, Object> effects = new HashMap<>(reply);
+        effects.remove("note");
+        effects.remove("lines");
+        return effects;
     }
 
     private void reset(Set<Field> fields) throws IllegalAccessException {
