@@ -10,7 +10,7 @@ use super::{Strategy, Workload};
 use crate::expression::Assertions;
 use crate::model::machine::Code;
 use crate::model::{
-    Datum, Operation, Options, ParameterKind, Pid, PidSet, Problem, Profile, Property, Roster, Shape, Spec, Stamp,
+    Datum, Operation, Options, Pid, PidSet, Problem, Profile, Property, Roster, Shape, Spec, Stamp,
     Surroundings, Ticks, Topology,
 };
 
@@ -77,7 +77,7 @@ impl Setup {
 
     /// The keys that may follow the operation's action here, as in `KEY=VALUE`.
     pub fn settings(&self, operation: &Operation) -> impl Iterator<Item = &'static str> {
-        let keyed = operation.parameters.iter().filter(|parameter| parameter.kind != ParameterKind::Value);
+        let keyed = operation.parameters.iter().filter(|parameter| parameter.kind.is_keyed());
         keyed.filter(|parameter| self.problem.refusal(parameter).is_none()).map(|parameter| parameter.name)
     }
 

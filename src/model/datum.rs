@@ -8,7 +8,7 @@ use ordered_float::OrderedFloat;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::Id;
+use super::{Id, words};
 
 /// Sorts numbers by size, and before any text. It is read only from a number, a text or null, which is all that an
 /// input or a message's `value` may be; [`Datum::from_json`] takes anything.
@@ -71,6 +71,18 @@ impl Datum {
 
     pub fn field(&self, name: &str) -> Option<&Datum> {
         self.fields().iter().find(|(field, _)| field == name).map(|(_, value)| value)
+    }
+
+    /// With nothing left in its texts that a terminal would obey.
+    pub fn cleaned(self) -> Datum {
+        match self {
+            Datum::Text(text) => Datum::text(&words::clean_line(&text)),
+            Datum::List(items) => Datum::list(items.iter().cloned().map(Datum::cleaned)),
+            Datum::Record(fields) => {
+                Datum::record(fields.iter().map(|(name, value)| (words::clean_line(name), value.clone().cleaned())))
+            }
+            other => other,
+        }
     }
 
     pub fn as_process(&self) -> Option<Id> {

@@ -132,6 +132,12 @@ impl<'a, M: Clone> Node<'a, M> {
         }
     }
 
+    /// Names any number of rules at once.
+    pub fn explain(&mut self, rules: &[Rule], sentence: impl FnOnce() -> String) {
+        self.reason.iter_mut().for_each(|reason| reason.rules.extend(rules));
+        self.remark(sentence);
+    }
+
     /// Says what it holds as this round begins.
     pub fn holds(&mut self, holding: impl FnOnce() -> Variable) {
         if let Some(reason) = &mut self.reason {

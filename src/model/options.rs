@@ -110,6 +110,8 @@ pub enum OptionValue {
     Values(Vec<Datum>),
     Processes(PidSet),
     Groups(BTreeMap<Pid, PidSet>),
+    /// One that only a user's program knows.
+    Free(serde_json::Value),
 }
 
 /// Each option that the algorithm declares, in that order, with its default filled in if it has one.
@@ -133,6 +135,7 @@ macro_rules! from_option {
 
 from_option! {
     bool: Flag(flag) => flag,
+    &'static str: Choice(word) => word,
     Pid: Process(process) => process,
     u64: Ticks(number) | Count(number) => number,
     usize: Count(count) => count as usize,

@@ -127,6 +127,22 @@ pub fn intern(name: &str) -> &'static str {
     })
 }
 
+/// A value as a person writes it, as in `{ready: yes, queue: [1,2]}`.
+pub fn readable(value: &serde_json::Value) -> String {
+    use serde_json::Value;
+    match value {
+        Value::Null => "none".to_string(),
+        Value::Bool(flag) => if *flag { "yes" } else { "no" }.to_string(),
+        Value::Number(number) => number.to_string(),
+        Value::String(text) => clean_line(text),
+        Value::Array(items) => format!("[{}]", items.iter().map(readable).join(",")),
+        Value::Object(fields) => {
+            let mut fields = fields.iter().map(|(name, value)| format!("{}: {}", clean_line(name), readable(value)));
+            format!("{{{}}}", fields.join(", "))
+        }
+    }
+}
+
 /// "a", "a and b", "a, b and c".
 pub fn list(items: impl IntoIterator<Item = impl Display>) -> String {
     let items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();

@@ -70,6 +70,25 @@ expect = { "properties.termination" = "holds" }
     ..ProblemSpec::EMPTY
 };
 
+pub(super) const LIES: OptionSpec =
+    OptionSpec { name: "lies", kind: OptionKind::Values { default: &[] }, about: "what a traitor chooses from" };
+
+/// By slot. A process with no input proposes its id.
+pub fn proposals(setting: &Setting) -> Result<Vec<Datum>, BadOption> {
+    setting.inputs_or(|process| Datum::number(process.id().0.into()))
+}
+
+/// By slot. Each is one of `allowed`, and the first of them where the lesson gives none.
+pub fn inputs_among(setting: &Setting, what: &str, allowed: &[Datum]) -> Result<Vec<Datum>, BadOption> {
+    let given = setting.inputs_or(|_| allowed[0].clone())?;
+    let checked = setting.roster.iter().zip(given).map(|(process, input)| match allowed.contains(&input) {
+        true => Ok(input),
+        false => words::pick(what, &input.to_string(), allowed.iter().cloned(), Datum::to_string)
+            .map_err(|mistake| BadOption::Input(process, mistake)),
+    });
+    checked.collect()
+}
+
 pub type Event<M> = crate::model::Event<Input, M>;
 
 pub enum Input {

@@ -1,5 +1,7 @@
 //! No problem at all: there is nothing to invoke or to judge, and only the clocks to watch.
 
+use std::sync::Arc;
+
 use crate::model::*;
 
 pub const SPEC: ProblemSpec = ProblemSpec {
@@ -17,6 +19,7 @@ expect = { "messages.delivered" = 1 }
 "#,
         ..ProblemSpec::EMPTY.starter
     },
+    pose: |_| Ok(Arc::new(Clocks)),
     ..ProblemSpec::EMPTY
 };
 

@@ -1,5 +1,7 @@
 //! Atomic commit: all commit or all abort, and they commit only if every vote is yes.
 
+use std::sync::Arc;
+
 use super::agreement::{self, Decision, INTEGRITY, Party, START, TERMINATION, Terms, UNIFORM_AGREEMENT};
 use crate::model::*;
 
@@ -11,8 +13,19 @@ pub const SPEC: ProblemSpec = ProblemSpec {
     operations: &[&START],
     tasks: &[agreement::start_task(Urgency::First)],
     starter: Starter { process: "# input = \"no\"  # its vote\n", ..agreement::SPEC.starter },
+    options: &[COORDINATOR],
+    pose,
     ..agreement::SPEC
 };
+
+const COORDINATOR: OptionSpec =
+    OptionSpec { name: "coordinator", kind: OptionKind::Process { default: Pick::First }, about: "who starts it" };
+
+fn pose(posing: &Posing) -> Result<Arc<dyn Problem>, BadOption> {
+    let coordinator = posing.option(&COORDINATOR).unwrap_or(posing.setting.roster.first());
+    let votes = agreement::inputs_among(posing.setting, "vote", &["yes", "no"].map(Datum::text))?;
+    Ok(Arc::new(Commit { coordinator, votes }))
+}
 
 pub struct Commit {
     pub coordinator: Pid,

@@ -1,9 +1,11 @@
 //! Consensus: every process proposes a value, and all decide alike on one that comes from the proposals.
 
+use std::sync::Arc;
+
 use itertools::Itertools;
 use ordered_float::OrderedFloat;
 
-use super::agreement::{self, Decision, INTEGRITY, Party, START, TERMINATION, Terms, UNIFORM_AGREEMENT};
+use super::agreement::{self, Decision, INTEGRITY, LIES, Party, START, TERMINATION, Terms, UNIFORM_AGREEMENT};
 use crate::model::*;
 
 pub const AGREEMENT: Property = Property::new("agreement", "The correct processes agree, as closely as is asked.");
@@ -15,8 +17,37 @@ pub const SPEC: ProblemSpec = ProblemSpec {
     operations: &[&START],
     tasks: &[agreement::start_task(Urgency::Owed)],
     starter: Starter { process: "# input = 7    # what it proposes\n", ..agreement::SPEC.starter },
+    options: &[K, EPSILON, LIES],
+    pose,
     ..agreement::SPEC
 };
+
+const K: OptionSpec = OptionSpec {
+    name: "k",
+    kind: OptionKind::Count { least: 1, most: MAX_PROCESSES as u64, default: None },
+    about: "how many different values may be decided, if more than one",
+};
+const EPSILON: OptionSpec =
+    OptionSpec { name: "epsilon", kind: OptionKind::Value, about: "how far apart decisions may be, if they may differ" };
+
+fn pose(posing: &Posing) -> Result<Arc<dyn Problem>, BadOption> {
+    let mut consensus = Consensus::on(&agreement::proposals(posing.setting)?);
+    consensus.tolerance = match posing.option(&EPSILON).unwrap_or_default() {
+        Datum::Nothing => Tolerance::Values(posing.option(&K).unwrap_or(1)),
+        Datum::Number(epsilon) if epsilon.0 > 0.0 => Tolerance::Within(epsilon),
+        _ => {
+            let mistake = words::Mistake::new("`epsilon` is a number above 0", "write one, such as 0.1");
+            return Err(BadOption::Named(EPSILON.name, mistake));
+        }
+    };
+    if let Some(lies) = posing.option(&LIES) {
+        (consensus.values, consensus.outliers) = (lies, Vec::new());
+    }
+    if posing.timing == Timing::Asynchronous {
+        consensus.starters = posing.setting.roster.by_id().clone();
+    }
+    Ok(Arc::new(consensus))
+}
 
 pub struct Consensus {
     /// By slot.

@@ -1,5 +1,7 @@
 //! The Byzantine generals: the loyal lieutenants decide alike, and as a loyal commander ordered.
 
+use std::sync::Arc;
+
 use super::agreement::{self, Decision, Party, TERMINATION, Terms};
 use crate::model::*;
 
@@ -17,8 +19,25 @@ pub const SPEC: ProblemSpec = ProblemSpec {
 "#,
         ..agreement::SPEC.starter
     },
+    options: &[COMMANDER, VALUES],
+    pose,
     ..agreement::SPEC
 };
+
+const COMMANDER: OptionSpec =
+    OptionSpec { name: "commander", kind: OptionKind::Process { default: Pick::First }, about: "who gives the order" };
+const VALUES: OptionSpec = OptionSpec {
+    name: "values",
+    kind: OptionKind::Values { default: &["attack", "retreat"] },
+    about: "the possible orders; with no input, the commander gives the first",
+};
+
+fn pose(posing: &Posing) -> Result<Arc<dyn Problem>, BadOption> {
+    let commander = posing.option(&COMMANDER).unwrap_or(posing.setting.roster.first());
+    let values: Vec<Datum> = posing.option(&VALUES).unwrap_or_default();
+    let order = agreement::inputs_among(posing.setting, "order", &values)?.swap_remove(commander.slot());
+    Ok(Arc::new(Generals { commander, order, values }))
+}
 
 pub struct Generals {
     pub commander: Pid,

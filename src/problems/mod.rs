@@ -5,6 +5,7 @@ pub mod broadcast;
 pub mod clocks;
 pub mod commit;
 pub mod consensus;
+pub mod custom;
 pub mod election;
 pub mod generals;
 pub mod mutex;
@@ -24,6 +25,7 @@ pub const ALL: &[&ProblemSpec] = &[
     &commit::SPEC,
     &broadcast::SPEC,
     &register::SPEC,
+    &custom::SPEC,
 ];
 
 /// Those of every problem, one of each name.

@@ -9,21 +9,32 @@ use super::child::{Child, Launch};
 use super::languages::{self, NotReady};
 use super::protocol::reply::{Fault, Outcome, Reader, Reply};
 use super::runner::lock;
-use super::sandbox::Confinement;
-use super::{Limits, Responder, Runner};
+use super::sandbox::{Confinement, PrivateFolder};
+use super::{Limits, Responder, Runner, Sources};
 use crate::model::words::Mistake;
 
 /// A kit seeds its language's shared generator with these, so that its use shows, and in the same way each time.
 const FIRST_SEED: u64 = 0;
 const SECOND_SEED: u64 = 1;
 
+/// Where a program comes from, and so how it is opened again.
+enum Origin {
+    User(Confinement),
+    /// A lesson in this folder names it.
+    Lesson(PathBuf),
+    /// A lesson carries its text.
+    Text,
+}
+
 struct ProgramFile {
     path: PathBuf,
     modified: Option<SystemTime>,
     limits: Limits,
-    confinement: Confinement,
+    origin: Origin,
+    sources: Option<Sources>,
     /// An error is the answer to every new request: the program does not compile, or is not pure.
     running: Mutex<Result<Running, Arc<Fault>>>,
+    _copy: Option<PrivateFolder>,
 }
 
 struct Running {
@@ -38,7 +49,34 @@ impl Runner {
     /// An error is no fault of the program's text: the file, Python or the JDK is missing.
     /// A program that does not compile opens, and fails at its first request.
     pub fn open(path: &Path, limits: Limits, confinement: Confinement) -> Result<Runner, Mistake> {
-        let modified = modified(path);
+        Ok(Runner::new(ProgramFile::open(path, limits, confinement)?, limits))
+    }
+
+    /// A program that a lesson in `folder` names. It runs from a copy, so that it can read nothing else there.
+    pub fn named(folder: &Path, path: &Path) -> Result<Runner, Mistake> {
+        let (modified, limits) = (modified(path), Limits::default());
+        let real = |path: &Path| path.canonicalize().map_err(|error| languages::unreadable(path, &error));
+        if !real(path)?.starts_with(real(folder)?) {
+            return Err(Sources::outside());
+        }
+        let file = match languages::sources(path, &Confinement::ToFolder(folder.to_owned())) {
+            Some(sources) => ProgramFile::of_copy(&sources)?,
+            None => ProgramFile::open(path, limits, Confinement::ToFile)?,
+        };
+        let origin = Origin::Lesson(folder.to_owned());
+        Ok(Runner::new(ProgramFile { path: path.to_owned(), modified, origin, ..file }, limits))
+    }
+
+    /// A program whose text a lesson carries.
+    pub fn carried(sources: &Sources) -> Result<Runner, Mistake> {
+        let file = ProgramFile { path: sources.main.clone().into(), origin: Origin::Text, ..ProgramFile::of_copy(sources)? };
+        Ok(Runner::new(file, Limits::default()))
+    }
+}
+
+impl ProgramFile {
+    fn open(path: &Path, limits: Limits, confinement: Confinement) -> Result<ProgramFile, Mistake> {
+        let (modified, sources) = (modified(path), languages::sources(path, &confinement));
         let running = Mutex::new(match languages::prepare(path, limits, &confinement) {
             Ok(launch) => {
                 let child = Some(Child::start(&launch, FIRST_SEED)?);
@@ -47,7 +85,15 @@ impl Runner {
             Err(NotReady::Faulty(mistake)) => Err(Arc::new(mistake.into())),
             Err(NotReady::Missing(mistake)) => return Err(mistake),
         });
-        Ok(Runner::new(ProgramFile { path: path.to_owned(), modified, limits, confinement, running }, limits))
+        let origin = Origin::User(confinement);
+        Ok(ProgramFile { path: path.to_owned(), modified, limits, origin, sources, running, _copy: None })
+    }
+
+    fn of_copy(sources: &Sources) -> Result<ProgramFile, Mistake> {
+        let copy = languages::write_out(sources).map_err(|error| languages::unprepared(&error))?;
+        let confinement = Confinement::ToFolder(copy.path().to_owned());
+        let file = ProgramFile::open(&copy.path().join(&sources.main), Limits::default(), confinement)?;
+        Ok(ProgramFile { _copy: Some(copy), ..file })
     }
 }
 
@@ -68,7 +114,16 @@ impl Responder for ProgramFile {
     }
 
     fn reopen_if_changed(&self) -> Option<Result<Runner, Mistake>> {
-        (modified(&self.path) != self.modified).then(|| Runner::open(&self.path, self.limits, self.confinement.clone()))
+        match &self.origin {
+            _ if modified(&self.path) == self.modified => None,
+            Origin::User(confinement) => Some(Runner::open(&self.path, self.limits, confinement.clone())),
+            Origin::Lesson(folder) => Some(Runner::named(folder, &self.path)),
+            Origin::Text => None,
+        }
+    }
+
+    fn sources(&self) -> Option<&Sources> {
+        self.sources.as_ref()
     }
 }
 

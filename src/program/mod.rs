@@ -7,6 +7,7 @@ mod limits;
 mod memo;
 pub mod protocol;
 mod runner;
+mod sources;
 
 #[cfg(feature = "native")]
 mod child;
@@ -17,7 +18,8 @@ pub mod languages;
 #[cfg(feature = "native")]
 pub mod sandbox;
 
-pub use algorithm::Program;
+pub use algorithm::{NoProgram, Program};
+pub use sources::{Sources, Trust};
 pub use limits::Limits;
 pub use protocol::request::Context;
 pub use runner::{Responder, Runner};

@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::Limits;
+use super::{Limits, Sources};
 use super::memo::Memo;
 use super::protocol::names::{self, Names};
 use super::protocol::reply::{Fault, Outcome, Reader};
@@ -16,6 +16,9 @@ pub trait Responder: Send + Sync {
     fn respond(&self, request: &Arc<str>, reader: &mut Reader) -> Outcome;
 
     fn path(&self) -> &Path;
+
+    /// As they were when it was opened. `None` for what is too large to copy.
+    fn sources(&self) -> Option<&Sources>;
 
     /// The program as it now is, if it has been changed.
     fn reopen_if_changed(&self) -> Option<Result<Runner, Mistake>>;
@@ -61,6 +64,10 @@ impl Runner {
 
     pub fn path(&self) -> &Path {
         self.0.responder.path()
+    }
+
+    pub fn sources(&self) -> Option<&Sources> {
+        self.0.responder.sources()
     }
 
     pub fn usage(&self) -> Usage {

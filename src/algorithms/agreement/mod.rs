@@ -10,6 +10,7 @@ pub mod two_phase_commit;
 
 use itertools::Itertools;
 
+use crate::problems::agreement::{inputs_among, proposals};
 use crate::model::words::{self, Mistake};
 use crate::model::{BadOption, Datum, Fit, Formula, FromOption, OptionValue, Round, Setting};
 
@@ -58,22 +59,6 @@ impl DecisionRule {
 /// Several on a tie, the smallest first.
 fn most_frequent<'a>(values: impl Iterator<Item = &'a Datum>) -> Vec<&'a Datum> {
     values.sorted().dedup_with_count().max_set_by_key(|run| run.0).into_iter().map(|run| run.1).collect()
-}
-
-/// By slot. A process with no input proposes its id.
-fn proposals(setting: &Setting) -> Result<Vec<Datum>, BadOption> {
-    setting.inputs_or(|process| Datum::number(process.id().0.into()))
-}
-
-/// By slot. Each is one of `allowed`, and the first of them where the lesson gives none.
-fn inputs_among(setting: &Setting, what: &str, allowed: &[Datum]) -> Result<Vec<Datum>, BadOption> {
-    let given = setting.inputs_or(|_| allowed[0].clone())?;
-    let checked = setting.roster.iter().zip(given).map(|(process, input)| match allowed.contains(&input) {
-        true => Ok(input),
-        false => words::pick(what, &input.to_string(), allowed.iter().cloned(), Datum::to_string)
-            .map_err(|mistake| BadOption::Input(process, mistake)),
-    });
-    checked.collect()
 }
 
 /// "1, 2, 3", cut short where there are many.

@@ -132,7 +132,9 @@ impl fmt::Display for Action {
         match self {
             Action::Invoke(process, invocation) => {
                 let arguments = invocation.arguments().map(|(parameter, value)| match parameter.kind {
-                    ParameterKind::Value => Quoted(&value.to_string()).to_string(),
+                    ParameterKind::Value | ParameterKind::Word => Quoted(&value.to_string()).to_string(),
+                    // A word may not have both kinds of quote in it.
+                    ParameterKind::Json => Quoted(&value.to_json().to_string().replace('\'', "\\u0027")).to_string(),
                     ParameterKind::Name | ParameterKind::Stamp => {
                         format!("{}={}", parameter.name, Quoted(&value.to_string()))
                     }

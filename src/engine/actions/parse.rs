@@ -33,7 +33,8 @@ fn split_token(text: &str) -> Result<(Token<'_>, &str), Mistake> {
     }
     let (word, rest) = match text.chars().next() {
         Some(quote @ ('"' | '\'')) => text[1..].split_once(quote).ok_or_else(|| unclosed(quote))?,
-        Some('[') => text.split_at(end_of_list(text).ok_or_else(|| unclosed(']'))?),
+        Some('[') => text.split_at(end_of_group(text, *b"[]").ok_or_else(|| unclosed(']'))?),
+        Some('{') if let Some(end) = end_of_group(text, *b"{}") => text.split_at(end),
         _ => {
             let end = text.char_indices().find(|&(place, c)| is_gap(c) || symbol_at(&text[place..]).is_some());
             text.split_at(end.map_or(text.len(), |(place, _)| place))
@@ -46,10 +47,10 @@ fn split_token(text: &str) -> Result<(Token<'_>, &str), Mistake> {
 }
 
 /// Just past the bracket that closes the one that the text starts with.
-fn end_of_list(text: &str) -> Option<usize> {
+fn end_of_group(text: &str, [open, close]: [u8; 2]) -> Option<usize> {
     let mut depth = 0;
     let last = text.bytes().position(|byte| {
-        depth += i32::from(byte == b'[') - i32::from(byte == b']');
+        depth += i32::from(byte == open) - i32::from(byte == close);
         depth == 0
     });
     last.map(|last| last + 1)
@@ -84,6 +85,10 @@ impl Command {
         }
         Ok(Command { at, action, name: name.map(str::to_string) })
     }
+}
+
+fn json_or_text(word: &str) -> Datum {
+    serde_json::from_str(word).map_or_else(|_| Datum::text(word), |value| Datum::from_json(value).cleaned())
 }
 
 fn check_name(name: &str, verb: Verb) -> Result<(), Mistake> {
@@ -163,10 +168,15 @@ impl<'a> Parser<'a> {
 
     fn invocation(&mut self, operation: &'static Operation) -> Result<Invocation, Mistake> {
         let parameters = operation.parameters.iter().enumerate();
-        let keyed = parameters.clone().filter(|(_, parameter)| parameter.kind != ParameterKind::Value);
+        let keyed = parameters.clone().filter(|(_, parameter)| parameter.kind.is_keyed());
         let mut values = vec![Datum::Nothing; operation.parameters.len()];
-        for (place, _) in parameters.filter(|(_, parameter)| parameter.kind == ParameterKind::Value) {
-            values[place] = Datum::typed(self.word("a value")?);
+        for (place, parameter) in parameters {
+            values[place] = match parameter.kind {
+                ParameterKind::Value => Datum::typed(self.word("a value")?),
+                ParameterKind::Word => Datum::text(self.word("a name")?),
+                ParameterKind::Json => self.optional_word().map(json_or_text).unwrap_or_default(),
+                ParameterKind::Name | ParameterKind::Stamp => continue,
+            };
         }
         while keyed.clone().next().is_some()
             && let Some(name) = self.assignment()

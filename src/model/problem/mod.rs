@@ -5,6 +5,8 @@ mod operation;
 mod property;
 mod task;
 
+use std::sync::Arc;
+
 use serde_json::Value;
 
 pub use judge::{Ending, Fact, Judge, Results, Status};
@@ -16,7 +18,7 @@ pub use property::{Property, Violation};
 pub use task::{Repetition, Task, Urgency};
 
 use super::words::Mistake;
-use super::{Datum, Pid, PidSet, Roster};
+use super::{BadOption, Datum, FromOption, OptionSpec, Options, Pid, PidSet, Roster, Setting, Timing};
 
 /// A problem as one lesson poses it: with its inputs, and with who plays which part.
 pub trait Problem: Send + Sync {
@@ -87,6 +89,25 @@ pub struct ProblemSpec {
     /// `None` if nothing is sent unprompted, so that there is nothing to compare.
     pub costing: Option<Costing>,
     pub starter: Starter,
+    /// Makes an output of any name, if a program may give such.
+    pub free_output: Option<fn(&'static str) -> &'static OutputKind>,
+    /// Those of a program's options that the problem reads too.
+    pub options: &'static [OptionSpec],
+    /// The problem as it is set to a program that is an algorithm in its own right.
+    pub pose: fn(&Posing) -> Result<Arc<dyn Problem>, BadOption>,
+}
+
+pub struct Posing<'a> {
+    pub setting: &'a Setting<'a>,
+    pub options: &'a Options,
+    pub timing: Timing,
+}
+
+impl Posing<'_> {
+    /// `None` if it is not given and has no default.
+    pub fn option<T: FromOption>(&self, option: &OptionSpec) -> Option<T> {
+        T::from_option(self.options.iter().find(|(name, _)| *name == option.name)?.1.clone())
+    }
 }
 
 /// A part of the report that is made from the run's invocations and outputs.
@@ -142,6 +163,9 @@ impl ProblemSpec {
         legend: &[],
         costing: None,
         starter: Starter { process: "", workload: "", steps: "", handlers: &["init", "message"] },
+        free_output: None,
+        options: &[],
+        pose: |_| Err(BadOption::Named("", Mistake::new("no program can be set this problem", "use \"custom\""))),
     };
 
     /// Rounds go on until all have decided or, where nothing is decided, until one is silent.

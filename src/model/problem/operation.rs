@@ -46,10 +46,20 @@ pub struct Parameter {
 pub enum ParameterKind {
     /// A number or a text, which must be given.
     Value,
+    /// A text, which must be given.
+    Word,
+    /// Any JSON, or a bare word. It may be left out, and so comes last.
+    Json,
     /// `KEY=NAME`, in any case. It may be left out.
     Name,
     /// `KEY=N` chooses the event's logical time. It may be left out.
     Stamp,
+}
+
+impl ParameterKind {
+    pub fn is_keyed(self) -> bool {
+        matches!(self, ParameterKind::Name | ParameterKind::Stamp)
+    }
 }
 
 impl Operation {
@@ -60,7 +70,8 @@ impl Operation {
     /// How its action is written.
     pub fn form(&self) -> String {
         let parameters = self.parameters.iter().map(|Parameter { name, kind }| match kind {
-            ParameterKind::Value => format!(" {}", name.to_uppercase()),
+            ParameterKind::Value | ParameterKind::Word => format!(" {}", name.to_uppercase()),
+            ParameterKind::Json => format!(" [{}]", name.to_uppercase()),
             ParameterKind::Name => format!(" [{name}=NAME]"),
             ParameterKind::Stamp => format!(" [{name}=N]"),
         });
@@ -138,6 +149,8 @@ pub enum OutputForm {
     Value,
     /// A list of those, each of which is an output.
     Values,
+    /// Any JSON.
+    Any,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

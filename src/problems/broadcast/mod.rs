@@ -2,6 +2,8 @@
 
 mod judge;
 
+use std::sync::Arc;
+
 use crate::model::*;
 
 pub const TOTAL_ORDER: Property =
@@ -68,6 +70,7 @@ expect = { "properties.delivery" = "holds" }
 "#,
         handlers: &["init", "broadcast", "message"],
     },
+    pose: |_| Ok(Arc::new(TotalOrder)),
     ..ProblemSpec::EMPTY
 };
 

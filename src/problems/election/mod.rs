@@ -2,6 +2,8 @@
 
 mod judge;
 
+use std::sync::Arc;
+
 use crate::model::*;
 
 pub const ONE_LEADER: Property = Property::new("one-leader", "Never two live processes that name themselves leader.");
@@ -67,8 +69,26 @@ expect = { "properties.best-leader" = "holds" }
 "#,
         handlers: &["elect", "message", "timeout", "recover"],
     },
+    options: &[WINNER],
+    pose,
     ..ProblemSpec::EMPTY
 };
+
+const WINNER: OptionSpec = OptionSpec {
+    name: "winner",
+    kind: OptionKind::Choice(&["highest", "lowest"]),
+    about: "which end of the inputs, or else of the ids, is best",
+};
+
+fn pose(posing: &Posing) -> Result<Arc<dyn Problem>, BadOption> {
+    let merits = posing.setting.inputs_or(|process| Datum::number(process.id().0.into()))?;
+    let mut ranking: Vec<Pid> = posing.setting.roster.iter().collect();
+    ranking.sort_by_key(|process| (&merits[process.slot()], process.id()));
+    if posing.option::<&str>(&WINNER) == Some("highest") {
+        ranking.reverse();
+    }
+    Ok(Arc::new(Election { ranking, is_by_merit: true }))
+}
 
 pub struct Election {
     /// Every process, the best first.

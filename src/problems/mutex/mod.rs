@@ -98,6 +98,7 @@ expect = { "properties.progress" = "holds" }
 "#,
         handlers: &["init", "request", "message", "release"],
     },
+    pose: |_| Ok(Arc::new(MutualExclusion { has_resources: true, ..MutualExclusion::default() })),
     ..ProblemSpec::EMPTY
 };
 

@@ -66,6 +66,8 @@ impl Exchange {
             Ok(again) if again.timers != first.timers => "its timers differed".to_string(),
             Ok(again) if again.outputs != first.outputs => "its output differed".to_string(),
             Ok(again) if again.store != first.store => "what it stored differed".to_string(),
+            Ok(again) if again.show != first.show => "what it showed differed".to_string(),
+            Ok(again) if again.choose != first.choose => "what it had to choose from differed".to_string(),
             Ok(_) => return Ok(()),
         };
         let request: Value = serde_json::from_str(&self.request).unwrap_or_default();

@@ -21,9 +21,13 @@ pub enum NotReady {
 
 impl From<io::Error> for NotReady {
     fn from(error: io::Error) -> NotReady {
-        let remedy = "check that the temporary folder (TMPDIR) exists and has room";
-        NotReady::Missing(Mistake::new(format!("cannot prepare the program: {error}"), remedy))
+        NotReady::Missing(unprepared(&error))
     }
+}
+
+pub fn unprepared(error: &io::Error) -> Mistake {
+    let remedy = "check that the temporary folder (TMPDIR) exists and has room";
+    Mistake::new(format!("cannot prepare the program: {error}"), remedy)
 }
 
 /// Copies the files of one kit into a folder, and returns their paths.
@@ -38,7 +42,7 @@ pub fn unpack(kit: &str, folder: &Path) -> io::Result<Vec<PathBuf>> {
 pub fn source(path: &Path) -> Result<Vec<u8>, NotReady> {
     let mut source = Vec::new();
     let read = fs::File::open(path).and_then(|file| file.take(MOST_SOURCE_BYTES + 1).read_to_end(&mut source));
-    if read.map_err(|error| unreadable(path, &error))? as u64 > MOST_SOURCE_BYTES {
+    if read.map_err(|error| NotReady::Missing(unreadable(path, &error)))? as u64 > MOST_SOURCE_BYTES {
         return Err(NotReady::Faulty(Mistake::new("the program's file is larger than 1 MiB", "give only source code")));
     }
     if source.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&source).trim_ascii().is_empty() {
@@ -47,7 +51,7 @@ pub fn source(path: &Path) -> Result<Vec<u8>, NotReady> {
     Ok(source)
 }
 
-pub fn unreadable(path: &Path, error: &io::Error) -> NotReady {
+pub fn unreadable(path: &Path, error: &io::Error) -> Mistake {
     let cause = format!("cannot read the program {}: {error}", path.display());
-    NotReady::Missing(Mistake::new(cause, "give a .py file, a .java file or an executable"))
+    Mistake::new(cause, "give a .py file, a .java file or an executable")
 }

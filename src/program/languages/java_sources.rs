@@ -91,10 +91,14 @@ fn read(file: &Path) -> Option<(Outline, Source)> {
     Some((Outline::of(file, &source.text), source)).filter(|(outline, _)| outline.package != KIT_PACKAGE)
 }
 
+/// As the compiler reads it: in Latin-1 if it is not UTF-8.
+pub fn decoded(text: &[u8]) -> String {
+    String::from_utf8(text.to_vec()).unwrap_or_else(|_| text.iter().copied().map(char::from).collect())
+}
+
 impl Outline {
     fn of(file: &Path, text: &[u8]) -> Outline {
-        // As the compiler reads it: in Latin-1 if it is not UTF-8.
-        let text = String::from_utf8(text.to_vec()).unwrap_or_else(|_| text.iter().copied().map(char::from).collect());
+        let text = decoded(text);
         let (mut outline, mut depth, mut declared) =
             (Outline { file: file.to_owned(), ..Outline::default() }, 0, Vec::new());
         for (before, token) in [""].into_iter().chain(tokens(&text)).tuple_windows() {

@@ -1,5 +1,6 @@
 //! Works out from a program's file how to start it.
 
+mod copy;
 mod files;
 mod java;
 mod java_sources;
@@ -11,12 +12,13 @@ use std::path::{Path, PathBuf};
 use super::Limits;
 use super::child::Launch;
 use super::sandbox::Confinement;
-pub(super) use files::NotReady;
-use files::{source, unreadable};
+pub(super) use files::{NotReady, unprepared, unreadable};
+pub(super) use copy::{sources, write_out};
+use files::source;
 pub use java_sources::java_files_of;
 
 pub(super) fn prepare(path: &Path, limits: Limits, confinement: &Confinement) -> Result<Launch, NotReady> {
-    let file = path.canonicalize().and_then(regular).map_err(|error| unreadable(path, &error))?;
+    let file = path.canonicalize().and_then(regular).map_err(|error| NotReady::Missing(unreadable(path, &error)))?;
     let own_folder = match confinement {
         Confinement::Off => file.parent(),
         Confinement::ToFile => None,

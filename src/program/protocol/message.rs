@@ -52,10 +52,7 @@ impl Message {
         let body = plain::fields(&serde_json::from_str(&self.body).unwrap_or_default());
         let mut label = self.kind.to_string();
         for (name, value) in body {
-            label += &match value {
-                Value::String(text) => format!(" {name}={text}"),
-                other => format!(" {name}={other}"),
-            };
+            label += &format!(" {name}={}", words::readable(&value));
         }
         words::shorten(&words::clean_line(&label), MOST_CHARS)
     }

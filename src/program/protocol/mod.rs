@@ -1,6 +1,11 @@
 //! The lines of JSON that a program reads and writes.
 
+pub mod about;
+pub mod cost;
+mod fields;
 pub mod message;
+pub mod output;
+pub mod show;
 pub mod names;
 pub mod plain;
 pub mod reply;

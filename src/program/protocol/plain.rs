@@ -11,7 +11,11 @@ const MOST_REPEATED: usize = 1 << 16;
 const MOST_NESTED_REFERENCES: usize = 8;
 
 pub fn parsed(json: &str) -> Value {
-    Walk::new().plain(&serde_json::from_str(json).unwrap_or_default())
+    untagged(&serde_json::from_str(json).unwrap_or_default())
+}
+
+pub fn untagged(value: &Value) -> Value {
+    Walk::new().plain(value)
 }
 
 /// The fields of a message.

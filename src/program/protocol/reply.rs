@@ -5,14 +5,19 @@ use std::sync::Arc;
 use itertools::Itertools;
 use serde_json::{Map, Value};
 
+use super::about::About;
+use super::fields::{Lines, check_keys, given, id, list, object, text, wrong};
+use super::output::Given;
+use super::plain;
 use super::message::{Message, canonical};
 use super::names::{self, Names};
 use crate::model::words::{self, Mistake};
-use crate::model::{Datum, Id, Output, OutputForm, OutputKind, Ticks};
-use crate::problems;
+use crate::model::{Id, Ticks};
 use crate::program::Limits;
 
 const MOST_TICKS: Ticks = 1_000_000_000;
+const MOST_ITEMS: u64 = 1_000_000;
+const FIELDS: [&str; 12] = ["state", "send", "timers", "output", "outputs", "store", "note", "rules", "show", "choose", "about", "lines"];
 const MOST_REMARK_CHARS: usize = 400;
 /// The `error` with which a kit says that it has run out of memory.
 const OUT_OF_MEMORY: &str = "out of memory";
@@ -36,15 +41,23 @@ impl From<Mistake> for Fault {
     }
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Reply {
+    /// Among how many items it needs one more choice. If so, only `about` counts besides.
+    pub choose: Option<usize>,
+    pub about: Option<Box<About>>,
     pub state: Arc<str>,
     /// `None` keeps what was stored before.
     pub store: Option<Arc<str>>,
     pub sends: Vec<(Id, Message)>,
     /// `None` cancels the timer.
     pub timers: Vec<(&'static str, Option<Ticks>)>,
-    pub outputs: Vec<Output>,
+    pub outputs: Vec<Given>,
+    /// Places in the rules of its `about`.
+    pub rules: Vec<usize>,
+    /// In canonical form, with no tags.
+    pub show: Option<Arc<str>>,
+    pub lines: Lines,
     /// Its note, and what it printed.
     pub remark: String,
     /// About how much memory it takes.
@@ -71,19 +84,49 @@ impl Reader {
         if let Some(error) = given(&mut fields, "error") {
             return Err(self.reported(&error, printed));
         }
-        check_keys(&fields, "reply field", &["state", "send", "timers", "output", "store", "note"])?;
+        check_keys(&fields, "reply field", &FIELDS)?;
+        let lines = Lines(object(given(&mut fields, "lines"), "lines")?);
+        let about = given(&mut fields, "about").map(About::read).transpose();
+        let about = lines.locate(format_args!("about"), about)?.map(Box::new);
+        if let Some(items) = given(&mut fields, "choose") {
+            return Ok(Reply { choose: Some(count(items)?), about, bytes: line.len(), ..Reply::default() });
+        }
         let no_state = || Mistake::new("the reply has no `state`", "every reply needs one, even if it has not changed");
         let state = fields.get_mut("state").ok_or_else(no_state)?.take();
         let remark = remark(given(&mut fields, "note"), printed);
+        let sends = list(given(&mut fields, "send"), "send")?.into_iter().enumerate();
+        let show = given(&mut fields, "show").map(|show| object(Some(show), "show")).transpose()?;
         Ok(Reply {
+            choose: None,
+            about,
             state: self.bounded(state, "the state")?,
             store: given(&mut fields, "store").map(|store| self.bounded(store, "what is stored")).transpose()?,
-            sends: list(given(&mut fields, "send"), "send")?.into_iter().map(|send| self.send(send)).try_collect()?,
-            timers: self.timers(object(given(&mut fields, "timers"), "timers")?)?,
-            outputs: outputs(object(given(&mut fields, "output"), "output")?)?,
+            sends: sends.map(|(place, send)| lines.locate(format_args!("send.{place}"), self.send(send))).try_collect()?,
+            timers: self.timers(object(given(&mut fields, "timers"), "timers")?, &lines)?,
+            outputs: self.outputs(&mut fields, &lines)?,
+            rules: list(given(&mut fields, "rules"), "rules")?.into_iter().map(rule).try_collect()?,
+            show: show.map(|show| self.bounded(plain::fields(&show).into(), "what is shown")).transpose()?,
             bytes: 2 * line.len() + remark.len(),
             remark,
+            lines,
         })
+    }
+
+    fn outputs(&mut self, fields: &mut Map<String, Value>, lines: &Lines) -> Result<Vec<Given>, Mistake> {
+        let mut outputs = Vec::new();
+        for (name, value) in object(given(fields, "output"), "output")? {
+            outputs.push((format!("output.{name}"), name, value, false));
+        }
+        for (place, output) in list(given(fields, "outputs"), "outputs")?.into_iter().enumerate() {
+            let mut output = object(Some(output), "each item of outputs")?;
+            let [name, value] = ["name", "value"].map(|key| given(&mut output, key).unwrap_or_default());
+            outputs.push((format!("outputs.{place}"), name.as_str().unwrap_or_default().to_string(), value, true));
+        }
+        let read = |(part, name, value, is_single): (String, String, Value, bool)| {
+            let name = lines.locate(format_args!("{part}"), self.name(&name, "an output's name"))?;
+            Ok(Given { part, name, value, is_single })
+        };
+        outputs.into_iter().map(read).collect()
     }
 
     fn reported(&self, error: &Value, printed: &str) -> Mistake {
@@ -114,16 +157,16 @@ impl Reader {
         Ok((to, Message { kind, body }))
     }
 
-    fn timers(&mut self, timers: Map<String, Value>) -> Result<Vec<(&'static str, Option<Ticks>)>, Mistake> {
-        let timer = |(name, after): (String, Value)| {
+    fn timers(&mut self, timers: Map<String, Value>, lines: &Lines) -> Result<Vec<(&'static str, Option<Ticks>)>, Mistake> {
+        let mut timer = |name: &str, after: Value| {
             let is_time = |ticks: &f64| ticks.fract() == 0.0 && (0.0..=MOST_TICKS as f64).contains(ticks);
             let ticks = after.as_f64().filter(is_time).map(|ticks| ticks as Ticks);
             if ticks.is_none() && !after.is_null() {
                 return Err(wrong("a timer's length", &after, &format!("a whole number from 0 to {MOST_TICKS}")));
             }
-            Ok((self.name(&name, "a timer's name")?, ticks))
+            Ok((self.name(name, "a timer's name")?, ticks))
         };
-        timers.into_iter().map(timer).collect()
+        timers.into_iter().map(|(name, after)| lines.locate(format_args!("timers.{name}"), timer(&name, after))).collect()
     }
 
     fn name(&mut self, name: &str, what: &str) -> Result<&'static str, Mistake> {
@@ -149,77 +192,13 @@ fn remark(note: Option<Value>, printed: &str) -> String {
     parts.map(|part| words::clean_line(&words::shorten(&part, MOST_REMARK_CHARS))).join("; ")
 }
 
-fn outputs(fields: Map<String, Value>) -> Result<Vec<Output>, Mistake> {
-    let mut outputs = Vec::new();
-    for (name, value) in fields {
-        match problems::outputs().find(|kind| kind.name == name) {
-            Some(kind) => outputs.extend(values(kind, value)?.into_iter().map(|value| Output { kind, value })),
-            None if value.is_null() => {}
-            None => return Err(Mistake::unknown("output", &name, problems::outputs().map(|kind| kind.name))),
-        }
-    }
-    Ok(outputs)
+fn count(value: Value) -> Result<usize, Mistake> {
+    let count = value.as_u64().filter(|count| (1..=MOST_ITEMS).contains(count));
+    count.map(|count| count as usize).ok_or_else(|| wrong("`choose`", &value, &format!("from 1 to {MOST_ITEMS} items")))
 }
 
-/// One for each time that the output is given.
-fn values(kind: &OutputKind, value: Value) -> Result<Vec<Datum>, Mistake> {
-    let what = format!("the output `{kind}`");
-    Ok(match (kind.form, value) {
-        (OutputForm::Flag, Value::Bool(true)) => vec![Datum::Flag(true)],
-        (OutputForm::Flag, Value::Bool(false)) | (OutputForm::Flag | OutputForm::Values, Value::Null) => vec![],
-        (OutputForm::Flag, other) => return Err(wrong(&what, &other, "true")),
-        (OutputForm::Process, Value::Null) => vec![Datum::Nothing],
-        (OutputForm::Process, process) => vec![Datum::Process(id(&process, &what)?)],
-        (OutputForm::Value, value) => vec![datum(value, &what)?],
-        (OutputForm::Values, all) => list(Some(all), &what)?.into_iter().map(|one| datum(one, &what)).try_collect()?,
-    })
-}
-
-fn datum(value: Value, what: &str) -> Result<Datum, Mistake> {
-    match Datum::try_from(value.clone()) {
-        Ok(Datum::Text(text)) => Ok(Datum::text(&words::clean(&text))),
-        Ok(datum) => Ok(datum),
-        Err(_) => Err(wrong(what, &value, "a text, or a number of at most 15 digits")),
-    }
-}
-
-fn id(value: &Value, what: &str) -> Result<Id, Mistake> {
-    let id = value.as_u64().filter(|&id| id <= Id::MAX.into());
-    id.map(|id| Id(id as u32)).ok_or_else(|| wrong(what, value, "a process's id, such as 2"))
-}
-
-/// A field that is null counts as left out.
-fn given(fields: &mut Map<String, Value>, name: &str) -> Option<Value> {
-    fields.get_mut(name).map(Value::take).filter(|value| !value.is_null())
-}
-
-fn list(value: Option<Value>, what: &str) -> Result<Vec<Value>, Mistake> {
-    match value {
-        None => Ok(Vec::new()),
-        Some(Value::Array(items)) => Ok(items),
-        Some(other) => Err(wrong(what, &other, "a list")),
-    }
-}
-
-fn object(value: Option<Value>, what: &str) -> Result<Map<String, Value>, Mistake> {
-    match value {
-        None => Ok(Map::new()),
-        Some(Value::Object(fields)) => Ok(fields),
-        Some(other) => Err(wrong(what, &other, "a JSON object")),
-    }
-}
-
-fn check_keys(fields: &Map<String, Value>, what: &str, known: &[&str]) -> Result<(), Mistake> {
-    let unknown = fields.iter().find(|(name, value)| !known.contains(&name.as_str()) && !value.is_null());
-    unknown.map_or(Ok(()), |(name, _)| Err(Mistake::unknown(what, name, known)))
-}
-
-fn text(value: &Value) -> String {
-    value.as_str().map_or_else(|| value.to_string(), str::to_string)
-}
-
-fn wrong(what: &str, found: &Value, wanted: &str) -> Mistake {
-    Mistake::new(format!("{what} is {}", words::shorten(&found.to_string(), 60)), format!("it must be {wanted}"))
+fn rule(place: Value) -> Result<usize, Mistake> {
+    place.as_u64().map(|place| place as usize).ok_or_else(|| wrong("a rule", &place, "its place in the list, from 0"))
 }
 
 fn excerpt(line: &[u8]) -> String {

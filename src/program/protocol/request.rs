@@ -34,7 +34,7 @@ impl Context<'_> {
         let has_inputs = self.roster.iter().any(|process| self.problem.input(process).is_some());
         let prefix = |me: Pid| {
             let input = has_inputs.then(|| json!(self.problem.input(me)));
-            let mut text = json!({
+            let mut fields = json!({
                 "protocol": PROTOCOL,
                 "id": me.id(),
                 "processes": self.roster.iter().map(Pid::id).collect_vec(),
@@ -43,8 +43,12 @@ impl Context<'_> {
                 "parent": parents.as_ref().and_then(|parents| parents[me.slot()]).map(Pid::id),
                 "input": input.or_else(|| self.inputs[me.slot()].clone()),
                 "options": options,
-            })
-            .to_string();
+            });
+            if self.topology.is_weighted() {
+                let weight = |other: Pid| (other.id().0.to_string(), self.topology.weight(me, other));
+                fields["weights"] = self.topology.neighbours(me).iter().map(weight).collect();
+            }
+            let mut text = fields.to_string();
             text.pop();
             text
         };
@@ -65,6 +69,7 @@ fn option(value: &OptionValue) -> Value {
         OptionValue::Positive(number) => json!(number),
         OptionValue::Value(value) => json!(value),
         OptionValue::Values(values) => json!(values),
+        OptionValue::Free(value) => value.clone(),
         OptionValue::Processes(processes) => ids(processes),
         OptionValue::Groups(groups) => {
             groups.iter().map(|(owner, group)| (owner.id().0.to_string(), ids(group))).collect()
@@ -82,7 +87,9 @@ pub fn event(event: &Event<Invocation, Message>) -> String {
         Event::Init => json!({ "type": "init" }),
         Event::Recover => json!({ "type": "recover" }),
         Event::Input(invocation) => {
-            let arguments = invocation.arguments().map(|(parameter, value)| (parameter.name, value.to_json()));
+            let parameters = invocation.operation.parameters.iter().map(|one| (one, invocation.value(one).to_json()));
+            let given = parameters.filter(|(parameter, value)| !parameter.kind.is_keyed() || !value.is_null());
+            let arguments = given.map(|(parameter, value)| (parameter.name, value));
             [("type", json!(invocation.operation.name))].into_iter().chain(arguments).collect()
         }
         Event::Timeout(timer) => json!({ "type": "timeout", "timer": timer.name }),

@@ -11,6 +11,7 @@ mod seccomp;
 
 use std::path::PathBuf;
 
+use super::Trust;
 pub use folder::PrivateFolder;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -47,6 +48,11 @@ impl Enforcement {
         return Enforcement { files: *linux::LANDLOCK, has_filter: seccomp::Filter::is_enforced() };
         #[cfg(not(target_os = "linux"))]
         Enforcement { files: Landlock::Absent, has_filter: false }
+    }
+
+    /// Whether a program that comes with a lesson may run.
+    pub fn allows(self, trust: Trust) -> bool {
+        trust == Trust::Given || self.files == Landlock::Whole && self.has_filter
     }
 
     /// What the user must be told, unless it is full.

@@ -22,7 +22,8 @@ pub fn draw(run: &RunView, area: Rect, surface: &mut Surface) {
             scroll = scroll.or(is_lit.then(|| lines.len().saturating_sub(room)));
         }
         let needs = if setup.profile.needs_fifo { " Needs FIFO channels." } else { "" };
-        lines.extend(wrapped(&format!("Cost: {}.{needs}", setup.profile.cost), width, theme.faint));
+        let cost = Some(setup.profile.cost).filter(|cost| !cost.is_empty()).unwrap_or("not stated");
+        lines.extend(wrapped(&format!("Cost: {cost}.{needs}"), width, theme.faint));
         (lines, scroll.unwrap_or(0))
     });
 }

@@ -11,7 +11,7 @@ use super::menu::{Choice, Item, Menu};
 use crate::check::verdict;
 use crate::engine::{Action, Engine, Envelope, Selector, Side, Timeline, Verb};
 use crate::lesson::{Fault, Lesson};
-use crate::model::{Invocation, Operation, ParameterKind, Pid, PidSet, Roster};
+use crate::model::{Invocation, Operation, Pid, PidSet, Roster};
 use crate::tui::panes::{RunView, facts};
 use crate::tui::player::search::{Origin, SearchRequest};
 use crate::tui::selection::Selection;
@@ -110,7 +110,7 @@ fn invocations(engine: &Engine, process: Pid, operation: &'static Operation) -> 
     let plain = offer(engine, Action::Invoke(process, Invocation::bare(operation)), operation.offer);
     let settings = engine.setup().settings(operation).filter(|_| plain.is_some());
     let settings = settings.map(|key| typed(format!("{start}{key}="), &format!("choose its {key}"))).collect_vec();
-    let needs_value = operation.parameters.iter().any(|parameter| parameter.kind == ParameterKind::Value);
+    let needs_value = operation.parameters.iter().any(|parameter| !parameter.kind.is_keyed());
     [
         if needs_value { plain.map(|_| typed(start.clone(), operation.offer)) } else { plain },
         submenu(start, "ask, choosing how", settings),
