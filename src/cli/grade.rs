@@ -11,6 +11,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 pub use new::New;
 
+use super::lesson_args::TrustArg;
 use super::{Status, complain, printed};
 use crate::grade::intake::submission::found_line;
 use crate::grade::intake::{Grouping, Intake};
@@ -66,6 +67,8 @@ pub struct Grade {
     /// Run programs as this user. It is for the autograder, which also puts what they need within that user's reach
     #[arg(long, hide = true, value_parser = clap::value_parser!(u32).range(1..i64::from(u32::MAX)))]
     user_id: Option<u32>,
+    #[command(flatten)]
+    trust: TrustArg,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -114,7 +117,7 @@ impl Grade {
         let extension = self.lab.extension().unwrap_or_default().to_ascii_lowercase();
         let is_work =
             self.lab.is_dir() || ["py", "java", "zip", "tar", "gz", "tgz"].iter().any(|known| extension == *known);
-        match Task::find(&self.lab) {
+        match Task::find(&self.lab, self.trust.get()) {
             Err(_) if is_work => {
                 let cause = format!("{} is not a lab or a lesson", self.lab.display());
                 Err(Mistake::new(cause, "name the lab first, as in `jeton grade lab.toml solution.py`").into())

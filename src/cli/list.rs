@@ -13,7 +13,8 @@ use crate::grade::Lab;
 use crate::lesson::library::catalogue;
 use crate::lesson::library::catalogue::Listing;
 use crate::lesson::{Diagnostic, Lesson};
-use crate::model::{OptionKind, OptionSpec};
+use crate::model::{OptionKind, OptionSpec, ProblemSpec};
+use crate::problems;
 
 #[derive(Args)]
 pub struct List {
@@ -38,6 +39,7 @@ impl List {
             write_lessons(&mut out, &lessons)
                 .and_then(|()| write_labs(&mut out, &labs))
                 .and_then(|()| write_algorithms(&mut out, &sandboxes))
+                .and_then(|()| write_problems(&mut out))
         };
         printed(written.and_then(|()| out.flush())).map(|()| Status::Fine)
     }
@@ -52,6 +54,7 @@ pub(super) fn with_ids(command: clap::Command) -> clap::Command {
         "lesson" => argument.value_parser(PossibleValuesParser::new(lessons())),
         "lab" => argument.value_parser(PossibleValuesParser::new(Lab::ids())),
         "algorithm" => argument.value_parser(PossibleValuesParser::new(algorithms())),
+        "problem" => argument.value_parser(PossibleValuesParser::new(problems::ALL.iter().map(|one| one.name))),
         _ => argument,
     });
     with_values.mut_subcommands(with_ids)
@@ -93,13 +96,43 @@ fn write_algorithms(out: &mut impl Write, sandboxes: &[Lesson]) -> io::Result<()
         ];
         let options =
             spec.options.iter().map(|o| ("option", format!("{}: {} ({})", o.name, o.about, o.kind.describe())));
-        for (label, fact) in facts.into_iter().filter(|(_, fact)| !fact.is_empty()).chain(options) {
-            let label = format!("  {label:10}");
-            let layout = textwrap::Options::new(80).initial_indent(&label).subsequent_indent("              ");
-            writeln!(out, "{}", textwrap::fill(&fact, layout))?;
-        }
+        write_facts(out, facts.into_iter().chain(options))?;
     }
     Ok(())
+}
+
+fn write_problems(out: &mut impl Write) -> io::Result<()> {
+    writeln!(out, "\nPROBLEMS: write your own algorithm with `jeton new algorithm PROBLEM DIR`")?;
+    for problem in problems::ALL {
+        writeln!(out, "\n{problem}")?;
+        let outputs = problem.outputs.iter().map(|output| output.name).chain(problem.free_output.map(|_| "any"));
+        let facts = [
+            ("actions", problem.operations.iter().map(|operation| operation.form()).join(", ")),
+            ("outputs", outputs.collect_vec().join(", ")),
+            ("asks for", problem.properties.iter().join(", ")),
+        ];
+        let options = problem.options.iter().map(|option| ("option", format!("{}: {}", option.name, option.about)));
+        write_facts(out, facts.into_iter().chain(options))?;
+    }
+    Ok(())
+}
+
+fn write_facts(out: &mut impl Write, facts: impl Iterator<Item = (&'static str, String)>) -> io::Result<()> {
+    facts.filter(|(_, fact)| !fact.is_empty()).try_for_each(|(label, fact)| {
+        let label = format!("  {label:10}");
+        let layout = textwrap::Options::new(80).initial_indent(&label).subsequent_indent("              ");
+        writeln!(out, "{}", textwrap::fill(&fact, layout))
+    })
+}
+
+fn problem(problem: &&ProblemSpec) -> Value {
+    json!({
+        "id": problem.name,
+        "actions": problem.operations.iter().map(|operation| operation.form()).collect_vec(),
+        "outputs": problem.outputs.iter().map(|output| output.name).collect_vec(),
+        "properties": problem.properties.iter().map(|property| property.name).collect_vec(),
+        "options": problem.options.iter().map(option).collect_vec(),
+    })
 }
 
 fn as_json(lessons: &Lessons, labs: &[Lab], sandboxes: &[Lesson]) -> Value {
@@ -113,7 +146,12 @@ fn as_json(lessons: &Lessons, labs: &[Lab], sandboxes: &[Lesson]) -> Value {
             "not_searched": lesson.scope.skip,
         })
     });
-    json!({ "lessons": lessons.collect_vec(), "labs": labs.iter().map(lab).collect_vec(), "algorithms": sandboxes.iter().map(algorithm).collect_vec() })
+    json!({
+        "lessons": lessons.collect_vec(),
+        "labs": labs.iter().map(lab).collect_vec(),
+        "algorithms": sandboxes.iter().map(algorithm).collect_vec(),
+        "problems": problems::ALL.iter().map(problem).collect_vec(),
+    })
 }
 
 fn lab(lab: &Lab) -> Value {

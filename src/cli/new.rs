@@ -1,13 +1,17 @@
 //! `jeton new`
 
-use std::io::{self, Write};
+mod algorithm;
+
+use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use clap::{Subcommand, ValueHint};
 
+use super::lesson_args::TrustArg;
 use super::{Status, printed};
 use crate::algorithms;
 use crate::course::{Answers, Assignment, Quiz};
+use crate::grade::report::text::quoted;
 use crate::lesson::Diagnostic;
 use crate::lesson::library::practice;
 use crate::lesson::library::practice::Kind;
@@ -25,6 +29,8 @@ Examples:
 pub enum New {
     #[command(flatten)]
     ForLab(super::grade::New),
+    /// A lesson and a program that run at once, to grow into your own algorithm
+    Algorithm(algorithm::NewAlgorithm),
     /// A lesson for an algorithm, with its options as comments
     #[command(after_help = "Example:\n  jeton new lesson ricart-agrawala mine.toml")]
     Lesson {
@@ -59,6 +65,8 @@ pub enum New {
         /// Your name. It is also the seed of a sheet whose id has none
         #[arg(long, value_name = "NAME", default_value = "", hide_default_value = true)]
         student: String,
+        #[command(flatten)]
+        trust: TrustArg,
     },
 }
 
@@ -66,6 +74,7 @@ impl New {
     pub(super) fn execute(self) -> Result<Status, Diagnostic> {
         match self {
             New::ForLab(new) => new.execute(),
+            New::Algorithm(new) => new.execute(),
             New::Lesson { algorithm, file } => {
                 let text = starter::text(algorithms::find(&algorithm)?.spec);
                 create(&file, &text, "Open it with `jeton play`, and edit it while it plays.")
@@ -73,8 +82,8 @@ impl New {
             New::Sheet { kind, file, seed } => {
                 create(&file, &kind.text(&seed), "Open it with `jeton play`. `jeton run` prints it with its answers.")
             }
-            New::Answers { lesson, file, student } => {
-                let lesson = Assignment::find(&lesson)?.lesson_for(&student)?;
+            New::Answers { lesson, file, student, trust } => {
+                let lesson = Assignment::find(&lesson, trust.get())?.lesson_for(&student)?;
                 let text = Answers::blank(&lesson, &student).text(&lesson, &Quiz::of(&lesson));
                 create(&file, &text, "Fill it in with any editor, and hand it in.")
             }
@@ -90,6 +99,16 @@ fn create(file: &Path, text: &str, advice: &str) -> Result<Status, Diagnostic> {
 
 pub(super) fn write(file: &Path, contents: &(impl AsRef<[u8]> + ?Sized)) -> Result<(), Mistake> {
     save::write(file, contents, IfExists::Refuse).map_err(|error| failure(file, &error))
+}
+
+/// Writes none if one is already there. Returns a sentence on what it wrote.
+pub(super) fn write_all(folder: &Path, files: &[(&str, String)]) -> Result<String, Mistake> {
+    if let Some(taken) = files.iter().map(|(name, _)| folder.join(name)).find(|file| file.exists()) {
+        return Err(failure(&taken, &ErrorKind::AlreadyExists.into()));
+    }
+    std::fs::create_dir_all(folder).map_err(|error| failure(folder, &error))?;
+    files.iter().try_for_each(|(name, text)| write(&folder.join(name), text))?;
+    Ok(format!("Wrote {} in {}.", words::list(files.iter().map(|(name, _)| name)), quoted(folder)))
 }
 
 pub(super) fn failure(file: &Path, error: &io::Error) -> Mistake {

@@ -31,25 +31,28 @@ pub struct Play {
 
 impl Play {
     pub(super) fn execute(self, glyphs: Glyphs) -> Result<Status, Diagnostic> {
+        let disk = disk().trusting(self.lesson.program.trust.get());
         if let Some(path) = self.lesson.folder()? {
-            return show(Opening::Folder(folder::read(path)?), Overrides::default(), glyphs);
+            return show(Opening::Folder(folder::read(path)?), disk, glyphs);
         }
-        let lesson = self.lesson.load()?;
-        lesson.rehearse()?;
-        let overrides = Overrides { program: lesson.runner().cloned(), ..self.lesson.overrides() };
-        show(Opening::Lesson(Box::new(lesson)), overrides, glyphs)
+        let (opening, disk) = self.lesson.program.for_screen(self.lesson.read()?, self.lesson.overrides(), disk)?;
+        show(opening, disk, glyphs)
     }
 }
 
 pub(super) fn browse(glyphs: Glyphs) -> Result<Status, Diagnostic> {
-    show(Opening::Course, Overrides::default(), glyphs)
+    show(Opening::Course, disk(), glyphs)
+}
+
+fn disk() -> Disk {
+    Disk::new(Overrides::default(), ProgressFile::usual())
 }
 
 pub(super) fn has_terminal() -> bool {
     io::stdin().is_terminal() && io::stdout().is_terminal()
 }
 
-fn show(opening: Opening, overrides: Overrides, glyphs: Glyphs) -> Result<Status, Diagnostic> {
+fn show(opening: Opening, disk: Disk, glyphs: Glyphs) -> Result<Status, Diagnostic> {
     let remedy = match &opening {
         Opening::Lesson(lesson) => {
             format!("`jeton run {}` prints the log instead; over SSH, use `ssh -t`", lesson.source.name)
@@ -59,7 +62,6 @@ fn show(opening: Opening, overrides: Overrides, glyphs: Glyphs) -> Result<Status
     if !has_terminal() {
         return Err(Mistake::new("the screen needs a terminal, and there is none here", remedy).into());
     }
-    tui::show(opening, Disk::new(overrides, ProgressFile::usual()), glyphs)
-        .map_err(|error| Mistake::new(format!("the terminal failed: {error}"), remedy))?;
+    tui::show(opening, disk, glyphs).map_err(|error| Mistake::new(format!("the terminal failed: {error}"), remedy))?;
     Ok(Status::Fine)
 }

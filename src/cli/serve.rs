@@ -6,13 +6,14 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueHint};
 
+use super::lesson_args::ProgramArgs;
 use super::{Status, play};
 use crate::classroom::{Code, Server};
-use crate::lesson::Diagnostic;
 use crate::lesson::library::{catalogue, folder};
+use crate::lesson::{Diagnostic, Overrides};
 use crate::model::MAX_PROCESSES;
 use crate::model::words::{self, Mistake};
-use crate::tui::{Glyphs, Opening, Room};
+use crate::tui::{Disk, Glyphs, Opening, Room};
 
 const PORT: u16 = 2222;
 const EXAMPLES: &str = "\
@@ -45,6 +46,8 @@ pub struct Serve {
     /// Serve the course to each connection privately, with no screen here
     #[arg(long)]
     no_presenter: bool,
+    #[command(flatten)]
+    program: ProgramArgs,
 }
 
 fn address(text: &str) -> Result<SocketAddr, &'static str> {
@@ -65,7 +68,7 @@ fn host(text: &str) -> Result<String, &'static str> {
 
 impl Serve {
     pub(super) fn execute(self, glyphs: Glyphs) -> Result<Status, Diagnostic> {
-        let opening = self.opening()?;
+        let (opening, disk) = self.opening()?;
         if !self.no_presenter && !play::has_terminal() {
             let remedy = "over SSH, use `ssh -t`; or add --no-presenter to serve the course for self-study";
             return Err(Mistake::new("the presenter's screen needs a terminal, and there is none here", remedy).into());
@@ -83,22 +86,30 @@ impl Serve {
                 "\n    {line}\n\nTo be known by your name, write {code}+NAME in place of {code}.\n\
                  The first time, ssh asks whether to trust this host key:\n{key}\n\n{advice}"
             );
-            server.lecture(code, Room::new(opening, glyphs, line, invitation))
+            server.lecture(code, Room::new(opening, disk, glyphs, line, invitation))
         };
         outcome.map_err(|error| Mistake::new(format!("the classroom failed: {error}"), "start it again"))?;
         Ok(Status::Fine)
     }
 
-    fn opening(&self) -> Result<Opening, Diagnostic> {
-        let Some(name) = &self.lesson else { return Ok(Opening::Course) };
-        match catalogue::find(name, self.processes) {
-            Ok(lesson) => lesson.rehearse().map(|_| Opening::Lesson(Box::new(lesson))),
-            Err(_) if name.is_dir() && self.no_presenter => {
-                Err(Mistake::new("a folder of lessons needs a presenter", "name one of its files").into())
+    fn opening(&self) -> Result<(Opening, Disk), Diagnostic> {
+        let (disk, trust) = (Disk::new(Overrides::default(), None), self.program.trust.get());
+        let (name, disk) = (self.lesson.as_deref(), disk.trusting(trust));
+        let opening = match name.map(|name| (name, catalogue::find(name, self.processes))) {
+            Some((_, Ok(mut lesson))) if self.no_presenter => {
+                lesson.start(Overrides { program: self.program.open()?, ..Overrides::default() }, trust)?;
+                lesson.rehearse().map(|_| Opening::Lesson(Box::new(lesson)))?
             }
-            Err(_) if name.is_dir() => Ok(Opening::Folder(folder::read(name)?)),
-            Err(mistake) => Err(mistake),
-        }
+            Some((_, Ok(lesson))) => return self.program.for_screen(lesson, Overrides::default(), disk),
+            Some((name, Err(mistake))) if !name.is_dir() => return Err(mistake),
+            _ if self.program.is_given() => return Err(Mistake::new("--program is for one lesson", "name one").into()),
+            Some(_) if self.no_presenter => {
+                return Err(Mistake::new("a folder of lessons needs a presenter", "name one of its files").into());
+            }
+            Some((name, _)) => Opening::Folder(folder::read(name)?),
+            None => Opening::Course,
+        };
+        Ok((opening, disk))
     }
 
     fn join_line(&self, code: &Code, address: SocketAddr) -> String {

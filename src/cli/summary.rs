@@ -11,6 +11,7 @@ pub fn heading(lesson: &Lesson) -> String {
     let setup = &lesson.setup;
     let processes = words::count(setup.roster.len(), "process");
     let code = match lesson.runner() {
+        Some(_) if !lesson.has_stand_in() => format!("{}, for the problem {}", setup.spec.name, setup.spec.problem),
         Some(runner) => words::clean_line(&format!("{} in place of {}", runner.path().display(), setup.spec.id)),
         None => setup.spec.id.to_string(),
     };
@@ -99,7 +100,7 @@ fn standing(run: &Run, property: Property) -> String {
 pub fn surprise(run: &Run, property: Property) -> Mistake {
     let is_debt = run.engine.debts().iter().any(|debt| debt.property == property);
     let closing = run.lesson.setup.spec.problem.closing().filter(|_| is_debt && run.engine.manual_holder().is_some());
-    if run.is_violated(property) && run.lesson.runner().is_some() {
+    if run.is_violated(property) && run.lesson.has_stand_in() {
         Mistake::new(format!("{property} is violated"), STEP_THROUGH)
     } else if run.is_violated(property)
         && let Some(closing) = closing

@@ -72,11 +72,11 @@ fn bars(series: &[Series], width: usize) -> Vec<String> {
     const OTHER_COLUMNS: usize = 25;
     let largest = series.iter().filter_map(|series| series.points.last()).collect_vec();
     let most = largest.iter().map(|point| point.messages).fold(1.0, f64::max);
-    let names = series.iter().map(|series| series.spec.id.len()).max().unwrap_or(0);
+    let names = series.iter().map(|series| series.name.chars().count()).max().unwrap_or(0);
     let room = width.saturating_sub(names + OTHER_COLUMNS) as f64;
     let bar = |((letter, series), point): ((char, &Series), &Point)| {
         let bar = "█".repeat((point.messages / most * room).ceil() as usize);
-        format!("{letter}  {:names$}  {bar} {} at n = {}", series.spec.id, rounded(point.messages, 2), point.processes)
+        format!("{letter}  {:names$}  {bar} {} at n = {}", series.name, rounded(point.messages, 2), point.processes)
     };
     lettered(series).zip(largest).map(bar).collect()
 }

@@ -13,7 +13,7 @@ impl Comparison {
     pub fn csv(&self) -> csv::Result<Vec<u8>> {
         let cell = |value: &Value| match value {
             Value::Null => String::new(),
-            Value::String(text) => text.clone(),
+            Value::String(text) => crate::model::words::cell(text),
             number => number.to_string(),
         };
         let (rows, mut writer) = (self.rows(), csv::Writer::from_writer(Vec::new()));
@@ -31,7 +31,7 @@ impl Comparison {
 fn row(series: &Series, point: &Point, measures: &[Measure]) -> Map<String, Value> {
     let formula = point.prediction;
     let fields = [
-        ("algorithm", json!(series.spec.id)),
+        ("algorithm", json!(series.name)),
         ("load", json!(series.load.to_string())),
         ("processes", json!(point.processes)),
         ("messages", figure(Some(point.messages))),

@@ -4,12 +4,11 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::{Measure, Point};
+use super::{Measure, Point, Subject};
 use crate::engine::{Action, Counters, Engine, Halt, Hold, Interval, MAX_NUMBER, Setup, Trace};
-use crate::lesson::library::catalogue;
-use crate::lesson::{Diagnostic, Lesson, Source};
+use crate::lesson::Diagnostic;
 use crate::model::words::Mistake;
-use crate::model::{Invocation, Load, Pid, PidSet, Spec, Ticks};
+use crate::model::{Invocation, Load, Pid, PidSet, Ticks};
 
 /// Ticks inside the critical section.
 pub const HOLD: Ticks = 2;
@@ -18,40 +17,41 @@ const WARM_UP: usize = 4;
 const MEASURED: usize = 10;
 /// Several times what any built-in algorithm needs at the largest size.
 const MOST_EVENTS: u64 = 10_000_000;
+const MOST_PROGRAM_EVENTS: u64 = 300_000;
 
 /// Messages for each unit of work, and the other measures.
 type Costs = (f64, Vec<(Measure, f64)>);
 
 /// Whether light and heavy load are different runs.
-pub fn depends_on_load(spec: &Spec) -> bool {
-    let is_contended = |setup: &Setup| setup.workload.quotas.iter().any(|quota| quota.group.len() > 1);
-    catalogue::sandbox(spec, None).is_ok_and(|lesson| is_contended(&lesson.setup))
+pub fn depends_on_load(subject: &Subject) -> bool {
+    let quotas = &subject.lesson.scope.workload.quotas;
+    subject.lesson.setup.spec.problem.closing().is_some() || quotas.iter().any(|quota| quota.group.len() > 1)
 }
 
-pub fn point(spec: &Spec, processes: usize, load: Load) -> Result<Point, Diagnostic> {
-    let setup = setup(spec, processes, load)?;
+pub fn point(subject: &Subject, processes: usize, load: Load) -> Result<Point, Diagnostic> {
+    let setup = setup(subject, processes, load)?;
     let prediction = setup.profile.formula.as_ref().map(|formula| formula.at(processes, load));
-    let costs = match (spec.problem.closing(), load) {
+    let costs = match (setup.spec.problem.closing(), load) {
         (Some(_), Load::Light) => entries_in_turn(setup),
         (Some(_), Load::Heavy) => entries_under_contention(setup),
         _ => single_run(setup, load),
     };
     let (messages, measures) = costs.map_err(|halt| {
-        let cause = format!("cannot measure {} with {processes} processes: {}", spec.id, halt.into_mistake().cause);
+        let cause =
+            format!("cannot measure {} with {processes} processes: {}", subject.name, halt.into_mistake().cause);
         Mistake::new(cause, "choose other sizes with --processes")
     })?;
     Ok(Point { processes, messages, prediction, measures })
 }
 
-fn setup(spec: &Spec, processes: usize, load: Load) -> Result<Setup, Diagnostic> {
-    let mut ids = (1..=processes).collect_vec();
-    if load == Load::Heavy && spec.problem.costing.as_ref().is_some_and(|costing| costing.reverses_ring) {
+fn setup(subject: &Subject, processes: usize, load: Load) -> Result<Setup, Diagnostic> {
+    let (mut ids, problem) = ((1..=processes as u32).collect_vec(), subject.lesson.setup.spec.problem);
+    if load == Load::Heavy && problem.costing.as_ref().is_some_and(|costing| costing.reverses_ring) {
         ids.reverse();
     }
-    let text = format!("algorithm = \"{}\"\ntopology.processes = {ids:?}\n", spec.id);
-    let mut setup = Arc::unwrap_or_clone(Lesson::parse(Source::new(spec.id, &text))?.setup);
+    let mut setup = subject.setup(&ids)?;
     setup.workload.hold = Hold::For(Interval::fixed(HOLD));
-    setup.max_events = MOST_EVENTS;
+    setup.max_events = if subject.has_program() { MOST_PROGRAM_EVENTS } else { MOST_EVENTS };
     Ok(setup)
 }
 

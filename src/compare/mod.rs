@@ -4,14 +4,17 @@ mod chart;
 mod data;
 mod measure;
 mod sizes;
+mod subject;
 mod table;
 
 use itertools::Itertools;
 use rayon::prelude::*;
 
 pub use sizes::Sizes;
+pub use subject::Subject;
 
 use crate::lesson::Diagnostic;
+use crate::lesson::library::catalogue;
 use crate::model::words::Mistake;
 use crate::model::{Costing, Load, Prediction, ProblemSpec, Spec};
 
@@ -24,7 +27,7 @@ pub struct Comparison {
 
 /// One algorithm under one load.
 pub struct Series {
-    pub spec: &'static Spec,
+    pub name: String,
     pub load: Load,
     /// By rising size, and never empty.
     pub points: Vec<Point>,
@@ -53,16 +56,21 @@ pub enum Measure {
 }
 
 impl Comparison {
-    /// With no `load`, both are measured where they differ.
     pub fn of(specs: &[&'static Spec], sizes: &Sizes, load: Option<Load>) -> Result<Comparison, Diagnostic> {
-        let specs = specs.iter().copied().unique_by(|spec| spec.id).collect_vec();
-        let (problem, costing) = shared_problem(&specs)?;
+        let lessons = specs.iter().map(|spec| catalogue::sandbox(spec, None)).try_collect()?;
+        Comparison::of_subjects(&Subject::told_apart(lessons), sizes, load)
+    }
+
+    /// With no `load`, both are measured where they differ.
+    pub fn of_subjects(subjects: &[Subject], sizes: &Sizes, load: Option<Load>) -> Result<Comparison, Diagnostic> {
+        let (problem, costing) = shared_problem(&subjects.iter().map(|one| one.lesson.setup.spec).collect_vec())?;
         let loads = match load {
             Some(load) => vec![load],
-            None if specs.iter().any(|spec| measure::depends_on_load(spec)) => vec![Load::Light, Load::Heavy],
+            None if subjects.iter().any(measure::depends_on_load) => vec![Load::Light, Load::Heavy],
             None => vec![Load::Light],
         };
-        let series = loads.into_iter().cartesian_product(specs).map(|(load, spec)| Series::of(spec, sizes, load));
+        let series =
+            loads.into_iter().cartesian_product(subjects).map(|(load, subject)| Series::of(subject, sizes, load));
         Ok(Comparison { problem, costing, series: series.try_collect()? })
     }
 
@@ -76,9 +84,10 @@ impl Comparison {
 }
 
 impl Series {
-    fn of(spec: &'static Spec, sizes: &Sizes, load: Load) -> Result<Series, Diagnostic> {
-        let points: Vec<_> = sizes.all().par_iter().map(|&size| measure::point(spec, size, load)).collect();
-        Ok(Series { spec, load, points: points.into_iter().try_collect()? })
+    fn of(subject: &Subject, sizes: &Sizes, load: Load) -> Result<Series, Diagnostic> {
+        let sizes = subject.only_size().map_or(sizes.all().to_vec(), |size| vec![size]);
+        let points: Vec<_> = sizes.par_iter().map(|&size| measure::point(subject, size, load)).collect();
+        Ok(Series { name: subject.name.clone(), load, points: points.into_iter().try_collect()? })
     }
 }
 

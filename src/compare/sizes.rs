@@ -15,6 +15,11 @@ const MOST: usize = 64;
 pub struct Sizes(Vec<usize>);
 
 impl Sizes {
+    /// A program is slower than a built-in algorithm.
+    pub fn usual(has_program: bool) -> Sizes {
+        Sizes((3..=if has_program { 8 } else { 32 }).collect())
+    }
+
     pub fn all(&self) -> &[usize] {
         &self.0
     }

@@ -29,9 +29,9 @@ pub fn lines(comparison: &Comparison, series: &[Series], width: usize) -> Vec<St
 fn caption(unit: &str, series: &Series) -> String {
     match series.points[0].prediction {
         Some(formula) => {
-            format!("{}: messages per {}, {} {}", series.spec.id, unit, formula.fit, formula.text)
+            format!("{}: messages per {}, {} {}", series.name, unit, formula.fit, formula.text)
         }
-        None => format!("{}: messages per {}", series.spec.id, unit),
+        None => format!("{}: messages per {}", series.name, unit),
     }
 }
 

@@ -6,8 +6,9 @@ use super::{Answers, Item, Judgement, Quiz};
 use crate::engine::Command;
 use crate::lesson::library::catalogue;
 use crate::lesson::library::practice::{self, Kind};
-use crate::lesson::{Attempt, Challenge, Diagnostic, Lesson, Source};
+use crate::lesson::{Attempt, Challenge, Diagnostic, Lesson, Overrides, Source};
 use crate::model::words::{self, Mistake};
+use crate::program::Trust;
 
 /// A challenge that is met over par earns half.
 const CHALLENGE_POINTS: u32 = 2;
@@ -42,11 +43,12 @@ pub struct Mark {
 
 impl Assignment {
     /// A lesson's id or path, `practice:KIND:SEED` for one sheet, or `practice:KIND` for a sheet each.
-    pub fn find(name: &Path) -> Result<Assignment, Diagnostic> {
+    pub fn find(name: &Path, trust: Trust) -> Result<Assignment, Diagnostic> {
         if let Some((kind, None)) = practice::parse_id(&name.to_string_lossy()).transpose()? {
             return Ok(Assignment::OwnSheet(kind));
         }
-        let lesson = catalogue::find(name, None)?;
+        let mut lesson = catalogue::find(name, None)?;
+        lesson.start(Overrides::default(), trust)?;
         lesson.rehearse()?;
         if lesson.challenge.is_none() && Quiz::of(&lesson).items.is_empty() {
             let cause = format!("{} has no question and no challenge", lesson.source.name);

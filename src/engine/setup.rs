@@ -10,8 +10,8 @@ use super::{Strategy, Workload};
 use crate::expression::Assertions;
 use crate::model::machine::Code;
 use crate::model::{
-    Datum, Operation, Options, Pid, PidSet, Problem, Profile, Property, Roster, Shape, Spec, Stamp,
-    Surroundings, Ticks, Topology,
+    Datum, Operation, Options, Pid, PidSet, Problem, Profile, Property, Roster, Shape, Spec, Stamp, Surroundings,
+    Ticks, Topology,
 };
 
 /// The most events in a run, and the most messages in flight, unless the user asks for more.

@@ -56,6 +56,9 @@ impl Beside {
 
 impl BesideFile {
     fn applied_to(self, mut file: LessonFile) -> LessonFile {
+        if self.algorithm.is_some() && self.algorithm != file.algorithm {
+            (file.problem, file.timing, file.program, file.sources) = Default::default();
+        }
         file.algorithm = self.algorithm.or(file.algorithm);
         file.seed = self.seed.or(file.seed);
         file.properties = self.properties.or(file.properties);

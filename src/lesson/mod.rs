@@ -27,11 +27,12 @@ pub use run::{Audience, Run, Verdict};
 pub use variation::Variation;
 
 use crate::engine::{Command, Cue, Pool, Setup, Share, Timeline};
-use crate::model::machine::Code;
 use crate::model::{Pid, Property, Shape, words};
 use crate::program::Runner;
 use parse::file::{LessonFile, Text};
+use parse::program::NamedProgram;
 use parse::source::At;
+use program::Original;
 
 #[derive(Clone)]
 pub struct Lesson {
@@ -52,9 +53,10 @@ pub struct Lesson {
     pub pool: Option<Arc<Pool>>,
     /// Makes it a test of a lab.
     pub marking: Option<Marking>,
-    /// The user's program, if one runs in place of the algorithm.
+    /// The user's program, once it has been started.
     runner: Option<Runner>,
-    built_in: Arc<dyn Code>,
+    program: Option<NamedProgram>,
+    original: Arc<Original>,
     workload: WorkloadOrigin,
 }
 
@@ -125,7 +127,8 @@ impl Lesson {
                 file.title.as_deref().filter(|title| !title.trim().is_empty()).unwrap_or(setup.spec.name),
             ),
             summary: words::clean_line(file.summary.as_deref().unwrap_or(setup.spec.summary)),
-            built_in: setup.code.clone(),
+            program: NamedProgram::read(file)?,
+            original: Arc::new(Original::of(&setup)),
             setup: Arc::new(setup),
             judged,
             breaks,
@@ -150,7 +153,7 @@ impl Lesson {
     pub fn apply(&mut self, overrides: Overrides) {
         // A program stands in for one algorithm, and the second run may have another.
         if let Some(beside) = &mut self.beside {
-            let is_same = beside.lesson.setup.spec.id == self.setup.spec.id;
+            let is_same = beside.lesson.original.spec.id == self.original.spec.id;
             beside.lesson.apply(Overrides { program: overrides.program.clone().filter(|_| is_same), ..overrides });
         }
         self.marking.iter_mut().for_each(|marking| _ = marking.failing_point.take());

@@ -1,7 +1,8 @@
 //! How an algorithm describes itself, so that nothing else need know it by name.
 
+use std::collections::HashMap;
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use super::{OptionSpec, Pid, ProblemSpec, Property, Timer, Wiring};
 
@@ -18,6 +19,17 @@ pub struct Spec {
     pub options: &'static [OptionSpec],
     pub messages: &'static [MessageSpec],
     pub timers: &'static [Timer],
+}
+
+impl Spec {
+    /// The one lasting copy of a program's description. It has these timers in place of its own.
+    pub fn intern(self, timers: Vec<Timer>) -> &'static Spec {
+        type Key = ([&'static str; 4], Vec<Timer>, bool);
+        static SPECS: LazyLock<Mutex<HashMap<Key, &'static Spec>>> = LazyLock::new(Mutex::default);
+        let key = ([self.id, self.name, self.summary, self.problem.name], timers.clone(), self.messages.is_empty());
+        let mut specs = SPECS.lock().unwrap_or_else(PoisonError::into_inner);
+        specs.entry(key).or_insert_with(|| Box::leak(Box::new(Spec { timers: timers.leak(), ..self })))
+    }
 }
 
 #[derive(Debug)]
@@ -49,7 +61,8 @@ impl Rule {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display, strum::VariantArray)]
+#[strum(serialize_all = "lowercase")]
 pub enum Timing {
     #[default]
     Asynchronous,

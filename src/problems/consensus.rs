@@ -27,8 +27,11 @@ const K: OptionSpec = OptionSpec {
     kind: OptionKind::Count { least: 1, most: MAX_PROCESSES as u64, default: None },
     about: "how many different values may be decided, if more than one",
 };
-const EPSILON: OptionSpec =
-    OptionSpec { name: "epsilon", kind: OptionKind::Value, about: "how far apart decisions may be, if they may differ" };
+const EPSILON: OptionSpec = OptionSpec {
+    name: "epsilon",
+    kind: OptionKind::Value,
+    about: "how far apart decisions may be, if they may differ",
+};
 
 fn pose(posing: &Posing) -> Result<Arc<dyn Problem>, BadOption> {
     let mut consensus = Consensus::on(&agreement::proposals(posing.setting)?);

@@ -28,6 +28,10 @@ pub const ALL: &[&ProblemSpec] = &[
     &custom::SPEC,
 ];
 
+pub fn find(name: &str) -> Result<&'static ProblemSpec, words::Mistake> {
+    words::pick("problem", name, ALL.iter().copied(), |problem| problem.name)
+}
+
 /// Those of every problem, one of each name.
 pub fn operations() -> impl Iterator<Item = &'static Operation> + Clone {
     ALL.iter().flat_map(|problem| problem.operations).copied().unique()

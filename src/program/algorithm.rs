@@ -13,7 +13,9 @@ use super::protocol::request;
 use super::protocol::show::{ShowReader, Shown};
 use super::{Context, Runner};
 use crate::model::words::{self, Mistake};
-use crate::model::{Algorithm, Event, Id, Invocation, Node, Output, Pid, Rule, Spec, Surroundings, Timer, Variable, View};
+use crate::model::{
+    Algorithm, Event, Id, Invocation, Node, Output, Pid, Rule, Spec, Surroundings, Timer, Variable, View,
+};
 
 /// In one event.
 const MOST_CHOICES: usize = 256;
@@ -49,7 +51,9 @@ impl State {
     fn request(&self, prefix: &str, suspects: &str, choices: &str, event: &str) -> String {
         let State { volatile, stored, .. } = self;
         let choices = if choices.is_empty() { String::new() } else { format!(",\"choices\":[{choices}]") };
-        format!("{prefix},\"suspects\":[{suspects}],\"stored\":{stored},\"state\":{volatile}{choices},\"event\":{event}}}\n")
+        format!(
+            "{prefix},\"suspects\":[{suspects}],\"stored\":{stored},\"state\":{volatile}{choices},\"event\":{event}}}\n"
+        )
     }
 }
 
@@ -71,7 +75,8 @@ impl Program {
         let suspects = node.roster().by_id().iter().filter(|&other| node.suspects(other));
         let (suspects, mut choices) = (suspects.map(|suspect| suspect.id().0).join(","), Vec::new());
         while choices.len() <= MOST_CHOICES {
-            let request = state.request(&self.place.prefixes[node.me.slot()], &suspects, &choices.iter().join(","), event);
+            let request =
+                state.request(&self.place.prefixes[node.me.slot()], &suspects, &choices.iter().join(","), event);
             let reply = self.runner.ask(&request).map_err(Arc::unwrap_or_clone)?;
             let Some(count) = reply.choose else { return Ok(reply) };
             choices.push(node.choose(count));
@@ -83,9 +88,10 @@ impl Program {
     /// A reply takes effect whole or not at all.
     fn apply(&self, reply: &Reply, is_round: bool, state: &mut State, node: &mut Node<Message>) -> Result<(), Mistake> {
         let (lines, around, problem) = (&reply.lines, node.around(), self.place.spec.problem);
-        let recipients = reply.sends.iter().enumerate().map(|(place, (to, message))| {
-            lines.locate(format_args!("send.{place}"), recipient(*to, message, around))
-        });
+        let recipients =
+            reply.sends.iter().enumerate().map(|(place, (to, message))| {
+                lines.locate(format_args!("send.{place}"), recipient(*to, message, around))
+            });
         let recipients: Vec<Pid> = recipients.try_collect()?;
         let outputs = reply.outputs.iter().map(|one| lines.locate(format_args!("{}", one.part), one.outputs(problem)));
         let outputs: Vec<Output> = outputs.flatten_ok().try_collect()?;
@@ -127,7 +133,10 @@ pub struct NoProgram;
 
 impl NoProgram {
     pub fn mistake() -> Mistake {
-        Mistake::new("this lesson has a problem, and no program to solve it", "add `program = \"mine.py\"`, or give --program")
+        Mistake::new(
+            "this lesson has a problem, and no program to solve it",
+            "add `program = \"mine.py\"`, or give --program",
+        )
     }
 }
 

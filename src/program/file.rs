@@ -9,8 +9,8 @@ use super::child::{Child, Launch};
 use super::languages::{self, NotReady};
 use super::protocol::reply::{Fault, Outcome, Reader, Reply};
 use super::runner::lock;
-use super::sandbox::{Confinement, PrivateFolder};
-use super::{Limits, Responder, Runner, Sources};
+use super::sandbox::{Confinement, Enforcement, PrivateFolder};
+use super::{Limits, Responder, Runner, Sources, Trust};
 use crate::model::words::Mistake;
 
 /// A kit seeds its language's shared generator with these, so that its use shows, and in the same way each time.
@@ -56,6 +56,7 @@ impl Runner {
     pub fn named(folder: &Path, path: &Path) -> Result<Runner, Mistake> {
         let (modified, limits) = (modified(path), Limits::default());
         let real = |path: &Path| path.canonicalize().map_err(|error| languages::unreadable(path, &error));
+        let folder = &Path::new(".").join(folder);
         if !real(path)?.starts_with(real(folder)?) {
             return Err(Sources::outside());
         }
@@ -67,9 +68,15 @@ impl Runner {
         Ok(Runner::new(ProgramFile { path: path.to_owned(), modified, origin, ..file }, limits))
     }
 
+    /// Whether a program that comes with a lesson may run on this machine.
+    pub fn is_allowed(trust: Trust) -> bool {
+        Enforcement::here().allows(trust)
+    }
+
     /// A program whose text a lesson carries.
     pub fn carried(sources: &Sources) -> Result<Runner, Mistake> {
-        let file = ProgramFile { path: sources.main.clone().into(), origin: Origin::Text, ..ProgramFile::of_copy(sources)? };
+        let file =
+            ProgramFile { path: sources.main.clone().into(), origin: Origin::Text, ..ProgramFile::of_copy(sources)? };
         Ok(Runner::new(file, Limits::default()))
     }
 }

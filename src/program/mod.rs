@@ -19,7 +19,7 @@ pub mod languages;
 pub mod sandbox;
 
 pub use algorithm::{NoProgram, Program};
-pub use sources::{Sources, Trust};
 pub use limits::Limits;
 pub use protocol::request::Context;
 pub use runner::{Responder, Runner};
+pub use sources::{Sources, Trust};

@@ -4,10 +4,10 @@ use std::fmt;
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::{Limits, Sources};
 use super::memo::Memo;
 use super::protocol::names::{self, Names};
 use super::protocol::reply::{Fault, Outcome, Reader};
+use super::{Limits, Sources};
 use crate::model::words::{self, Mistake};
 
 /// Whatever runs a program's code.
@@ -92,6 +92,22 @@ impl Runner {
     /// A variable's name, fit to show. `None` once the program has made up too many.
     pub(super) fn variable(&self, name: &str) -> Option<&'static str> {
         lock(&self.0.variables).add(&words::shorten(&words::clean_line(name), names::MOST_CHARS))
+    }
+}
+
+/// With no child processes, no lesson's program can be started.
+#[cfg(not(feature = "native"))]
+impl Runner {
+    pub fn is_allowed(_: super::Trust) -> bool {
+        true
+    }
+
+    pub fn named(_: &Path, _: &Path) -> Result<Runner, Mistake> {
+        Err(Mistake::new("this build of Jeton runs no programs", "open the lesson with the command `jeton`"))
+    }
+
+    pub fn carried(sources: &Sources) -> Result<Runner, Mistake> {
+        Runner::named(Path::new(""), Path::new(&sources.main))
     }
 }
 

@@ -31,7 +31,8 @@ impl Sources {
 
     /// Looks only at how the path is written.
     pub fn check_path(path: &str) -> Result<(), Mistake> {
-        let is_plain = Path::new(path).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
+        let is_plain =
+            Path::new(path).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
         match Path::new(path).file_name() {
             _ if !is_plain => Err(Sources::outside()),
             None => Err(Mistake::new("this names no file", "name one, such as \"mine.py\"")),
@@ -40,6 +41,9 @@ impl Sources {
     }
 
     pub fn outside() -> Mistake {
-        Mistake::new("a program's path cannot leave the lesson's folder", "put the file beside the lesson, or give --program")
+        Mistake::new(
+            "a program's path cannot leave the lesson's folder",
+            "put the file beside the lesson, or give --program",
+        )
     }
 }

@@ -9,11 +9,14 @@ use crate::course::{Progress, ProgressFile, data_folder};
 use crate::lesson::write::save::{self, IfExists};
 use crate::lesson::{Diagnostic, Lesson, Overrides, Source};
 use crate::model::words::{self, Mistake};
-use crate::program::Runner;
+use crate::program::{Runner, Trust};
 
 pub struct Disk {
     /// What the command line set, for the lesson when it is read again.
     pub(super) overrides: Overrides,
+    trust: Trust,
+    /// The lesson whose program the user has agreed to run unconfined.
+    pub(super) trusted_file: Option<PathBuf>,
     progress: Option<ProgressFile>,
     /// What the user has been told about the progress file.
     last_trouble: Option<Mistake>,
@@ -35,22 +38,46 @@ pub enum NotSaved {
 
 impl Disk {
     pub fn new(overrides: Overrides, progress: Option<ProgressFile>) -> Disk {
-        Disk { overrides, progress, last_trouble: None }
+        Disk { overrides, trust: Trust::default(), trusted_file: None, progress, last_trouble: None }
+    }
+
+    pub fn trusting(self, trust: Trust) -> Disk {
+        Disk { trust, ..self }
+    }
+
+    pub fn with_overrides(self, overrides: Overrides) -> Disk {
+        Disk { overrides, ..self }
+    }
+
+    pub(super) fn trust_in(&self, path: &Path) -> Trust {
+        if self.trusted_file.as_deref() == Some(path) { Trust::Given } else { self.trust }
     }
 
     /// A lesson that will play to its end, and those of its expectations that fail.
-    pub(super) fn open(&self, path: &Path, overrides: Overrides) -> Result<(Lesson, Vec<Diagnostic>), Diagnostic> {
-        let mut lesson = Lesson::parse(Source::read(path)?)?;
-        lesson.apply(overrides);
+    pub(super) fn start(
+        &self,
+        mut lesson: Lesson,
+        overrides: Overrides,
+    ) -> Result<(Lesson, Vec<Diagnostic>), Diagnostic> {
+        let trust = lesson.source.path.as_deref().map_or(self.trust, |path| self.trust_in(path));
+        lesson.start(overrides, trust)?;
         lesson.rehearse().map(|failures| (lesson, failures))
+    }
+
+    /// The lesson as its file now has it. A program that is still the same keeps running.
+    pub(super) fn reopen(&self, path: &Path, old: &Lesson) -> Result<(Lesson, Vec<Diagnostic>), Diagnostic> {
+        let lesson = Lesson::parse(Source::read(path)?)?;
+        let running = old.runner().filter(|_| lesson.names_same_program(old)).cloned();
+        let program = self.overrides.program.clone().or(running);
+        self.start(lesson, Overrides { program, ..self.overrides.clone() })
     }
 
     /// The lesson with the new version of its program, if there is one.
     pub(super) fn reopen_program(&mut self, lesson: &Lesson) -> Option<Result<Lesson, Mistake>> {
         Some(lesson.runner().and_then(Runner::reopen_if_changed)?.map(|runner| {
-            self.overrides.program = Some(runner);
+            self.overrides.program.iter_mut().for_each(|given| *given = runner.clone());
             let mut lesson = lesson.clone();
-            lesson.apply(self.overrides.clone());
+            lesson.apply(Overrides { program: Some(runner), ..self.overrides.clone() });
             lesson
         }))
     }

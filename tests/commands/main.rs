@@ -12,6 +12,7 @@ mod grading;
 mod kits;
 mod labs;
 mod outcomes;
+mod own_algorithms;
 mod programs;
 mod released;
 mod replays;

@@ -10,9 +10,9 @@ pub mod two_phase_commit;
 
 use itertools::Itertools;
 
-use crate::problems::agreement::{inputs_among, proposals};
 use crate::model::words::{self, Mistake};
 use crate::model::{BadOption, Datum, Fit, Formula, FromOption, OptionValue, Round, Setting};
+use crate::problems::agreement::{inputs_among, proposals};
 
 choice! {
     /// How a process picks its decision from the values that it has.

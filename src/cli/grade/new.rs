@@ -1,18 +1,18 @@
 //! `jeton new lab` and `jeton new autograder`
 
-use std::io::{self, ErrorKind, Write};
-use std::path::{Path, PathBuf};
+use std::io::{self, Write};
+use std::path::PathBuf;
 use std::{env, fs};
 
 use clap::{Subcommand, ValueHint};
 
-use crate::cli::new::{failure, write};
+use crate::cli::new::{failure, write, write_all};
 use crate::cli::{Status, printed};
 use crate::grade::lab::starter::{self, LAB_FILE, Language};
 use crate::grade::report::text::quoted;
 use crate::grade::{Lab, autograder};
 use crate::lesson::Diagnostic;
-use crate::model::words::{self, Mistake};
+use crate::model::words::Mistake;
 
 #[derive(Subcommand)]
 pub enum New {
@@ -74,16 +74,6 @@ impl New {
         };
         printed(writeln!(io::stdout(), "{advice}")).map(|()| Status::Fine)
     }
-}
-
-/// Writes none if one is already there. Returns a sentence on what it wrote.
-fn write_all(folder: &Path, files: &[(&str, String)]) -> Result<String, Mistake> {
-    if let Some(taken) = files.iter().map(|(name, _)| folder.join(name)).find(|file| file.exists()) {
-        return Err(failure(&taken, &ErrorKind::AlreadyExists.into()));
-    }
-    fs::create_dir_all(folder).map_err(|error| failure(folder, &error))?;
-    files.iter().try_for_each(|(name, text)| write(&folder.join(name), text))?;
-    Ok(format!("Wrote {} in {}.", words::list(files.iter().map(|(name, _)| name)), quoted(folder)))
 }
 
 fn read_binary(given: Option<PathBuf>) -> Result<Vec<u8>, Mistake> {

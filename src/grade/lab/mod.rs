@@ -122,8 +122,10 @@ impl Lab {
     /// The lab without its hidden tests or its comments. `None` if that leaves no test.
     pub fn public_text(&self) -> Option<String> {
         let mut document: Table = self.source.text.parse().ok()?;
+        document.get_mut("lesson").and_then(Value::as_table_mut).into_iter().for_each(remove_program);
         let tests = document.get_mut("test")?.as_array_mut()?;
         tests.retain(|test| test.get("hidden") != Some(&true.into()));
+        tests.iter_mut().filter_map(|test| test.get_mut("lesson")?.as_table_mut()).for_each(remove_program);
         if tests.is_empty() {
             return None;
         }
@@ -172,6 +174,7 @@ impl Case {
         let mut table = lab.lesson.clone();
         overlay(&mut table, &test.lesson);
         overlay(&mut table, &file.lesson);
+        remove_program(&mut table);
         // With a path, a lesson holds a program to all that it expects.
         let whole = Source { path: Some(source.name.clone().into()), ..Source::new(&source.name, &table.to_string()) };
         let mut lesson = Lesson::read(&whole).map_err(|Flaw { span, mistake }| {
@@ -188,6 +191,11 @@ impl Case {
         let hint = file.hint.as_ref().or(test.hint.as_ref()).map(|text| Hint::read(text, topics, &lesson));
         Ok(Case { hint: hint.transpose().map_err(|flaw| source.diagnose(&flaw))?, lesson })
     }
+}
+
+/// A lab that was made from a lesson may still have the teacher's solution, whose place the student's takes.
+fn remove_program(lesson: &mut Table) {
+    lesson.retain(|key, _| !["program", "sources"].contains(&key));
 }
 
 /// Tables merge, and any other value replaces the one beneath it.

@@ -4,13 +4,14 @@ use itertools::Itertools;
 
 use super::Lab;
 use super::file::Visibility;
-use crate::engine::Setup;
+use crate::engine::{Author, Setup};
 use crate::model::words::Mistake;
-use crate::model::{Operation, OptionKind, OptionSpec, ParameterKind, Timing};
+use crate::model::{Operation, OptionKind, OptionSpec, OptionValue, ParameterKind, Timing};
 
 pub const LAB_FILE: &str = "lab.toml";
 
 const PYTHON_KIT: &str = include_str!("../../../kits/handout/python.md");
+const JAVA_NODE: &str = include_str!("../../../kits/java/jeton/Node.java");
 const JAVA_KIT: &str = include_str!("../../../kits/handout/java.md");
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -38,20 +39,31 @@ const EVENTS: [(&str, &str, &str, &str); 5] = [
 fn events(setup: &Setup) -> Vec<&'static str> {
     let needs_timers = |event: &str| ["timeout", "recover"].contains(&event);
     match setup.profile.timing {
-        Timing::Rounds => vec!["init", "round", "message"],
+        Timing::Rounds => {
+            let operations =
+                setup.operations().filter(|_| setup.author == Author::User).map(|operation| operation.name);
+            ["init"].into_iter().chain(operations).chain(["round", "message"]).collect()
+        }
         Timing::Asynchronous => {
             let all = setup.spec.problem.starter.handlers.iter().copied();
-            all.filter(|event| !(needs_timers(event) && setup.spec.timers.is_empty())).collect()
+            let has_timers = !setup.spec.timers.is_empty() || setup.author == Author::User;
+            all.filter(|event| has_timers || !needs_timers(event)).collect()
         }
     }
 }
 
-fn handlers(lab: &Lab) -> Vec<Handler> {
-    let setup = &lab.sample().setup;
+fn handlers(setup: &Setup) -> Vec<Handler> {
     let of_operation = |operation: &Operation| {
-        let values = operation.parameters.iter().filter(|parameter| parameter.kind == ParameterKind::Value);
-        let python: String = values.clone().map(|value| format!(", {}: str", value.name)).collect();
-        (python, values.map(|value| format!("Object {}", value.name)).join(", "), operation.handler_doc)
+        let values = operation.parameters.iter().filter(|parameter| !parameter.kind.is_keyed());
+        let python = values.clone().map(|value| match value.kind {
+            ParameterKind::Json => format!(", {}: object", value.name),
+            _ => format!(", {}: str", value.name),
+        });
+        let mut java = values.map(|value| match value.kind {
+            ParameterKind::Word => format!("String {}", value.name),
+            _ => format!("Object {}", value.name),
+        });
+        (python.collect::<String>(), java.join(", "), operation.handler_doc)
     };
     let handler = |event: &str| {
         let common = EVENTS.iter().find(|(name, ..)| *name == event);
@@ -59,6 +71,7 @@ fn handlers(lab: &Lab) -> Vec<Handler> {
             Some(&(_, python, java, about)) => (python.to_string(), java.to_string(), about),
             None => of_operation(setup.operations().find(|operation| operation.name == event)?),
         };
+        let event = event.replace('-', "_");
         Some(Handler {
             python: format!("on_{event}(self{python})"),
             java: camel_case(&format!("on_{event}({java})")),
@@ -74,7 +87,7 @@ fn camel_case(snake: &str) -> String {
 }
 
 impl Language {
-    fn pick<T>(self, python: T, java: T) -> T {
+    pub fn pick<T>(self, python: T, java: T) -> T {
         match self {
             Language::Python => python,
             Language::Java => java,
@@ -86,7 +99,12 @@ impl Language {
     }
 
     pub fn program(self, lab: &Lab) -> String {
-        let handlers = handlers(lab).into_iter();
+        self.skeleton(&lab.sample().setup)
+    }
+
+    /// An empty handler for each event.
+    pub fn skeleton(self, setup: &Setup) -> String {
+        let handlers = handlers(setup).into_iter();
         match self {
             Language::Python => {
                 let mut methods =
@@ -96,7 +114,9 @@ impl Language {
             }
             Language::Java => {
                 let mut methods = handlers.map(|one| {
-                    format!("    /** {} */\n    @Override\n    protected void {} {{\n    }}\n", one.about, one.java)
+                    // The kit finds the handler of any other operation by its name.
+                    let mark = if JAVA_NODE.contains(&format!("void {}", one.java)) { "    @Override\n" } else { "" };
+                    format!("    /** {} */\n{mark}    protected void {} {{\n    }}\n", one.about, one.java)
                 });
                 let opening = "import java.util.*;\nimport jeton.*;\n\npublic class Solution extends Node {\n";
                 format!(
@@ -155,6 +175,9 @@ fn kit_rows(lab: &Lab, language: Language) -> String {
         let call = if is_whole { "optionInt" } else { "option" };
         language.pick(format!("`self.options[\"{name}\"]`"), format!("`{call}(\"{name}\")`"))
     });
+    let free = setup.options.iter().filter(|(_, value)| matches!(value, Some(OptionValue::Free(_))));
+    let free =
+        free.map(|(name, _)| language.pick(format!("`self.options[\"{name}\"]`"), format!("`option(\"{name}\")`")));
     let has_input = setup.roster.iter().any(|process| setup.problem.input(process).is_some());
     let input = has_input.then(|| language.pick("`self.input`", "`input()`").to_string());
     let timers = language.pick(
@@ -162,9 +185,10 @@ fn kit_rows(lab: &Lab, language: Language) -> String {
         "`setTimer(\"answer\", ticks)`, `cancelTimer(\"answer\")`",
     );
     let call = spec.problem.outputs.first().map(|output| output.kit_call);
+    let call = call.or(spec.problem.free_output.map(|_| "output(\"done\", value)"));
     let result = call.map(|call| language.pick(format!("`self.{call}`"), format!("`{}`", camel_case(call))));
     let rows = [
-        ("read the settings", input.into_iter().chain(options).join(", ")),
+        ("read the settings", input.into_iter().chain(options).chain(free).join(", ")),
         ("use a timer", if events(setup).contains(&"timeout") { timers } else { "" }.to_string()),
         ("give a result", result.unwrap_or_default()),
     ];

@@ -22,6 +22,7 @@ use crate::course::Assignment;
 use crate::lesson::Diagnostic;
 use crate::lesson::library::catalogue;
 use crate::model::words::{self, Mistake};
+use crate::program::Trust;
 pub use answers::compare_signatures;
 
 /// What the students were set.
@@ -32,12 +33,12 @@ pub enum Task {
 
 impl Task {
     /// A bare id that names a lab means the lab.
-    pub fn find(name: &Path) -> Result<Task, Diagnostic> {
+    pub fn find(name: &Path, trust: Trust) -> Result<Task, Diagnostic> {
         if Lab::is_called(name) {
             return Lab::find(name).map(Task::Lab);
         }
         let is_near_lab = words::closest(&name.to_string_lossy(), Lab::ids()).is_some();
-        match Assignment::find(name) {
+        match Assignment::find(name, trust) {
             Err(_) if is_near_lab && name.extension().is_none() && catalogue::find(name, None).is_err() => {
                 Lab::find(name).map(Task::Lab)
             }

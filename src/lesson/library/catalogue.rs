@@ -65,6 +65,9 @@ pub fn find(name: &Path, processes: Option<u16>) -> Result<Lesson, Diagnostic> {
     };
     match processes {
         None => Ok(lesson),
+        Some(_) if lesson.takes_program() => {
+            Err(Mistake::new("--processes is for an algorithm's sandbox", "set `processes` under [topology]").into())
+        }
         Some(_) => {
             let remedy = format!("a lesson fixes its own processes: try `{}` in its place", lesson.setup.spec.id);
             Err(Mistake::new("--processes is for an algorithm's sandbox", remedy).into())

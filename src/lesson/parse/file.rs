@@ -22,7 +22,7 @@ pub type WorkloadFile = BTreeMap<Text, Any>;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-#[schemars(title = "Jeton lesson", extend("required" = ["algorithm"]))]
+#[schemars(title = "Jeton lesson", extend("required" = [], "anyOf" = [{ "required": ["algorithm"] }, { "required": ["problem"] }]))]
 pub struct LessonFile {
     /// The version of this file format.
     #[serde(rename = "format")]
@@ -37,6 +37,19 @@ pub struct LessonFile {
     /// An id from `jeton list`.
     #[schemars(schema_with = "forms::algorithm")]
     pub algorithm: Option<Text>,
+    /// In place of `algorithm`: what the program solves.
+    #[schemars(schema_with = "forms::problem")]
+    pub problem: Option<Text>,
+    /// A .py file, a .java file or an executable, in the lesson's folder.
+    #[schemars(schema_with = "forms::string")]
+    pub program: Option<Text>,
+    /// With `problem`: "rounds" for lock-step rounds.
+    #[schemars(schema_with = "forms::timing")]
+    pub timing: Option<Text>,
+    /// In a saved run, the text of each of the program's files.
+    #[serde(default)]
+    #[schemars(with = "BTreeMap<String, String>")]
+    pub sources: BTreeMap<Text, String>,
     /// The same seed always gives the same run.
     #[schemars(schema_with = "forms::count")]
     pub seed: Option<Any>,
@@ -50,7 +63,7 @@ pub struct LessonFile {
     #[serde(default)]
     #[schemars(schema_with = "forms::properties")]
     pub breaks: Vec<Text>,
-    /// The algorithm's options.
+    /// The algorithm's options. With `problem`, any.
     #[serde(default)]
     #[schemars(schema_with = "forms::table")]
     pub options: BTreeMap<Text, Any>,

@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 use strum::VariantArray;
 
 use crate::engine::{Order, Strategy, Verb};
-use crate::model::{MAX_PROCESSES, Shape};
+use crate::model::{MAX_PROCESSES, Shape, Timing};
 use crate::{algorithms, problems};
 
 /// The newest format that this release reads, and the one that it writes.
@@ -70,6 +70,8 @@ forms! {
     origin: { "enum": ["start", "steps"] }
     inputs: { "type": "array", "items": { "type": ["number", "string"] }, "minItems": 1 }
     algorithm: { "enum": names(algorithms::ALL.iter().map(|entry| entry.spec.id)) }
+    problem: { "enum": names(problems::ALL) }
+    timing: { "enum": names(Timing::VARIANTS) }
     shape: { "enum": names(Shape::VARIANTS) }
     order: { "enum": names(Order::VARIANTS) }
     strategy: { "enum": names(Strategy::VARIANTS) }

@@ -4,6 +4,7 @@ pub mod file;
 pub mod forms;
 pub mod limits;
 pub mod options;
+pub mod program;
 pub mod property;
 pub mod scope;
 pub mod setup;

@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use toml::Spanned;
 
 use super::file::{Any, LessonFile, NetworkFile, ProcessFile, Text};
+use super::program::Basis;
 use super::source::{At, Flaw};
 use super::values;
 use super::values::optional;
-use super::{options, topology, workload};
-use crate::algorithms;
+use super::{topology, workload};
 use crate::algorithms::Built;
 use crate::engine::{Author, Conditions, DEFAULT_MAX_EVENTS, InitialState, Interval, Order, Setup, Strategy};
 use crate::model::words;
@@ -20,32 +20,31 @@ type Described<'a> = BTreeMap<Pid, &'a ProcessFile>;
 
 /// The workload is the one that applies when the steps leave everything to it.
 pub fn read(file: &LessonFile) -> Result<Setup, Flaw> {
-    let missing = Mistake::new("this lesson names no algorithm", "add a first line such as `algorithm = \"lamport\"`");
-    let name = file.algorithm.as_ref().ok_or(Flaw { span: 0..0, mistake: missing })?;
-    let entry = algorithms::find(name.get_ref()).at(name)?;
+    let (basis, name) = Basis::read(file)?;
+    let spec = basis.spec();
     let roster = optional(&file.topology.processes, topology::roster)?;
-    let mut roster = roster.unwrap_or_else(|| Roster::numbered(entry.spec.problem.usual_size));
+    let mut roster = roster.unwrap_or_else(|| Roster::numbered(spec.problem.usual_size));
     let described = topology::identify(&file.process, &mut roster)?;
     let network = conditions(&file.network, &roster)?;
     let inputs = roster.iter().map(|process| optional(input_of(&described, process), values::input));
     let inputs = inputs.collect::<Result<Vec<_>, _>>()?;
     let setting = Setting { roster: &roster, longest_delay: network.longest_delay(), inputs: &inputs };
-    let options = options::read(&file.options, entry.spec, &setting)?;
-    let built = (entry.build)(&options, &setting);
+    let options = basis.options(&file.options, &setting)?;
+    let built = basis.build(&options, &setting);
     let Built { code, problem, profile } = built.map_err(|bad| locate(bad, name, file, &described))?;
     check_timing(&file.network, &network, &profile)?;
     let beginning = |process| {
         described.get(&process).map_or(Ok(InitialState::default()), |file| beginning(file, &roster, &*problem))
     };
     Ok(Setup {
-        spec: entry.spec,
+        spec,
         topology: topology::topology(&file.topology, &roster, profile.wiring, name)?,
         initial_states: roster.iter().map(beginning).collect::<Result<_, _>>()?,
-        workload: workload::read(&file.workload, entry.spec.problem, &*problem, &roster)?,
+        workload: workload::read(&file.workload, spec.problem, &*problem, &roster)?,
         seed: optional(&file.seed, |seed| values::whole(seed, 0..=i64::MAX as u64))?.unwrap_or(1),
         max_events: DEFAULT_MAX_EVENTS,
         code,
-        author: Author::Jeton,
+        author: if file.problem.is_some() { Author::User } else { Author::Jeton },
         problem,
         assertions: Default::default(),
         options,

@@ -116,7 +116,7 @@ impl Path {
             ("processes", 1) if let Some(why) = report.engine.judge().absence(owner, key) => why,
             ("processes", 1) if is(1, "queue") && setup.author == Author::User => {
                 let remedy = format!("name one of its variables, as in `processes.{owner}.state.queue`");
-                return Some(Mistake::new("a program shows only its variables, and no `queue`", remedy));
+                return Some(Mistake::new("this program shows only its variables, and no `queue`", remedy));
             }
             ("processes", 2) if is(1, "state") => format!("{owner} has no variable `{key}` at this point"),
             ("messages", 1) if is(0, "by_kind") => format!("no message of the kind `{key}` has been sent"),
@@ -130,10 +130,12 @@ impl Path {
 
     /// A kind that was never sent is not in the report, though its count is plainly 0.
     fn counts_kind_of(&self, report: Report, kind: &str) -> bool {
+        let is_own_program =
+            report.engine.setup().author == Author::User && report.engine.setup().spec.messages.is_empty();
         let mut kinds = report.engine.setup().spec.messages.iter().map(|message| message.kind).chain(["TELL"]);
         self.section == "messages"
             && words::same(&self.keys[0], "by_kind")
-            && kinds.any(|known| words::same(known, kind))
+            && (is_own_program || kinds.any(|known| words::same(known, kind)))
     }
 }
 

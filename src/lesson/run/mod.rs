@@ -199,7 +199,7 @@ impl<'a> Run<'a> {
 
     fn answer(&mut self, question: &Question) -> Result<(), Flaw> {
         if let Answer::At(path, span) = &question.answer
-            && self.lesson.runner().is_none()
+            && !self.lesson.has_stand_in()
         {
             let nowhere = |why: Mistake| Flaw {
                 span: span.clone(),

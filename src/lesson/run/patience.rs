@@ -6,8 +6,13 @@ use std::sync::Arc;
 use crate::engine::{Action, Author, Command, DEFAULT_MAX_EVENTS, Engine, Halt, Setup, Trace};
 use crate::lesson::Lesson;
 use crate::model::Timing;
+use crate::model::machine::Code;
 use crate::model::words::{self, Mistake};
 
+const REMEDY: &str = "look for a message that is answered for ever, or a timer that is always set again; \
+                      if the run is meant to be this long, give --max-events";
+/// For a program that has no built-in algorithm to be measured against.
+const OWN_EVENTS: u64 = 100_000;
 const LEAST_EVENTS: u64 = 10_000;
 /// How many times the events of the built-in algorithm's whole run a program may take to settle.
 const LEEWAY: u64 = 100;
@@ -30,7 +35,11 @@ impl<'a> Patience<'a> {
 
     pub fn check(&self, engine: &Engine) -> Result<(), Halt> {
         let events = engine.counters().events - self.events_before;
-        let built_in = || *self.built_in_events.get_or_init(|| built_in_events(self.lesson));
+        let Some(code) = &self.lesson.original.built_in else {
+            let cause = || format!("the run does not come to rest within {} events", words::grouped(events as usize));
+            return if events < OWN_EVENTS { Ok(()) } else { Err(Halt::Limit(Mistake::new(cause(), REMEDY))) };
+        };
+        let built_in = || *self.built_in_events.get_or_init(|| built_in_events(self.lesson, code));
         if events < LEAST_EVENTS || events < LEEWAY * built_in() {
             return Ok(());
         }
@@ -41,16 +50,15 @@ impl<'a> Patience<'a> {
                 "the run does not come to rest: it has {in_flight} in flight after {events} events, \
                  where the built-in algorithm takes {built_in}"
             ),
-            "look for a message that is answered for ever, or a timer that is always set again; \
-             if the run is meant to be this long, give --max-events",
+            REMEDY,
         )))
     }
 }
 
 /// It passes over the steps that suit only the program.
-fn built_in_events(lesson: &Lesson) -> u64 {
+fn built_in_events(lesson: &Lesson, code: &Arc<dyn Code>) -> u64 {
     let mut engine =
-        Engine::new(Arc::new(Setup { code: lesson.built_in.clone(), ..Setup::clone(&lesson.setup) }), Trace::default());
+        Engine::new(Arc::new(Setup { code: code.clone(), ..Setup::clone(&lesson.setup) }), Trace::default());
     let commands = lesson.steps.iter().flat_map(|step| &step.commands).map(|(command, _)| command);
     for command in commands.chain([&Action::Settle(None).into()]) {
         _ = engine.perform(command);

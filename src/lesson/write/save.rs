@@ -79,6 +79,7 @@ pub(crate) fn document(lesson: &Lesson) -> Table {
     document.extend(lesson.source.text.parse::<Table>().expect("the lesson was read from this text"));
     document.insert("seed".into(), (lesson.setup.seed as i64).into());
     lesson.beside.iter().for_each(|beside| beside.pin_settings(&mut document));
+    lesson.embed_program(&mut document);
     document
 }
 

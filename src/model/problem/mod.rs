@@ -89,6 +89,8 @@ pub struct ProblemSpec {
     /// `None` if nothing is sent unprompted, so that there is nothing to compare.
     pub costing: Option<Costing>,
     pub starter: Starter,
+    /// The properties that a program is held to only if its lesson asks.
+    pub unpromised: &'static [Property],
     /// Makes an output of any name, if a program may give such.
     pub free_output: Option<fn(&'static str) -> &'static OutputKind>,
     /// Those of a program's options that the problem reads too.
@@ -163,6 +165,7 @@ impl ProblemSpec {
         legend: &[],
         costing: None,
         starter: Starter { process: "", workload: "", steps: "", handlers: &["init", "message"] },
+        unpromised: &[],
         free_output: None,
         options: &[],
         pose: |_| Err(BadOption::Named("", Mistake::new("no program can be set this problem", "use \"custom\""))),

@@ -98,6 +98,7 @@ expect = { "properties.progress" = "holds" }
 "#,
         handlers: &["init", "request", "message", "release"],
     },
+    unpromised: &[CAUSAL_ORDER],
     pose: |_| Ok(Arc::new(MutualExclusion { has_resources: true, ..MutualExclusion::default() })),
     ..ProblemSpec::EMPTY
 };

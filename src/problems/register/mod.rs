@@ -3,6 +3,8 @@
 mod judge;
 mod linearizability;
 
+use std::sync::Arc;
+
 use serde_json::{Value, json};
 
 use crate::model::*;
@@ -100,6 +102,7 @@ expect = { "properties.linearizable" = "holds" }
 "#,
         handlers: &["init", "write", "read", "message"],
     },
+    pose: |_| Ok(Arc::new(Register)),
     ..ProblemSpec::EMPTY
 };
 

@@ -28,7 +28,8 @@ pub fn sources(path: &Path, confinement: &Confinement) -> Option<Sources> {
         _ => (file.parent()?.to_owned(), vec![file.clone()]),
     };
     let name = |file: &Path| Some(file.strip_prefix(&root).ok()?.iter().map(|part| part.to_string_lossy()).join("/"));
-    let text = |file: &Path| source(file).ok().map(|bytes| if extension == "java" { decoded(&bytes).into() } else { bytes });
+    let text =
+        |file: &Path| source(file).ok().map(|bytes| if extension == "java" { decoded(&bytes).into() } else { bytes });
     let main = name(&file.with_file_name(path.file_name()?))?;
     let others = files.iter().skip(1).filter(|other| may_read(other));
     // An empty `__init__.py` counts too.
@@ -44,7 +45,8 @@ fn python_files_of(file: &Path, may_read: &dyn Fn(&Path) -> bool) -> Vec<PathBuf
     for next in 0..Sources::MOST_FILES {
         let Some(importer) = files.get(next).cloned() else { break };
         let text = String::from_utf8_lossy(&source(&importer).unwrap_or_default()).into_owned();
-        let mut folders = Vec::from_iter(importer.ancestors().skip(1).take_while(|one| one.starts_with(root)).map(PathBuf::from));
+        let mut folders =
+            Vec::from_iter(importer.ancestors().skip(1).take_while(|one| one.starts_with(root)).map(PathBuf::from));
         for name in imported_names(&text).unique() {
             for module in folders.clone().into_iter().map(|folder| folder.join(name)) {
                 let found = [module.with_extension("py"), module.join("__init__.py")].into_iter();

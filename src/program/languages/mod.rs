@@ -12,9 +12,10 @@ use std::path::{Path, PathBuf};
 use super::Limits;
 use super::child::Launch;
 use super::sandbox::Confinement;
-pub(super) use files::{NotReady, unprepared, unreadable};
 pub(super) use copy::{sources, write_out};
+pub use files::KITS;
 use files::source;
+pub(super) use files::{NotReady, unprepared, unreadable};
 pub use java_sources::java_files_of;
 
 pub(super) fn prepare(path: &Path, limits: Limits, confinement: &Confinement) -> Result<Launch, NotReady> {

@@ -27,7 +27,9 @@ impl Cost {
 
     /// `None` if a letter in it has no value.
     pub fn at(self, letter: &dyn Fn(char) -> Option<f64>) -> Option<Prediction> {
-        evaluate(self.formula, letter).filter(|messages| messages.is_finite()).map(|value| self.fit.to(self.formula, value))
+        evaluate(self.formula, letter)
+            .filter(|messages| messages.is_finite())
+            .map(|value| self.fit.to(self.formula, value))
     }
 }
 
@@ -74,7 +76,8 @@ impl Parser<'_> {
         loop {
             if self.takes(&["/"]) {
                 product /= self.power()?;
-            } else if self.takes(&["*", "×"]) || self.rest.starts_with(|c: char| c.is_alphabetic() || "(√".contains(c)) {
+            } else if self.takes(&["*", "×"]) || self.rest.starts_with(|c: char| c.is_alphabetic() || "(√".contains(c))
+            {
                 product *= self.power()?;
             } else {
                 return Some(product);
@@ -112,8 +115,10 @@ mod tests {
 
     #[test]
     fn a_formula_has_the_value_that_arithmetic_gives_it() {
-        let value = |text| Cost::parse(text).ok()?.at(&|letter| (letter == 'n').then_some(16.0)).map(|one| one.messages);
-        let cases = [("2(n-1)", 30.0), ("n(n−1)/2", 120.0), ("about 2n log n", 128.0), ("3√n - 1", 11.0), ("2n^2 + n²", 768.0)];
+        let value =
+            |text| Cost::parse(text).ok()?.at(&|letter| (letter == 'n').then_some(16.0)).map(|one| one.messages);
+        let cases =
+            [("2(n-1)", 30.0), ("n(n−1)/2", 120.0), ("about 2n log n", 128.0), ("3√n - 1", 11.0), ("2n^2 + n²", 768.0)];
         cases.into_iter().for_each(|(text, expected)| assert_eq!(value(text), Some(expected), "{text}"));
         ["2(n-1", "n messages", "", "2f", "n/0"].into_iter().for_each(|text| assert_eq!(value(text), None, "{text}"));
     }

@@ -50,7 +50,9 @@ impl Given {
             (OutputForm::Process, Value::Null) => vec![Datum::Nothing],
             (OutputForm::Process, process) => vec![Datum::Process(id(&process, &what)?)],
             (OutputForm::Value, value) => vec![datum(value, &what)?],
-            (OutputForm::Values, all) => list(Some(all), &what)?.into_iter().map(|one| datum(one, &what)).try_collect()?,
+            (OutputForm::Values, all) => {
+                list(Some(all), &what)?.into_iter().map(|one| datum(one, &what)).try_collect()?
+            }
         })
     }
 }

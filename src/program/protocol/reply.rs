@@ -7,17 +7,18 @@ use serde_json::{Map, Value};
 
 use super::about::About;
 use super::fields::{Lines, check_keys, given, id, list, object, text, wrong};
-use super::output::Given;
-use super::plain;
 use super::message::{Message, canonical};
 use super::names::{self, Names};
+use super::output::Given;
+use super::plain;
 use crate::model::words::{self, Mistake};
 use crate::model::{Id, Ticks};
 use crate::program::Limits;
 
 const MOST_TICKS: Ticks = 1_000_000_000;
 const MOST_ITEMS: u64 = 1_000_000;
-const FIELDS: [&str; 12] = ["state", "send", "timers", "output", "outputs", "store", "note", "rules", "show", "choose", "about", "lines"];
+const FIELDS: [&str; 12] =
+    ["state", "send", "timers", "output", "outputs", "store", "note", "rules", "show", "choose", "about", "lines"];
 const MOST_REMARK_CHARS: usize = 400;
 /// The `error` with which a kit says that it has run out of memory.
 const OUT_OF_MEMORY: &str = "out of memory";
@@ -101,7 +102,9 @@ impl Reader {
             about,
             state: self.bounded(state, "the state")?,
             store: given(&mut fields, "store").map(|store| self.bounded(store, "what is stored")).transpose()?,
-            sends: sends.map(|(place, send)| lines.locate(format_args!("send.{place}"), self.send(send))).try_collect()?,
+            sends: sends
+                .map(|(place, send)| lines.locate(format_args!("send.{place}"), self.send(send)))
+                .try_collect()?,
             timers: self.timers(object(given(&mut fields, "timers"), "timers")?, &lines)?,
             outputs: self.outputs(&mut fields, &lines)?,
             rules: list(given(&mut fields, "rules"), "rules")?.into_iter().map(rule).try_collect()?,
@@ -157,7 +160,11 @@ impl Reader {
         Ok((to, Message { kind, body }))
     }
 
-    fn timers(&mut self, timers: Map<String, Value>, lines: &Lines) -> Result<Vec<(&'static str, Option<Ticks>)>, Mistake> {
+    fn timers(
+        &mut self,
+        timers: Map<String, Value>,
+        lines: &Lines,
+    ) -> Result<Vec<(&'static str, Option<Ticks>)>, Mistake> {
         let mut timer = |name: &str, after: Value| {
             let is_time = |ticks: &f64| ticks.fract() == 0.0 && (0.0..=MOST_TICKS as f64).contains(ticks);
             let ticks = after.as_f64().filter(is_time).map(|ticks| ticks as Ticks);
@@ -166,7 +173,10 @@ impl Reader {
             }
             Ok((self.name(name, "a timer's name")?, ticks))
         };
-        timers.into_iter().map(|(name, after)| lines.locate(format_args!("timers.{name}"), timer(&name, after))).collect()
+        timers
+            .into_iter()
+            .map(|(name, after)| lines.locate(format_args!("timers.{name}"), timer(&name, after)))
+            .collect()
     }
 
     fn name(&mut self, name: &str, what: &str) -> Result<&'static str, Mistake> {

@@ -6,7 +6,7 @@ use super::{App, Overlay};
 use crate::export::{Format, Story};
 use crate::lesson::library::practice;
 use crate::lesson::write::save::{self, IfExists};
-use crate::lesson::{Diagnostic, Overrides};
+use crate::lesson::{Diagnostic, Lesson, Overrides, Source};
 use crate::model::words::{self, Mistake};
 use crate::tui::files::{self, NotSaved, OutputFile};
 use crate::tui::overlays::{Choice, Item, Menu, Output, Purpose};
@@ -36,7 +36,7 @@ impl App {
         self.reload_program();
         let (Some(disk), Some(player)) = (&self.disk, &mut self.player) else { return };
         let Some(path) = &player.lesson.source.path else { return };
-        let opened = disk.open(path, disk.overrides.clone());
+        let opened = disk.reopen(path, &player.lesson);
         player.is_outdated = opened.is_err();
         match opened {
             Ok((lesson, failures)) => {
@@ -124,10 +124,32 @@ impl App {
     }
 
     pub(super) fn open(&mut self, path: &Path) {
+        self.open_with(path, Overrides::default());
+    }
+
+    /// Asks first, if the lesson has a program that cannot be confined.
+    pub(super) fn open_with(&mut self, path: &Path, overrides: Overrides) {
         let Some(disk) = &mut self.disk else { return };
-        match disk.open(path, Overrides::default()) {
-            Ok((lesson, _)) => (self.player, disk.overrides) = (Some(Player::new(lesson)), Overrides::default()),
+        let read = Source::read(path).map_err(Diagnostic::from).and_then(Lesson::parse);
+        if let Some(program) = read.as_ref().ok().and_then(|lesson| lesson.untrusted_program(disk.trust_in(path))) {
+            let items = vec![
+                Item::new("no", "leave the lesson closed", Choice::Cancel),
+                Item::new("yes", "I have read it, and trust it", Choice::Trust(path.to_owned(), overrides)),
+            ];
+            let facts = "This system cannot confine it, so it could use your files and the network.".to_string();
+            let title = format!("Run {} with your rights?", words::clean_line(program));
+            // Not through `cover_with`, where a challenge would take the items away.
+            self.overlay = Some(Overlay::Menu(Menu { facts, ..Menu::new(title, items) }));
+            return;
+        }
+        match read.and_then(|lesson| disk.start(lesson, overrides.clone())) {
+            Ok((lesson, _)) => (self.player, disk.overrides) = (Some(Player::new(lesson)), overrides),
             Err(mistake) => self.show_mistake(&mistake),
         }
+    }
+
+    pub(super) fn open_trusted(&mut self, path: PathBuf, overrides: Overrides) {
+        self.disk.iter_mut().for_each(|disk| disk.trusted_file = Some(path.clone()));
+        self.open_with(&path, overrides);
     }
 }

@@ -49,6 +49,8 @@ enum Overlay {
 pub enum Opening {
     Course,
     Lesson(Box<Lesson>),
+    /// A lesson that the user must be asked about first.
+    File(std::path::PathBuf),
     Folder(Vec<Shelved>),
 }
 
@@ -89,8 +91,9 @@ pub struct App {
 
 impl App {
     pub fn new(opening: Opening, disk: Option<Disk>, theme: Theme) -> App {
+        let file = if let Opening::File(path) = &opening { Some(path.clone()) } else { None };
         let (catalogue, player) = match opening {
-            Opening::Course => (Catalogue::built_in(), None),
+            Opening::Course | Opening::File(_) => (Catalogue::built_in(), None),
             Opening::Lesson(lesson) => (Catalogue::built_in(), Some(Player::new(*lesson))),
             Opening::Folder(shelf) => (Catalogue::of_folder(shelf), None),
         };
@@ -114,6 +117,9 @@ impl App {
         };
         app.sync_progress();
         app.catalogue.cursor = app.catalogue.upcoming(&app.progress).unwrap_or(0);
+        if let Some((path, overrides)) = file.zip(app.disk.as_ref().map(|disk| disk.overrides.clone())) {
+            app.open_with(&path, overrides);
+        }
         app
     }
 
@@ -313,6 +319,9 @@ impl App {
     }
 
     fn choose(&mut self, choice: Choice, now: Instant) {
+        if let Choice::Trust(path, overrides) = choice {
+            return self.open_trusted(path, overrides);
+        }
         if let Choice::Replace(file) = choice {
             return self.write(file, IfExists::Replace).unwrap_or_else(|mistake| self.show_mistake(&mistake.into()));
         }
@@ -336,7 +345,7 @@ impl App {
             Choice::HandOver(viewer) => self.chosen_viewer = Some(viewer),
             Choice::SaveAnswers => self.ask_where_to_save(Output::Answers),
             Choice::OwnSheet(kind) => self.start(kind.sheet(&self.student)),
-            Choice::Replace(_) | Choice::Cancel => {}
+            Choice::Replace(_) | Choice::Trust(..) | Choice::Cancel => {}
         }
     }
 

@@ -29,6 +29,8 @@ pub enum Choice {
     Branch(usize),
     Search(SearchRequest),
     Replace(OutputFile),
+    /// Opens this lesson, and runs its program unconfined.
+    Trust(std::path::PathBuf, crate::lesson::Overrides),
     SaveAnswers,
     /// The one whose seed is the student's name.
     OwnSheet(Kind),

@@ -83,7 +83,7 @@ fn a_challenge_is_marked_by_replaying_its_actions() {
 
 #[test]
 fn an_own_sheet_is_made_from_the_name_and_not_from_the_files_lesson() {
-    let assignment = Assignment::find(Path::new("practice:clocks")).unwrap();
+    let assignment = Assignment::find(Path::new("practice:clocks"), Default::default()).unwrap();
     let sheet = assignment.lesson_for("Ada Lovelace").unwrap();
     let (quiz, mut answers) = (Quiz::of(&sheet), Answers::blank(&sheet, "ADA  lovelace"));
     answers.answers.extend(quiz.items.iter().map(|item| (item.number, item.right_answer())));

@@ -47,7 +47,13 @@ impl Text {
 
 impl Class {
     fn of(lesson: Lesson) -> Class {
-        let mut room = Room::new(Opening::Lesson(Box::new(lesson)), Glyphs::Unicode, String::new(), String::new());
+        let mut room = Room::new(
+            Opening::Lesson(Box::new(lesson)),
+            jeton::tui::Disk::new(Default::default(), None),
+            Glyphs::Unicode,
+            String::new(),
+            String::new(),
+        );
         let mut class = Class { viewer: room.join(String::new()), room, window: Rect::new(0, 0, 80, 24) };
         class.presenter("esc");
         class

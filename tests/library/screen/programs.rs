@@ -6,8 +6,9 @@ use tempfile::TempDir;
 
 use super::driver::Screen;
 use jeton::lesson::{Lesson, Overrides, Source};
-use jeton::program::sandbox::Confinement;
-use jeton::program::{Limits, Runner};
+use jeton::program::sandbox::{Confinement, Enforcement, Landlock};
+use jeton::program::{Limits, Runner, Trust};
+use jeton::tui::{App, Disk, Glyphs, Opening, Theme};
 
 const PROGRAM: &str = "import jeton
 class Mine(jeton.Node):
@@ -82,4 +83,48 @@ fn a_replay_with_a_long_scenario_and_no_steps_shows_its_name_and_its_key() {
     let summary = "p1 asks to enter; ".repeat(80);
     let text = format!("algorithm = 'central'\nsummary = '{summary}'\nmarking = {{ max-events = 99, messages = 1 }}");
     Screen::of_text(&text).resize(80, 24).shows_in("Replay", "Press v").lacks("Sandbox");
+}
+
+fn own_lesson(folder: &TempDir, program: &str) -> std::path::PathBuf {
+    let lesson = "program = 'mine.py'\nproblem = 'mutual-exclusion'\nstep = [{ do = ['request p2', 'step'] }]";
+    fs::write(folder.path().join("mine.py"), program).unwrap();
+    fs::write(folder.path().join("own.toml"), lesson).unwrap();
+    folder.path().join("own.toml")
+}
+
+fn opened(opening: Opening) -> Screen {
+    let disk = Disk::new(Overrides::default(), None).trusting(Trust::Given);
+    let mut screen = Screen::of_app(App::new(opening, Some(disk), Theme::coloured(Glyphs::Unicode)));
+    screen.resize(160, 50);
+    screen
+}
+
+const SERVER: &str = include_str!("../../../kits/starters/mutual-exclusion.py");
+
+#[test]
+fn an_own_algorithm_shows_its_name_rules_and_queue_and_reloads() {
+    let folder = TempDir::new().unwrap();
+    let mut screen = opened(Opening::File(own_lesson(&folder, SERVER)));
+    screen.press("enter").shows("Rules: A server").shows("▶ As the server").shows("3 messages per entry");
+    screen.shows("queues p2").shows_in("Processes", "awaits");
+    fs::write(folder.path().join("mine.py"), SERVER.replace("A server", "A porter")).unwrap();
+    screen.app.reload();
+    screen.press("left").shows("Rules: A porter");
+}
+
+#[test]
+fn a_catalogue_starts_no_program_until_its_lesson_is_opened() {
+    let folder = TempDir::new().unwrap();
+    own_lesson(&folder, SERVER);
+    let listed = jeton::lesson::library::folder::read(folder.path()).unwrap();
+    assert!(listed[0].lesson.as_ref().unwrap().runner().is_none());
+    opened(Opening::Folder(listed)).lacks("A server").press("enter").shows("A server");
+}
+
+#[test]
+fn without_whole_confinement_only_trust_lets_a_program_run() {
+    for (files, has_filter) in [(Landlock::Absent, true), (Landlock::Old, true), (Landlock::Whole, false)] {
+        let partial = Enforcement { files, has_filter };
+        assert!(!partial.allows(Trust::OnlyConfined) && partial.allows(Trust::Given));
+    }
 }

@@ -17,7 +17,6 @@ pub use follower::{Follower, Request};
 use super::{App, Guest, Opening, Overlay, Reaction};
 use crate::course::{Poll, Voter};
 use crate::engine::Pool;
-use crate::lesson::Overrides;
 use crate::model::words;
 use crate::tui::Disk;
 use crate::tui::canvas::{FrameInfo, Glyphs, Theme};
@@ -72,9 +71,9 @@ fn full_name(voter: &Voter) -> String {
 
 /// What the presenter does.
 impl Room {
-    pub fn new(opening: Opening, glyphs: Glyphs, join_line: String, invitation: String) -> Room {
+    pub fn new(opening: Opening, disk: Disk, glyphs: Glyphs, join_line: String, invitation: String) -> Room {
         // A lecture is no part of the lecturer's own progress.
-        let app = App::new(opening, Some(Disk::new(Overrides::default(), None)), Theme::local(glyphs));
+        let app = App::new(opening, Some(disk), Theme::local(glyphs));
         let mut room = Room {
             app: App { role: Role::Presenter, ..app },
             handover: None,
