@@ -13,7 +13,6 @@ use super::{topology, workload};
 use crate::algorithms::Built;
 use crate::engine::{Author, Conditions, DEFAULT_MAX_EVENTS, InitialState, Interval, Order, Setup, Strategy};
 use crate::model::words;
-use crate::model::words::Mistake;
 use crate::model::{BadOption, Pid, Problem, Profile, Roster, Setting, Timing};
 
 type Described<'a> = BTreeMap<Pid, &'a ProcessFile>;
