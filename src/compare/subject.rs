@@ -18,13 +18,17 @@ pub struct Subject {
 }
 
 impl Subject {
-    /// Each lesson once. It goes by its id or, if another has that too, by its path.
+    /// Each lesson once. It goes by its program's name or its own id or, if another has that too, by its path.
     pub fn told_apart(lessons: Vec<Lesson>) -> Vec<Subject> {
         let lessons = lessons.into_iter().unique_by(|lesson| lesson.source.name.clone()).collect_vec();
-        let shared = lessons.iter().map(Lesson::id).duplicates().collect_vec();
-        let name =
-            |lesson: &Lesson| if shared.contains(&lesson.id()) { lesson.source.name.clone() } else { lesson.id() };
-        lessons.into_iter().map(|lesson| Subject { name: name(&lesson), lesson }).collect()
+        let short = |lesson: &Lesson| match lesson.runner() {
+            Some(_) if !lesson.has_stand_in() => lesson.setup.spec.name.to_string(),
+            _ => lesson.id(),
+        };
+        let shared = lessons.iter().map(short).duplicates().collect_vec();
+        let name = |lesson: &Lesson| Some(short(lesson)).filter(|name| !shared.contains(name));
+        let subject = |lesson: Lesson| Subject { name: name(&lesson).unwrap_or(lesson.source.name.clone()), lesson };
+        lessons.into_iter().map(subject).collect()
     }
 
     pub fn has_program(&self) -> bool {

@@ -35,7 +35,7 @@ fn every_problem_has_a_starter_that_runs_and_costs_what_it_says() {
         if folder.path("algorithm.py").exists() {
             assert!(verdicts.as_object().unwrap().values().all(|verdict| verdict == "holds"), "{problem}: {verdicts}");
             let costs = folder.jeton(&["compare", "lesson.toml", "--processes", "4", "--format", "json", "--trust"]);
-            for row in costs.exits(0).json().as_array().unwrap() {
+            for row in costs.exits(0).json()["rows"].as_array().unwrap() {
                 assert_eq!(row["messages"].as_f64().unwrap(), row["predicted"].as_f64().unwrap(), "{problem}: {row}");
             }
         }
@@ -98,7 +98,7 @@ fn a_counterexample_carries_its_program_with_what_that_imports() {
 #[test]
 fn a_lab_sets_a_problem_and_its_replay_opens_by_itself() {
     let folder = Folder::with("lab.toml", format!("[lesson]\n{CUSTOM}workload.initiators = [1]\n"));
-    let test = "[[test]]\nname = 'Four'\nlesson.property.four.finally = 'p1.outputs.done == 4'";
+    let test = "[[test]]\nname = 'Four'\nlesson.property.four.finally = 'has(p1.outputs.done) && p1.outputs.done == 4'";
     folder.write("lab.toml", folder.read("lab.toml") + test);
     folder.write("right.py", python("self.output('done', 4)"));
     folder.write("wrong.py", python("self.output('done', 5)"));
@@ -108,6 +108,21 @@ fn a_lab_sets_a_problem_and_its_replay_opens_by_itself() {
     replay.jeton(&["run", "replay.toml", "--trust"]).exits(1).prints(&["done 5"]);
     folder.jeton(&["new", "lab", "lab.toml", "student"]).exits(0);
     assert!(!folder.read("student/lab.toml").contains("mine.py"));
+}
+
+#[test]
+fn a_traitor_in_rounds_says_one_of_the_lies() {
+    let program = "import jeton\nclass Mine(jeton.Node):\n def on_round(self, n):\n  if n == 1: self.send_each(self.others, 'V', value=0)\n \
+                   def on_message(self, sender, message): self.output('got', message.value)";
+    let rest = "timing = 'rounds'\noptions.lies = [0, 5]\ntopology.processes = 2\nprocess.p1.traitor = 'flip'";
+    assert_eq!(report(&custom(rest, program), "lesson.toml")["processes"]["p2"]["outputs"]["got"], 5);
+}
+
+#[test]
+fn a_period_lets_a_run_come_to_rest() {
+    let program = "import jeton\n@jeton.about('Beat', periods=['beat'])\nclass Mine(jeton.Node):\n \
+                   def on_start(self): self.set_timer('beat', 3)\n def on_timeout(self, timer): self.on_start()";
+    custom("", program).jeton(&["run", "lesson.toml", "--trust"]).exits(0).prints(&["At rest"]);
 }
 
 #[test]
@@ -179,6 +194,6 @@ fn a_program_that_knows_nothing_new_is_an_algorithm_too() {
     assert_eq!(report(&folder, "own.toml")["messages"]["sent"], 12);
     let flags =
         ["compare", "lamport", "--program", "mine.py", "--processes", "3", "--load", "light", "--format", "json"];
-    let rows = folder.jeton(&flags).exits(0).json();
+    let rows = &folder.jeton(&flags).exits(0).json()["rows"];
     assert_eq!([&rows[0]["messages"], &rows[1]["messages"]].map(|cost| cost.as_f64()), [Some(6.0), Some(4.0)]);
 }

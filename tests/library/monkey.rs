@@ -120,7 +120,9 @@ impl Monkey {
         match verb {
             Verb::Invoke(operation) => {
                 let values = operation.parameters.iter().map(|parameter| match parameter.kind {
-                    ParameterKind::Value | ParameterKind::Word | ParameterKind::Json => Datum::typed(self.pick(&VALUES)),
+                    ParameterKind::Value | ParameterKind::Word | ParameterKind::Json => {
+                        Datum::typed(self.pick(&VALUES))
+                    }
                     _ if setup.problem.refusal(parameter).is_some() || !self.one_in(3) => Datum::Nothing,
                     ParameterKind::Name => Datum::text(self.pick(&VALUES)),
                     ParameterKind::Stamp => Datum::number((self.few() * 9) as f64),

@@ -158,3 +158,13 @@ fn the_autograder_writes_results_even_when_it_refuses() {
     assert_eq!(results["score"], 0);
     assert_says(&results["output"], "Visible tests: 0/4.\\nNothing was marked");
 }
+
+#[test]
+fn without_landlock_a_lessons_program_runs_only_with_trust() {
+    let folder = Folder::with("own.toml", "algorithm = 'central'\nprogram = 'mine.py'");
+    folder.write("mine.py", RIGHT);
+    for (flags, status) in [(&[][..], 2), (&["--trust"], 0)] {
+        let mut jeton = without(&[libc::SYS_landlock_create_ruleset], env!("CARGO_BIN_EXE_jeton"));
+        Ended::of(jeton.arg("run").arg(folder.path("own.toml")).args(flags)).exits(status);
+    }
+}
