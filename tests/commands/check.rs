@@ -46,7 +46,7 @@ fn starvation_on_a_fair_cycle_is_found_and_replays_as_a_loop() {
     let told = folder.jeton(&["check", "le-lann", "--program", program, "--save", "found.toml"]).exits(1);
     told.prints(&["1. request p2", "2. loop", "5. deliver p3->p1 TOKEN", "progress is violated"]);
     folder.jeton(&["run", "found.toml", "--program", program]).exits(0).prints(&["for ever", "progress is violated"]);
-    folder.jeton(&["run", "found.toml"]).exits(2);
+    folder.jeton(&["run", "found.toml", "--trust"]).exits(0).prints(&["selfish_ring.py in place of le-lann"]);
 }
 
 #[test]

@@ -134,9 +134,9 @@ impl App {
         if let Some(program) = read.as_ref().ok().and_then(|lesson| lesson.untrusted_program(disk.trust_in(path))) {
             let items = vec![
                 Item::new("no", "leave the lesson closed", Choice::Cancel),
-                Item::new("yes", "I have read it, and trust it", Choice::Trust(path.to_owned(), overrides)),
+                Item::new("yes", "it may use my files and the network", Choice::Trust(path.to_owned(), overrides)),
             ];
-            let facts = "This system cannot confine it, so it could use your files and the network.".to_string();
+            let facts = "This system cannot confine it.".to_string();
             let title = format!("Run {} with your rights?", words::clean_line(program));
             // Not through `cover_with`, where a challenge would take the items away.
             self.overlay = Some(Overlay::Menu(Menu { facts, ..Menu::new(title, items) }));

@@ -8,6 +8,8 @@ use crate::engine::Engine;
 use crate::model::{Pid, Status, Variable, words};
 use crate::tui::canvas::{Theme, fitted};
 
+const QUEUE: &str = "queue";
+
 /// One column of the table of processes.
 pub struct Fact {
     pub heading: &'static str,
@@ -136,7 +138,7 @@ pub fn of(run: &RunView, process: Pid) -> Vec<Fact> {
         .join(", ");
     let roster = &run.lesson.setup.roster;
     let is_cut_off = |&other: &Pid| run.is_cut(process, other);
-    facts.extend(queue.map(|queue| fact("queue", Weight::Essential, queue)));
+    facts.extend(queue.map(|queue| fact(QUEUE, Weight::Essential, queue)));
     facts.extend([
         fact("timers", Weight::Major, timers),
         fact("awaits", awaits_weight, awaits),
@@ -156,10 +158,13 @@ pub fn of(run: &RunView, process: Pid) -> Vec<Fact> {
 
 /// A program's variable may have the name of a column, and must not be mistaken for it or hidden by it.
 fn add_variable(facts: &mut Vec<Fact>, own: Fact) {
-    const RENAMED: [(&str, &str); 3] = [("state", "own state"), ("input", "own input"), ("decision", "own decision")];
+    const RENAMED: [(&str, &str); 4] =
+        [("state", "own state"), ("outputs", "own outputs"), ("input", "own input"), ("decision", "own decision")];
     let renamed = RENAMED.iter().find(|(heading, _)| *heading == own.heading);
     match (facts.iter_mut().find(|fact| fact.heading == own.heading), renamed) {
         (Some(_), Some(&(_, heading))) => facts.push(Fact { heading, ..own }),
+        // The queue that it shows is that variable, with ids as processes.
+        (Some(_), None) if own.heading == QUEUE => {}
         (Some(column), None) => column.text = own.text,
         (None, _) => facts.push(own),
     }

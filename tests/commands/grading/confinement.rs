@@ -164,7 +164,7 @@ fn without_landlock_a_lessons_program_runs_only_with_trust() {
     let folder = Folder::with("own.toml", "algorithm = 'central'\nprogram = 'mine.py'");
     folder.write("mine.py", RIGHT);
     for (flags, status) in [(&[][..], 2), (&["--trust"], 0)] {
-        let mut jeton = without(&[libc::SYS_landlock_create_ruleset], env!("CARGO_BIN_EXE_jeton"));
+        let mut jeton = without(&[libc::SYS_landlock_create_ruleset], JETON);
         Ended::of(jeton.arg("run").arg(folder.path("own.toml")).args(flags)).exits(status);
     }
 }
