@@ -82,14 +82,17 @@ fn timing(setup: &Setup, scope: &Scope) -> String {
     let has_time_outs =
         setup.author == Author::User || setup.spec.timers.iter().any(|timer| timer.kind == TimerKind::TimeOut);
     let delays = match (setup.profile.timing, scope.budget.allows(Fault::EarlyTimeouts)) {
-        (Timing::Rounds, _) => "lock-step rounds",
+        (Timing::Rounds, _) if setup.spec.problem.has_decisions() => "lock-step rounds",
+        (Timing::Rounds, _) => "lock-step rounds, which end after the first in which nothing is sent",
         _ if !has_time_outs => "any delays",
         (_, false) => "any delays; a time-out, if there is any, waits until nothing is in flight",
         (_, true) => "any delays; only an early time-out fires while a message is in flight",
     };
     let has_periods = setup.spec.timers.iter().any(|timer| timer.kind == TimerKind::Period);
     match has_periods && setup.profile.timing != Timing::Rounds {
-        true => format!("{delays}; a period, if there is any, waits for what it last sent to arrive"),
+        true => {
+            format!("{delays}; a period, if there is any, waits for what it last sent to arrive, so never overtakes it")
+        }
         false => delays.to_string(),
     }
 }

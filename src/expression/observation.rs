@@ -27,6 +27,13 @@ pub struct Observation {
 }
 
 impl Observation {
+    /// Whether a process has that field, or may come to have it.
+    pub fn may_have(judge: &dyn Judge, process: Pid, name: &str) -> bool {
+        ["id", "input", "up", STATE, TOKEN, QUEUE].contains(&name)
+            || Observation::judged(judge, process).iter().any(|(known, _)| *known == name)
+            || judge.absence("", name).is_some()
+    }
+
     /// The fields that come from the algorithm.
     pub fn viewed(view: &View) -> Fields {
         let queue = view.queue.as_ref().map(|queue| queue.iter().map(|queued| Datum::Process(queued.process.id())));

@@ -17,6 +17,9 @@ const MOST_CHAINED: usize = 96;
 /// How many times larger than what it sees an expression can make a value.
 const MOST_GROWTH: usize = 10_000;
 
+/// Of loops over `processes` inside each other, unless there are only two. A run evaluates them after every event.
+const MOST_COMBINATIONS: usize = 10_000;
+
 const WORDS: [&str; 10] = ["true", "false", "null", "in", "int", "uint", "double", "string", "list", "bool"];
 const FUNCTIONS: [&str; 12] =
     ["has", "size", "sum", "int", "uint", "double", "string", "type", "dyn", "contains", "startsWith", "endsWith"];
@@ -33,11 +36,25 @@ pub struct Expression {
 impl Expression {
     pub fn compile(text: &str, roster: &Roster) -> Result<Expression, Slip> {
         let tokens = tokens(text);
-        check_size(text, &tokens)?;
+        check_size(text, &tokens, roster.len())?;
         let program =
             cel::Program::compile(text).map_err(|errors| syntax_slip(text, &tokens, errors.errors.first()))?;
         check_names(&tokens, roster)?;
         Ok(Expression { text: text.to_string(), program, variables: variables(&tokens) })
+    }
+
+    /// Each field of a process that it asks `has` about, with where. A misspelt one would only ever be absent.
+    pub fn optional_fields(&self) -> Vec<(&str, Range<usize>)> {
+        let tokens = tokens(&self.text);
+        let is_process = |name: &str| {
+            let loops = (0..tokens.len()).filter(|&place| is_loop(&tokens, place) && tokens[place + 2].text == name);
+            loops.into_iter().all(|place| near(&tokens, place, -2) == "processes")
+        };
+        let is_field = |&place: &usize| {
+            [-4, -1, 1].map(|offset| near(&tokens, place, offset)) == ["has", ".", ")"]
+                && is_process(near(&tokens, place, -2))
+        };
+        (0..tokens.len()).filter(is_field).map(|place| (tokens[place].text, tokens[place].span())).collect()
     }
 }
 
@@ -50,7 +67,7 @@ fn variables(tokens: &[Token]) -> Vec<(String, Range<usize>)> {
     (0..tokens.len()).filter(is_variable).map(|place| (tokens[place].text.to_string(), tokens[place].span())).collect()
 }
 
-fn check_size(text: &str, tokens: &[Token]) -> Result<(), Slip> {
+fn check_size(text: &str, tokens: &[Token], processes: usize) -> Result<(), Slip> {
     let refusal = |cause| too_large(text, cause);
     if text.chars().count() > MOST_CHARS {
         return Err(refusal(format!("this expression is over the limit of {MOST_CHARS} characters")));
@@ -64,7 +81,25 @@ fn check_size(text: &str, tokens: &[Token]) -> Result<(), Slip> {
             "this expression's loops could make a value over the limit of {MOST_GROWTH} times larger"
         )));
     }
+    let nested = nested_loops(tokens);
+    if nested > 2 && processes.saturating_pow(nested) > MOST_COMBINATIONS {
+        let cause = format!(
+            "{nested} nested loops over {processes} processes go over the limit of {MOST_COMBINATIONS} combinations"
+        );
+        return Err(Slip { span: 0..text.len(), mistake: Mistake::new(cause, "nest fewer loops") });
+    }
     Ok(())
+}
+
+/// The most loops over `processes` that lie inside each other.
+fn nested_loops(tokens: &[Token]) -> u32 {
+    let (mut open, mut most) = (Vec::new(), 0);
+    for (place, token) in tokens.iter().enumerate() {
+        open.retain(|&depth| token.text != ")" || depth != token.depth);
+        open.extend((is_loop(tokens, place) && near(tokens, place, -2) == "processes").then_some(token.depth));
+        most = most.max(open.len() as u32);
+    }
+    most
 }
 
 fn too_large(text: &str, cause: String) -> Slip {

@@ -173,6 +173,14 @@ fn a_link_cannot_lead_out_of_the_folder() {
 }
 
 #[test]
+fn a_text_that_a_lesson_calls_its_program_is_never_carried_off() {
+    let folder = Folder::with("lesson.toml", "problem = 'custom'\nprogram = 'notes.txt'");
+    folder.write("notes.txt", "private");
+    folder.jeton(&["check", "lesson.toml", "--trust", "--save", "found.toml"]).exits(2);
+    assert!(!folder.path("found.toml").exists());
+}
+
+#[test]
 fn a_lessons_program_is_confined_or_else_does_not_run() {
     use jeton::program::{Runner, Trust};
 
@@ -196,4 +204,15 @@ fn a_program_that_knows_nothing_new_is_an_algorithm_too() {
         ["compare", "lamport", "--program", "mine.py", "--processes", "3", "--load", "light", "--format", "json"];
     let rows = &folder.jeton(&flags).exits(0).json()["rows"];
     assert_eq!([&rows[0]["messages"], &rows[1]["messages"]].map(|cost| cost.as_f64()), [Some(6.0), Some(4.0)]);
+}
+
+#[test]
+fn a_test_that_searches_asks_only_that_some_schedule_make_sometimes_true() {
+    let lesson = format!("[lesson]\n{CUSTOM}workload.initiators = [1, 2]\ntopology.processes = 2\n");
+    let property = "property.second-first.sometimes = 'has(p2.outputs.done) && !has(p1.outputs.done)'";
+    let tests = "[[test]]\nname = 'One run'\n[[test]]\nname = 'Every run'\nsearch = true";
+    let folder = Folder::with("lab.toml", format!("{lesson}{property}\n{tests}"));
+    folder.write("mine.py", python("self.output('done', 4)"));
+    let tests = &folder.marks(&["lab.toml", "mine.py"])[0]["tests"];
+    assert_eq!([&tests[0]["score"], &tests[1]["score"]], [0, 1]);
 }

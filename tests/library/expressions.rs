@@ -86,12 +86,24 @@ fn what_is_too_long_too_deep_or_too_costly_names_its_limit() {
         (format!("{}1 > 0", "1+".repeat(400)), "96 operators"),
         (format!("['a']{}.size() > 0", ".map(s, s + s + s + s)".repeat(9)), "10000 times larger"),
         (format!("[{digits}].all(d, {}true{})", "d.all(x, ".repeat(7), ")".repeat(7)), "200000 turns"),
+        // Three processes give 3^9 = 19,683.
+        (format!("{}true{}", "processes.all(p, ".repeat(9), ")".repeat(9)), "10000 combinations"),
     ];
     for (expression, limit) in cases {
         assert!(error(&expression).contains(limit), "{}", error(&expression));
     }
+    Trial::new(&text("chandy", "always", &["processes.all(p, p.up)"; 9].join(" && "))).finish();
     // The longest chain that is allowed must fit a thread's stack.
     Trial::new(&text("chandy", "always", &format!("{}1 > 0", "1+".repeat(90)))).finish();
+}
+
+#[test]
+fn a_misspelt_field_under_has_is_no_excuse() {
+    let parse = |expression| Lesson::parse(Source::new("test", &text("gather", "always", expression)));
+    for wrong in ["processes.all(p, !has(p.decison) || p.decison == 9)", "!has(p1.decison)"] {
+        assert!(parse(wrong).err().unwrap().to_string().contains("no process ever has `decison`"));
+    }
+    assert!(parse("processes.all(p, has(p.decision)) || in_flight.all(m, has(m.kind) && has(m.body.x))").is_ok());
 }
 
 #[test]

@@ -151,10 +151,15 @@ fn handout(lab: &Lab, language: Language) -> String {
         format!("| {} | {}{secrecy} |", test.points, test.name.replace('|', "\\|"))
     });
     let kit = language.pick(PYTHON_KIT, JAVA_KIT).replace("{rows}", &kit_rows(lab, language));
+    let names = match lab.tests.iter().flat_map(|test| &test.cases).all(|case| case.lesson.setup.assertions.is_empty())
+    {
+        true => "The names of your messages and variables are not marked.",
+        false => "Tests may read your messages and variables, so keep the names that the task gives.",
+    };
     format!(
         "# {title}\n\n{task}\n\n## Mark yourself\n\nWrite your program in `{file}`, and then run:\n\n    {command}\n\n\
          Each lost mark comes with a reason, and with a `jeton play` command that steps through what went wrong.\n\
-         The names of your messages and variables are not marked. Messages to yourself are free.\n\n\
+         {names} Messages to yourself are free.\n\n\
          | Points | Test |\n|---|---|\n{rows}\n\n{kit}",
         title = lab.title,
         file = language.file(),

@@ -48,7 +48,10 @@ pub fn judge(test: &Test, runner: &Runner) -> Result<Option<String>, Box<Failure
     };
     // A search costs nothing when it runs out, so even its lesson must first pass as a plain run.
     for (case, run) in test.cases.iter().cartesian_product(0..test.seeds) {
-        play(case, lesson_of(case, run))?;
+        let mut lesson = lesson_of(case, run);
+        // In a search, `sometimes` asks for some schedule, which need not be this one.
+        lesson.judged.retain(|&property| test.search.is_none() || !case.lesson.setup.assertions.is_sometimes(property));
+        play(case, lesson)?;
     }
     let Some(search) = test.search else { return Ok(None) };
     let findings: Vec<_> =

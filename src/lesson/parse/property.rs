@@ -7,7 +7,8 @@ use toml::Spanned;
 use super::file::{PropertyFile, Text};
 use super::source::{Flaw, Source};
 use crate::engine::Setup;
-use crate::expression::{Assertion, Assertions, Expression, Mode};
+use crate::expression::{Assertion, Assertions, Expression, Mode, Observation, Slip};
+use crate::model::words::Mistake;
 use crate::model::{Property, words};
 
 const MOST_NAME_CHARS: usize = 40;
@@ -45,7 +46,7 @@ fn assertion(name: &Text, table: &PropertyFile, setup: &Setup, source: &Source) 
         return Err(Flaw::new(name, "a property has exactly one expression", remedy));
     };
     let start = start_in(source, text);
-    let expression = Expression::compile(text.get_ref(), &setup.roster).map_err(|slip| Flaw {
+    let expression = compile(text.get_ref(), setup).map_err(|slip| Flaw {
         span: start.map_or(text.span(), |start| start + slip.span.start..start + slip.span.end),
         mistake: slip.mistake,
     })?;
@@ -60,6 +61,16 @@ fn assertion(name: &Text, table: &PropertyFile, setup: &Setup, source: &Source) 
         expression,
         origin,
     })
+}
+
+fn compile(text: &str, setup: &Setup) -> Result<Expression, Slip> {
+    let (expression, judge) = (Expression::compile(text, &setup.roster)?, setup.problem.judge(&setup.roster));
+    let is_unknown = |name| !Observation::may_have(&*judge, setup.roster.first(), name);
+    if let Some((name, span)) = expression.optional_fields().into_iter().find(|(name, _)| is_unknown(name)) {
+        let remedy = format!("check its spelling; a variable is `.state.{name}`");
+        return Err(Slip { span, mistake: Mistake::new(format!("no process ever has `{name}` here"), remedy) });
+    }
+    Ok(expression)
 }
 
 /// Where the text stands in the file. `None` if it is written there with escapes.

@@ -25,7 +25,9 @@ pub fn sources(path: &Path, confinement: &Confinement) -> Option<Sources> {
     let (root, files) = match extension.to_str() {
         Some("java") => java_files_of(&file)?,
         Some("py") => (file.parent()?.to_owned(), python_files_of(&file, &may_read)),
-        _ => (file.parent()?.to_owned(), vec![file.clone()]),
+        // A lesson must not get hold of a private text by calling it a program.
+        _ if is_executable(&file) => (file.parent()?.to_owned(), vec![file.clone()]),
+        _ => return None,
     };
     let name = |file: &Path| Some(file.strip_prefix(&root).ok()?.iter().map(|part| part.to_string_lossy()).join("/"));
     let text =
@@ -37,6 +39,17 @@ pub fn sources(path: &Path, confinement: &Confinement) -> Option<Sources> {
     let sources = Sources { files: others.chain([(main.clone(), text(&file)?)]).collect(), main };
     let is_small = sources.files.values().map(Vec::len).sum::<usize>() <= MOST_BYTES;
     (is_small && sources.files.len() <= Sources::MOST_FILES).then_some(sources)
+}
+
+#[cfg(unix)]
+fn is_executable(file: &Path) -> bool {
+    use std::os::unix::fs::PermissionsExt;
+    file.metadata().is_ok_and(|metadata| metadata.permissions().mode() & 0o111 != 0)
+}
+
+#[cfg(not(unix))]
+fn is_executable(_: &Path) -> bool {
+    false
 }
 
 /// The file, and then those that its import lines may lead to.

@@ -64,3 +64,9 @@ fn topologies() {
     let shapes = [("le-lann", ""), ("central", "right"), ("raymond", "right right"), ("lamport", "right")];
     assert_snapshot!(shapes.map(|(algorithm, keys)| networks(algorithm, keys)).join("\n"));
 }
+
+#[test]
+fn the_network_shows_the_weights_of_its_edges() {
+    let weighted = crate::support::lesson("algorithm = 'raymond'\ntopology.edges = [[1, 2, 47], [1, 3, 58]]");
+    Screen::of(weighted).shows_in("Network", "47").shows_in("Network", "58");
+}

@@ -53,6 +53,7 @@ pub fn draw(run: &RunView, area: Rect, surface: &mut Surface) {
     picture.nodes.draw_captions(&mut sketch);
     picture.traffic(&mut sketch);
     picture.cuts(&mut sketch);
+    picture.weights(&mut sketch);
     if let Some((note, style)) = picture.note() {
         surface.footnote(inside, &note, style);
     }
@@ -107,6 +108,14 @@ impl Picture<'_> {
         for (a, b) in self.shown_cuts() {
             let middle = self.nodes.at(a).toward(self.nodes.at(b), 0.5);
             sketch.squeeze(&[middle], &["✗".to_string()], self.theme.bad, None);
+        }
+    }
+
+    fn weights(&self, sketch: &mut Sketch) {
+        let topology = &self.run.lesson.setup.topology;
+        let is_legible = topology.is_weighted() && !self.is_dense() && self.nodes.size != Size::Dot;
+        for &(a, b) in self.whole.iter().filter(|_| is_legible) {
+            sketch.squeeze(&self.along((a, b), 0.5), &[topology.weight(a, b).to_string()], self.theme.faint, None);
         }
     }
 
@@ -206,7 +215,8 @@ impl Picture<'_> {
     }
 
     fn note(&self) -> Option<(String, Style)> {
-        let has_directions = self.run.views.iter().any(|view| view.points_to.is_some());
+        let has_token = self.run.lesson.setup.spec.messages.iter().any(|message| message.kind == TOKEN);
+        let has_directions = has_token && self.run.views.iter().any(|view| view.points_to.is_some());
         let (roster, judge) = (&self.run.lesson.setup.roster, self.run.engine.judge());
         let is_terse = self.nodes.size == Size::Bracketed && !self.nodes.is_roomy();
         let named = roster
