@@ -3,5 +3,5 @@
 
 mod lecture;
 mod polls;
-mod rig;
+pub mod rig;
 mod transport;

@@ -6,6 +6,7 @@ mod check;
 mod classroom;
 mod compare;
 mod course;
+mod examples;
 mod export;
 mod files;
 mod grading;
