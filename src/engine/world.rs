@@ -217,7 +217,7 @@ impl Engine {
     }
 
     /// Returns the event's Lamport time, if it was an event.
-    #[inline]
+    #[inline(always)]
     fn run_handler(&mut self, process: Pid, stimulus: Stimulus<Body>, reason: Option<&mut Reason>) -> Option<Stamp> {
         let chooser = &mut |count| self.choices.next(process, count, &mut self.rng);
         let lamport = self.machines.react(self.setup.around(process), stimulus, &mut self.effects, reason, chooser)?;

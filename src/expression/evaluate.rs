@@ -58,7 +58,13 @@ fn sum(cel::extractors::This(items): cel::extractors::This<Arc<Vec<Value>>>) -> 
     })
 }
 
-pub fn truth(expression: &Expression, observation: &Observation, scope: &Scope) -> Result<bool, Slip> {
+/// It is false while it needs one of the `awaited` fields.
+pub fn truth(
+    expression: &Expression,
+    awaited: &[String],
+    observation: &Observation,
+    scope: &Scope,
+) -> Result<bool, Slip> {
     // `cel` would miss a misspelt variable until some state made it look there.
     if let Some((name, span)) =
         expression.variables.iter().find(|(name, _)| !observation.variables().any(|known| known == name))
@@ -70,6 +76,7 @@ pub fn truth(expression: &Expression, observation: &Observation, scope: &Scope) 
         Ok(other) => {
             Mistake::new(format!("it gives {}, not true or false", shown(&other)), "compare it with something")
         }
+        Err(ExecutionError::NoSuchKey(name)) if awaited.contains(&name) => return Ok(false),
         Err(ExecutionError::NoSuchKey(name)) => {
             let token =
                 tokens(&expression.text).into_iter().find(|token| token.quoted().unwrap_or(token.text) == *name);

@@ -38,6 +38,8 @@ pub struct Assertion {
     pub property: Property,
     pub mode: Mode,
     pub expression: Expression,
+    /// The fields, such as a decision, that it is to wait for. An `always` has none.
+    pub awaited: Vec<String>,
     /// The line and the column of its first character in the lesson.
     pub origin: (usize, usize),
 }
@@ -82,7 +84,7 @@ impl Assertions {
     pub fn evaluate(&self, observation: &Observation) -> Result<Bits, Mistake> {
         let scope = Scope(observation.bindings(&self.reads));
         self.iter().try_fold(0, |truths, (bit, assertion)| {
-            let is_true = evaluate::truth(&assertion.expression, observation, &scope);
+            let is_true = evaluate::truth(&assertion.expression, &assertion.awaited, observation, &scope);
             Ok(truths | if is_true.map_err(|slip| assertion.locate(slip))? { bit } else { 0 })
         })
     }

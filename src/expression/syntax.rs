@@ -43,6 +43,14 @@ impl Expression {
         Ok(Expression { text: text.to_string(), program, variables: variables(&tokens) })
     }
 
+    /// The outputs that it names, and the other names that are `is_late`.
+    pub fn late_fields(&self, is_late: impl Fn(&str) -> bool) -> Vec<String> {
+        let tokens = tokens(&self.text);
+        let late =
+            (0..tokens.len()).filter(|&place| near(&tokens, place, -2) == "outputs" || is_late(tokens[place].text));
+        late.map(|place| tokens[place].quoted().unwrap_or(tokens[place].text).to_string()).collect()
+    }
+
     /// Each field of a process that it asks `has` about, with where. A misspelt one would only ever be absent.
     pub fn optional_fields(&self) -> Vec<(&str, Range<usize>)> {
         let tokens = tokens(&self.text);

@@ -98,7 +98,7 @@ fn a_counterexample_carries_its_program_with_what_that_imports() {
 #[test]
 fn a_lab_sets_a_problem_and_its_replay_opens_by_itself() {
     let folder = Folder::with("lab.toml", format!("[lesson]\n{CUSTOM}workload.initiators = [1]\n"));
-    let test = "[[test]]\nname = 'Four'\nlesson.property.four.finally = 'has(p1.outputs.done) && p1.outputs.done == 4'";
+    let test = "[[test]]\nname = 'Four'\nlesson.property.four.finally = 'p1.outputs.done == 4'";
     folder.write("lab.toml", folder.read("lab.toml") + test);
     folder.write("right.py", python("self.output('done', 4)"));
     folder.write("wrong.py", python("self.output('done', 5)"));

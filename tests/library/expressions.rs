@@ -107,6 +107,16 @@ fn a_misspelt_field_under_has_is_no_excuse() {
 }
 
 #[test]
+fn finally_waits_for_a_decision() {
+    // Each of three proposes its id, and a tie goes to the smallest.
+    for (expression, holds) in [("p2.decision == 1", true), ("p2.decision == 2", false)] {
+        let mut trial = Trial::new(&text("gather", "finally", expression));
+        assert_eq!(trial.report()["properties"]["x"], "pending");
+        assert_eq!(trial.finish()["properties"]["x"], if holds { "holds" } else { "violated" });
+    }
+}
+
+#[test]
 fn its_name_goes_wherever_a_property_does() {
     let own = "breaks = ['Never_In']\nalgorithm = 'central'\nproperty.never-in.always = '!p1.inside'";
     let lesson =

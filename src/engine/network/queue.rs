@@ -30,7 +30,7 @@ fn spoke(time: Ticks) -> usize {
 }
 
 /// A queue that runs empty starts again at the head of its buffer, which is likely to be in the cache.
-#[inline]
+#[inline(always)]
 pub fn pop_front<T>(queue: &mut VecDeque<T>) -> Option<T> {
     let first = queue.pop_front();
     if queue.is_empty() {

@@ -85,7 +85,7 @@ impl Vectors {
         snapshot
     }
 
-    #[inline]
+    #[inline(always)]
     fn rows(&mut self, process: Pid, snapshot: Snapshot) -> (&mut [Block], &mut [Block]) {
         let length = self.blocks_per_row;
         let (earlier, later) = self.blocks.split_at_mut(snapshot.0 as usize * length);
@@ -97,7 +97,7 @@ impl Vectors {
         self.carriers[snapshot.0 as usize] += 1;
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn release(&mut self, snapshot: Snapshot) {
         self.carriers[snapshot.0 as usize] -= 1;
         if self.carriers[snapshot.0 as usize] == 0 {

@@ -98,7 +98,7 @@ impl Health {
         self.omissions[from.slot()].to.contains(to).then_some(Loss::OmittedBySender)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn loss_on_arrival(&self, from: Pid, to: Pid) -> Option<Loss> {
         if self.is_cut(from, to) {
             Some(Loss::Cut)

@@ -55,10 +55,16 @@ fn assertion(name: &Text, table: &PropertyFile, setup: &Setup, source: &Source) 
     let meaning = words::shorten(&words::clean_line(&meaning), MOST_MEANING_CHARS);
     let before = &source.text[..start.unwrap_or(text.span().start)];
     let origin = (1 + before.matches('\n').count(), 1 + before.chars().rev().take_while(|&c| c != '\n').count());
+    let judge = setup.problem.judge(&setup.roster);
+    let awaited = match mode {
+        Mode::Always => Vec::new(),
+        Mode::Finally | Mode::Sometimes => expression.late_fields(|name| judge.absence("", name).is_some()),
+    };
     Ok(Assertion {
         property: Property::new(words::intern(name.get_ref()), words::intern(&meaning)),
         mode,
         expression,
+        awaited,
         origin,
     })
 }

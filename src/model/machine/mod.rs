@@ -165,8 +165,11 @@ impl<A: Algorithm> Machines for Typed<A> {
         let process = &mut self.processes[around.me.slot()];
         let stimulus = stimulus.map(|body| self.messages.try_remove(body.key as usize));
         let lamport = process.react(&self.algorithm, around, stimulus, &mut self.effects, reason, chooser);
-        for effect in self.effects.drain(..) {
-            effects.push_back(effect.map(|message| store(message, &mut self.messages, &mut self.kinds)));
+        // Most receipts have no effect, and even an empty drain takes time.
+        if !self.effects.is_empty() {
+            for effect in self.effects.drain(..) {
+                effects.push_back(effect.map(|message| store(message, &mut self.messages, &mut self.kinds)));
+            }
         }
         lamport
     }

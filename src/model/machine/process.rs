@@ -52,7 +52,7 @@ impl<S> Process<S> {
     }
 
     /// Returns the event's Lamport time, or `None` for a start-up that sends nothing and so is no event.
-    #[inline]
+    #[inline(always)]
     pub fn react<A: Algorithm<State = S>>(
         &mut self,
         algorithm: &A,
