@@ -101,7 +101,7 @@ fn shared_problem(specs: &[&Spec]) -> Result<(&'static ProblemSpec, &'static Cos
     let remedy = "name algorithms of one problem, such as `lamport raymond`";
     let first = specs.first().ok_or_else(|| Mistake::new("there is nothing to compare", remedy))?;
     let idle =
-        |spec: &Spec| Mistake::new(format!("`{}` has no unit of work whose cost could be measured", spec.id), remedy);
+        |spec: &Spec| Mistake::new(format!("`{}` has no unit of work to count by, so it has no cost", spec.id), remedy);
     let costings: Vec<_> =
         specs.iter().map(|spec| spec.problem.costing.as_ref().ok_or_else(|| idle(spec))).try_collect()?;
     match specs.iter().find(|spec| spec.problem != first.problem) {
