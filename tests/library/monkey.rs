@@ -263,6 +263,8 @@ fn no_action_on_any_algorithm_breaks_the_program() {
         let lesson = monkey.lesson(entry.spec);
         rampage(&mut monkey, &lesson, &mut accepted);
     }
+    // Only a program takes it.
+    accepted.insert("invoke".to_string());
     assert_eq!(accepted, Verb::all().map(|verb| verb.to_string()).collect());
 }
 

@@ -59,8 +59,10 @@ fn the_menus_offer_every_action_that_does_more_than_pass_time() {
         Screen::play("oral-messages").act("traitor p1").click("m1 ").text(),
         Screen::play("oral-messages").act("traitor p1").press("f enter").text(),
     ];
-    // No built-in algorithm makes a choice.
-    for verb in Verb::all().filter(|verb| !verb.only_passes_time() && ![Verb::Loop, Verb::Choose].contains(verb)) {
+    let for_programs = ["choose", "invoke"];
+    for verb in Verb::all()
+        .filter(|&verb| !verb.only_passes_time() && verb != Verb::Loop && !for_programs.contains(&verb.name()))
+    {
         let items = [format!("│   {verb} "), format!("│ › {verb} ")];
         assert!(menus.iter().any(|menu| items.iter().any(|item| menu.contains(item))), "no menu offers {verb}");
     }

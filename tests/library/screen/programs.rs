@@ -113,6 +113,17 @@ fn an_own_algorithm_shows_its_name_rules_and_queue_and_reloads() {
 }
 
 #[test]
+fn the_menu_offers_to_invoke_a_custom_program_and_to_fix_its_coin() {
+    let folder = TempDir::new().unwrap();
+    let file = own_lesson(
+        &folder,
+        "import jeton\nclass Coin(jeton.Node):\n def on_init(self): self.side = self.choose([0, 1])",
+    );
+    fs::write(&file, "program = 'mine.py'\nproblem = 'custom'").unwrap();
+    opened(Opening::File(file)).press("f enter").shows("invoke p1 ").shows("choose p1 ");
+}
+
+#[test]
 fn a_catalogue_starts_no_program_until_its_lesson_is_opened() {
     let folder = TempDir::new().unwrap();
     own_lesson(&folder, SERVER);

@@ -389,6 +389,7 @@ fn every_algorithm_agrees(faults: &str) -> Vec<Outcome> {
         "topology.processes = 2\nworkload.initiators = [1]",
         "topology.processes = 2\noptions = { proposers = [1], attempts = 1 }",
         "topology.processes = 2\noptions.epsilon = 0.5",
+        "topology.processes = 2\nworkload.readers = []",
     ];
     algorithms::ALL.iter().map(|entry| agree_on(entry.spec.id, faults, &settings, 500)).collect()
 }
