@@ -73,6 +73,8 @@ pub struct Engine {
     rounds: Option<Rounds>,
     cycle: Option<Cycle>,
     health: Health,
+    /// Whether all started up, and `health` has never changed.
+    is_unharmed: bool,
     rng: SeededRng,
     pub choices: Choices,
     judge: Box<dyn Judge>,
@@ -135,6 +137,7 @@ impl Engine {
             rounds: (setup.profile.timing == Timing::Rounds).then(Rounds::default),
             cycle: None,
             health: Health::new(count, down.iter().collect()),
+            is_unharmed: setup.initial_states.iter().all(|state| !state.down),
             rng,
             choices: Choices::new(&setup),
             judge: setup.problem.judge(roster),

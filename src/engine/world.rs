@@ -25,6 +25,12 @@ impl World for Engine {
 
     fn change_health(&mut self, change: HealthChange) {
         self.health.apply(change);
+        self.is_unharmed = false;
+    }
+
+    #[inline(always)]
+    fn is_known_healthy(&self) -> bool {
+        self.is_unharmed
     }
 
     #[inline]

@@ -33,7 +33,9 @@ pub enum Event<I, M> {
     Round(Round),
 }
 
+// A tag of its own is quicker to copy and to read than one packed into a field.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[repr(u32)]
 pub enum Effect<M> {
     Send {
         to: Pid,

@@ -57,7 +57,7 @@ impl Vectors {
         (1..=vector[process.slot()]).contains(&self.requested_at[process.slot()])
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn tick(&mut self, process: Pid) {
         let row = process.slot() * self.blocks_per_row;
         self.blocks[row + process.slot() / BLOCK_WIDTH][process.slot() % BLOCK_WIDTH] += 1;

@@ -7,6 +7,7 @@ use crate::model::{
 
 /// What sets off an event.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[repr(u32)]
 pub enum Stimulus<M> {
     Boot,
     Restart,
