@@ -115,7 +115,9 @@ impl Picture<'_> {
         let topology = &self.run.lesson.setup.topology;
         let is_legible = topology.is_weighted() && !self.is_dense() && self.nodes.size != Size::Dot;
         for &(a, b) in self.whole.iter().filter(|_| is_legible) {
-            sketch.squeeze(&self.along((a, b), 0.5), &[topology.weight(a, b).to_string()], self.theme.faint, None);
+            // Off the middle, where edges cross, and padded, so that two weights never read as one number.
+            let weight = format!(" {} ", topology.weight(a, b));
+            sketch.squeeze(&self.along((a, b), 0.35), &[weight], self.theme.faint, None);
         }
     }
 
