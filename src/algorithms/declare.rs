@@ -1,10 +1,10 @@
 //! Macros by which an algorithm declares its messages and its options once.
 
-/// Declares `enum Message`. A kind is its variant's name in capitals.
+/// Declares `enum Message`. A kind is its variant's name in capitals, with hyphens between its words.
 macro_rules! messages {
     ($($(#[$doc:meta])* $kind:ident $({ $($field:ident: $type:ty),* $(,)? })?),* $(,)?) => {
         #[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
-        #[serde(tag = "kind", rename_all = "UPPERCASE")]
+        #[serde(tag = "kind", rename_all = "SCREAMING-KEBAB-CASE")]
         pub enum Message {
             $($(#[$doc])* $kind $({ $($field: $type),* })?),*
         }
@@ -79,23 +79,32 @@ macro_rules! choice {
     };
 }
 
-/// An identifier as a constant text in the given case, with hyphens for underscores.
+/// An identifier as a constant text in the given case, with hyphens between its words.
 macro_rules! spelled {
     ($name:ident, $case:ident) => {{
-        const BYTES: [u8; stringify!($name).len()] = {
-            let mut bytes = $crate::algorithms::declare::hyphenated(stringify!($name));
+        const SPELLING: ([u8; $crate::algorithms::declare::LONGEST_NAME], usize) = {
+            let (mut bytes, length) = $crate::algorithms::declare::hyphenated(stringify!($name));
             bytes.$case();
-            bytes
+            (bytes, length)
         };
-        const { if let Ok(text) = str::from_utf8(&BYTES) { text } else { unreachable!() } }
+        const { if let Ok(text) = str::from_utf8(SPELLING.0.split_at(SPELLING.1).0) { text } else { unreachable!() } }
     }};
 }
 
-pub const fn hyphenated<const LENGTH: usize>(name: &str) -> [u8; LENGTH] {
-    let (mut bytes, mut i) = ([0; LENGTH], 0);
-    while i < LENGTH {
-        bytes[i] = if name.as_bytes()[i] == b'_' { b'-' } else { name.as_bytes()[i] };
-        i += 1;
+pub const LONGEST_NAME: usize = 32;
+
+/// The bytes, and how many of them are used.
+pub const fn hyphenated(name: &str) -> ([u8; LONGEST_NAME], usize) {
+    let (mut bytes, mut length, mut i) = ([b'-'; LONGEST_NAME], 0, 0);
+    while i < name.len() {
+        let byte = name.as_bytes()[i];
+        if i > 0 && byte.is_ascii_uppercase() {
+            length += 1;
+        }
+        if byte != b'_' {
+            bytes[length] = byte;
+        }
+        (length, i) = (length + 1, i + 1);
     }
-    bytes
+    (bytes, length)
 }

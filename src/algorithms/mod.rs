@@ -7,7 +7,7 @@ mod agreement;
 mod clocks;
 mod election;
 mod mutex;
-mod register;
+mod replication;
 
 use std::sync::Arc;
 
@@ -34,7 +34,7 @@ pub const ALL: &[Entry] = &[
     entry::<agreement::two_phase_commit::TwoPhaseCommit>(),
     entry::<agreement::broadcast::AtomicBroadcast>(),
     entry::<agreement::paxos::Paxos>(),
-    entry::<register::abd::Abd>(),
+    entry::<replication::abd::Abd>(),
 ];
 
 pub struct Entry {

@@ -11,8 +11,14 @@ pub struct View {
     pub has_token: bool,
     /// Head first. `None` if the algorithm keeps no queue.
     pub queue: Option<Vec<Queued>>,
-    /// The far end of its one directed edge, in an algorithm that turns edges round.
+    /// The far end of its one directed edge: its parent, or its way to the token.
     pub points_to: Option<Pid>,
+    /// Its neighbours in a tree whose edges have no direction.
+    pub branches: PidSet,
+    /// Its edges in a graph of who waits for whom.
+    pub blocked_by: PidSet,
+    /// Processes in the same cluster, such as a fragment or a term, are drawn in one colour. This is its name.
+    pub cluster: Option<String>,
     /// The processes that it works with, such as its quorum.
     pub group: Option<PidSet>,
     pub awaits: Vec<Wait>,
@@ -112,6 +118,12 @@ impl Variable {
 impl From<u64> for Variable {
     fn from(number: u64) -> Variable {
         Variable::Number(number)
+    }
+}
+
+impl From<bool> for Variable {
+    fn from(flag: bool) -> Variable {
+        Variable::Flag(flag)
     }
 }
 

@@ -1,7 +1,7 @@
 //! One module for each problem: its operations, outputs, workload, properties and judge.
 
 pub mod agreement;
-pub mod broadcast;
+pub mod atomic_broadcast;
 pub mod clocks;
 pub mod commit;
 pub mod consensus;
@@ -23,7 +23,7 @@ pub const ALL: &[&ProblemSpec] = &[
     &consensus::SPEC,
     &generals::SPEC,
     &commit::SPEC,
-    &broadcast::SPEC,
+    &atomic_broadcast::SPEC,
     &register::SPEC,
     &custom::SPEC,
 ];

@@ -8,7 +8,7 @@ use super::support::fact;
 use super::support::{self, Trial, seeded};
 use jeton::engine::Report;
 use jeton::model::{Datum, Mask};
-use jeton::problems::broadcast;
+use jeton::problems::atomic_broadcast;
 
 fn paths(path: Vec<String>, value: &Value) -> Vec<(Vec<String>, Value)> {
     let fields = value.as_object().into_iter().flatten().map(|(key, field)| (key.clone(), field));
@@ -74,7 +74,7 @@ proptest! {
             judge.observe(&fact("deliver", processes[slot], vec![Datum::number(value.into())], Mask::default()), &mut violations);
             let shared = |a: &[u8], b: &[u8]| a.iter().copied().filter(|value| b.contains(value)).collect_vec();
             let differ = orders.iter().array_combinations().any(|[a, b]| shared(a, b) != shared(b, a));
-            prop_assert_eq!(violations.iter().any(|violation| violation.property == broadcast::TOTAL_ORDER), differ);
+            prop_assert_eq!(violations.iter().any(|violation| violation.property == atomic_broadcast::TOTAL_ORDER), differ);
             prop_assert_eq!(judge.is_owed(), orders.iter().any(|order| order.len() < 5));
         }
     }

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use super::listed;
 use crate::model::*;
-use crate::problems::broadcast::{Event, Input, TotalOrder};
+use crate::problems::atomic_broadcast::{Event, Input, TotalOrder};
 use agreed::Priorities;
 use sequencer::Numbering;
 

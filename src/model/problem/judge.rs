@@ -6,7 +6,7 @@ use std::hash::{Hash, Hasher};
 
 use super::{Invocation, Outcome, Output, Phase, Property, Violation};
 use crate::model::words::Mistake;
-use crate::model::{Datum, Id, Mask, Pid, PidSet};
+use crate::model::{Datum, Figure, Id, Mask, Pid, PidSet, Scene};
 
 /// Something that happened, as an outside observer would put it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -104,6 +104,11 @@ pub trait Results {
     /// What could stand beside the process in a picture, the fullest first. The algorithm may give it a `role`.
     fn captions(&self, _process: Pid, _role: Option<&str>) -> Vec<String> {
         Vec::new()
+    }
+
+    /// An illustration of its own. If it has one at all, it has one from the start of the run.
+    fn figure(&self, _scene: &Scene) -> Option<Figure> {
+        None
     }
 
     /// A heading of one word, and the line that closes `jeton run`.

@@ -86,6 +86,8 @@ pub struct ProblemSpec {
     pub section: Option<Section>,
     /// Its own marks in a space-time diagram, each with what it means.
     pub legend: &'static [&'static str],
+    /// The output whose events, joined from lane to lane, make a cut in a diagram.
+    pub cut: Option<&'static OutputKind>,
     /// `None` if nothing is sent unprompted, so that there is nothing to compare.
     pub costing: Option<Costing>,
     pub starter: Starter,
@@ -163,6 +165,7 @@ impl ProblemSpec {
         sees_internals: false,
         section: None,
         legend: &[],
+        cut: None,
         costing: None,
         starter: Starter { process: "", workload: "", steps: "", handlers: &["init", "message"] },
         unpromised: &[],

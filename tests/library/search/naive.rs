@@ -10,9 +10,9 @@ use itertools::Itertools;
 use super::exhaust;
 use jeton::algorithms;
 use jeton::check::{Gravity, Verdict};
-use jeton::engine::{Action, Command, Engine, Order, Standing};
+use jeton::engine::{Action, Command, Engine, Order, Quota, Standing};
 use jeton::lesson::{Budget, Fault, Lesson, Origin, Overrides};
-use jeton::model::{Phase, Pid, TimerKind};
+use jeton::model::{Phase, Pid, TimerKind, Urgency};
 use jeton::program::sandbox::Confinement;
 use jeton::program::{Limits, Runner};
 
@@ -20,7 +20,8 @@ use jeton::program::{Limits, Runner};
 struct State {
     engine: Engine,
     budget: Budget,
-    inputs_left: Vec<u64>,
+    /// By slot, and then by quota.
+    inputs_left: Vec<Vec<u64>>,
     omitters: BTreeSet<Pid>,
     is_split: bool,
 }
@@ -97,21 +98,20 @@ impl State {
     }
 
     fn process_moves(&self, p: Pid, lesson: &Lesson, moves: &mut Vec<(String, Why)>) {
-        let (engine, left, paid) = (&self.engine, self.inputs_left[p.slot()], |fault| Why::Fault(Some(fault)));
+        let (engine, paid) = (&self.engine, |fault| Why::Fault(Some(fault)));
         if !engine.health().is_up(p) {
             return moves.push((format!("recover {p}"), paid(Fault::Recoveries)));
         }
-        moves.extend(match (lesson.setup.spec.problem.name, engine.phase(p)) {
-            (_, Phase::Holding) => Some((format!("release {p}"), Why::Duty(format!("release {p}")))),
-            (_, Phase::Waiting) => None,
-            _ if left == 0 => None,
-            ("mutual-exclusion", _) => Some((format!("request {p}"), Why::Input)),
-            ("election", _) => Some((format!("elect {p}"), Why::Input)),
-            ("atomic-broadcast", _) => Some((format!("broadcast {p} {p}-{left}"), Why::Input)),
-            ("register", _) if p == lesson.setup.roster.first() => Some((format!("write {p} {p}-{left}"), Why::Input)),
-            ("register", _) => Some((format!("read {p}"), Why::Input)),
-            _ => Some((format!("start {p}"), Why::Duty(format!("start {p}")))),
-        });
+        if engine.phase(p) == Phase::Holding {
+            let action = format!("{} {p}", lesson.setup.spec.problem.closing().unwrap());
+            moves.push((action.clone(), Why::Duty(action)));
+        }
+        let left = lesson.scope.workload.quotas.iter().zip(&self.inputs_left[p.slot()]);
+        for (quota, &left) in left.filter(|&(_, &left)| left > 0 && engine.phase(p) == Phase::Idle) {
+            let action = Command::from(Action::Invoke(p, quota.task.invocation(p, left))).to_string();
+            let why = if quota.task.urgency() == Urgency::Optional { Why::Input } else { Why::Duty(action.clone()) };
+            moves.push((action, why));
+        }
         for reached in lesson.setup.roster.iter().powerset() {
             let reached = if reached.is_empty() { "none".to_string() } else { reached.iter().join(" ") };
             moves.push((format!("crash {p} reaching {reached}"), paid(Fault::Crashes)));
@@ -164,7 +164,8 @@ impl State {
             lesson.setup.roster.iter().flat_map(|p| engine.timers(p).into_iter().map(move |timer| (p, timer)));
         let time_outs = running.clone().filter(|(_, (timer, _))| timer.kind == TimerKind::TimeOut);
         let soonest = time_outs.map(|(_, (_, due))| due).min();
-        let awaits_start = lesson.setup.spec.problem.name == "commit" && self.inputs_left.iter().any(|&left| left > 0);
+        let mut left = self.inputs_left.iter().flat_map(|left| left.iter().zip(&lesson.scope.workload.quotas));
+        let awaits_start = left.any(|(&left, quota)| left > 0 && quota.task.urgency() == Urgency::First);
         for (p, (timer, due)) in running {
             let is_due = timer.kind == TimerKind::Period
                 || (engine.in_flight_count() == 0 && Some(due) == soonest && !awaits_start);
@@ -201,14 +202,15 @@ impl State {
 
     fn after(&self, action: &str, why: &Why, lesson: &Lesson) -> State {
         let (mut next, command) = (self.clone(), Command::parse(action, &lesson.setup).unwrap());
+        let quotas = &lesson.scope.workload.quotas;
         match (&command.action, why) {
             (Action::Invoke(process, invocation), _) if !invocation.operation.is_closing() => {
-                next.inputs_left[process.slot()] -= 1;
+                let place = quotas.iter().position(|quota| quota.task.operation == invocation.operation);
+                next.inputs_left[process.slot()][place.unwrap()] -= 1;
             }
-            (Action::Crash { process, .. }, _)
-                if lesson.scope.workload.quotas.iter().any(|quota| quota.task.is_once()) =>
-            {
-                next.inputs_left[process.slot()] = 0
+            (Action::Crash { process, .. }, _) => {
+                let left = next.inputs_left[process.slot()].iter_mut().zip(quotas);
+                left.filter(|(_, quota)| quota.task.is_once()).for_each(|(left, _)| *left = 0);
             }
             (Action::Partition(_) | Action::Heal, _) => next.is_split = !self.is_split,
             (Action::Miss(process, _), _) => _ = next.omitters.insert(*process),
@@ -276,9 +278,10 @@ fn naive_from(lesson: &Lesson, most_states: usize) -> Option<Outcome> {
     let steps = lesson.steps.iter().filter(|_| lesson.scope.origin == Origin::Steps).flat_map(|step| &step.commands);
     let staged = steps.map(|(command, _)| engine.perform(command).unwrap()).count();
     let quota = |p| {
-        let quotas =
-            workload.quotas.iter().enumerate().filter(|(_, quota)| !quota.task.is_once() || engine.health().is_up(p));
-        quotas.map(|(place, quota)| quota.of(p).saturating_sub(engine.done(p, place))).sum()
+        let is_cancelled = |quota: &Quota| quota.task.is_once() && !engine.health().is_up(p);
+        let left =
+            |(place, quota)| if is_cancelled(quota) { 0 } else { quota.of(p).saturating_sub(engine.done(p, place)) };
+        workload.quotas.iter().enumerate().map(left).collect()
     };
     let inputs_left = lesson.setup.roster.iter().map(quota).collect();
     engine.choices.first_draw = None;

@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
-use super::support::{Trial, seeded};
+use crate::support::{Trial, seeded};
 
 const FOUR: &str = "algorithm = 'central'
 options = { failover = true }

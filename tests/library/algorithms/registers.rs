@@ -3,8 +3,8 @@
 use itertools::Itertools;
 use proptest::prelude::*;
 
-use super::search::exhaust;
-use super::support::{Trial, fact, lesson, seeded};
+use crate::search::exhaust;
+use crate::support::{Trial, fact, lesson, seeded};
 use jeton::check::Verdict;
 use jeton::model::{Datum, Fact, Mask, Roster};
 

@@ -8,7 +8,7 @@ mod sentences;
 
 use serde_json::Value;
 
-use super::support::Trial;
+use crate::support::Trial;
 
 /// `settings` are more lines of the lesson.
 fn trial(algorithm: &str, processes: usize, settings: &str) -> Trial {

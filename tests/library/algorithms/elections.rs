@@ -5,7 +5,7 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
-use super::support::{Trial, seeded};
+use crate::support::{Trial, seeded};
 use jeton::lesson::{Lesson, Source};
 
 /// Nobody calls an election unprompted.

@@ -5,7 +5,7 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select, subsequence};
 use serde_json::Value;
 
-use super::support::{Trial, seeded};
+use crate::support::{Trial, seeded};
 
 const FIFO: &[&str] = &["fifo"];
 const EITHER: &[&str] = &["fifo", "any"];

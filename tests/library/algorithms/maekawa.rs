@@ -6,7 +6,7 @@ use proptest::prelude::*;
 use proptest::sample::Index;
 use serde_json::json;
 
-use super::support::{Trial, lesson, seeded};
+use crate::support::{Trial, lesson, seeded};
 use jeton::engine::{Engine, Trace};
 use jeton::lesson::{Lesson, Source};
 use jeton::model::{Mask, PidSet};

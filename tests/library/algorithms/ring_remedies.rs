@@ -4,7 +4,7 @@ use itertools::Itertools;
 use proptest::prelude::*;
 use serde_json::json;
 
-use super::support::{Trial, seeded};
+use crate::support::{Trial, seeded};
 use jeton::model::{Pid, TOKEN};
 
 const ACKNOWLEDGE: &str = "acknowledge = true";

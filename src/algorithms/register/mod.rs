@@ -1,3 +1,0 @@
-//! Shared memory, built from messages.
-
-pub mod abd;
