@@ -4,10 +4,14 @@
 mod declare;
 
 mod agreement;
+mod broadcast;
 mod clocks;
 mod election;
+mod global;
+mod graph;
 mod mutex;
 mod replication;
+mod timing;
 
 use std::sync::Arc;
 
@@ -16,26 +20,20 @@ use crate::model::words::{self, Mistake};
 use crate::model::{BadOption, BuiltIn, BuiltInProblem, DeclaredMessages, Options, Problem, Profile, Setting, Spec};
 
 /// Every algorithm, in the order that a course meets them.
-pub const ALL: &[Entry] = &[
-    entry::<clocks::Clocks>(),
-    entry::<mutex::central::Central>(),
-    entry::<mutex::lamport::Lamport>(),
-    entry::<mutex::ricart_agrawala::RicartAgrawala>(),
-    entry::<mutex::le_lann::LeLann>(),
-    entry::<mutex::chandy::Chandy>(),
-    entry::<mutex::raymond::Raymond>(),
-    entry::<mutex::maekawa::Maekawa>(),
-    entry::<election::bully::Bully>(),
-    entry::<election::chang_roberts::ChangRoberts>(),
-    entry::<agreement::gather::Gather>(),
-    entry::<agreement::flooding::Flooding>(),
-    entry::<agreement::approximate::Approximate>(),
-    entry::<agreement::oral_messages::OralMessages>(),
-    entry::<agreement::two_phase_commit::TwoPhaseCommit>(),
-    entry::<agreement::broadcast::AtomicBroadcast>(),
-    entry::<agreement::paxos::Paxos>(),
-    entry::<replication::abd::Abd>(),
-];
+pub fn all() -> impl Iterator<Item = &'static Entry> + Clone {
+    const FAMILIES: &[&[Entry]] = &[
+        &[entry::<clocks::Clocks>()],
+        mutex::ALL,
+        election::ALL,
+        agreement::ALL,
+        graph::ALL,
+        global::ALL,
+        timing::ALL,
+        broadcast::ALL,
+        replication::ALL,
+    ];
+    FAMILIES.iter().copied().flatten()
+}
 
 pub struct Entry {
     pub spec: &'static Spec,
@@ -71,5 +69,5 @@ const fn entry<A: BuiltIn>() -> Entry {
 }
 
 pub fn find(id: &str) -> Result<&'static Entry, Mistake> {
-    words::pick("algorithm", id, ALL, |entry| entry.spec.id)
+    words::pick("algorithm", id, all(), |entry| entry.spec.id)
 }

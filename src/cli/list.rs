@@ -30,7 +30,7 @@ impl List {
         let open = |listing: Listing| listing.open().map(|lesson| (listing, lesson));
         let lessons: Lessons = catalogue::listings().into_iter().map(open).try_collect()?;
         let sandboxes: Vec<Lesson> =
-            algorithms::ALL.iter().map(|entry| catalogue::sandbox(entry.spec, None)).try_collect()?;
+            algorithms::all().map(|entry| catalogue::sandbox(entry.spec, None)).try_collect()?;
         let labs: Vec<Lab> = Lab::ids().map(|id| Lab::find(id.as_ref())).try_collect()?;
         let mut out = io::BufWriter::new(io::stdout());
         let written = if self.json {
@@ -48,13 +48,13 @@ impl List {
 /// Offers the built-in ids wherever a lesson or an algorithm is asked for. For completion only:
 /// it would refuse a path.
 pub(super) fn with_ids(command: clap::Command) -> clap::Command {
-    let algorithms = || algorithms::ALL.iter().map(|entry| entry.spec.id);
+    let algorithms = || algorithms::all().map(|entry| entry.spec.id);
     let lessons = || catalogue::listings().into_iter().map(|listing| listing.id).chain(algorithms());
     let with_values = command.mut_args(|argument| match argument.get_id().as_str() {
         "lesson" => argument.value_parser(PossibleValuesParser::new(lessons())),
         "lab" => argument.value_parser(PossibleValuesParser::new(Lab::ids())),
         "algorithm" => argument.value_parser(PossibleValuesParser::new(algorithms())),
-        "problem" => argument.value_parser(PossibleValuesParser::new(problems::ALL.iter().map(|one| one.name))),
+        "problem" => argument.value_parser(PossibleValuesParser::new(problems::all().map(|one| one.name))),
         _ => argument,
     });
     with_values.mut_subcommands(with_ids)
@@ -103,7 +103,7 @@ fn write_algorithms(out: &mut impl Write, sandboxes: &[Lesson]) -> io::Result<()
 
 fn write_problems(out: &mut impl Write) -> io::Result<()> {
     writeln!(out, "\nPROBLEMS: write your own algorithm with `jeton new algorithm PROBLEM DIR`")?;
-    for problem in problems::ALL {
+    for problem in problems::all() {
         writeln!(out, "\n{problem}")?;
         let outputs = problem.outputs.iter().map(|output| output.name).chain(problem.free_output.map(|_| "any"));
         let facts = [
@@ -125,7 +125,7 @@ fn write_facts(out: &mut impl Write, facts: impl Iterator<Item = (&'static str, 
     })
 }
 
-fn problem(problem: &&ProblemSpec) -> Value {
+fn problem(problem: &ProblemSpec) -> Value {
     json!({
         "id": problem.name,
         "actions": problem.operations.iter().map(|operation| operation.form()).collect_vec(),
@@ -150,7 +150,7 @@ fn as_json(lessons: &Lessons, labs: &[Lab], sandboxes: &[Lesson]) -> Value {
         "lessons": lessons.collect_vec(),
         "labs": labs.iter().map(lab).collect_vec(),
         "algorithms": sandboxes.iter().map(algorithm).collect_vec(),
-        "problems": problems::ALL.iter().map(problem).collect_vec(),
+        "problems": problems::all().map(problem).collect_vec(),
     })
 }
 

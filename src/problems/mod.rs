@@ -2,48 +2,63 @@
 
 pub mod agreement;
 pub mod atomic_broadcast;
+pub mod broadcast;
 pub mod clocks;
 pub mod commit;
 pub mod consensus;
 pub mod custom;
 pub mod election;
 pub mod generals;
+pub mod global;
+pub mod graph;
 pub mod mutex;
 pub mod register;
+pub mod replicated_log;
+pub mod timing;
 
 use itertools::Itertools;
 
 use crate::model::{Operation, OutputKind, Pid, ProblemSpec, Task, words};
 
 /// Every problem, in the order that a course meets them.
-pub const ALL: &[&ProblemSpec] = &[
-    &clocks::SPEC,
-    &mutex::SPEC,
-    &election::SPEC,
-    &consensus::SPEC,
-    &generals::SPEC,
-    &commit::SPEC,
-    &atomic_broadcast::SPEC,
-    &register::SPEC,
-    &custom::SPEC,
-];
+pub fn all() -> impl Iterator<Item = &'static ProblemSpec> + Clone {
+    const FAMILIES: &[&[&ProblemSpec]] = &[
+        &[
+            &clocks::SPEC,
+            &mutex::SPEC,
+            &election::SPEC,
+            &consensus::SPEC,
+            &generals::SPEC,
+            &commit::SPEC,
+            &atomic_broadcast::SPEC,
+        ],
+        graph::ALL,
+        global::ALL,
+        timing::ALL,
+        broadcast::ALL,
+        &[&register::SPEC],
+        replicated_log::ALL,
+        &[&custom::SPEC],
+    ];
+    FAMILIES.iter().copied().flatten().copied()
+}
 
 pub fn find(name: &str) -> Result<&'static ProblemSpec, words::Mistake> {
-    words::pick("problem", name, ALL.iter().copied(), |problem| problem.name)
+    words::pick("problem", name, all(), |problem| problem.name)
 }
 
 /// Those of every problem, one of each name.
 pub fn operations() -> impl Iterator<Item = &'static Operation> + Clone {
-    ALL.iter().flat_map(|problem| problem.operations).copied().unique()
+    all().flat_map(|problem| problem.operations).copied().unique()
 }
 
 /// Those of every problem, one of each name.
 pub fn outputs() -> impl Iterator<Item = &'static OutputKind> + Clone {
-    ALL.iter().flat_map(|problem| problem.outputs).copied().unique()
+    all().flat_map(|problem| problem.outputs).copied().unique()
 }
 
 pub fn tasks() -> impl Iterator<Item = &'static Task> + Clone {
-    ALL.iter().flat_map(|problem| problem.tasks)
+    all().flat_map(|problem| problem.tasks)
 }
 
 /// Those that came to the same thing, together: "p6 for p1 and p2; none for p3".

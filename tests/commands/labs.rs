@@ -126,7 +126,27 @@ macro_rules! labs {
     };
 }
 
-labs!(central, lamport, ricart_agrawala, le_lann, chandy, raymond, bully, chang_roberts, flooding, oral_messages);
+labs!(
+    central,
+    lamport,
+    ricart_agrawala,
+    le_lann,
+    chandy,
+    raymond,
+    bully,
+    chang_roberts,
+    flooding,
+    oral_messages,
+    suzuki_kasami,
+    echo,
+    chandy_lamport,
+    reliable_broadcast,
+    causal_broadcast,
+    abd,
+    two_phase_commit,
+    paxos,
+    raft
+);
 
 #[test]
 fn those_are_all_the_labs() {

@@ -258,7 +258,7 @@ fn rampage(monkey: &mut Monkey, lesson: &Lesson, accepted: &mut BTreeSet<String>
 #[test]
 fn no_action_on_any_algorithm_breaks_the_program() {
     let mut accepted = BTreeSet::new();
-    for (entry, seed) in algorithms::ALL.iter().cartesian_product(0..60) {
+    for (entry, seed) in algorithms::all().cartesian_product(0..60) {
         let mut monkey = Monkey::new(seed);
         let lesson = monkey.lesson(entry.spec);
         rampage(&mut monkey, &lesson, &mut accepted);

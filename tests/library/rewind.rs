@@ -131,7 +131,7 @@ fn wander(monkey: &mut Monkey, timeline: &mut Timeline) -> String {
 
 #[test]
 fn a_random_walk_replays_and_saves_as_a_lesson_that_passes() {
-    for (entry, seed) in algorithms::ALL.iter().cartesian_product(0..25) {
+    for (entry, seed) in algorithms::all().cartesian_product(0..25) {
         let mut monkey = Monkey::new(seed);
         let original = monkey.lesson(entry.spec);
         let mut timeline = original.timeline();
@@ -178,7 +178,7 @@ fn a_saved_branch_keeps_only_the_expectations_that_it_reached() {
 
 #[test]
 fn every_command_reads_back_as_it_is_written() {
-    for (entry, seed) in algorithms::ALL.iter().cartesian_product(0..10) {
+    for (entry, seed) in algorithms::all().cartesian_product(0..10) {
         let mut monkey = Monkey::new(seed);
         let setup = monkey.lesson(entry.spec).setup;
         let mut engine = Engine::new(setup.clone(), Trace::default());

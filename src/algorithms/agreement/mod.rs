@@ -10,9 +10,20 @@ pub mod two_phase_commit;
 
 use itertools::Itertools;
 
+use super::{Entry, entry};
 use crate::model::words::{self, Mistake};
 use crate::model::{BadOption, Datum, Fit, Formula, FromOption, OptionValue, Round, Setting};
 use crate::problems::agreement::{inputs_among, proposals};
+
+pub const ALL: &[Entry] = &[
+    entry::<gather::Gather>(),
+    entry::<flooding::Flooding>(),
+    entry::<approximate::Approximate>(),
+    entry::<oral_messages::OralMessages>(),
+    entry::<two_phase_commit::TwoPhaseCommit>(),
+    entry::<broadcast::AtomicBroadcast>(),
+    entry::<paxos::Paxos>(),
+];
 
 choice! {
     /// How a process picks its decision from the values that it has.

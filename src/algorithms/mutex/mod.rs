@@ -8,7 +8,18 @@ pub mod maekawa;
 pub mod raymond;
 pub mod ricart_agrawala;
 
+use super::{Entry, entry};
 use serde::{Deserialize, Serialize};
+
+pub const ALL: &[Entry] = &[
+    entry::<central::Central>(),
+    entry::<lamport::Lamport>(),
+    entry::<ricart_agrawala::RicartAgrawala>(),
+    entry::<le_lann::LeLann>(),
+    entry::<chandy::Chandy>(),
+    entry::<raymond::Raymond>(),
+    entry::<maekawa::Maekawa>(),
+];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]

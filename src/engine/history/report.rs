@@ -16,13 +16,13 @@ pub struct Report<'a> {
 impl Report<'_> {
     /// The sections that a report may have, whatever its problem.
     pub fn sections() -> impl Iterator<Item = &'static str> + Clone {
-        let own = problems::ALL.iter().filter_map(|problem| problem.section.as_ref()).map(|section| section.name);
+        let own = problems::all().filter_map(|problem| problem.section.as_ref()).map(|section| section.name);
         ["time", "rounds", "messages"].into_iter().chain(own).chain(["outputs", "processes", "events", "properties"])
     }
 
     /// Whether the section needs every outcome to have been kept.
     pub fn is_history(name: &str) -> bool {
-        name == "outputs" || problems::ALL.iter().flat_map(|problem| &problem.section).any(|own| own.name == name)
+        name == "outputs" || problems::all().flat_map(|problem| &problem.section).any(|own| own.name == name)
     }
 
     pub fn whole(&self) -> Value {

@@ -76,7 +76,7 @@ pub fn find(name: &Path, processes: Option<u16>) -> Result<Lesson, Diagnostic> {
 }
 
 fn unknown(name: &str, listings: &[Listing]) -> Mistake {
-    let ids = algorithms::ALL.iter().map(|entry| entry.spec.id).chain(listings.iter().map(|listing| listing.id));
+    let ids = algorithms::all().map(|entry| entry.spec.id).chain(listings.iter().map(|listing| listing.id));
     let guess = words::closest(name, ids).map(|id| format!("did you mean `{id}`? ")).unwrap_or_default();
     Mistake::new(
         format!("there is no lesson, algorithm or file called `{name}`"),

@@ -69,8 +69,8 @@ forms! {
     }
     origin: { "enum": ["start", "steps"] }
     inputs: { "type": "array", "items": { "type": ["number", "string"] }, "minItems": 1 }
-    algorithm: { "enum": names(algorithms::ALL.iter().map(|entry| entry.spec.id)) }
-    problem: { "enum": names(problems::ALL) }
+    algorithm: { "enum": names(algorithms::all().map(|entry| entry.spec.id)) }
+    problem: { "enum": names(problems::all()) }
     timing: { "enum": names(Timing::VARIANTS) }
     shape: { "enum": names(Shape::VARIANTS) }
     order: { "enum": names(Order::VARIANTS) }
@@ -78,6 +78,6 @@ forms! {
     verbs: { "type": "array", "items": { "enum": names(Verb::all()) } }
     properties: {
         "type": "array",
-        "items": { "anyOf": [{ "enum": names(problems::ALL.iter().flat_map(|problem| problem.properties)) }, { "type": "string" }] }
+        "items": { "anyOf": [{ "enum": names(problems::all().flat_map(|problem| problem.properties)) }, { "type": "string" }] }
     }
 }

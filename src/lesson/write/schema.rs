@@ -10,7 +10,7 @@ use crate::model::{OptionKind, OptionSpec};
 pub fn text() -> String {
     let settings = SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true);
     let mut schema = settings.into_generator().into_root_schema_for::<LessonFile>();
-    let options = algorithms::ALL.iter().map(|entry| {
+    let options = algorithms::all().map(|entry| {
         let known: Map<_, _> = entry.spec.options.iter().map(|spec| (spec.name.to_string(), option(spec))).collect();
         json!({
             "if": { "properties": { "algorithm": { "const": entry.spec.id } }, "required": ["algorithm"] },

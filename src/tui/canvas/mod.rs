@@ -3,6 +3,7 @@
 pub mod bars;
 mod glyphs;
 pub mod layout;
+pub mod sketch;
 mod surface;
 mod theme;
 

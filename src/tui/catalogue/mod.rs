@@ -99,7 +99,7 @@ impl Catalogue {
         let entry = |chapter: &str, content| Entry { chapter: chapter.to_string(), content };
         let tested =
             |lesson: Result<Lesson, _>| Content::Lesson(Box::new(lesson.expect("built-in lessons are tested")));
-        let specs = || algorithms::ALL.iter().map(|entry| entry.spec);
+        let specs = || algorithms::all().map(|entry| entry.spec);
         let lessons = catalogue::listings().into_iter().map(|listing| entry(&listing.chapter, tested(listing.open())));
         let practice = Kind::VARIANTS.iter().map(|&kind| entry("Endless practice", Content::Practice(kind)));
         let problems = specs().map(|spec| spec.problem).unique_by(ToString::to_string);

@@ -4,11 +4,12 @@ pub mod facts;
 mod flight;
 mod lesson;
 mod log;
-pub mod pictures;
+mod network;
 pub mod poll;
 mod processes;
 mod properties;
 mod rules;
+pub mod time;
 mod tree;
 pub mod verdicts;
 pub mod views;
@@ -182,11 +183,11 @@ pub fn draw(pane: Pane, run: &RunView, area: Rect, surface: &mut Surface) {
         Pane::Flight => flight::draw,
         Pane::Log => log::draw,
         Pane::Lesson => lesson::draw,
-        Pane::Network => pictures::network::draw,
-        Pane::Diagram => pictures::diagram::draw,
+        Pane::Network => network::draw,
+        Pane::Diagram => time::diagram::draw,
         Pane::Rules => rules::draw,
         Pane::Properties => properties::draw,
-        Pane::Holdings => pictures::holdings::draw,
+        Pane::Holdings => time::holdings::draw,
         Pane::Tree => tree::draw,
     };
     draw(run, area, surface);

@@ -91,7 +91,7 @@ fn a_deadlock_is_told_as_a_cycle() {
 
 #[test]
 fn plain_ascii_screens_have_no_colour_and_no_other_character() {
-    for entry in algorithms::ALL {
+    for entry in algorithms::all() {
         let lesson = catalogue::find(Path::new(entry.spec.id), None).ok();
         let mut screen = Screen::new(lesson, Theme::plain(Glyphs::Ascii));
         screen.resize(140, 45).press("right*6").act("cut p1->p2").act("crash p3");

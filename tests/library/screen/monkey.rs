@@ -68,7 +68,7 @@ fn survives(mut screen: Screen, seed: u64) {
 
 #[test]
 fn every_algorithm_survives_a_monkey() {
-    for (seed, entry) in (0..).zip(algorithms::ALL) {
+    for (seed, entry) in (0..).zip(algorithms::all()) {
         for processes in [1, 3, 7] {
             println!("{} with {processes} processes, seed {seed}", entry.spec.id);
             survives(Screen::sandbox(entry.spec.id, processes), seed * 10 + u64::from(processes));

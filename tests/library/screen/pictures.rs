@@ -1,5 +1,8 @@
 //! Whole screens. After a change, read each new picture before accepting it (`cargo insta review`).
 
+mod network;
+mod time;
+
 use insta::assert_snapshot;
 
 use super::driver::Screen;

@@ -394,7 +394,7 @@ fn every_algorithm_agrees(faults: &str) -> Vec<Outcome> {
         "topology.processes = 2\noptions.epsilon = 0.5",
         "topology.processes = 2\nworkload.readers = []",
     ];
-    algorithms::ALL.iter().map(|entry| agree_on(entry.spec.id, faults, &settings, 500)).collect()
+    algorithms::all().map(|entry| agree_on(entry.spec.id, faults, &settings, 500)).collect()
 }
 
 macro_rules! for_each_fault {

@@ -8,9 +8,9 @@ use ratatui::style::Style;
 use ratatui::text::Line;
 
 use super::columns::Columns;
-use super::sketch::{Point, Sketch};
 use crate::engine::{Call, LoggedMessage, Record, RecordKind, Relation};
 use crate::model::{Datum, OutputRole, Phase, Pid, Round};
+use crate::tui::canvas::sketch::{Point, Sketch};
 use crate::tui::canvas::{Pane, Surface, Theme, first_visible, split_bottom, split_right};
 use crate::tui::panes::{RunView, facts, log};
 use crate::tui::selection::Selection;

@@ -4,8 +4,8 @@ use std::f64::consts::TAU;
 
 use itertools::Itertools;
 
-use super::sketch::Point;
 use crate::model::{Pid, Roster, Shape, Topology};
+use crate::tui::canvas::sketch::Point;
 
 /// By slot, cells within a patch of that size. `margin` is kept clear at each side for the labels.
 pub fn place(topology: &Topology, roster: &Roster, width: f64, height: f64, margin: f64) -> Vec<Point> {

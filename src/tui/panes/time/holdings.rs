@@ -8,9 +8,9 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
-use super::sketch::{Point, Sketch};
 use crate::engine::Trigger;
 use crate::model::{Pid, Round, Status, Variable};
+use crate::tui::canvas::sketch::{Point, Sketch};
 use crate::tui::canvas::{Pane, Surface, Theme, fitted, padded, split_bottom, split_right, wrapped};
 use crate::tui::panes::{RunView, facts};
 

@@ -6,8 +6,8 @@ use ratatui::style::Style;
 use unicode_width::UnicodeWidthStr;
 
 use super::placement;
-use super::sketch::{Label, Point, Sketch};
 use crate::model::{Pid, Status};
+use crate::tui::canvas::sketch::{Label, Point, Sketch};
 use crate::tui::canvas::{Theme, fitted};
 use crate::tui::panes::{RunView, facts};
 use crate::tui::selection::Selection;

@@ -1,13 +1,16 @@
 //! The picture of the network, with the messages on their way.
 
+mod nodes;
+mod placement;
+
 use itertools::Itertools;
 use ratatui::layout::Rect;
 use ratatui::style::Style;
 
-use super::nodes::{Nodes, Size};
-use super::sketch::{Label, Point, Sketch};
+use self::nodes::{Nodes, Size};
 use crate::engine::{Envelope, RecordKind};
 use crate::model::{Pid, PidSet, Shape, Status, TOKEN, Wiring, words};
+use crate::tui::canvas::sketch::{Label, Point, Sketch};
 use crate::tui::canvas::{Pane, Surface, Theme};
 use crate::tui::panes::RunView;
 use crate::tui::selection::Selection;

@@ -1,0 +1,5 @@
+//! Broadcast: one message to all, reliably or in order.
+
+use super::Entry;
+
+pub const ALL: &[Entry] = &[];

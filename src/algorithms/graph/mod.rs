@@ -1,0 +1,5 @@
+//! Waves, paths and trees, on a network of any shape.
+
+use super::Entry;
+
+pub const ALL: &[Entry] = &[];

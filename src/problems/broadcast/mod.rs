@@ -1,0 +1,5 @@
+//! Broadcast.
+
+use crate::model::ProblemSpec;
+
+pub const ALL: &[&ProblemSpec] = &[];

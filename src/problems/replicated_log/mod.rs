@@ -1,0 +1,5 @@
+//! A replicated log.
+
+use crate::model::ProblemSpec;
+
+pub const ALL: &[&ProblemSpec] = &[];
