@@ -10,6 +10,7 @@ mod election;
 mod global;
 mod graph;
 mod mutex;
+pub mod practice;
 mod replication;
 mod timing;
 

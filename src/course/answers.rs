@@ -7,6 +7,7 @@ use serde::Deserialize;
 use toml::{Spanned, Table, Value};
 
 use super::Quiz;
+use crate::engine::Verb;
 use crate::lesson::{Challenge, Diagnostic, Flaw, Lesson, Source};
 use crate::model::words::{self, Mistake};
 
@@ -112,10 +113,14 @@ impl Answers {
 fn instructions(challenge: &Challenge, lesson: &Lesson) -> String {
     let (spec, usages) = (lesson.setup.spec, challenge.allow.iter().map(|verb| verb.usage()));
     let forms = usages.map(|(form, effect)| format!("  {form}: {effect}")).join("\n");
-    let message = spec.messages.first().filter(|_| forms.contains("MSG")).map(|first| {
-        let kinds = words::list(spec.messages.iter().map(|message| message.kind));
-        format!("\nMSG names a sender, a receiver and a kind, as in p1->p2 {}. The kinds are {kinds}.", first.kind)
-    });
+    let message = spec
+        .messages
+        .first()
+        .filter(|_| challenge.allow.iter().any(|&verb| verb.takes_message() || verb == Verb::Miss))
+        .map(|first| {
+            let kinds = words::list(spec.messages.iter().map(|message| message.kind));
+            format!("\nMSG names a sender, a receiver and a kind, as in p1->p2 {}. The kinds are {kinds}.", first.kind)
+        });
     let (name, terms, message) = (spec.name, challenge.terms(), message.unwrap_or_default());
     format!("Algorithm: {name}. {terms}\nWrite each action in quotes, on a line of its own:\n{forms}{message}")
 }

@@ -3,6 +3,7 @@
 mod detector;
 mod election;
 mod failover;
+mod state;
 mod takeover;
 
 use std::collections::VecDeque;
@@ -158,7 +159,7 @@ impl BuiltIn for Central {
     const ID: &str = "central";
     const NAME: &str = "Central coordinator";
     const SUMMARY: &str = "One process grants the critical section, and queues whoever must wait.";
-    const TIMERS: &[Timer] = failover::TIMERS;
+    const TIMERS: &[Timer] = state::TIMERS;
 
     fn problem(&self) -> MutualExclusion {
         MutualExclusion { servers: PidSet::from_iter([self.coordinator]), has_resources: false }
@@ -166,7 +167,7 @@ impl BuiltIn for Central {
 
     fn code(self, setting: &Setting) -> Arc<dyn Code> {
         if self.failover {
-            Arc::new(failover::Failover { plain: self, round_trip: setting.round_trip() })
+            Arc::new(state::Failover { plain: self, round_trip: setting.round_trip() })
         } else {
             Arc::new(self)
         }

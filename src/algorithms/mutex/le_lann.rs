@@ -1,7 +1,6 @@
 //! Le Lann (1977): a token circles a ring, and only its holder may enter.
 
 mod acknowledge;
-mod election;
 mod monitor;
 mod relay;
 mod remedies;
@@ -111,7 +110,7 @@ impl BuiltIn for LeLann {
     const ID: &str = "le-lann";
     const NAME: &str = "Le Lann's token ring";
     const SUMMARY: &str = "A token circles a ring, and only its holder may enter.";
-    const TIMERS: &[Timer] = &[acknowledge::TIMER, monitor::PERIOD, election::SILENCE, relay::TIMER];
+    const TIMERS: &[Timer] = &[acknowledge::TIMER, monitor::PERIOD, monitor::SILENCE, relay::TIMER];
 
     fn problem(&self) -> MutualExclusion {
         MutualExclusion::default()

@@ -53,7 +53,7 @@ impl Report<'_> {
                 setup.properties().into_iter().map(|property| (property, <&str>::from(engine.standing(property)))),
             ),
             _ => match self.rows(name)? {
-                Rows::Grants => self.outcomes.iter().filter(|one| one.is_grant()).map(grantee).collect(),
+                Rows::Grants { .. } => self.outcomes.iter().filter(|one| one.is_grant()).map(grantee).collect(),
                 Rows::FromHistory(build) => build(self.outcomes),
             },
         })
@@ -68,7 +68,7 @@ impl Report<'_> {
                 (output(item(self.outcomes, index)?)?, rest)
             }
             (_, [index, rest @ ..])
-                if matches!(self.rows(section), Some(Rows::Grants))
+                if matches!(self.rows(section), Some(Rows::Grants { .. }))
                     && engine.counters.grants == self.outcomes.len() as u64 =>
             {
                 (grantee(item(self.outcomes, index)?), rest)

@@ -71,7 +71,7 @@ impl Path {
         let is = |place: usize, name| self.keys.get(place).is_some_and(|key| words::same(key, name));
         let names_process = problems::outputs().any(|kind| kind.form == OutputForm::Process && is(1, kind.name));
         match self.section {
-            own if matches!(report.rows(own), Some(Rows::Grants)) => Sort::Processes,
+            own if matches!(report.rows(own), Some(Rows::Grants { .. })) => Sort::Processes,
             "outputs" if is(1, "process") || names_process => Sort::Processes,
             "processes" if is(1, "queue") || names_process => Sort::Processes,
             "processes" if is(1, "state") => {
@@ -195,10 +195,12 @@ impl Expectation {
     pub fn in_words(&self) -> String {
         let value = words::clean_line(&self.value.to_string().replace('"', ""));
         let keys: Vec<&str> = self.path.keys.iter().map(String::as_str).collect();
+        let own = problems::all().flat_map(|problem| &problem.section).find(|own| own.name == self.path.section);
+        if let (Some(Rows::Grants { none, listed }), []) = (own.map(|own| own.rows), keys.as_slice()) {
+            return if value == "[]" { none.to_string() } else { format!("{listed} {value}") };
+        }
         match (self.path.section, keys.as_slice(), value.as_str()) {
             ("properties", [name], _) => format!("{} {value}", name.replace('-', " ")),
-            ("entries", [], "[]") => "nobody enters".to_string(),
-            ("entries", [], _) => format!("entries in the order {value}"),
             ("messages", ["by_kind", kind], _) => format!("{value} {kind} sent"),
             ("processes", [process, "up"], "true") => format!("{process} up"),
             ("processes", [process, "up"], "false") => format!("{process} down"),

@@ -123,8 +123,8 @@ pub struct Section {
 
 #[derive(Clone, Copy, Debug)]
 pub enum Rows {
-    /// The id of each process that began to hold something.
-    Grants,
+    /// The id of each process that began to hold something. With the words for none, and those before a list of them.
+    Grants { none: &'static str, listed: &'static str },
     /// Only for such a section does a run keep its invocations too.
     FromHistory(fn(&[Outcome]) -> Value),
 }

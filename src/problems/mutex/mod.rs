@@ -71,7 +71,10 @@ pub const SPEC: ProblemSpec = ProblemSpec {
         values: |_, _| Vec::new(),
         bound: "{each} may ask {times}",
     }],
-    section: Some(Section { name: "entries", rows: Rows::Grants }),
+    section: Some(Section {
+        name: "entries",
+        rows: Rows::Grants { none: "nobody enters", listed: "entries in the order" },
+    }),
     legend: &["╌ wanting", "█ inside"],
     costing: Some(Costing {
         unit: "entry",

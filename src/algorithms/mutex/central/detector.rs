@@ -1,18 +1,8 @@
 //! Telling a long wait from a crash: whoever waits pings the one that it waits for.
 
-use super::failover::{Failover, State};
-use super::takeover::Role;
+use super::state::{Detector, Failover, PING, PONG, Role, State, stop_detector};
 use super::{Message, Mode};
 use crate::model::*;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Detector {
-    Trusting(Pid),
-    Pinged(Pid),
-}
-
-pub const PING: Timer = Timer::period("ping");
-pub const PONG: Timer = Timer::time_out("pong");
 
 const ROUND_TRIPS_BETWEEN_PINGS: Ticks = 2;
 
@@ -30,13 +20,13 @@ impl Failover {
         if awaited != state.detector.map(Detector::target) {
             match awaited {
                 Some(target) => self.trust(state, target, node),
-                None => stop(state, node),
+                None => stop_detector(state, node),
             }
         }
     }
 
     fn trust(&self, state: &mut State, target: Pid, node: &mut Node<Message>) {
-        stop(state, node);
+        stop_detector(state, node);
         state.detector = Some(Detector::Trusting(target));
         node.set_timer(PING, ROUND_TRIPS_BETWEEN_PINGS * self.round_trip);
     }
@@ -79,14 +69,6 @@ pub fn on_ping(state: &State, from: Pid, node: &mut Node<Message>) {
         node.because(ANSWER_PING, || "answers: it is still inside".into());
     } else {
         node.because(ANSWER_PING, || format!("stays silent: it knows of nothing owed to {from}"));
-    }
-}
-
-pub fn stop(state: &mut State, node: &mut Node<Message>) {
-    match state.detector.take() {
-        Some(Detector::Trusting(_)) => node.cancel_timer(PING),
-        Some(Detector::Pinged(_)) => node.cancel_timer(PONG),
-        None => {}
     }
 }
 

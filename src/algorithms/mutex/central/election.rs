@@ -1,18 +1,8 @@
 //! Choosing the next coordinator, by the Bully algorithm.
 
 use super::Message;
-use super::failover::{Failover, State};
+use super::state::{ANNOUNCEMENT, ANSWER, Election, Failover, State, end_election};
 use crate::model::*;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::IntoStaticStr)]
-#[strum(serialize_all = "lowercase")]
-pub enum Election {
-    Called,
-    Outranked,
-}
-
-pub const ANSWER: Timer = Timer::time_out("answer");
-pub const ANNOUNCEMENT: Timer = Timer::time_out("announcement");
 
 impl Failover {
     const CALL: Rule = Rule::new("To call an election", "send ELECTION to every higher id.");
@@ -49,23 +39,15 @@ impl Failover {
 
     const WIN: Rule = Rule::new("No OK in time", "take over: send COORDINATOR to everyone.");
     pub fn on_no_ok(&self, state: &mut State, node: &mut Node<Message>) {
-        end(state, node);
+        end_election(state, node);
         self.take_over(state, node);
         node.because(Self::WIN, || "has no OK: takes over, and asks everyone's status".into());
     }
 
     pub fn on_no_announcement(&self, state: &mut State, node: &mut Node<Message>) {
-        end(state, node);
+        end_election(state, node);
         node.because(Self::GIVE_WAY, || "has heard from no winner".into());
         self.call_election(state, node);
-    }
-}
-
-pub fn end(state: &mut State, node: &mut Node<Message>) {
-    match state.election.take() {
-        Some(Election::Called) => node.cancel_timer(ANSWER),
-        Some(Election::Outranked) => node.cancel_timer(ANNOUNCEMENT),
-        None => {}
     }
 }
 

@@ -1,32 +1,10 @@
 //! The remedy for a crash, in three parts: a failure [`detector`] notices it, an [`election`] picks the
 //! highest live id, and the winner's [`takeover`] rebuilds the holder and the queue.
 
-use super::detector::{self, Detector};
-use super::election::{self, Election};
-use super::takeover::{self, Role};
-use super::{Central, Message, Mode, handle_under, tell_queued};
+use super::state::{ANNOUNCEMENT, ANSWER, Election, Failover, PING, PONG, Role, STATUS, State};
+use super::{Message, Mode, detector, election, handle_under, takeover, tell_queued};
 use crate::model::*;
 use crate::problems::mutex::{Event, Input};
-
-/// The default is what a crash leaves: not even who coordinates, which may change while the process is down.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct State {
-    pub plain: super::State,
-    /// The only process whose REPLY it obeys.
-    pub coordinator: Option<Pid>,
-    pub role: Role,
-    pub election: Option<Election>,
-    pub detector: Option<Detector>,
-}
-
-#[derive(Clone)]
-pub struct Failover {
-    pub plain: Central,
-    pub round_trip: Ticks,
-}
-
-pub const TIMERS: &[Timer] =
-    &[detector::PING, detector::PONG, election::ANSWER, election::ANNOUNCEMENT, takeover::STATUS];
 
 impl Failover {
     const REJOIN: Rule = Rule::new("After a crash", "follow no coordinator; to enter, call an election.");
@@ -70,11 +48,11 @@ impl Failover {
 
     fn on_timeout(&self, state: &mut State, timer: Timer, node: &mut Node<Message>) {
         match timer {
-            detector::PING => self.ping(state, node),
-            detector::PONG => self.on_no_pong(state, node),
-            election::ANSWER => self.on_no_ok(state, node),
-            election::ANNOUNCEMENT => self.on_no_announcement(state, node),
-            takeover::STATUS => takeover::on_no_status(state, node),
+            PING => self.ping(state, node),
+            PONG => self.on_no_pong(state, node),
+            ANSWER => self.on_no_ok(state, node),
+            ANNOUNCEMENT => self.on_no_announcement(state, node),
+            STATUS => takeover::on_no_status(state, node),
             _ => {}
         }
     }

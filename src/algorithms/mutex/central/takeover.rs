@@ -7,20 +7,9 @@
 //! - A process that is silent for a round trip has crashed, so it is not inside and obeys nobody.
 //! - If two announcements cross, the later one unseats the earlier winner before it can grant.
 
-use super::failover::{Failover, State};
-use super::{Message, Mode, detector, election};
+use super::state::{Failover, Role, STATUS, State, end_election, stop_detector};
+use super::{Message, Mode};
 use crate::model::*;
-
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Role {
-    #[default]
-    Client,
-    /// With those that have yet to answer.
-    Asking(PidSet),
-    Serving,
-}
-
-pub const STATUS: Timer = Timer::time_out("status");
 
 impl Failover {
     pub fn take_over(&self, state: &mut State, node: &mut Node<Message>) {
@@ -39,8 +28,8 @@ pub fn on_coordinator(state: &mut State, from: Pid, node: &mut Node<Message>) {
         node.cancel_timer(STATUS);
         node.because(FOLLOW, || "steps down".into());
     }
-    election::end(state, node);
-    detector::stop(state, node);
+    end_election(state, node);
+    stop_detector(state, node);
     state.coordinator = Some(from);
     node.send(from, Message::Status { mode: state.plain.mode });
     let status = match state.plain.mode {

@@ -8,8 +8,9 @@
 //! A process that crashes between passing a probe on and answering ALIVE has that probe sent twice.
 //! Probes are odd and even in turn, so that the copy is not taken for the next one.
 
+use std::cmp::Ordering;
+
 use super::Message;
-use super::election::{self, SILENCE};
 use super::relay::{self, Relay};
 use crate::model::*;
 use crate::problems::mutex::Event;
@@ -44,9 +45,9 @@ pub enum Verdict {
 /// One process's part in the monitoring.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Monitor {
-    pub(super) monitoring: Monitoring,
-    pub(super) role: Role,
-    pub(super) relay: Relay,
+    monitoring: Monitoring,
+    role: Role,
+    relay: Relay,
     /// It may have sent the token past someone since the last probe.
     made_detour: bool,
     /// Whether its own latest probe was an even one.
@@ -54,6 +55,7 @@ pub struct Monitor {
 }
 
 pub const PERIOD: Timer = Timer::period("probe");
+pub const SILENCE: Timer = Timer::time_out("silence");
 
 impl Monitor {
     pub fn new(monitoring: Monitoring, around: Surroundings) -> Monitor {
@@ -97,7 +99,7 @@ impl Monitor {
 
     const PROBE: Rule =
         Rule::new("As the monitor, now and then", "send PROBE round the ring, one at a time, odd and even in turn.");
-    pub(super) fn probe(&mut self, holds_token: bool, node: &mut Node<Message>) {
+    fn probe(&mut self, holds_token: bool, node: &mut Node<Message>) {
         node.because(Self::PROBE, || "sends a probe to find the token".into());
         self.even = !self.even;
         let probe = Message::Probe { by: node.me.id(), even: self.even, marked: self.must_mark(holds_token, node) };
@@ -174,6 +176,65 @@ impl Monitor {
     }
 }
 
+/// Choosing the monitor, after Chang and Roberts. The winner's first probe is its announcement.
+///
+/// A needless election is harmless. The winner's ELECTION has been all round the ring, so it has
+/// deposed any other monitor and, on FIFO channels, pushed its own old probes home ahead of it.
+impl Monitor {
+    const CALL: Rule = Rule::new(
+        "As the first holder, or after a long time with no PROBE",
+        "send ELECTION with your id round the ring.",
+    );
+    pub fn call_first_election(&mut self, node: &mut Node<Message>) {
+        node.because(Self::CALL, || "calls an election for a monitor".into());
+        self.stand(node);
+    }
+
+    fn on_silence(&mut self, node: &mut Node<Message>) {
+        node.because(Self::CALL, || "calls an election: no probe has come".into());
+        self.stand(node);
+    }
+
+    const YIELD: Rule = Rule::new("On ELECTION with a higher id", "pass it on: you are not the monitor.");
+    const OUTBID: Rule =
+        Rule::new("On ELECTION with a lower id", "drop it. Send your own, unless you are a candidate or the monitor.");
+    const WIN: Rule = Rule::new("On your own ELECTION", "you are the monitor: probe at once.");
+    fn on_election(&mut self, candidate: Pid, holds_token: bool, node: &mut Node<Message>) {
+        match (candidate.cmp(&node.me), self.role) {
+            (Ordering::Greater, _) => {
+                node.because(Self::YIELD, || format!("passes it on: {candidate} is higher"));
+                self.send_round(Role::Follower(None), Message::Election { candidate: candidate.id() }, node);
+            }
+            (Ordering::Less, Role::Follower(_)) => {
+                node.because(Self::OUTBID, || format!("sends its own id instead: {candidate} is lower"));
+                self.stand(node);
+            }
+            (Ordering::Less, Role::Candidate) => {
+                node.because(Self::OUTBID, || "drops it: its own id is already going round".into())
+            }
+            (Ordering::Less, _) => node.because(Self::OUTBID, || "drops it: it is the monitor already".into()),
+            (Ordering::Equal, Role::Candidate) => {
+                node.because(Self::WIN, || "is elected monitor".into());
+                self.probe(holds_token, node);
+            }
+            (Ordering::Equal, _) => node.ignore("it is no longer a candidate"),
+        }
+    }
+
+    fn stand(&mut self, node: &mut Node<Message>) {
+        self.send_round(Role::Candidate, Message::Election { candidate: node.me.id() }, node);
+    }
+
+    /// Whatever goes round should be followed by a probe before long.
+    fn send_round(&mut self, role: Role, message: Message, node: &mut Node<Message>) {
+        if std::mem::replace(&mut self.role, role) == Role::Resting {
+            node.cancel_timer(PERIOD);
+        }
+        self.relay.forward(message, node);
+        node.set_timer(SILENCE, self.monitoring.silence());
+    }
+}
+
 impl Monitoring {
     pub fn new(setting: &Setting, is_literal: bool) -> Monitoring {
         Monitoring {
@@ -203,7 +264,7 @@ pub fn rules(is_literal: bool) -> Vec<Rule> {
     let replace = if is_literal { Monitor::REPLACE_LITERALLY } else { Monitor::REPLACE };
     [
         &[Monitor::PROBE, Monitor::FORWARD, Monitor::FOUND, replace][..],
-        &election::RULES,
+        &[Monitor::CALL, Monitor::YIELD, Monitor::OUTBID, Monitor::WIN],
         &relay::RULES,
         &[Monitor::DETOUR],
     ]
