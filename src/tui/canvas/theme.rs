@@ -3,6 +3,11 @@
 use ratatui::style::{Color, Style};
 
 use super::glyphs::Glyphs;
+use crate::model::Tone;
+
+/// Colours to tell things apart by, neighbours far from each other. None is the red of a fault or the token's orange.
+const SERIES: [u8; 12] = [32, 136, 162, 30, 98, 64, 131, 67, 169, 94, 71, 243];
+const WHITE: Color = Color::Indexed(231);
 
 #[derive(Clone, Copy, Debug)]
 pub struct Theme {
@@ -15,6 +20,7 @@ pub struct Theme {
     pub bad: Style,
     pub waiting: Style,
     pub token: Style,
+    series: &'static [u8],
 }
 
 impl Theme {
@@ -33,6 +39,7 @@ impl Theme {
             bad: tone(196).bold(),
             waiting: tone(133),
             token: tone(166).bold(),
+            series: &SERIES,
             ..Theme::plain(glyphs)
         }
     }
@@ -50,6 +57,35 @@ impl Theme {
             bad: plain.bold(),
             waiting: plain,
             token: plain.bold(),
+            series: &[],
+        }
+    }
+
+    pub fn is_coloured(&self) -> bool {
+        !self.series.is_empty()
+    }
+
+    pub fn tone(&self, tone: Tone) -> Style {
+        match tone {
+            Tone::Plain => Style::new(),
+            Tone::Faint => self.faint,
+            Tone::Good => self.good,
+            Tone::Bad => self.bad,
+            Tone::Series(place) => self.series(place),
+        }
+    }
+
+    /// One of a series of colours, which starts again after the twelfth.
+    pub fn series(&self, place: usize) -> Style {
+        let colour = place.checked_rem(self.series.len()).map(|place| Color::Indexed(self.series[place]));
+        Style { fg: colour, ..Style::new() }
+    }
+
+    /// White on the style's colour, or in reverse if it has none.
+    pub fn filled(&self, style: Style) -> Style {
+        match style.fg {
+            Some(colour) => Style::new().fg(WHITE).bg(colour).bold(),
+            None => style.reversed(),
         }
     }
 }
