@@ -30,7 +30,8 @@ pub fn depends_on_load(subject: &Subject) -> bool {
 
 pub fn point(subject: &Subject, processes: usize, load: Load) -> Result<Point, Diagnostic> {
     let setup = setup(subject, processes, load)?;
-    let prediction = setup.profile.formula.as_ref().map(|formula| formula.at(processes, load));
+    let prediction =
+        setup.profile.formula.as_ref().map(|formula| formula.at(processes, setup.topology.edge_count(), load));
     let costs = match (setup.spec.problem.closing(), load) {
         (Some(_), Load::Light) => entries_in_turn(setup),
         (Some(_), Load::Heavy) => entries_under_contention(setup),

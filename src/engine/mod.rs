@@ -140,7 +140,7 @@ impl Engine {
             is_unharmed: setup.initial_states.iter().all(|state| !state.down),
             rng,
             choices: Choices::new(&setup),
-            judge: setup.problem.judge(roster),
+            judge: setup.judge(),
             truths: Truths::default(),
             violations: BTreeMap::new(),
             run_state: RunState::Moving,

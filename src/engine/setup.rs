@@ -10,8 +10,8 @@ use super::{Strategy, Workload};
 use crate::expression::Assertions;
 use crate::model::machine::Code;
 use crate::model::{
-    Datum, Operation, Options, Pid, PidSet, Problem, Profile, Property, Roster, Shape, Spec, Stamp, Surroundings,
-    Ticks, Topology,
+    Datum, Judge, Operation, Options, Pid, PidSet, Problem, Profile, Property, Roster, Shape, Spec, Stamp,
+    Surroundings, Ticks, Topology,
 };
 
 /// The most events in a run, and the most messages in flight, unless the user asks for more.
@@ -48,6 +48,10 @@ impl Setup {
     pub fn properties(&self) -> Vec<Property> {
         let own = self.assertions.list.iter().map(|assertion| assertion.property);
         self.spec.problem.properties.iter().copied().chain(own).collect()
+    }
+
+    pub fn judge(&self) -> Box<dyn Judge> {
+        self.problem.judge_on(&self.roster, &self.topology)
     }
 
     /// A random shape follows the seed.

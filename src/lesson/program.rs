@@ -144,7 +144,6 @@ impl Lesson {
 
 /// Puts into the profile what a program says of itself.
 fn describe(setup: &mut Setup, about: &About) {
-    let ends: usize = setup.roster.iter().map(|process| setup.topology.neighbours(process).len()).sum();
     let number = |letter: char| match setup.options.iter().find(|(name, _)| name.chars().eq([letter]))?.1.as_ref()? {
         OptionValue::Count(count) => Some(*count as f64),
         OptionValue::Free(value) => value.as_f64(),
@@ -152,7 +151,7 @@ fn describe(setup: &mut Setup, about: &About) {
     };
     let value = |letter| match letter {
         'n' | 'N' => Some(setup.roster.len() as f64),
-        'e' | 'E' => Some((ends / 2) as f64),
+        'e' | 'E' => Some(setup.topology.edge_count() as f64),
         other => number(other),
     };
     (setup.profile.rules, setup.profile.needs_fifo) =

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::fmt;
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
-use super::{OptionSpec, Pid, ProblemSpec, Property, Timer, Wiring};
+use super::{OptionSpec, Pid, ProblemSpec, Property, Shape, Timer, Wiring};
 
 /// The kind of message that the screen draws as the token.
 pub const TOKEN: &str = "TOKEN";
@@ -87,6 +87,8 @@ pub enum Fit {
     About,
     #[strum(to_string = "at least")]
     AtLeast,
+    #[strum(to_string = "at most")]
+    AtMost,
 }
 
 /// Messages for each of the problem's units of work, with no fault and equal delays.
@@ -103,17 +105,21 @@ impl Fit {
     }
 }
 
-/// The message cost as a function of the number of processes and the load.
+/// The message cost as a function of the numbers of processes and edges, and the load.
 #[derive(Clone)]
-pub struct Formula(Arc<dyn Fn(f64, Load) -> Prediction + Send + Sync>);
+pub struct Formula(Arc<dyn Fn(f64, f64, Load) -> Prediction + Send + Sync>);
 
 impl Formula {
     pub fn new(formula: impl Fn(f64, Load) -> Prediction + Send + Sync + 'static) -> Formula {
+        Formula::with_edges(move |processes, _, load| formula(processes, load))
+    }
+
+    pub fn with_edges(formula: impl Fn(f64, f64, Load) -> Prediction + Send + Sync + 'static) -> Formula {
         Formula(Arc::new(formula))
     }
 
-    pub fn at(&self, processes: usize, load: Load) -> Prediction {
-        self.0(processes as f64, load)
+    pub fn at(&self, processes: usize, edges: usize, load: Load) -> Prediction {
+        self.0(processes as f64, edges as f64, load)
     }
 }
 
@@ -127,6 +133,8 @@ impl fmt::Debug for Formula {
 #[derive(Clone, Debug, Default)]
 pub struct Profile {
     pub wiring: Wiring,
+    /// The shape that it has unless a lesson says, where that is not its wiring's.
+    pub usual_shape: Option<Shape>,
     /// The root of the spanning tree that it starts with, if it uses one.
     pub root: Option<Pid>,
     pub rules: Vec<Rule>,

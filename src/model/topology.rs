@@ -26,6 +26,8 @@ pub enum Wiring {
     Complete,
     /// From each process to the next.
     Ring,
+    /// Between each process and the next, in both directions.
+    TwoWayRing,
     /// From everyone to this process.
     Hub(Pid),
     /// Some path between any two.
@@ -37,7 +39,7 @@ impl Wiring {
     pub fn natural_shape(self) -> Shape {
         match self {
             Wiring::Complete | Wiring::Any => Shape::Complete,
-            Wiring::Ring => Shape::Ring,
+            Wiring::Ring | Wiring::TwoWayRing => Shape::Ring,
             Wiring::Hub(_) => Shape::Star,
             Wiring::Connected => Shape::Tree,
         }
@@ -114,6 +116,10 @@ impl Topology {
         &self.neighbours[process.slot()]
     }
 
+    pub fn edge_count(&self) -> usize {
+        self.neighbours.iter().map(PidSet::len).sum::<usize>() / 2
+    }
+
     pub fn linked(&self, a: Pid, b: Pid) -> bool {
         a == b || self.neighbours(a).contains(b)
     }
@@ -140,7 +146,7 @@ impl Topology {
         match wiring {
             Wiring::Any => None,
             Wiring::Complete => roster.iter().array_combinations().map(|[a, b]| (a, b)).find(unlinked),
-            Wiring::Ring => roster.iter().map(|p| (p, roster.after(p))).find(unlinked),
+            Wiring::Ring | Wiring::TwoWayRing => roster.iter().map(|p| (p, roster.after(p))).find(unlinked),
             Wiring::Hub(hub) => roster.iter().map(|p| (p, hub)).find(unlinked),
             Wiring::Connected => {
                 let parents = self.parents_toward(roster.first());
@@ -174,8 +180,7 @@ mod tests {
         ];
         for (shape, links) in cases {
             let topology = Topology::regular(shape, &roster, roster.first());
-            let ends: usize = roster.iter().map(|p| topology.neighbours(p).len()).sum();
-            assert_eq!(ends, 2 * links, "{shape}");
+            assert_eq!(topology.edge_count(), links, "{shape}");
             assert_eq!(topology.gap(Wiring::Connected, &roster), None, "{shape}");
         }
     }

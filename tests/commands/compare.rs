@@ -90,6 +90,7 @@ fn every_algorithm_compares_and_meets_its_own_formula() {
             match row["fit"].as_str() {
                 Some("exactly") => assert_eq!(row["messages"], row["predicted"], "{row}"),
                 Some("at least") => assert!(ratio() >= 1.0, "{row}"),
+                Some("at most") => assert!(ratio() <= 1.0, "{row}"),
                 Some(_) => assert!((0.75..1.25).contains(&ratio()), "{row}"),
                 None => assert!(figure(&row, "messages") > 0.0, "{row}"),
             }

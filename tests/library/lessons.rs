@@ -45,7 +45,7 @@ fn a_challenge_has_a_solution_and_is_not_met_by_waiting() {
 fn the_lessons_on_raymond_quote_the_formula_that_compare_measures() {
     for id in ["raymond-two-leaves", "raymond-on-a-line"] {
         let lesson = catalogue::find(id.as_ref(), None).unwrap();
-        let formula = lesson.setup.profile.formula.as_ref().unwrap().at(7, Load::Light).text;
+        let formula = lesson.setup.profile.formula.as_ref().unwrap().at(7, 6, Load::Light).text;
         let rule = lesson.steps.last().unwrap().say.clone().unwrap();
         assert!(rule.contains(formula) && lesson.setup.profile.cost.contains(formula), "{id}");
     }

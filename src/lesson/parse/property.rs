@@ -55,7 +55,7 @@ fn assertion(name: &Text, table: &PropertyFile, setup: &Setup, source: &Source) 
     let meaning = words::shorten(&words::clean_line(&meaning), MOST_MEANING_CHARS);
     let before = &source.text[..start.unwrap_or(text.span().start)];
     let origin = (1 + before.matches('\n').count(), 1 + before.chars().rev().take_while(|&c| c != '\n').count());
-    let judge = setup.problem.judge(&setup.roster);
+    let judge = setup.judge();
     let awaited = match mode {
         Mode::Always => Vec::new(),
         Mode::Finally | Mode::Sometimes => expression.late_fields(|name| judge.absence("", name).is_some()),
@@ -70,7 +70,7 @@ fn assertion(name: &Text, table: &PropertyFile, setup: &Setup, source: &Source) 
 }
 
 fn compile(text: &str, setup: &Setup) -> Result<Expression, Slip> {
-    let (expression, judge) = (Expression::compile(text, &setup.roster)?, setup.problem.judge(&setup.roster));
+    let (expression, judge) = (Expression::compile(text, &setup.roster)?, setup.judge());
     let is_unknown = |name| !Observation::may_have(&*judge, setup.roster.first(), name);
     if let Some((name, span)) = expression.optional_fields().into_iter().find(|(name, _)| is_unknown(name)) {
         let remedy = format!("check its spelling; a variable is `.state.{name}`");

@@ -37,7 +37,7 @@ pub fn read(file: &LessonFile) -> Result<Setup, Flaw> {
     };
     Ok(Setup {
         spec,
-        topology: topology::topology(&file.topology, &roster, profile.wiring, name)?,
+        topology: topology::topology(&file.topology, &roster, &profile, name)?,
         initial_states: roster.iter().map(beginning).collect::<Result<_, _>>()?,
         workload: workload::read(&file.workload, spec.problem, &*problem, &roster)?,
         seed: optional(&file.seed, |seed| values::whole(seed, 0..=i64::MAX as u64))?.unwrap_or(1),

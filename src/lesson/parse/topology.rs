@@ -10,7 +10,7 @@ use super::source::{At, Flaw};
 use super::values;
 use crate::engine::MAX_TICKS;
 use crate::model::words::{self, Mistake};
-use crate::model::{Id, MAX_PROCESSES, Pid, Roster, Shape, Topology, Wiring};
+use crate::model::{Id, MAX_PROCESSES, Pid, Profile, Roster, Shape, Topology, Wiring};
 
 pub fn roster(processes: &Value) -> Result<Roster, Mistake> {
     let count = match processes {
@@ -72,8 +72,9 @@ fn free_name(name: &str, roster: &Roster) -> Result<String, Mistake> {
     }
 }
 
-pub fn topology(file: &TopologyFile, roster: &Roster, wiring: Wiring, algorithm: &Text) -> Result<Topology, Flaw> {
-    let natural = wiring.natural_shape();
+pub fn topology(file: &TopologyFile, roster: &Roster, profile: &Profile, algorithm: &Text) -> Result<Topology, Flaw> {
+    let wiring = profile.wiring;
+    let natural = profile.usual_shape.unwrap_or(wiring.natural_shape());
     let shape = match &file.shape {
         Some(name) => values::named("shape", name)?,
         None if file.edges.is_some() && natural != Shape::Tree => Shape::Custom,

@@ -18,11 +18,16 @@ pub use property::{Property, Violation};
 pub use task::{Repetition, Task, Urgency};
 
 use super::words::Mistake;
-use super::{BadOption, Datum, FromOption, OptionSpec, Options, Pid, PidSet, Roster, Setting, Timing};
+use super::{BadOption, Datum, FromOption, OptionSpec, Options, Pid, PidSet, Roster, Setting, Timing, Topology};
 
 /// A problem as one lesson poses it: with its inputs, and with who plays which part.
 pub trait Problem: Send + Sync {
     fn judge(&self, roster: &Roster) -> Box<dyn Judge>;
+
+    /// The judge of a run on this graph. Most need not know it.
+    fn judge_on(&self, roster: &Roster, _topology: &Topology) -> Box<dyn Judge> {
+        self.judge(roster)
+    }
 
     /// Who does the task unless the lesson says. `None` if neither it nor its operation has a meaning here.
     fn performers(&self, _task: &Task, roster: &Roster) -> Option<PidSet> {

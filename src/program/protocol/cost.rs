@@ -15,7 +15,8 @@ impl Cost {
     pub fn parse(text: &str) -> Result<Cost, Mistake> {
         let text = words::clean_line(text);
         let fitted = |fit: Fit| Some((fit, text.trim().strip_prefix(&fit.to_string())?.trim()));
-        let (fit, formula) = fitted(Fit::About).or_else(|| fitted(Fit::AtLeast)).unwrap_or((Fit::Exactly, text.trim()));
+        let (fit, formula) =
+            [Fit::About, Fit::AtLeast, Fit::AtMost].into_iter().find_map(fitted).unwrap_or((Fit::Exactly, text.trim()));
         if formula.chars().count() <= MOST_CHARS && evaluate(formula, &|_| Some(1.0)).is_some() {
             return Ok(Cost { fit, formula: words::intern(formula) });
         }
