@@ -68,7 +68,7 @@ impl BesideFile {
         file.process = self.process.unwrap_or(file.process);
         file.network = self.network.unwrap_or(file.network);
         file.workload = self.workload.unwrap_or(file.workload);
-        (file.check, file.seat) = Default::default();
+        (file.check, file.seat, file.hide) = Default::default();
         for step in &mut file.step {
             let own = step.beside.take().unwrap_or_default();
             let actions = own.actions.unwrap_or_else(|| std::mem::take(&mut step.actions));

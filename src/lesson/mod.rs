@@ -1,6 +1,7 @@
 //! Lessons: read from TOML and checked, run against what they expect, and written back.
 
 mod beside;
+mod focus;
 pub mod library;
 pub mod parse;
 mod program;
@@ -13,6 +14,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 pub use beside::{Beside, Views};
+pub use focus::{Hidden, Lead};
 pub use parse::file::{ContactsFile, Schedule};
 pub use parse::limits::FileKind;
 pub use parse::scope::{Budget, Fault, Origin, Scope};
@@ -48,6 +50,9 @@ pub struct Lesson {
     pub scope: Scope,
     /// The process from whose seat the screen opens.
     pub seat: Option<Pid>,
+    pub hidden: Hidden,
+    /// Whether the screen shows vector clocks.
+    pub shows_vectors: bool,
     pub beside: Option<Box<Beside>>,
     /// The memory that its timelines must share with others.
     pub pool: Option<Arc<Pool>>,
@@ -119,6 +124,10 @@ impl Lesson {
         }
         let judged = either(&setup, &kept, &breaks);
         let seat = parse::values::optional(&file.seat, |seat| parse::values::process(seat, &setup.roster))?;
+        let mut hidden = Hidden::default();
+        file.hide.iter().try_for_each(|kind| hidden.add(kind.get_ref(), &setup).at(kind))?;
+        // With nothing to judge, the clocks are the subject.
+        let is_about_order = setup.properties().is_empty() || breaks.iter().any(|one| one.needs_causality);
         let marking = file.marking.as_ref().map(|marking| marking.read(&setup.roster)).transpose()?;
         setup.max_events = marking.as_ref().map_or(setup.max_events, |marking| marking.most_events.into());
         Ok(Lesson {
@@ -136,6 +145,8 @@ impl Lesson {
             challenge,
             scope,
             seat,
+            hidden,
+            shows_vectors: file.vectors.unwrap_or(is_about_order),
             beside: None,
             runner: None,
             pool: None,

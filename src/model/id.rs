@@ -207,6 +207,25 @@ impl Roster {
         self.names[process.slot()].as_deref()
     }
 
+    /// Its name, or else its id.
+    pub fn called(&self, process: Pid) -> String {
+        self.name(process).map_or_else(|| process.to_string(), str::to_string)
+    }
+
+    /// The text with each word such as `p2` replaced by that process's name, if it has one.
+    pub fn named(&self, text: &str) -> String {
+        let name = |word: &str| {
+            let id = Id::parse(word).filter(|id| word == format!("p{}", id.0))?;
+            self.name(self.find(id)?)
+        };
+        let is_break = |c: char| !c.is_alphanumeric() && c != '_';
+        let pieces = text.split_inclusive(is_break).flat_map(|piece| {
+            let word = piece.trim_end_matches(is_break);
+            [name(word).unwrap_or(word), &piece[word.len()..]]
+        });
+        pieces.collect()
+    }
+
     pub fn set_name(&mut self, process: Pid, name: String) {
         self.names[process.slot()] = Some(name);
     }
@@ -252,5 +271,6 @@ mod tests {
             assert_eq!(roster.resolve(spelling), Ok(second));
         }
         assert!(roster.resolve("p4").is_err());
+        assert_eq!(roster.named("p2's (2, p2) p1→p2 p22 step2 p02"), "Ζωή's (2, Ζωή) p1→Ζωή p22 step2 p02");
     }
 }

@@ -56,6 +56,13 @@ pub struct LessonFile {
     /// The process from whose seat the screen opens.
     #[schemars(schema_with = "forms::process")]
     pub seat: Option<Any>,
+    /// Kinds of message that the screen and the log leave out, such as "HEARTBEAT".
+    #[serde(default)]
+    #[schemars(schema_with = "forms::strings")]
+    pub hide: Vec<Text>,
+    /// Whether vector clocks are shown. By default, only where the lesson is about clocks or causal order.
+    #[schemars(schema_with = "forms::flag")]
+    pub vectors: Option<bool>,
     /// What is judged. By default, all that the algorithm promises.
     #[schemars(schema_with = "forms::properties")]
     pub properties: Option<Vec<Text>>,
@@ -288,6 +295,12 @@ pub struct StepFile {
     /// Shown with the right answer.
     #[schemars(schema_with = "forms::string")]
     pub explain: Option<Text>,
+    /// What leads the screen, from this step on.
+    #[schemars(schema_with = "forms::view")]
+    pub view: Option<Text>,
+    /// The process to look at in this step, or a list of them.
+    #[schemars(schema_with = "forms::some_processes")]
+    pub look: Option<Any>,
     /// What the second run does and expects in this step.
     #[schemars(schema_with = "forms::table")]
     pub beside: Option<BesideStepFile>,

@@ -6,6 +6,7 @@ use serde_json::{Map, Value};
 use strum::VariantArray;
 
 use crate::engine::{Order, Strategy, Verb};
+use crate::lesson::focus::Lead;
 use crate::model::{MAX_PROCESSES, Shape, Timing};
 use crate::{algorithms, problems};
 
@@ -53,6 +54,7 @@ forms! {
     string: { "type": "string" }
     strings: { "type": "array", "items": { "type": "string" } }
     table: { "type": "object", "additionalProperties": true }
+    flag: { "type": "boolean" }
     count: { "type": "integer", "minimum": 0 }
     positive: { "type": "integer", "minimum": 1 }
     probability: { "type": "number", "minimum": 0, "maximum": 1 }
@@ -62,6 +64,7 @@ forms! {
     roster: { "type": ["integer", "array"], "minimum": 1, "maximum": MAX_PROCESSES }
     process: { "type": ["integer", "string"] }
     processes: { "type": "array", "items": { "type": ["integer", "string"] } }
+    some_processes: { "type": ["integer", "string", "array"], "items": { "type": ["integer", "string"] } }
     pair: { "type": "array", "items": { "type": ["integer", "string"] }, "minItems": 2, "maxItems": 2 }
     edges: {
         "type": "array",
@@ -73,6 +76,7 @@ forms! {
     problem: { "enum": names(problems::all()) }
     timing: { "enum": names(Timing::VARIANTS) }
     shape: { "enum": names(Shape::VARIANTS) }
+    view: { "enum": names(Lead::VARIANTS) }
     order: { "enum": names(Order::VARIANTS) }
     strategy: { "enum": names(Strategy::VARIANTS) }
     verbs: { "type": "array", "items": { "enum": names(Verb::all()) } }

@@ -7,9 +7,10 @@ use super::file::{StepFile, Text};
 use super::source::{At, Flaw, Span};
 use super::values;
 use crate::engine::{Command, Report, Setup};
+use crate::lesson::focus::Lead;
 use crate::lesson::run::expect::{Expectation, Path, Sort};
-use crate::model::Datum;
 use crate::model::words::{self, Mistake};
+use crate::model::{Datum, PidSet};
 
 #[derive(Clone, Debug)]
 pub struct Step {
@@ -17,6 +18,9 @@ pub struct Step {
     pub question: Option<Question>,
     pub commands: Vec<(Command, Span)>,
     pub expectations: Vec<Expectation>,
+    /// It holds until a later step names another.
+    pub view: Option<Lead>,
+    pub look: PidSet,
 }
 
 /// Asked before the step's actions run, and answered after them.
@@ -51,11 +55,17 @@ impl Step {
     pub fn read(file: &StepFile, setup: &Setup) -> Result<Step, Flaw> {
         let command = |text: &Text| Ok((Command::parse(text.get_ref(), setup).at(text)?, text.span()));
         let expectations = file.expect.iter().map(|(path, value)| Expectation::read(path, value));
+        let look = |whom: &toml::Value| match whom.is_array() {
+            true => values::processes(whom, &setup.roster),
+            false => values::process(whom, &setup.roster).map(|process| PidSet::from_iter([process])),
+        };
         Ok(Step {
             say: file.say.as_deref().map(prose),
             question: Question::read(file)?,
             commands: file.actions.iter().map(command).try_collect()?,
             expectations: expectations.flatten_ok().try_collect()?,
+            view: file.view.as_ref().map(|view| values::named("view", view)).transpose()?,
+            look: values::optional(&file.look, look)?.unwrap_or_default(),
         })
     }
 

@@ -83,7 +83,7 @@ pub(crate) fn document(lesson: &Lesson) -> Table {
     document
 }
 
-/// A step that was cut short keeps only its text: its question and its figures are about its end.
+/// A step that was cut short keeps only its text and its view: its question and its figures are about its end.
 fn step(cues: &[Cue], lesson: &Lesson, originals: &[Table]) -> Table {
     let commands = cues.iter().filter_map(Cue::command).collect_vec();
     let mut step = Table::new();
@@ -91,7 +91,8 @@ fn step(cues: &[Cue], lesson: &Lesson, originals: &[Table]) -> Table {
         if lesson.steps[scene].commands.iter().map(|(command, _)| command).eq(commands.iter().copied()) {
             return originals[scene].clone();
         }
-        step.extend(originals[scene].get("say").map(|say| ("say".to_string(), say.clone())));
+        let kept = |key: &str| Some((key.to_string(), originals[scene].get(key)?.clone()));
+        step.extend(["say", "view", "look"].into_iter().filter_map(kept));
     }
     step.insert("do".into(), commands.iter().map(ToString::to_string).collect_vec().into());
     step

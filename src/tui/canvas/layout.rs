@@ -11,6 +11,8 @@ pub enum Pane {
     Log,
     Lesson,
     Network,
+    Figure,
+    Sequence,
     Diagram,
     Rules,
     Properties,

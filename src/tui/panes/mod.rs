@@ -23,9 +23,9 @@ pub use lesson::{lines as lesson_lines, narration};
 
 use super::canvas::{Pane, Surface, Theme, padded};
 use super::selection::Selection;
-use super::view::{Seat, Study, ViewSettings};
-use crate::engine::{Call, Causality, Engine, Envelope, Record, Relation, Timeline};
-use crate::lesson::Lesson;
+use super::view::{Place, Seat, Study, ViewSettings};
+use crate::engine::{Call, Causality, Engine, Envelope, Record, RecordKind, Relation, Timeline};
+use crate::lesson::{Hidden, Lesson};
 use crate::model::{Pid, View};
 
 /// All that one frame shows.
@@ -77,14 +77,54 @@ impl<'a> RunView<'a> {
         self.settings.seat
     }
 
-    /// Those that are in sight, in the order in which they will arrive.
+    /// The kinds of message that are left out.
+    pub fn hidden(&self) -> &Hidden {
+        &self.lesson.hidden
+    }
+
+    pub fn shows_kind(&self, kind: &str) -> bool {
+        !self.hidden().has(kind)
+    }
+
+    /// Whether the seat sees it, and it tells of more than a hidden message.
+    pub fn shows_record(&self, record: &Record) -> bool {
+        self.seat().sees(record) && !self.hidden().has_record(record)
+    }
+
+    pub fn shows_vectors(&self) -> bool {
+        self.lesson.shows_vectors
+    }
+
+    /// Those that are in sight and not hidden, in the order in which they will arrive.
     pub fn in_flight(&self) -> impl Iterator<Item = &'a Envelope> + use<'a> {
-        let seat = self.seat();
-        self.engine.in_flight().filter(move |message| seat.sees_in_flight(message))
+        let (seat, hidden, engine) = (self.seat(), self.hidden().clone(), self.engine);
+        engine.in_flight().filter(move |message| seat.sees_in_flight(message) && !hidden.has(engine.kind(message)))
     }
 
     fn in_flight_count(&self) -> usize {
-        if self.seat().sees_all() { self.engine.in_flight_count() } else { self.in_flight().count() }
+        let shows_all = self.seat().sees_all() && self.hidden().is_empty();
+        if shows_all { self.engine.in_flight_count() } else { self.in_flight().count() }
+    }
+
+    /// Whether the lesson's present step says to look at it.
+    pub fn is_looked_at(&self, process: Pid) -> bool {
+        Place::of(self.timeline).scene().is_some_and(|scene| self.lesson.steps[scene].look.contains(process))
+    }
+
+    /// Whether it has just taken a step, or crashed.
+    pub fn has_changed(&self, process: Pid) -> bool {
+        let own = |record: &&Record| record.process() == Some(process) && !matches!(record.what, RecordKind::Lost(..));
+        self.timeline.fresh_records().iter().filter(own).any(|record| self.shows_record(record))
+    }
+
+    /// The name that the lesson gives it, or else its id.
+    pub fn name(&self, process: Pid) -> String {
+        self.lesson.setup.roster.called(process)
+    }
+
+    /// The sentence, with names in place of ids.
+    pub fn named(&self, sentence: &str) -> String {
+        self.lesson.setup.roster.named(sentence)
     }
 
     fn is_down(&self, process: Pid) -> bool {
@@ -184,6 +224,8 @@ pub fn draw(pane: Pane, run: &RunView, area: Rect, surface: &mut Surface) {
         Pane::Log => log::draw,
         Pane::Lesson => lesson::draw,
         Pane::Network => network::draw,
+        Pane::Figure => time::diagram::draw,
+        Pane::Sequence => time::diagram::draw,
         Pane::Diagram => time::diagram::draw,
         Pane::Rules => rules::draw,
         Pane::Properties => properties::draw,

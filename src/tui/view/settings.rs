@@ -35,6 +35,7 @@ pub fn home_pane(lesson: &Lesson) -> Pane {
 fn has(pane: Pane, timeline: &Timeline) -> bool {
     match pane {
         Pane::Holdings => timeline.engine().round().is_some(),
+        Pane::Figure | Pane::Sequence => false,
         Pane::Tree => lieutenants(timeline).next().is_some(),
         _ => true,
     }
