@@ -2,6 +2,7 @@
 
 pub mod facts;
 mod flight;
+pub mod kinds;
 mod lesson;
 mod log;
 mod network;
