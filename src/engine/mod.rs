@@ -236,6 +236,11 @@ impl Engine {
         self.timers.of(process)
     }
 
+    /// For how long a timer that is running was set.
+    pub fn timer_length(&self, process: Pid, timer: Timer) -> Option<Ticks> {
+        self.timers.length(process, timer)
+    }
+
     /// In the order in which they will arrive.
     pub fn in_flight(&self) -> impl Iterator<Item = &Envelope> {
         self.network.keys().map(|key| self.network.get(key))

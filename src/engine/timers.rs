@@ -10,8 +10,8 @@ type Slot = (Ticks, u64);
 #[derive(Clone, Debug)]
 pub struct Timers {
     agenda: BTreeMap<Slot, (Pid, Timer)>,
-    /// By slot.
-    running: Vec<BTreeMap<Timer, Slot>>,
+    /// By slot, each with the time that it was set for.
+    running: Vec<BTreeMap<Timer, (Slot, Ticks)>>,
     set_so_far: u64,
     periods: usize,
 }
@@ -30,12 +30,16 @@ impl Timers {
     pub fn of(&self, process: Pid) -> Vec<(Timer, Ticks)> {
         let mut timers = Vec::from_iter(&self.running[process.slot()]);
         timers.sort_by_key(|&(_, slot)| slot);
-        timers.into_iter().map(|(&timer, &(due, _))| (timer, due)).collect()
+        timers.into_iter().map(|(&timer, &((due, _), _))| (timer, due)).collect()
     }
 
     /// Tells one setting of a timer from the next.
     pub fn turn(&self, process: Pid, timer: Timer) -> Option<u64> {
-        self.running[process.slot()].get(&timer).map(|&(_, turn)| turn)
+        self.running[process.slot()].get(&timer).map(|&((_, turn), _)| turn)
+    }
+
+    pub fn length(&self, process: Pid, timer: Timer) -> Option<Ticks> {
+        self.running[process.slot()].get(&timer).map(|&(_, length)| length)
     }
 
     #[inline]
@@ -43,16 +47,17 @@ impl Timers {
         self.periods > 0
     }
 
-    pub fn set(&mut self, process: Pid, timer: Timer, due: Ticks) {
+    pub fn set(&mut self, process: Pid, timer: Timer, now: Ticks, length: Ticks) {
+        let due = now + length;
         self.cancel(process, timer);
         self.set_so_far += 1;
         self.agenda.insert((due, self.set_so_far), (process, timer));
-        self.running[process.slot()].insert(timer, (due, self.set_so_far));
+        self.running[process.slot()].insert(timer, ((due, self.set_so_far), length));
         self.periods += usize::from(timer.kind == TimerKind::Period);
     }
 
     pub fn cancel(&mut self, process: Pid, timer: Timer) {
-        if let Some(slot) = self.running[process.slot()].remove(&timer) {
+        if let Some((slot, _)) = self.running[process.slot()].remove(&timer) {
             self.agenda.remove(&slot);
             self.periods -= usize::from(timer.kind == TimerKind::Period);
         }

@@ -141,7 +141,7 @@ impl World for Engine {
     }
 
     fn set_timer(&mut self, process: Pid, timer: Timer, after: Ticks) {
-        self.timers.set(process, timer, self.now + after);
+        self.timers.set(process, timer, self.now, after);
     }
 
     fn cancel_timer(&mut self, process: Pid, timer: Timer) {
