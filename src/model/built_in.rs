@@ -12,6 +12,7 @@ pub trait BuiltIn: Algorithm<Message: DeclaredMessages> + DeclaredOptions {
     const NAME: &'static str;
     const SUMMARY: &'static str;
     const TIMERS: &'static [Timer] = &[];
+    const USUAL_SIZE: usize = Self::Problem::SPEC.usual_size;
 
     /// The problem, with the parts that these options and inputs give the processes.
     fn problem(&self) -> Self::Problem;

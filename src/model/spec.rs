@@ -19,6 +19,8 @@ pub struct Spec {
     pub options: &'static [OptionSpec],
     pub messages: &'static [MessageSpec],
     pub timers: &'static [Timer],
+    /// How many processes a lesson has unless it says.
+    pub usual_size: usize,
 }
 
 impl Spec {

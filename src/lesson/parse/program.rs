@@ -73,7 +73,7 @@ impl Basis {
                 let timing = timing.as_ref().map(|timing| values::named("timing", timing)).transpose()?;
                 let id = file.program.as_ref().map_or(problem.name, |path| id_of(Path::new(path.get_ref())));
                 let spec =
-                    Spec { id, name: id, summary: "", problem, options: problem.options, messages: &[], timers: &[] };
+                    Spec { id, name: id, summary: "", problem, options: problem.options, messages: &[], timers: &[], usual_size: problem.usual_size };
                 Ok((Basis::Problem(spec.intern(Vec::new()), timing.unwrap_or_default()), name))
             }
             (None, None, _) => Err(match &file.program {

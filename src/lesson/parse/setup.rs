@@ -22,7 +22,7 @@ pub fn read(file: &LessonFile) -> Result<Setup, Flaw> {
     let (basis, name) = Basis::read(file)?;
     let spec = basis.spec();
     let roster = optional(&file.topology.processes, topology::roster)?;
-    let mut roster = roster.unwrap_or_else(|| Roster::numbered(spec.problem.usual_size));
+    let mut roster = roster.unwrap_or_else(|| Roster::numbered(spec.usual_size));
     let described = topology::identify(&file.process, &mut roster)?;
     let network = conditions(&file.network, &roster)?;
     let inputs = roster.iter().map(|process| optional(input_of(&described, process), values::input));

@@ -6,7 +6,7 @@ use crate::lesson::parse::forms::FORMAT;
 use crate::model::{OptionKind, OptionSpec, Spec, Starter};
 
 pub fn text(spec: &Spec) -> String {
-    let (id, name, processes) = (spec.id, spec.name, spec.problem.usual_size);
+    let (id, name, processes) = (spec.id, spec.name, spec.usual_size);
     let properties = spec.problem.properties.iter().join(", ");
     let breaks = match spec.problem.properties {
         [] => String::new(),

@@ -79,7 +79,7 @@ pub trait Problem: Send + Sync {
 #[derive(Debug)]
 pub struct ProblemSpec {
     pub name: &'static str,
-    /// How many processes a lesson has unless it says.
+    /// How many processes a lesson has, unless it or its algorithm says.
     pub usual_size: usize,
     pub properties: &'static [Property],
     pub operations: &'static [&'static Operation],
