@@ -7,7 +7,11 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::{Datum, Event, Evidence, Invocation, Node, Stamp, Surroundings, View};
+use super::{Datum, Event, Evidence, Invocation, Node, Pid, Stamp, Surroundings, View};
+
+/// Whether the message, from that sender, is sure to be ignored in this state and in every later one, restarts included,
+/// whatever value a traitor puts into it.
+pub type Obsolescence<S, M> = fn(&S, Pid, &M) -> bool;
 
 /// A pure state machine, run by every process: (state, event) → effects.
 pub trait Algorithm: Clone + Send + Sync + 'static {
@@ -30,6 +34,11 @@ pub trait Algorithm: Clone + Send + Sync + 'static {
     fn handle(&self, state: &mut Self::State, event: Event<Self::Input, Self::Message>, node: &mut Node<Self::Message>);
 
     fn view(&self, state: &Self::State, around: Surroundings) -> View;
+
+    /// Spares a search the many moments at which a message that no longer matters could arrive.
+    fn obsolescence(&self) -> Option<Obsolescence<Self::State, Self::Message>> {
+        None
+    }
 
     /// What the process has heard and what it makes of it, where that is a tree.
     fn evidence(&self, _state: &Self::State, _around: Surroundings) -> Option<Evidence> {

@@ -15,7 +15,7 @@ mod topology;
 mod view;
 pub mod words;
 
-pub use algorithm::{Algorithm, Message};
+pub use algorithm::{Algorithm, Message, Obsolescence};
 pub use built_in::{BuiltIn, BuiltInProblem, DeclaredMessages, DeclaredOptions};
 pub use datum::Datum;
 pub use event::{Effect, Event, MAX_ROUNDS, Round, Stamp, Ticks, Timer, TimerKind};

@@ -72,8 +72,16 @@ impl Basis {
                 let problem = problems::find(name.get_ref()).at(name)?;
                 let timing = timing.as_ref().map(|timing| values::named("timing", timing)).transpose()?;
                 let id = file.program.as_ref().map_or(problem.name, |path| id_of(Path::new(path.get_ref())));
-                let spec =
-                    Spec { id, name: id, summary: "", problem, options: problem.options, messages: &[], timers: &[], usual_size: problem.usual_size };
+                let spec = Spec {
+                    id,
+                    name: id,
+                    summary: "",
+                    problem,
+                    options: problem.options,
+                    messages: &[],
+                    timers: &[],
+                    usual_size: problem.usual_size,
+                };
                 Ok((Basis::Problem(spec.intern(Vec::new()), timing.unwrap_or_default()), name))
             }
             (None, None, _) => Err(match &file.program {

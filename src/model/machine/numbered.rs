@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
 use super::process::{Process, Stimulus};
-use crate::model::{Algorithm, Chooser, Datum, Effect, Message, Stamp, Surroundings, View};
+use crate::model::{Algorithm, Chooser, Datum, Effect, Message, Pid, Stamp, Surroundings, View};
 
 /// Numbers each process's states, from 0 for the one that it has now, and the bodies of messages.
 pub trait Interner: Send + Sync {
@@ -28,6 +28,10 @@ pub trait Interner: Send + Sync {
     fn claim(&self, body: u32) -> Option<&str>;
     /// The same body if it cannot carry that value.
     fn forge(&mut self, body: u32, value: &Datum) -> u32;
+    /// Whether [`Interner::is_obsolete`] can ever be true.
+    fn knows_obsolescence(&self) -> bool;
+    /// Whether receiving it can never again change anything.
+    fn is_obsolete(&self, from: Pid, to: Pid, machine: u32, body: u32) -> bool;
     /// How many states and bodies it holds.
     fn count(&self) -> usize;
 }
@@ -116,6 +120,17 @@ impl<A: Algorithm> Interner for Numbered<A> {
             .and_then(|(message, field)| message.with_field(field, value.to_json()));
         let stamp = *stamp;
         forged.map_or(body, |message| self.body(Some(message), stamp))
+    }
+
+    fn knows_obsolescence(&self) -> bool {
+        !self.keeps_clocks && self.algorithm.obsolescence().is_some()
+    }
+
+    fn is_obsolete(&self, from: Pid, to: Pid, machine: u32, body: u32) -> bool {
+        let (process, (message, _)) = (&self.states[to.slot()][machine as usize], &self.bodies[body as usize]);
+        let test = self.algorithm.obsolescence().zip(message.as_ref());
+        // Any message ends a suspicion of its sender.
+        !process.suspects.contains(from) && test.is_some_and(|(test, message)| test(&process.state, from, message))
     }
 
     fn count(&self) -> usize {

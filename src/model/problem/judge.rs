@@ -25,6 +25,11 @@ pub enum Fact {
     Recovered(Pid),
     Omits(Pid),
     Betrays(Pid),
+    /// A traitor made up this message, or changed more of it than its value. It is a record, as in `Sent`.
+    Forged {
+        from: Pid,
+        message: Datum,
+    },
     /// A message was lost, copied or changed, or a time-out did not wait for one.
     Disturbed,
     /// A time-out fired with nothing in flight.
