@@ -56,8 +56,16 @@ fn on_send(config: &Bracha, instance: &mut Instance, id: BroadcastId, value: Dat
 }
 
 const COUNT: Rule = Rule::new("On a process's first ECHO or READY", "count it for its value.");
-const READY: Rule = Rule::new("On ECHO of one value from more than (n+f)/2", "send READY for it to all, if you have sent none.");
-fn on_echo(config: &Bracha, instance: &mut Instance, from: Pid, id: BroadcastId, value: Datum, node: &mut Node<Message>) {
+const READY: Rule =
+    Rule::new("On ECHO of one value from more than (n+f)/2", "send READY for it to all, if you have sent none.");
+fn on_echo(
+    config: &Bracha,
+    instance: &mut Instance,
+    from: Pid,
+    id: BroadcastId,
+    value: Datum,
+    node: &mut Node<Message>,
+) {
     let (count, needed) = (instance.echoes.add(from, &value), (node.roster().len() + config.traitors) / 2 + 1);
     if count >= needed {
         node.because(READY, || format!("is ready for {value}: a quorum of {count} has echoed it"));
@@ -69,7 +77,14 @@ fn on_echo(config: &Bracha, instance: &mut Instance, from: Pid, id: BroadcastId,
 
 const AMPLIFY: Rule = Rule::new("On READY for one value from f+1", "send READY for it to all, if you have sent none.");
 const DELIVER: Rule = Rule::new("On READY for one value from 2f+1", "deliver it, once.");
-fn on_ready(config: &Bracha, instance: &mut Instance, from: Pid, id: BroadcastId, value: Datum, node: &mut Node<Message>) {
+fn on_ready(
+    config: &Bracha,
+    instance: &mut Instance,
+    from: Pid,
+    id: BroadcastId,
+    value: Datum,
+    node: &mut Node<Message>,
+) {
     let (count, needed) = (instance.readies.add(from, &value), 2 * config.traitors + 1);
     if config.amplify && instance.ready.is_none() && count > config.traitors {
         node.because(AMPLIFY, || format!("is ready for {value} too: of the {count} that are, one must be loyal"));
@@ -108,7 +123,9 @@ impl Message {
     fn broadcast(&self, from: Pid) -> BroadcastId {
         match *self {
             Message::Send { number, .. } => BroadcastId { sender: from.id(), number },
-            Message::Echo { sender, number, .. } | Message::Ready { sender, number, .. } => BroadcastId { sender, number },
+            Message::Echo { sender, number, .. } | Message::Ready { sender, number, .. } => {
+                BroadcastId { sender, number }
+            }
         }
     }
 }
@@ -124,9 +141,13 @@ impl State {
         match message {
             Message::Send { .. } if instance.has_echoed => Some("it has echoed already"),
             Message::Echo { .. } if instance.ready.is_some() => Some("it is ready already"),
-            Message::Echo { .. } if instance.echoes.0.contains_key(&from) => Some("only the first ECHO from each counts"),
+            Message::Echo { .. } if instance.echoes.0.contains_key(&from) => {
+                Some("only the first ECHO from each counts")
+            }
             Message::Ready { .. } if instance.has_delivered => Some("it has delivered already"),
-            Message::Ready { .. } if instance.readies.0.contains_key(&from) => Some("only the first READY from each counts"),
+            Message::Ready { .. } if instance.readies.0.contains_key(&from) => {
+                Some("only the first READY from each counts")
+            }
             _ => None,
         }
     }
@@ -164,16 +185,22 @@ impl Algorithm for Bracha {
     fn view(&self, state: &State, around: Surroundings) -> View {
         let open = state.instances.values().filter(|instance| !instance.has_delivered);
         let unheard = |instance: &Instance| {
-            let (kind, votes) = if instance.ready.is_some() { ("READY", &instance.readies) } else { ("ECHO", &instance.echoes) };
+            let (kind, votes) =
+                if instance.ready.is_some() { ("READY", &instance.readies) } else { ("ECHO", &instance.echoes) };
             let others = around.roster.iter().filter(|&other| other != around.me && !votes.0.contains_key(&other));
             Wait::on_each(kind, &others.collect())
         };
         let shown = |votes: fn(&Instance) -> &Votes| {
-            Variable::Text(open.clone().map(|instance| votes(instance).shown()).filter(|text| !text.is_empty()).join(" "))
+            Variable::Text(
+                open.clone().map(|instance| votes(instance).shown()).filter(|text| !text.is_empty()).join(" "),
+            )
         };
         let ready = state.instances.values().filter_map(|instance| instance.ready.as_ref());
         View {
-            role: open.clone().next().and_then(|one| one.ready.as_ref().map(|_| "ready").or(one.has_echoed.then_some("echoed"))),
+            role: open
+                .clone()
+                .next()
+                .and_then(|one| one.ready.as_ref().map(|_| "ready").or(one.has_echoed.then_some("echoed"))),
             cluster: ready.clone().next_back().map(|value| format!("ready for {value}")),
             awaits: open.clone().next().map(unheard).unwrap_or_default(),
             variables: vec![

@@ -27,7 +27,8 @@ messages! {
     Data { number: u64, stamp: Vec<u64>, value: Datum },
 }
 
-const STAMP: Rule = Rule::new("To broadcast", "deliver the value, and send DATA stamped with your counts of deliveries.");
+const STAMP: Rule =
+    Rule::new("To broadcast", "deliver the value, and send DATA stamped with your counts of deliveries.");
 const NUMBER: Rule = Rule::new("To broadcast", "deliver the value, and send DATA with your next number.");
 fn on_broadcast(config: &CausalBroadcast, state: &mut State, value: Datum, node: &mut Node<Message>) {
     state.counts[node.me.slot()] += 1;
@@ -155,7 +156,8 @@ impl BuiltIn for CausalBroadcast {
     type Problem = Broadcast;
     const ID: &str = "causal-broadcast";
     const NAME: &str = "Causal broadcast";
-    const SUMMARY: &str = "A vector on each message says what must be delivered first, so no answer precedes its question.";
+    const SUMMARY: &str =
+        "A vector on each message says what must be delivered first, so no answer precedes its question.";
 
     fn problem(&self) -> Broadcast {
         Broadcast::default()

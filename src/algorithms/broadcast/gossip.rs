@@ -58,7 +58,14 @@ fn on_rumour(config: &Gossip, state: &mut State, id: BroadcastId, value: Datum, 
 }
 
 /// Returns whom it told.
-fn push(config: &Gossip, state: &mut State, id: BroadcastId, value: Datum, age: u64, node: &mut Node<Message>) -> PidSet {
+fn push(
+    config: &Gossip,
+    state: &mut State,
+    id: BroadcastId,
+    value: Datum,
+    age: u64,
+    node: &mut Node<Message>,
+) -> PidSet {
     let mut untold = node.around().topology.neighbours(node.me).iter().collect_vec();
     let told: PidSet = match untold.len() <= config.fanout {
         true => untold.into_iter().collect(),

@@ -31,7 +31,14 @@ fn on_broadcast(config: &ReliableBroadcast, state: &mut State, value: Datum, nod
 }
 
 const RELAY: Rule = Rule::new("On DATA that is new", "first pass it on to all the others.");
-fn on_data(config: &ReliableBroadcast, state: &mut State, from: Pid, id: BroadcastId, value: Datum, node: &mut Node<Message>) {
+fn on_data(
+    config: &ReliableBroadcast,
+    state: &mut State,
+    from: Pid,
+    id: BroadcastId,
+    value: Datum,
+    node: &mut Node<Message>,
+) {
     if state.delivered.contains(&id) {
         return node.ignore("it has delivered that one already");
     }
@@ -45,7 +52,14 @@ fn on_data(config: &ReliableBroadcast, state: &mut State, from: Pid, id: Broadca
 const DELIVER: Rule = Rule::new("On DATA that is new", "deliver it.");
 const COUNT: Rule = Rule::new("On any DATA", "note that its carrier has it, as you do.");
 const MAJORITY: Rule = Rule::new("When more than half have it", "deliver it, once.");
-fn accept(config: &ReliableBroadcast, state: &mut State, from: Pid, id: BroadcastId, value: Datum, node: &mut Node<Message>) {
+fn accept(
+    config: &ReliableBroadcast,
+    state: &mut State,
+    from: Pid,
+    id: BroadcastId,
+    value: Datum,
+    node: &mut Node<Message>,
+) {
     let (value, mut holders) = state.pending.remove(&id).unwrap_or((value, PidSet::from_iter([node.me])));
     holders.insert(from);
     let (count, needed) = (holders.len(), node.roster().len() / 2 + 1);
@@ -117,7 +131,8 @@ impl BuiltIn for ReliableBroadcast {
     type Problem = Broadcast;
     const ID: &str = "reliable-broadcast";
     const NAME: &str = "Reliable broadcast";
-    const SUMMARY: &str = "Everyone passes a message on once, so that it reaches all or none, though its sender crashes.";
+    const SUMMARY: &str =
+        "Everyone passes a message on once, so that it reaches all or none, though its sender crashes.";
 
     fn problem(&self) -> Broadcast {
         Broadcast::default()

@@ -17,11 +17,13 @@ pub struct Expander<'a> {
     pub cache: Option<&'a mut DeliveryCache>,
     scratch: Vec<u64>,
     choices: Vec<Choice>,
+    hurries_obsolete: bool,
 }
 
 impl<'a> Expander<'a> {
     pub fn new(tables: &'a Tables, layout: &'a Layout) -> Expander<'a> {
-        Expander { tables, layout, cache: None, scratch: vec![0; layout.words], choices: Vec::new() }
+        let (scratch, hurries_obsolete) = (vec![0; layout.words], tables.hurries_obsolete());
+        Expander { tables, layout, cache: None, scratch, choices: Vec::new(), hurries_obsolete }
     }
 
     /// Adds the state's successors to the batch, or adds none and returns `None` if the tables fall short.
@@ -41,6 +43,9 @@ impl<'a> Expander<'a> {
         self.scratch[..width].copy_from_slice(state);
         let mut world = world(tables, layout, &mut self.scratch[..width], None);
         let standing = world.list_choices(&mut self.choices);
+        if self.hurries_obsolete {
+            world.hurry_obsolete(&mut self.choices);
+        }
         let mut is_void = world.store.is_void;
         for choice in &self.choices {
             let end = batch.words.len();

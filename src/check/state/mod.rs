@@ -3,6 +3,7 @@
 pub mod choice;
 mod evaluate;
 pub mod layout;
+mod obsolete;
 pub mod parts;
 pub mod store;
 pub mod table;

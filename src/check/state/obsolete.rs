@@ -22,7 +22,12 @@ impl<S: Store> SearchWorld<S> {
             let (from, to) = (position.link.from, position.link.to);
             // The state of a process that is down may have been forgotten.
             self.environment().health.is_up(to)
-                && tables.interner.is_obsolete(from, to, self.store.get(tables.machine_field(to)), self.item(position).body)
+                && tables.interner.is_obsolete(
+                    from,
+                    to,
+                    self.store.get(tables.machine_field(to)),
+                    self.item(position).body,
+                )
         };
         if let Some(&only) = choices.iter().find(is_obsolete) {
             choices.clear();

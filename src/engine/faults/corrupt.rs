@@ -43,10 +43,16 @@ impl Forger<'_> {
 
     pub(crate) fn lie(&mut self, field: &str, text: &str) -> Result<(), Mistake> {
         let listed = self.engine.setup.problem.values().iter().find(|value| words::same(&value.to_string(), text));
-        let claim = self.engine.claim(self.message).filter(|(claimed, _)| words::same(claimed, field));
-        match listed.map(Datum::to_json).zip(claim) {
-            Some((value, (field, _))) if self.rewrite(&field, &value) => Ok(()),
-            _ => self.rewrite_as_typed(field, text),
+        let Some((field, _)) = self.engine.claim(self.message).filter(|(claimed, _)| words::same(claimed, field))
+        else {
+            self.rewrite_as_typed(field, text)?;
+            let message = self.engine.contents(&self.engine.body(self.message));
+            self.engine.observe(Fact::Forged { from: self.message.from, message });
+            return Ok(());
+        };
+        match listed.map(Datum::to_json) {
+            Some(value) if self.rewrite(&field, &value) => Ok(()),
+            _ => self.rewrite_as_typed(&field, text),
         }
     }
 

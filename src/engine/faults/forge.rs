@@ -30,6 +30,7 @@ pub fn forge(
     }
     // Its strategy is for what its algorithm sends.
     engine.change_health(HealthChange::Betray(from, Strategy::Manual));
+    engine.observe(Fact::Forged { from, message: engine.machines.contents(body) });
     step::send(engine, from, to, body);
     strategy.into_iter().for_each(|strategy| engine.change_health(HealthChange::Betray(from, strategy)));
     if engine.network.len() > before {

@@ -91,7 +91,8 @@ impl DeliveryJudge {
         if member.conduct != Conduct::Traitor {
             violations.extend(self.invention(member, value));
             violations.extend(self.inconsistency(member, value));
-            violations.extend([FIFO_ORDER, CAUSAL_ORDER].map(|order| self.haste(member, value, order)).into_iter().flatten());
+            violations
+                .extend([FIFO_ORDER, CAUSAL_ORDER].map(|order| self.haste(member, value, order)).into_iter().flatten());
         }
         self.update_covers(process);
     }
@@ -159,7 +160,8 @@ impl DeliveryJudge {
             theirs.last().filter(|_| differ).map(|(value, _)| value.to_string())
         };
         self.members(Conduct::Correct).find_map(|other| {
-            let theirs = rival(other, &|one| self.is_stray(one), of_traitors).or_else(|| rival(other, &|_| true, of_all))?;
+            let theirs =
+                rival(other, &|one| self.is_stray(one), of_traitors).or_else(|| rival(other, &|_| true, of_all))?;
             let account = format!("{} delivers {value} where {} delivered {theirs}", member.process, other.process);
             Some(CONSISTENCY.violation(account))
         })
@@ -279,7 +281,8 @@ impl Results for DeliveryJudge {
     }
 
     fn summary(&self, ending: &Ending) -> Option<(&'static str, String)> {
-        let (listed, clause) = (|one| words::shorten(&self.listed(one), 60), |list, group| format!("[{list}] at {group}"));
+        let (listed, clause) =
+            (|one| words::shorten(&self.listed(one), 60), |list, group| format!("[{list}] at {group}"));
         Some(("delivered", grouped_by_result(ending.live.iter(), listed, clause)))
     }
 }
