@@ -2,11 +2,11 @@
 
 /// Declares `enum Message`. A kind is its variant's name in capitals, with hyphens between its words.
 macro_rules! messages {
-    ($($(#[$doc:meta])* $kind:ident $({ $($field:ident: $type:ty),* $(,)? })?),* $(,)?) => {
+    ($($(#[$doc:meta])* $kind:ident $({ $($(#[$note:meta])* $field:ident: $type:ty),* $(,)? })?),* $(,)?) => {
         #[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
         #[serde(tag = "kind", rename_all = "SCREAMING-KEBAB-CASE")]
         pub enum Message {
-            $($(#[$doc])* $kind $({ $($field: $type),* })?),*
+            $($(#[$doc])* $kind $({ $($(#[$note])* $field: $type),* })?),*
         }
 
         impl AsRef<str> for Message {
