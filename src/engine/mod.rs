@@ -23,10 +23,10 @@ use serde_json::Value;
 
 pub use actions::action::{Action, Command, Selector, Side};
 pub use actions::verb::Verb;
-pub use history::causality::{Causality, Relation};
+pub use history::causality::{Causality, Relation, vector_clocks};
 pub use history::counters::Counters;
 pub use history::memory::{Pool, Share};
-pub use history::record::{Call, LoggedMessage, Record, RecordKind, Trace, Trigger};
+pub use history::record::{Call, Condition, LoggedMessage, Record, RecordKind, Trace, Trigger};
 pub use history::report::Report;
 pub use history::timeline::{Cue, Route, Timeline};
 pub use network::{Envelope, MessageKey};

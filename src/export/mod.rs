@@ -114,7 +114,7 @@ impl<'a> Story<'a> {
 }
 
 /// What an event means to the application, beyond its messages.
-fn annotations(call: &Call) -> Vec<String> {
+pub fn annotations(call: &Call) -> Vec<String> {
     let cause = match &call.trigger {
         Trigger::Restart => Some("recovers".to_string()),
         Trigger::Timeout(timer) => Some(format!("timer {}", timer.name)),
@@ -125,7 +125,7 @@ fn annotations(call: &Call) -> Vec<String> {
 }
 
 /// A record as one sentence. A message or a property is its subject.
-fn sentence(record: &Record) -> String {
+pub fn sentence(record: &Record) -> String {
     let (headline, explanation) = (record.headline().replace("  ", " "), record.explanation());
     match &record.what {
         RecordKind::Violation(violation, _) => format!("{} {explanation}", violation.property.in_words()),

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use serde_json::{Map, Value};
 
 use super::{Story, annotations, plain, sentence};
-use crate::engine::{RecordKind, Trigger};
+use crate::engine::{RecordKind, vector_clocks};
 use crate::model::words::Mistake;
 
 /// How to read an event, and then a blank line: the log holds one execution.
@@ -17,31 +17,15 @@ pub fn write(story: &Story) -> Result<String, Mistake> {
     let first =
         first.ok_or_else(|| Mistake::new("the run has no event to log", "add a step in which something happens"))?;
     let mut log = HEADER.to_string();
-    for ((record, vector), text) in story.records.iter().zip(vectors(story)).zip(descriptions(story, first)) {
+    for ((record, vector), text) in
+        story.records.iter().zip(vector_clocks(story.records, roster.len())).zip(descriptions(story, first))
+    {
         let Some(call) = record.call() else { continue };
         let known = hosts.iter().zip(vector).filter(|&(_, count)| count > 0);
         let clock: Map<_, _> = known.map(|(host, count)| (host.clone(), count.into())).collect();
         log += &format!("{} {}\n{}\n", hosts[call.process.slot()], Value::from(clock), plain(&text.join("; ")));
     }
     Ok(log)
-}
-
-/// By record, and empty for what is not an event.
-fn vectors(story: &Story) -> Vec<Vec<u32>> {
-    let count = story.setup().roster.len();
-    let (mut clocks, mut vectors) = (vec![vec![0; count]; count], Vec::<Vec<u32>>::new());
-    for record in story.records {
-        let vector = record.call().map(|call| {
-            let own = &mut clocks[call.process.slot()];
-            if let Trigger::Receipt(letter) = &call.trigger {
-                own.iter_mut().zip(&vectors[letter.origin]).for_each(|(mine, &theirs)| *mine = theirs.max(*mine));
-            }
-            own[call.process.slot()] += 1;
-            own.clone()
-        });
-        vectors.push(vector.unwrap_or_default());
-    }
-    vectors
 }
 
 /// By record. A loss is told at its send, a crash at the process's last event, and any other fault at the latest one.

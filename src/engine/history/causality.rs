@@ -67,3 +67,20 @@ impl Causality {
         }
     }
 }
+
+/// By record from the first, and empty for what is not an event.
+pub fn vector_clocks(records: &[Record], processes: usize) -> Vec<Vec<u32>> {
+    let (mut clocks, mut vectors) = (vec![vec![0; processes]; processes], Vec::<Vec<u32>>::new());
+    for record in records {
+        let vector = record.call().map(|call| {
+            let own = &mut clocks[call.process.slot()];
+            if let Trigger::Receipt(letter) = &call.trigger {
+                own.iter_mut().zip(&vectors[letter.origin]).for_each(|(mine, &theirs)| *mine = theirs.max(*mine));
+            }
+            own[call.process.slot()] += 1;
+            own.clone()
+        });
+        vectors.push(vector.unwrap_or_default());
+    }
+    vectors
+}

@@ -1,7 +1,7 @@
 //! What a run leaves behind: the records of its log, and its outputs.
 
-use crate::engine::MessageKey;
 use crate::engine::semantics::health::Loss;
+use crate::engine::{MessageKey, Setup};
 use crate::model::{Invocation, Outcome, Output, Phase, Pid, Reason, Round, Stamp, Ticks, Timer, Violation};
 
 /// A message, as the log tells of it.
@@ -25,6 +25,22 @@ pub enum Trigger {
     Local,
     Tell(String),
     Receipt(LoggedMessage),
+}
+
+/// How a process stands, as far as its lane in a diagram shows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
+pub enum Condition {
+    Up,
+    Waiting,
+    Inside,
+    Down,
+}
+
+impl Condition {
+    pub fn at_start(process: Pid, setup: &Setup) -> Condition {
+        if setup.initial_states[process.slot()].down { Condition::Down } else { Condition::Up }
+    }
 }
 
 /// One call of a handler.
@@ -107,6 +123,19 @@ impl Record {
             RecordKind::Lost(letter, _) => Some(letter.to),
             RecordKind::Crash(process) | RecordKind::Aside(process, _) => Some(*process),
             RecordKind::Fault { .. } | RecordKind::Violation(..) => None,
+        }
+    }
+
+    /// The condition that it leaves its process in, if it changes that.
+    pub fn condition(&self) -> Option<Condition> {
+        match &self.what {
+            RecordKind::Crash(_) => Some(Condition::Down),
+            RecordKind::Call(call) => call.phase().map(|phase| match phase {
+                Phase::Idle => Condition::Up,
+                Phase::Waiting => Condition::Waiting,
+                Phase::Holding => Condition::Inside,
+            }),
+            _ => None,
         }
     }
 

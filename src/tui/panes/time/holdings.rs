@@ -104,7 +104,7 @@ fn outcome(run: &RunView, process: Pid) -> String {
 }
 
 /// Four significant digits.
-fn brief(number: f64) -> String {
+pub(super) fn brief(number: f64) -> String {
     let rounded: f64 = format!("{number:.3e}").parse().unwrap_or(number);
     if rounded == 0.0 || (1e-4..1e7).contains(&rounded.abs()) { rounded.to_string() } else { format!("{rounded:e}") }
 }

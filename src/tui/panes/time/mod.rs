@@ -2,4 +2,7 @@
 
 mod columns;
 pub mod diagram;
+pub mod figure;
 pub mod holdings;
+mod lanes;
+pub mod sequence;
