@@ -143,6 +143,8 @@ class Node:
     input: _Given[Any] = _Given()
     #: Those that it believes dead.
     suspects: _Given[list[int]] = _Given()
+    #: What its physical clock reads, where clocks are to be synchronised, or None.
+    time: _Given[Any] = _Given()
     options: _Given[dict[str, Any]] = _Given()
     #: The event as Jeton sent it. A request may carry a "stamp" and a "resource".
     event: _Given[dict[str, Any]] = _Given()

@@ -210,7 +210,7 @@ impl Replay {
 
     fn action(&self, world: &SearchWorld<Learning>, choice: Choice) -> Option<Action> {
         Some(match choice {
-            Choice::Input(process, place) => Action::Invoke(process, world.invocation(place)),
+            Choice::Input(process, place, way) => Action::Invoke(process, world.invocation(place, way)),
             Choice::Deliver(position) => Action::Deliver(self.selector(position)?),
             Choice::Release(process) => Action::Invoke(process, world.closing()),
             Choice::Timeout(timer) | Choice::Fault(Injection::EarlyTimeout(timer)) => {

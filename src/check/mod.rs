@@ -135,6 +135,15 @@ fn search_from(
     method: Method,
     watcher: Watcher,
 ) -> Result<Finding, Mistake> {
+    if engine.setup().spec.problem.has_physical_clocks {
+        return Err(Mistake::new(
+            format!(
+                "cannot search {}: it depends on physical time, which a search does not keep",
+                engine.setup().spec.id
+            ),
+            "run it with drawn delays, such as `delay = [1, 9]`, under several seeds",
+        ));
+    }
     let replay = Replay::prepare(engine, staged, scope)?;
     if let Some(already) = replay.clone().conclude()? {
         let (verdict, progress) = (Verdict::Violated(already.into()), Progress { states: 1, depth: 0 });

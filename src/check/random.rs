@@ -91,7 +91,7 @@ fn walk(
 fn pick(choices: &[Choice], paces: &[u64], rng: &mut SeededRng) -> Choice {
     let pace = |choice: &Choice| match *choice {
         Choice::Deliver(position) => paces[position.link.field as usize % PACES],
-        Choice::Input(process, _) => paces[2 * process.slot() % PACES],
+        Choice::Input(process, ..) => paces[2 * process.slot() % PACES],
         Choice::Release(process) => paces[(2 * process.slot() + 1) % PACES],
         Choice::Timeout(_) | Choice::Round | Choice::Fault(_) => 16,
     };

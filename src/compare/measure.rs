@@ -5,7 +5,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::{Measure, Point, Subject};
-use crate::engine::{Action, Counters, Engine, Halt, Hold, Interval, MAX_NUMBER, Setup, Trace};
+use crate::engine::{Action, Command, Counters, Engine, Halt, Hold, Interval, MAX_NUMBER, Setup, Trace};
 use crate::lesson::Diagnostic;
 use crate::model::words::Mistake;
 use crate::model::{Invocation, Load, Pid, PidSet, Ticks};
@@ -24,8 +24,11 @@ type Costs = (f64, Vec<(Measure, f64)>);
 
 /// Whether light and heavy load are different runs.
 pub fn depends_on_load(subject: &Subject) -> bool {
-    let quotas = &subject.lesson.scope.workload.quotas;
-    subject.lesson.setup.spec.problem.closing().is_some() || quotas.iter().any(|quota| quota.group.len() > 1)
+    let (quotas, setup) = (&subject.lesson.scope.workload.quotas, &subject.lesson.setup);
+    if let Some(actions) = setup.spec.problem.measured_actions {
+        return actions(&setup.roster, Load::Light) != actions(&setup.roster, Load::Heavy);
+    }
+    setup.spec.problem.closing().is_some() || quotas.iter().any(|quota| quota.group.len() > 1)
 }
 
 pub fn point(subject: &Subject, processes: usize, load: Load) -> Result<Point, Diagnostic> {
@@ -33,6 +36,9 @@ pub fn point(subject: &Subject, processes: usize, load: Load) -> Result<Point, D
     let prediction =
         setup.profile.formula.as_ref().map(|formula| formula.at(processes, setup.topology.edge_count(), load));
     let costs = match (setup.spec.problem.closing(), load) {
+        _ if let Some(actions) = setup.spec.problem.measured_actions => {
+            scripted_run(&actions(&setup.roster, load), setup)
+        }
         (Some(_), Load::Light) => entries_in_turn(setup),
         (Some(_), Load::Heavy) => entries_under_contention(setup),
         _ => single_run(setup, load),
@@ -144,7 +150,20 @@ fn single_run(mut setup: Setup, load: Load) -> Result<Costs, Halt> {
     }
     let counted = setup.workload.quotas.iter().filter(|quota| !quota.task.is_once());
     let units = counted.map(|quota| quota.group.len()).sum::<usize>().max(1);
+    costs_at_rest(start(setup), units)
+}
+
+/// The problem's own actions take the place of the workload.
+fn scripted_run(actions: &[String], mut setup: Setup) -> Result<Costs, Halt> {
+    setup.workload = setup.workload.idle();
     let mut engine = start(setup);
+    for action in actions {
+        engine.perform(&Command::parse(action, engine.setup())?)?;
+    }
+    costs_at_rest(engine, 1)
+}
+
+fn costs_at_rest(mut engine: Engine, units: usize) -> Result<Costs, Halt> {
     engine.perform(&Action::Settle(None).into())?;
     let last_output = engine.trace.outcomes.last().filter(|_| !engine.judge().is_owed());
     let length = match engine.rounds_spoken() {

@@ -47,7 +47,7 @@ fn cells(point: &Point, measures: &[Measure]) -> Vec<String> {
 
 fn conditions(Comparison { problem, costing, .. }: &Comparison, load: Load) -> String {
     let work = if load == Load::Light { costing.light } else { costing.heavy };
-    match problem.closing() {
+    match problem.closing().filter(|_| problem.measured_actions.is_none()) {
         Some(_) => format!("{work} Nothing fails. A message takes 1 tick, and a stay inside {}.", measure::HOLD),
         None => format!("{work} Nothing fails. A message takes 1 tick."),
     }

@@ -53,7 +53,7 @@ use random::SeededRng;
 use rounds::Rounds;
 use semantics::step::{Move, step};
 use timers::Timers;
-use workload::Clients;
+use workload::{Clients, Planner};
 
 /// The state of a run at one moment. A clone is a checkpoint.
 #[derive(Clone)]
@@ -123,7 +123,7 @@ impl Engine {
     pub fn new(setup: Arc<Setup>, trace: Trace) -> Engine {
         let (roster, count) = (&setup.roster, setup.roster.len());
         let down: PidSet = roster.iter().filter(|process| setup.initial_states[process.slot()].down).collect();
-        let mut rng = SeededRng::new(setup.seed);
+        let (mut rng, judge) = (SeededRng::new(setup.seed), setup.judge());
         let mut engine = Engine {
             trace,
             now: 0,
@@ -133,14 +133,14 @@ impl Engine {
             vectors: Vectors::new(count),
             network: Network::new(count, setup.network.order),
             timers: Timers::new(count),
-            clients: Clients::new(&setup, &mut rng),
+            clients: Clients::new(Planner { now: 0, setup: &setup, judge: &*judge, rng: &mut rng }),
             rounds: (setup.profile.timing == Timing::Rounds).then(Rounds::default),
             cycle: None,
             health: Health::new(count, down.iter().collect()),
             is_unharmed: setup.initial_states.iter().all(|state| !state.down),
             rng,
             choices: Choices::new(&setup),
-            judge: setup.judge(),
+            judge,
             truths: Truths::default(),
             violations: BTreeMap::new(),
             run_state: RunState::Moving,

@@ -96,7 +96,13 @@ impl Setup {
     }
 
     pub fn around(&self, me: Pid) -> Surroundings<'_> {
-        Surroundings { me, roster: &self.roster, topology: &self.topology }
+        Surroundings { me, roster: &self.roster, topology: &self.topology, time: None }
+    }
+
+    #[inline(always)]
+    pub fn around_at(&self, me: Pid, now: Ticks) -> Surroundings<'_> {
+        let reading = || now as f64 + self.input(me).as_number().unwrap_or(0.0);
+        Surroundings { time: self.spec.problem.has_physical_clocks.then(reading), ..self.around(me) }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::random::SeededRng;
 use super::{Interval, Setup};
-use crate::model::{Fact, Invocation, Operation, Phase, Pid, PidSet, Task, Ticks};
+use crate::model::{Fact, Invocation, Judge, Operation, Phase, Pid, PidSet, Task, Ticks};
 
 #[derive(Clone, Debug)]
 pub struct Workload {
@@ -64,20 +64,26 @@ struct Client {
     /// Its invocations of any operation but the closing one.
     invocations: u64,
     has_crashed: bool,
+    is_up: bool,
+}
+
+/// What a plan is made from. The judge has heard of all that has happened.
+pub struct Planner<'a> {
+    pub now: Ticks,
+    pub setup: &'a Setup,
+    pub judge: &'a dyn Judge,
+    pub rng: &'a mut SeededRng,
 }
 
 impl Clients {
-    pub fn new(setup: &Setup, rng: &mut SeededRng) -> Clients {
-        let client = |process: Pid| Client {
-            next: None,
-            done: vec![0; setup.workload.quotas.len()],
-            invocations: 0,
-            has_crashed: setup.initial_states[process.slot()].down,
+    pub fn new(mut planner: Planner) -> Clients {
+        let setup = planner.setup;
+        let client = |process: Pid| {
+            let (done, is_down) = (vec![0; setup.workload.quotas.len()], setup.initial_states[process.slot()].down);
+            Client { next: None, done, invocations: 0, has_crashed: is_down, is_up: !is_down }
         };
         let mut clients = Clients { agenda: Vec::new(), clients: setup.roster.iter().map(client).collect() };
-        for process in setup.roster.by_id().iter().filter(|process| !setup.initial_states[process.slot()].down) {
-            clients.plan_task(process, 0, setup, rng);
-        }
+        setup.roster.by_id().iter().for_each(|process| clients.replan(process, &mut planner));
         clients
     }
 
@@ -101,26 +107,33 @@ impl Clients {
     }
 
     /// Keeps the plan in step with what happened, whether the workload or a user did it.
-    pub fn follow(&mut self, fact: &Fact, now: Ticks, setup: &Setup, rng: &mut SeededRng) {
-        let (process, phase) = match fact {
-            Fact::Invoked { process, invocation, .. } => {
-                self.count(*process, invocation.operation, &setup.workload);
-                (*process, invocation.operation.begins.unwrap_or_default())
+    pub fn follow(&mut self, fact: &Fact, mut planner: Planner) {
+        let affected = match *fact {
+            Fact::Invoked { process, ref invocation, .. } => {
+                self.count(process, invocation.operation, &planner.setup.workload);
+                Some(process)
             }
-            Fact::Output { process, output } if let Some(phase) = output.kind.begins => (*process, phase),
-            Fact::Recovered(process) => (*process, Phase::Idle),
-            Fact::Crashed(process) => {
-                self.clients[process.slot()].has_crashed = true;
-                return self.cancel(*process);
+            Fact::Output { process, ref output } => output.kind.begins.map(|_| process),
+            Fact::Crashed(process) | Fact::Recovered(process) => {
+                let client = &mut self.clients[process.slot()];
+                (client.has_crashed, client.is_up) = (true, matches!(fact, Fact::Recovered(_)));
+                Some(process)
             }
             _ => return,
         };
-        match (phase, setup.workload.hold) {
-            (Phase::Idle, _) => self.plan_task(process, now, setup, rng),
-            (Phase::Holding, Hold::For(interval)) if let Some(closing) = setup.spec.problem.closing() => {
-                self.plan(process, now + rng.ticks(interval), Invocation::bare(closing))
+        affected.into_iter().for_each(|process| self.replan(process, &mut planner));
+        if planner.setup.spec.problem.has_guarded_tasks {
+            self.review(&mut planner);
+        }
+    }
+
+    /// Plans afresh for those that have nothing in store, or something that they are no longer ready for.
+    fn review(&mut self, planner: &mut Planner) {
+        for process in planner.setup.roster.by_id().iter() {
+            let next = self.clients[process.slot()].next.as_ref().map(|(_, invocation)| invocation.operation);
+            if next.is_none_or(|operation| !operation.is_closing() && !planner.judge.is_ready(process, operation)) {
+                self.replan(process, planner);
             }
-            _ => self.cancel(process),
         }
     }
 
@@ -132,17 +145,25 @@ impl Clients {
         }
     }
 
-    /// The first task that the process has not finished.
-    fn plan_task(&mut self, process: Pid, now: Ticks, setup: &Setup, rng: &mut SeededRng) {
-        let (client, workload) = (&self.clients[process.slot()], &setup.workload);
-        let is_left = |&(quota, &done): &(&Quota, &u64)| {
-            done < quota.of(process) && !(quota.task.is_once() && client.has_crashed)
+    /// The first unfinished task that the process is ready for, or else to give up what it holds.
+    fn replan(&mut self, process: Pid, Planner { now, setup, judge, rng }: &mut Planner) {
+        let (client, workload, around) = (&self.clients[process.slot()], &setup.workload, setup.around(process));
+        let is_open = |&(quota, &done): &(&Quota, &u64)| {
+            let is_left = done < quota.of(process) && !(quota.task.is_once() && client.has_crashed);
+            is_left && judge.is_ready(process, quota.task.operation) && quota.task.ways(around) > 0
         };
-        match workload.quotas.iter().zip(&client.done).find(is_left) {
-            Some((quota, done)) => {
-                self.plan(process, now + rng.ticks(workload.think), quota.task.invocation(process, done + 1))
-            }
-            None => self.cancel(process),
+        if !client.is_up {
+            self.cancel(process);
+        } else if let Some((Quota { task, .. }, done)) = workload.quotas.iter().zip(&client.done).find(is_open) {
+            let (due, ways) = (*now + rng.ticks(workload.think), task.ways(around));
+            let way = if ways > 1 { rng.below(ways as u64) as usize } else { 0 };
+            self.plan(process, due, task.invocation(around, done + 1, way));
+        } else if let (Phase::Holding, Hold::For(interval)) = (judge.status(process).phase(), workload.hold)
+            && let Some(closing) = setup.spec.problem.closing()
+        {
+            self.plan(process, *now + rng.ticks(interval), Invocation::bare(closing));
+        } else {
+            self.cancel(process);
         }
     }
 

@@ -7,11 +7,13 @@ use itertools::Itertools;
 use super::faults::corrupt::{Forger, Forgery};
 use super::semantics::health::{Health, HealthChange, Loss};
 use super::semantics::step::{self, Move, World};
+use super::workload::Planner;
 use super::{Author, Call, Engine, Envelope, Latest, MessageKey, Record, RecordKind, Strategy, Trigger};
 use crate::model::machine::{Body, Stimulus};
 use crate::model::words::Mistake;
 use crate::model::{
-    Datum, Effect, Exchange, Fact, Mask, Outcome, Output, OutputRole, Phase, Pid, Reason, Rule, Stamp, Ticks, Timer,
+    Datum, Effect, Exchange, Fact, Invocation, Mask, Outcome, Output, OutputRole, Phase, Pid, Reason, Rule, Stamp,
+    Ticks, Timer,
 };
 
 impl World for Engine {
@@ -158,8 +160,11 @@ impl World for Engine {
         self.vectors.order_request(process, &self.setup.roster)
     }
 
+    fn notices(&self, process: Pid, invocation: &Invocation) -> Vec<(Pid, Invocation)> {
+        self.judge.notices(process, invocation)
+    }
+
     fn observe(&mut self, fact: Fact) {
-        self.clients.follow(&fact, self.now, &self.setup, &mut self.rng);
         match fact {
             Fact::Invoked { process, ref invocation, .. } => {
                 if invocation.operation.begins == Some(Phase::Waiting) {
@@ -178,6 +183,8 @@ impl World for Engine {
         }
         let mut violations = Vec::new();
         self.judge.observe(&fact, &mut violations);
+        self.clients
+            .follow(&fact, Planner { now: self.now, setup: &self.setup, judge: &*self.judge, rng: &mut self.rng });
         for violation in violations {
             self.log(|_| RecordKind::Violation(violation.clone(), Vec::new()));
             self.violations.entry(violation.property).or_insert((self.now, violation));
@@ -226,7 +233,8 @@ impl Engine {
     #[inline(always)]
     fn run_handler(&mut self, process: Pid, stimulus: Stimulus<Body>, reason: Option<&mut Reason>) -> Option<Stamp> {
         let chooser = &mut |count| self.choices.next(process, count, &mut self.rng);
-        let lamport = self.machines.react(self.setup.around(process), stimulus, &mut self.effects, reason, chooser)?;
+        let around = self.setup.around_at(process, self.now);
+        let lamport = self.machines.react(around, stimulus, &mut self.effects, reason, chooser)?;
         self.vectors.tick(process);
         self.latest = Some(Latest { process, time: self.now, lamport, record: self.counters.records });
         self.counters.events += 1;

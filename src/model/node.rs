@@ -13,6 +13,8 @@ pub struct Surroundings<'a> {
     pub me: Pid,
     pub roster: &'a Roster,
     pub topology: &'a Topology,
+    /// What its physical clock reads during an event, if its problem has such clocks.
+    pub time: Option<f64>,
 }
 
 /// Why a handler did what it did.
@@ -55,6 +57,11 @@ impl<'a, M: Clone> Node<'a, M> {
     /// The Lamport time of this event.
     pub fn clock(&self) -> Stamp {
         self.clock.expect("an algorithm that asks for the clock says so in `reads_clock`")
+    }
+
+    /// What its physical clock reads, in ticks.
+    pub fn time(&self) -> f64 {
+        self.around.time.expect("a problem whose algorithms ask the time says so in `has_physical_clocks`")
     }
 
     pub fn roster(&self) -> &'a Roster {

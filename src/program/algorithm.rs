@@ -14,7 +14,7 @@ use super::protocol::show::{ShowReader, Shown};
 use super::{Context, Runner};
 use crate::model::words::{self, Mistake};
 use crate::model::{
-    Algorithm, Event, Id, Invocation, Node, Output, Pid, Rule, Spec, Surroundings, Timer, Variable, View,
+    Algorithm, Datum, Event, Id, Invocation, Node, Output, Pid, Rule, Spec, Surroundings, Timer, Variable, View,
 };
 
 /// In one event.
@@ -47,7 +47,7 @@ impl State {
         State { volatile: "null".into(), stored: "null".into(), shown: None }
     }
 
-    /// `suspects` and `choices` are the items of JSON lists.
+    /// `prefix` lacks its closing brace. `suspects` and `choices` are the items of JSON lists.
     fn request(&self, prefix: &str, suspects: &str, choices: &str, event: &str) -> String {
         let State { volatile, stored, .. } = self;
         let choices = if choices.is_empty() { String::new() } else { format!(",\"choices\":[{choices}]") };
@@ -74,9 +74,10 @@ impl Program {
     fn reply(&self, state: &State, event: &str, node: &mut Node<Message>) -> Result<Arc<Reply>, Fault> {
         let suspects = node.roster().by_id().iter().filter(|&other| node.suspects(other));
         let (suspects, mut choices) = (suspects.map(|suspect| suspect.id().0).join(","), Vec::new());
+        let fixed = &self.place.prefixes[node.me.slot()];
+        let timed = node.around().time.map(|time| format!("{fixed},\"time\":{}", Datum::number(time).to_json()));
         while choices.len() <= MOST_CHOICES {
-            let request =
-                state.request(&self.place.prefixes[node.me.slot()], &suspects, &choices.iter().join(","), event);
+            let request = state.request(timed.as_ref().unwrap_or(fixed), &suspects, &choices.iter().join(","), event);
             let reply = self.runner.ask(&request).map_err(Arc::unwrap_or_clone)?;
             let Some(count) = reply.choose else { return Ok(reply) };
             choices.push(node.choose(count));

@@ -123,9 +123,15 @@ impl Monkey {
                     ParameterKind::Value | ParameterKind::Word | ParameterKind::Json => {
                         Datum::typed(self.pick(&VALUES))
                     }
+                    ParameterKind::Amount => Datum::number((1 + self.few() * 9) as f64),
+                    ParameterKind::Recipient => Datum::Process(other.id()),
+                    ParameterKind::Neighbours => {
+                        let named: PidSet = [other, self.pick(&everyone)].into_iter().collect();
+                        Datum::list(named.iter().map(|one| Datum::Process(one.id())))
+                    }
                     _ if setup.problem.refusal(parameter).is_some() || !self.one_in(3) => Datum::Nothing,
                     ParameterKind::Name => Datum::text(self.pick(&VALUES)),
-                    ParameterKind::Stamp => Datum::number((self.few() * 9) as f64),
+                    ParameterKind::Stamp | ParameterKind::Count => Datum::number((self.few() * 9) as f64),
                 });
                 Action::Invoke(process, Invocation::new(operation, values.collect()))
             }
@@ -236,7 +242,14 @@ fn rampage(monkey: &mut Monkey, lesson: &Lesson, accepted: &mut BTreeSet<String>
             Err(Halt::Failed(why)) => panic!("a built-in algorithm failed: {why}"),
         }
         for timer in lesson.setup.roster.iter().flat_map(|process| told.timers(process)) {
-            assert!(lesson.setup.spec.timers.contains(&timer.0), "{timer:?} is not declared in\n{story}");
+            // A timer that is about one peer has that peer after its name.
+            let is_declared = lesson
+                .setup
+                .spec
+                .timers
+                .iter()
+                .any(|one| timer.0.name.starts_with(one.name) && timer.0.kind == one.kind);
+            assert!(is_declared, "{timer:?} is not declared in\n{story}");
         }
         if turn % 4 == 0 {
             assert_eq!(portrait_of(&told), portrait_of(&silent), "{story}");

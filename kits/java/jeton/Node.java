@@ -106,6 +106,11 @@ public abstract class Node {
         return (T) request.get("input");
     }
 
+    /** What its physical clock reads, where clocks are to be synchronised. */
+    public final double physicalTime() {
+        return ((Number) request.getOrDefault("time", 0)).doubleValue();
+    }
+
     /** An option of the lesson, as in {@code String fallback = option("default")}. */
     public final <T> T option(String name) {
         Map<String, Object> options = (Map<String, Object>) request.get("options");

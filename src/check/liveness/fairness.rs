@@ -85,7 +85,7 @@ fn duty_of(world: &SearchWorld<Learning>, choice: Choice) -> Option<Duty> {
         }
         Choice::Timeout(timer) => world.timers().get(timer).map(|&(process, timer, _)| Duty::Fire(process, timer)),
         Choice::Release(process) => Some(Duty::Act(process)),
-        Choice::Input(process, place) => {
+        Choice::Input(process, place, _) => {
             (world.store.tables.inputs[place as usize].task.urgency() >= Urgency::Owed).then_some(Duty::Act(process))
         }
         Choice::Round => Some(Duty::Round),

@@ -11,7 +11,7 @@ use crate::engine::Strategy;
 use crate::engine::untimed::{Move, World, step};
 use crate::lesson::Fault;
 use crate::model::machine::Stimulus;
-use crate::model::{Effect, Fact, Invocation, MAX_ROUNDS, Phase, Pid, PidSet, TimerKind, Timing, Urgency};
+use crate::model::{Effect, Fact, Invocation, MAX_ROUNDS, Pid, PidSet, TimerKind, Timing, Urgency};
 
 /// A crash chooses at once whom it reaches among this many. Beyond that, it loses messages one by one.
 const MOST_REACHED: usize = 8;
@@ -19,8 +19,8 @@ const MOST_REACHED: usize = 8;
 /// Each is one action. A timer is named by its place among those running.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Choice {
-    /// With its place in [`Tables::inputs`](super::tables::Tables::inputs).
-    Input(Pid, u32),
+    /// With its place in [`Tables::inputs`](super::tables::Tables::inputs), and its way to name other processes.
+    Input(Pid, u32, u32),
     Deliver(Position),
     Release(Pid),
     Timeout(usize),
@@ -100,11 +100,11 @@ impl<S: Store> SearchWorld<S> {
     /// Returns how many of them nobody is bound to make.
     #[inline(always)]
     fn add_inputs(&self, choices: &mut Vec<Choice>) -> usize {
-        let (environment, phases, mut optional) = (self.environment(), &self.judge_state().phases, 0);
+        let (environment, readiness, mut optional) = (self.environment(), &self.judge_state().readiness, 0);
         for (place, (input, &left)) in self.store.tables().inputs.iter().zip(&environment.inputs_left).enumerate() {
-            if left > 0 && environment.health.is_up(input.process) && phases[input.process.slot()].1 == Phase::Idle {
-                choices.push(Choice::Input(input.process, place as u32));
-                optional += usize::from(input.task.urgency() == Urgency::Optional);
+            if left > 0 && environment.health.is_up(input.process) && readiness[place].2 {
+                (0..input.ways).for_each(|way| choices.push(Choice::Input(input.process, place as u32, way)));
+                optional += if input.task.urgency() == Urgency::Optional { input.ways as usize } else { 0 };
             }
         }
         optional
@@ -259,9 +259,10 @@ impl<S: Store> SearchWorld<S> {
     }
 
     /// What the workload has that process do next for that task.
-    pub fn invocation(&self, place: u32) -> Invocation {
-        let input = &self.store.tables().inputs[place as usize];
-        input.task.invocation(input.process, input.times - self.environment().inputs_left[place as usize] + 1)
+    pub fn invocation(&self, place: u32, way: u32) -> Invocation {
+        let (tables, left) = (self.store.tables(), self.environment().inputs_left[place as usize]);
+        let input = &tables.inputs[place as usize];
+        input.task.invocation(tables.setup.around(input.process), input.times - left + 1, way as usize)
     }
 
     pub fn closing(&self) -> Invocation {
@@ -288,8 +289,8 @@ impl<S: Store> SearchWorld<S> {
         let next = match choice {
             Choice::Deliver(position) => return step(self, Move::Deliver(position)),
             Choice::Release(process) => Move::Invoke(process, self.closing()),
-            Choice::Input(process, place) => {
-                let invocation = self.invocation(place);
+            Choice::Input(process, place, way) => {
+                let invocation = self.invocation(place, way);
                 self.record(EnvironmentChange::UseInput(place as usize));
                 Move::Invoke(process, invocation)
             }

@@ -4,7 +4,9 @@ use super::table::Part;
 use crate::engine::untimed::{Health, HealthChange};
 use crate::expression::Bits;
 use crate::lesson::{Budget, Fault};
-use crate::model::{Fact, Judge, Mask, Phase, Pid, Property, Roster, Round, Ticks, Timer, TimerKind};
+use crate::model::{
+    Fact, Judge, Mask, Operation, Phase, Pid, PidSet, Property, Roster, Round, Ticks, Timer, TimerKind,
+};
 
 /// A message in flight: the numbers of its contents, and of the requests that it carries news of.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -162,9 +164,10 @@ pub struct JudgeState {
     pub reached: Bits,
     /// Whether a judged liveness property is waiting for something.
     pub is_owed: bool,
-    /// By slot, and then those that hold something. Asking the judge would be too slow.
-    pub phases: Vec<(Pid, Phase)>,
+    /// Whether each of the workload's inputs is ready, and who holds something. Asking the judge would be too slow.
+    pub readiness: Vec<(Pid, &'static Operation, bool)>,
     pub holders: Vec<Pid>,
+    everyone: PidSet,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -175,8 +178,12 @@ pub enum JudgeChange {
 }
 
 impl JudgeState {
-    pub fn new(judge: Box<dyn Judge>, judged: Vec<Property>, roster: &Roster) -> JudgeState {
-        let phases = roster.iter().map(|process| (process, Phase::Idle)).collect();
+    pub fn new(
+        judge: Box<dyn Judge>,
+        judged: Vec<Property>,
+        roster: &Roster,
+        inputs: impl Iterator<Item = (Pid, &'static Operation)>,
+    ) -> JudgeState {
         let mut judge_state = JudgeState {
             judge,
             judged,
@@ -184,7 +191,8 @@ impl JudgeState {
             has_failed: false,
             reached: 0,
             is_owed: false,
-            phases,
+            readiness: inputs.map(|(process, operation)| (process, operation, false)).collect(),
+            everyone: roster.by_id().clone(),
             holders: Vec::new(),
         };
         judge_state.review();
@@ -198,8 +206,11 @@ impl JudgeState {
 
     fn review(&mut self) {
         self.is_owed = self.judge.debts().iter().any(|debt| self.judged.contains(&debt.property));
-        self.phases.iter_mut().for_each(|(process, phase)| *phase = self.judge.status(*process).phase());
-        self.holders = self.phases.iter().filter(|(_, phase)| *phase == Phase::Holding).map(|(one, _)| *one).collect();
+        for (process, operation, is_ready) in &mut self.readiness {
+            *is_ready = self.judge.is_ready(*process, operation);
+        }
+        self.holders = self.everyone.iter().filter(|&one| self.judge.status(one).phase() == Phase::Holding).collect();
+        self.holders.sort_by_key(|holder| holder.slot());
     }
 }
 

@@ -42,6 +42,8 @@ pub struct Input {
     pub process: Pid,
     pub task: &'static Task,
     pub times: u64,
+    /// As [`Task::ways`].
+    pub ways: u32,
 }
 
 pub struct Tables {
@@ -110,6 +112,8 @@ impl Tables {
         let setup = Arc::new(Setup { workload: scope.workload.clone(), ..engine.setup().clone() });
         let (snapshot, processes) = (engine.untimed(), setup.roster.len());
         let (inputs, inputs_left) = inputs(engine, &setup);
+        let operations = inputs.iter().map(|input| (input.process, input.task.operation));
+        let judge_state = JudgeState::new(engine.judge().boxed(), scope.judged.clone(), &setup.roster, operations);
         let ends_in_silence = setup.profile.timing == Timing::Rounds && !setup.spec.problem.has_decisions();
         let mut tables = Tables {
             processes,
@@ -121,7 +125,7 @@ impl Tables {
             tracks_causality: scope.judged.iter().any(|property| property.needs_causality),
             is_fault_free: scope.budget == Budget::default()
                 && *engine.health() == Health::new(processes, Mask::default()),
-            judge_states: Table::new(JudgeState::new(engine.judge().boxed(), scope.judged.clone(), &setup.roster)),
+            judge_states: Table::new(judge_state),
             environments: Table::new(Environment {
                 health: engine.health().clone(),
                 omitters: Mask::default(),
@@ -259,7 +263,7 @@ fn inputs(engine: &Engine, setup: &Setup) -> (Vec<Input>, Vec<u64>) {
         let (task, times) = (quota.task, quota.of(process));
         let has_lapsed = task.is_once() && !engine.health().is_up(process);
         let left = if has_lapsed { 0 } else { times.saturating_sub(engine.done(process, place)) };
-        (left > 0).then_some((Input { process, task, times }, left))
+        (left > 0).then_some((Input { process, task, times, ways: task.ways(setup.around(process)) as u32 }, left))
     };
     shares.filter_map(input).unzip()
 }

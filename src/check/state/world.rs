@@ -11,7 +11,7 @@ use super::tables::{ENVIRONMENT, JUDGE, Link, MOST_BRANCHES, Reaction, TIMERS, T
 use crate::engine::untimed::{Health, HealthChange, Loss, World};
 use crate::model::machine::Stimulus;
 use crate::model::words::Mistake;
-use crate::model::{Datum, Effect, Fact, Mask, Pid, Ticks, Timer};
+use crate::model::{Datum, Effect, Fact, Invocation, Mask, Pid, Ticks, Timer};
 
 /// A message in flight.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -264,6 +264,10 @@ impl<S: Store> World for SearchWorld<S> {
             self.hear(process, Mask::from_iter([process]));
         }
         earlier
+    }
+
+    fn notices(&self, process: Pid, invocation: &Invocation) -> Vec<(Pid, Invocation)> {
+        self.judge_state().judge.notices(process, invocation)
     }
 
     #[inline(never)]

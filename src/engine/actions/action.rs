@@ -132,14 +132,20 @@ impl fmt::Display for Action {
         match self {
             Action::Invoke(process, invocation) => {
                 let arguments = invocation.arguments().map(|(parameter, value)| match parameter.kind {
-                    ParameterKind::Value | ParameterKind::Word => Quoted(&value.to_string()).to_string(),
+                    ParameterKind::Value | ParameterKind::Word | ParameterKind::Amount => {
+                        format!(" {}", Quoted(&value.to_string()))
+                    }
+                    ParameterKind::Recipient => format!("->{value}"),
+                    ParameterKind::Neighbours => spaced(invocation.processes()),
                     // A word may not have both kinds of quote in it.
-                    ParameterKind::Json => Quoted(&value.to_json().to_string().replace('\'', "\\u0027")).to_string(),
-                    ParameterKind::Name | ParameterKind::Stamp => {
-                        format!("{}={}", parameter.name, Quoted(&value.to_string()))
+                    ParameterKind::Json => {
+                        format!(" {}", Quoted(&value.to_json().to_string().replace('\'', "\\u0027")))
+                    }
+                    ParameterKind::Name | ParameterKind::Stamp | ParameterKind::Count => {
+                        format!(" {}={}", parameter.name, Quoted(&value.to_string()))
                     }
                 });
-                write!(f, " {process}{}", spaced(arguments))
+                write!(f, " {process}{}", arguments.format(""))
             }
             Action::Event(process) | Action::Recover(process) => write!(f, " {process}"),
             Action::Traitor(process, strategy) => write!(f, " {process} {strategy}"),

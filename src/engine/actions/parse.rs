@@ -1,5 +1,7 @@
 //! Reads an action as people type it.
 
+use std::ops::RangeInclusive;
+
 use strum::VariantArray;
 
 use crate::engine::{Action, Command, MAX_NUMBER, MAX_TICKS, Selector, Setup, Side, Strategy, Verb};
@@ -175,7 +177,13 @@ impl<'a> Parser<'a> {
                 ParameterKind::Value => Datum::typed(self.word("a value")?),
                 ParameterKind::Word => Datum::text(self.word("a name")?),
                 ParameterKind::Json => self.optional_word().map(json_or_text).unwrap_or_default(),
-                ParameterKind::Name | ParameterKind::Stamp => continue,
+                ParameterKind::Amount => Datum::number(self.number_within("an amount", 1..=MAX_NUMBER)? as f64),
+                ParameterKind::Recipient if !self.symbol(Token::Arrow) => return Err(self.expected("`->`")),
+                ParameterKind::Recipient => Datum::Process(self.process()?.id()),
+                ParameterKind::Neighbours => {
+                    Datum::list(self.some_processes()?.iter().map(|process| Datum::Process(process.id())))
+                }
+                ParameterKind::Name | ParameterKind::Stamp | ParameterKind::Count => continue,
             };
         }
         while keyed.clone().next().is_some()
@@ -185,6 +193,7 @@ impl<'a> Parser<'a> {
             self.setup.problem.refusal(parameter).map_or(Ok(()), Err)?;
             values[place] = match parameter.kind {
                 ParameterKind::Stamp => Datum::number(self.number("a stamp", MAX_NUMBER)? as f64),
+                ParameterKind::Count => Datum::number(self.number("a number", MAX_NUMBER)? as f64),
                 _ => Datum::text(&self.word("a name")?.to_lowercase()),
             };
         }
@@ -267,8 +276,13 @@ impl<'a> Parser<'a> {
     }
 
     fn number(&mut self, what: &str, most: u64) -> Result<u64, Mistake> {
-        let number = self.peek_word().and_then(|word| word.parse().ok()).filter(|&number| number <= most);
-        let number = number.ok_or_else(|| self.expected(&format!("{what} from 0 to {most}")))?;
+        self.number_within(what, 0..=most)
+    }
+
+    fn number_within(&mut self, what: &str, range: RangeInclusive<u64>) -> Result<u64, Mistake> {
+        let number = self.peek_word().and_then(|word| word.parse().ok()).filter(|number| range.contains(number));
+        let number =
+            number.ok_or_else(|| self.expected(&format!("{what} from {} to {}", range.start(), range.end())))?;
         self.rest = &self.rest[1..];
         Ok(number)
     }

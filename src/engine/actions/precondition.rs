@@ -63,6 +63,11 @@ impl Preconditions<'_> {
     }
 
     fn check_invocation(&self, process: Pid, invocation: &Invocation) -> Result<(), Mistake> {
+        let neighbours = self.engine.setup.topology.neighbours(process);
+        if let Some(stranger) = invocation.processes().find(|&id| neighbours.iter().all(|other| other.id() != id)) {
+            let cause = format!("{stranger} is not a neighbour of {process}");
+            return Err(Mistake::new(cause, format!("{process} has a link to {neighbours}")));
+        }
         self.engine.judge.refusal(process, invocation, self.engine.clients.invocations(process)).map_or(Ok(()), Err)?;
         let clock = self.engine.machines.request_clock(process);
         match invocation.stamp() {

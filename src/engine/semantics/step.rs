@@ -71,6 +71,8 @@ pub trait World {
 
     /// Notes that the process has just begun to wait, and returns those whose latest wait began before that.
     fn order_request(&mut self, process: Pid) -> Mask;
+    /// As [`Judge::notices`](crate::model::Judge::notices).
+    fn notices(&self, process: Pid, invocation: &Invocation) -> Vec<(Pid, Invocation)>;
     fn observe(&mut self, fact: Fact);
 
     /// Whether the judge hears of sends, receipts and states. Only then are the next three called.
@@ -162,6 +164,9 @@ fn handle<W: World>(world: &mut W, process: Pid, stimulus: Stimulus<W::Body>) {
 
 /// The judge hears of the input before any output that it brings about.
 fn invoke<W: World>(world: &mut W, process: Pid, invocation: Invocation) {
+    for (other, notice) in world.notices(process, &invocation) {
+        handle(world, other, Stimulus::Input(notice));
+    }
     world.call(process, Stimulus::Input(invocation.clone()));
     let waits = invocation.operation.begins == Some(Phase::Waiting);
     let after = if waits { world.order_request(process) } else { Mask::default() };

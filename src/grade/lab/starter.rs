@@ -57,10 +57,14 @@ fn handlers(setup: &Setup) -> Vec<Handler> {
         let values = operation.parameters.iter().filter(|parameter| !parameter.kind.is_keyed());
         let python = values.clone().map(|value| match value.kind {
             ParameterKind::Json => format!(", {}: object", value.name),
+            ParameterKind::Amount | ParameterKind::Recipient => format!(", {}: int", value.name),
+            ParameterKind::Neighbours => format!(", {}: list[int]", value.name),
             _ => format!(", {}: str", value.name),
         });
         let mut java = values.map(|value| match value.kind {
             ParameterKind::Word => format!("String {}", value.name),
+            ParameterKind::Amount | ParameterKind::Recipient => format!("int {}", value.name),
+            ParameterKind::Neighbours => format!("List<Integer> {}", value.name),
             _ => format!("Object {}", value.name),
         });
         (python.collect::<String>(), java.join(", "), operation.handler_doc)
@@ -69,7 +73,12 @@ fn handlers(setup: &Setup) -> Vec<Handler> {
         let common = EVENTS.iter().find(|(name, ..)| *name == event);
         let (python, java, about) = match common {
             Some(&(_, python, java, about)) => (python.to_string(), java.to_string(), about),
-            None => of_operation(setup.operations().find(|operation| operation.name == event)?),
+            None => of_operation(
+                setup
+                    .operations()
+                    .chain(setup.spec.problem.notices.iter().copied())
+                    .find(|operation| operation.name == event)?,
+            ),
         };
         let event = event.replace('-', "_");
         Some(Handler {

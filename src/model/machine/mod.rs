@@ -98,7 +98,7 @@ pub trait Code: Send + Sync {
 
 impl<A: Algorithm> Code for A {
     fn machines(&self, roster: &Roster, topology: &Topology) -> Box<dyn Machines> {
-        let begin = |me| Process::new(self.initial(Surroundings { me, roster, topology }));
+        let begin = |me| Process::new(self.initial(Surroundings { me, roster, topology, time: None }));
         Box::new(Typed {
             algorithm: self.clone(),
             processes: roster.iter().map(begin).collect(),

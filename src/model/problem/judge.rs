@@ -4,7 +4,7 @@ use std::any::Any;
 use std::fmt::Debug;
 use std::hash::{Hash, Hasher};
 
-use super::{Invocation, Outcome, Output, Phase, Property, Violation};
+use super::{Invocation, Operation, Outcome, Output, Phase, Property, Violation};
 use crate::model::words::Mistake;
 use crate::model::{Datum, Figure, Id, Mask, Pid, PidSet, Scene};
 
@@ -77,6 +77,16 @@ pub trait Judge: Results + Key + Debug + Send + Sync {
     /// Why the property is not asked for at this moment, though it may look broken.
     fn excuse(&self, _property: Property) -> Option<String> {
         None
+    }
+
+    /// Whether a workload may have the live process invoke the operation now.
+    fn is_ready(&self, process: Pid, _operation: &Operation) -> bool {
+        self.status(process).phase() == Phase::Idle
+    }
+
+    /// The parts that other processes take in the invocation, at the same moment. Each is one of the problem's `notices`.
+    fn notices(&self, _process: Pid, _invocation: &Invocation) -> Vec<(Pid, Invocation)> {
+        Vec::new()
     }
 
     /// Why the live process cannot take this invocation now. It has taken `earlier` others, closing ones aside.

@@ -18,7 +18,7 @@ pub use property::{Property, Violation};
 pub use task::{Repetition, Task, Urgency};
 
 use super::words::Mistake;
-use super::{BadOption, Datum, FromOption, OptionSpec, Options, Pid, PidSet, Roster, Setting, Timing, Topology};
+use super::{BadOption, Datum, FromOption, Load, OptionSpec, Options, Pid, PidSet, Roster, Setting, Timing, Topology};
 
 /// A problem as one lesson poses it: with its inputs, and with who plays which part.
 pub trait Problem: Send + Sync {
@@ -83,11 +83,17 @@ pub struct ProblemSpec {
     pub usual_size: usize,
     pub properties: &'static [Property],
     pub operations: &'static [&'static Operation],
+    /// Operations that have no action: a process gets one through what another invokes.
+    pub notices: &'static [&'static Operation],
     /// The main one first.
     pub outputs: &'static [&'static OutputKind],
     pub tasks: &'static [Task],
     /// Whether its judge also hears of every send, receipt and state, which costs time.
     pub sees_internals: bool,
+    /// Whether any invocation or output may change which tasks any process is ready for, which costs time.
+    pub has_guarded_tasks: bool,
+    /// Whether a handler may read a clock that is ahead of true time by its process's input. No search keeps time.
+    pub has_physical_clocks: bool,
     pub section: Option<Section>,
     /// Its own marks in a space-time diagram, each with what it means.
     pub legend: &'static [&'static str],
@@ -95,6 +101,8 @@ pub struct ProblemSpec {
     pub cut: Option<&'static OutputKind>,
     /// `None` if nothing is sent unprompted, so that there is nothing to compare.
     pub costing: Option<Costing>,
+    /// The actions whose messages `compare` counts, if the workload would not show the cost.
+    pub measured_actions: Option<fn(&Roster, Load) -> Vec<String>>,
     pub starter: Starter,
     /// The properties that a program is held to only if its lesson asks.
     pub unpromised: &'static [Property],
@@ -165,13 +173,17 @@ impl ProblemSpec {
         usual_size: 3,
         properties: &[],
         operations: &[],
+        notices: &[],
         outputs: &[],
         tasks: &[],
         sees_internals: false,
+        has_guarded_tasks: false,
+        has_physical_clocks: false,
         section: None,
         legend: &[],
         cut: None,
         costing: None,
+        measured_actions: None,
         starter: Starter { process: "", workload: "", steps: "", handlers: &["init", "message"] },
         unpromised: &[],
         free_output: None,

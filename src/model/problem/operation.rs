@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::model::{Datum, Pid, Stamp, Ticks};
+use crate::model::{Datum, Id, Pid, Stamp, Ticks, words};
 
 /// Where a process's application stands.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -54,11 +54,23 @@ pub enum ParameterKind {
     Name,
     /// `KEY=N` chooses the event's logical time. It may be left out.
     Stamp,
+    /// `KEY=N`, a whole number. It may be left out.
+    Count,
+    /// A whole number from 1, which must be given.
+    Amount,
+    /// A neighbour, as in `P->Q`. It comes first.
+    Recipient,
+    /// One or more neighbours. They come last.
+    Neighbours,
 }
 
 impl ParameterKind {
     pub fn is_keyed(self) -> bool {
-        matches!(self, ParameterKind::Name | ParameterKind::Stamp)
+        matches!(self, ParameterKind::Name | ParameterKind::Stamp | ParameterKind::Count)
+    }
+
+    pub fn names_processes(self) -> bool {
+        matches!(self, ParameterKind::Recipient | ParameterKind::Neighbours)
     }
 }
 
@@ -67,13 +79,21 @@ impl Operation {
         self.begins == Some(Phase::Idle)
     }
 
+    /// Its action, up to where the values begin.
+    pub fn opening(&self, process: Pid) -> String {
+        let has_arrow = self.parameters.first().is_some_and(|first| first.kind == ParameterKind::Recipient);
+        format!("{} {process}{}", self.name, if has_arrow { "->" } else { " " })
+    }
+
     /// How its action is written.
     pub fn form(&self) -> String {
         let parameters = self.parameters.iter().map(|Parameter { name, kind }| match kind {
-            ParameterKind::Value | ParameterKind::Word => format!(" {}", name.to_uppercase()),
+            ParameterKind::Value | ParameterKind::Word | ParameterKind::Amount => format!(" {}", name.to_uppercase()),
+            ParameterKind::Recipient => "->Q".to_string(),
+            ParameterKind::Neighbours => " Q..".to_string(),
             ParameterKind::Json => format!(" [{}]", name.to_uppercase()),
             ParameterKind::Name => format!(" [{name}=NAME]"),
-            ParameterKind::Stamp => format!(" [{name}=N]"),
+            ParameterKind::Stamp | ParameterKind::Count => format!(" [{name}=N]"),
         });
         format!("{} P{}", self.name, parameters.collect::<String>())
     }
@@ -105,6 +125,12 @@ impl Invocation {
         self.arguments().find(|(given, _)| *given == parameter).map(|(_, value)| value.clone()).unwrap_or_default()
     }
 
+    /// The other processes that it names.
+    pub fn processes(&self) -> impl Iterator<Item = Id> {
+        let named = self.arguments().filter(|(parameter, _)| parameter.kind.names_processes());
+        named.flat_map(|(_, value)| processes_in(value))
+    }
+
     /// The logical time that was chosen for it.
     pub fn stamp(&self) -> Option<Stamp> {
         let (_, stamp) = self.arguments().find(|(parameter, _)| parameter.kind == ParameterKind::Stamp)?;
@@ -119,8 +145,17 @@ impl Invocation {
             unset.any(|parameter| part.contains(&blank(parameter)))
         };
         let kept: String = wording.split(['[', ']']).filter(|part| !lacks_value(part)).collect();
-        self.arguments().fold(kept, |text, (parameter, value)| text.replace(&blank(parameter), &value.to_string()))
+        self.arguments().fold(kept, |text, (parameter, value)| match parameter.kind {
+            ParameterKind::Neighbours => text.replace(&blank(parameter), &words::processes(processes_in(value))),
+            _ => text.replace(&blank(parameter), &value.to_string()),
+        })
     }
+}
+
+/// A process, or a list of them.
+fn processes_in(value: &Datum) -> impl Iterator<Item = Id> {
+    let items = if let Datum::List(items) = value { items.as_slice() } else { std::slice::from_ref(value) };
+    items.iter().filter_map(Datum::as_process)
 }
 
 /// Something that a process can tell its application.

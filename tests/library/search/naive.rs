@@ -107,10 +107,16 @@ impl State {
             moves.push((action.clone(), Why::Duty(action)));
         }
         let left = lesson.scope.workload.quotas.iter().zip(&self.inputs_left[p.slot()]);
-        for (quota, &left) in left.filter(|&(_, &left)| left > 0 && engine.phase(p) == Phase::Idle) {
-            let action = Command::from(Action::Invoke(p, quota.task.invocation(p, left))).to_string();
-            let why = if quota.task.urgency() == Urgency::Optional { Why::Input } else { Why::Duty(action.clone()) };
-            moves.push((action, why));
+        for (quota, &left) in
+            left.filter(|&(quota, &left)| left > 0 && engine.judge().is_ready(p, quota.task.operation))
+        {
+            let around = lesson.setup.around(p);
+            for way in 0..quota.task.ways(around) {
+                let action = Command::from(Action::Invoke(p, quota.task.invocation(around, left, way))).to_string();
+                let why =
+                    if quota.task.urgency() == Urgency::Optional { Why::Input } else { Why::Duty(action.clone()) };
+                moves.push((action, why));
+            }
         }
         for reached in lesson.setup.roster.iter().powerset() {
             let reached = if reached.is_empty() { "none".to_string() } else { reached.iter().join(" ") };
@@ -394,7 +400,8 @@ fn every_algorithm_agrees(faults: &str) -> Vec<Outcome> {
         "topology.processes = 2\noptions.epsilon = 0.5",
         "topology.processes = 2\nworkload.readers = []",
     ];
-    algorithms::all().map(|entry| agree_on(entry.spec.id, faults, &settings, 500)).collect()
+    let searchable = algorithms::all().filter(|entry| !entry.spec.problem.has_physical_clocks);
+    searchable.map(|entry| agree_on(entry.spec.id, faults, &settings, 500)).collect()
 }
 
 macro_rules! for_each_fault {

@@ -106,7 +106,7 @@ fn toward_each(engine: &Engine, process: Pid, action: impl Fn(Pid) -> Action) ->
 
 /// The plain action, and then those with a setting to type.
 fn invocations(engine: &Engine, process: Pid, operation: &'static Operation) -> [Option<Item>; 2] {
-    let start = format!("{operation} {process} ");
+    let start = operation.opening(process);
     let plain = offer(engine, Action::Invoke(process, Invocation::bare(operation)), operation.offer);
     let settings = engine.setup().settings(operation).filter(|_| plain.is_some());
     let settings = settings.map(|key| typed(format!("{start}{key}="), &format!("choose its {key}"))).collect_vec();
