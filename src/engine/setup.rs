@@ -41,6 +41,8 @@ pub struct Setup {
     pub workload: Workload,
     pub seed: u64,
     pub max_events: u64,
+    /// Whether the log leaves vector clocks out, for a lesson that comes before them.
+    pub hides_vectors: bool,
 }
 
 impl Setup {

@@ -261,12 +261,9 @@ impl Engine {
             return;
         };
         if let Some((rule, sum)) = sum {
-            let vector = self.vector(process).iter().join(",");
-            reason = Reason {
-                rules: vec![rule],
-                sentence: format!("clock {sum} = {lamport}, vector [{vector}]"),
-                holding: None,
-            };
+            let vector = format!(", vector [{}]", self.vector(process).iter().join(","));
+            let vector = if self.setup.hides_vectors { "" } else { &vector };
+            reason = Reason { rules: vec![rule], sentence: format!("clock {sum} = {lamport}{vector}"), holding: None };
         } else if reason.sentence.is_empty() {
             reason.sentence = match trigger {
                 Trigger::Restart => "starts again, with only what it had stored".to_string(),

@@ -43,7 +43,7 @@ pub fn judge(test: &Test, runner: &Runner) -> Result<Option<String>, Box<Failure
     let lesson_of = |case: &Case, run: u32| {
         let mut lesson = case.lesson.clone();
         let seed = Some(lesson.setup.seed.saturating_add(run.into()).min(i64::MAX as u64));
-        lesson.apply(Overrides { seed, max_events: None, program: Some(runner.clone()) });
+        lesson.apply(Overrides { seed, program: Some(runner.clone()), ..Overrides::default() });
         lesson
     };
     // A search costs nothing when it runs out, so even its lesson must first pass as a plain run.

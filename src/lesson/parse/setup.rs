@@ -42,6 +42,7 @@ pub fn read(file: &LessonFile) -> Result<Setup, Flaw> {
         workload: workload::read(&file.workload, spec.problem, &*problem, &roster)?,
         seed: optional(&file.seed, |seed| values::whole(seed, 0..=i64::MAX as u64))?.unwrap_or(1),
         max_events: DEFAULT_MAX_EVENTS,
+        hides_vectors: file.vectors == Some(false),
         code,
         author: if file.problem.is_some() { Author::User } else { Author::Jeton },
         problem,
