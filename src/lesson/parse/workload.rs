@@ -20,7 +20,10 @@ pub fn read(file: &WorkloadFile, spec: &ProblemSpec, problem: &dyn Problem, rost
             Repetition::Counted(key) => optional(&given(file, key), values::count)?,
             Repetition::Once(_) => None,
         };
-        let group = optional(&given(file, task.group_key), |list| values::processes(list, roster))?;
+        let group = optional(&given(file, task.group_key), |list| {
+            let group = values::processes(list, roster)?;
+            problem.group_refusal(task, &group).map_or(Ok(group), Err)
+        })?;
         Ok(Quota { task, group: group.unwrap_or(performers), times: times.unwrap_or(1) })
     };
     let hold = optional(&given(file, HOLD), |hold| match hold.as_str() {

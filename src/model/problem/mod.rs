@@ -34,6 +34,11 @@ pub trait Problem: Send + Sync {
         Some(roster.by_id().clone())
     }
 
+    /// Why a lesson cannot give the task to this group.
+    fn group_refusal(&self, _task: &Task, _group: &PidSet) -> Option<Mistake> {
+        None
+    }
+
     /// Which of the performers does the task alone when the load is light.
     fn soloist(&self, performers: &PidSet) -> Option<Pid> {
         performers.iter().next_back()
