@@ -26,7 +26,7 @@ pub use actions::verb::Verb;
 pub use history::causality::{Causality, Relation, vector_clocks};
 pub use history::counters::Counters;
 pub use history::memory::{Pool, Share};
-pub use history::record::{Call, Condition, LoggedMessage, Record, RecordKind, Trace, Trigger};
+pub use history::record::{Account, Call, Condition, LoggedMessage, Record, RecordKind, Trace, Trigger};
 pub use history::report::Report;
 pub use history::timeline::{Cue, Route, Timeline};
 pub use network::{Envelope, MessageKey};

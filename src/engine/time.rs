@@ -261,7 +261,7 @@ impl Engine {
         let vector = self.vector(event.process).to_vec();
         self.named.add(NamedEvent { name: name.to_string(), lamport: event.lamport, vector });
         if let Some(call) = self.trace.last_call() {
-            call.name = Some(name.to_string());
+            call.name = Some(name.into());
         }
     }
 

@@ -270,7 +270,8 @@ impl Engine {
                 _ => "does nothing".to_string(),
             };
         }
-        let call = Call { process, trigger, lamport, reason, outputs: Vec::new(), has_decided: false, name: None };
+        let (reason, outputs) = (reason.into(), Box::default());
+        let call = Call { process, trigger, lamport, reason, outputs, has_decided: false, name: None };
         self.trace.records.push(Record { time: self.now, what: RecordKind::Call(call) });
     }
 
@@ -281,7 +282,7 @@ impl Engine {
             call.has_decided |= is_decision;
             match self.health.strategy(process) {
                 Some(_) if is_decision => call.reason.sentence = "is a traitor: what it decides does not count".into(),
-                _ => call.outputs.push(output.clone()),
+                _ => call.outputs = std::mem::take(&mut call.outputs).into_iter().chain([output.clone()]).collect(),
             }
         }
         self.keep(process, || Exchange::Output(output.clone()));

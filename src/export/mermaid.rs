@@ -57,7 +57,7 @@ impl Diagram<'_> {
     }
 
     fn call(&mut self, call: &Call, record: &Record) {
-        let mut remarks = Vec::from_iter(call.name.clone());
+        let mut remarks = Vec::from_iter(call.name.as_deref().map(String::from));
         match &call.trigger {
             Trigger::Receipt(letter) => self.arrow(letter, "->>", &format!(" to {}", record.time)),
             Trigger::Round(round) if *round > self.round => {

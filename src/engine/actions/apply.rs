@@ -43,7 +43,7 @@ impl Engine {
         }
         if let (Action::Tell(_, told), Some(call)) = (action, self.trace.last_call()) {
             call.trigger = Trigger::Tell(told.to_string());
-            call.reason.rules.push(Rule::CARRY);
+            call.reason.rules = call.reason.rules.iter().copied().chain([Rule::CARRY]).collect();
         }
         Ok(())
     }

@@ -25,8 +25,8 @@ pub fn forge(
     let (strategy, label, before) = (engine.health.strategy(from), engine.machines.label(body), engine.network.len());
     step::step(engine, Move::Local(from, PidSet::default()));
     if let Some(call) = engine.trace.last_call() {
-        call.reason.rules.clear();
-        call.reason.sentence = format!("makes up {label} for {to}");
+        call.reason.rules = [].into();
+        call.reason.sentence = format!("makes up {label} for {to}").into();
     }
     // Its strategy is for what its algorithm sends.
     engine.change_health(HealthChange::Betray(from, Strategy::Manual));

@@ -1,8 +1,12 @@
 //! What a run leaves behind: the records of its log, and its outputs.
 
+use std::sync::Arc;
+
 use crate::engine::semantics::health::Loss;
 use crate::engine::{MessageKey, Setup};
-use crate::model::{Invocation, Outcome, Output, Phase, Pid, Reason, Round, Stamp, Ticks, Timer, Violation};
+use crate::model::{
+    Invocation, Outcome, Output, Phase, Pid, Reason, Round, Rule, Stamp, Ticks, Timer, Variable, Violation,
+};
 
 /// A message, as the log tells of it.
 #[derive(Clone, Debug, PartialEq)]
@@ -27,6 +31,20 @@ pub enum Trigger {
     Receipt(LoggedMessage),
 }
 
+/// A [`Reason`] as the log keeps it: in little room, and shared where it is the same.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Account {
+    pub rules: Arc<[Rule]>,
+    pub sentence: Arc<str>,
+    pub holding: Option<Box<Variable>>,
+}
+
+impl From<Reason> for Account {
+    fn from(Reason { rules, sentence, holding }: Reason) -> Account {
+        Account { rules: rules.into(), sentence: sentence.into(), holding: holding.map(Box::new) }
+    }
+}
+
 /// How a process stands, as far as its lane in a diagram shows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
 #[strum(serialize_all = "lowercase")]
@@ -49,11 +67,11 @@ pub struct Call {
     pub process: Pid,
     pub trigger: Trigger,
     pub lamport: Stamp,
-    pub reason: Reason,
-    pub outputs: Vec<Output>,
+    pub reason: Account,
+    pub outputs: Box<[Output]>,
     /// Also true of a traitor, whose decision is not among its outputs.
     pub has_decided: bool,
-    pub name: Option<String>,
+    pub name: Option<Box<str>>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -165,7 +183,7 @@ impl Record {
     /// Why, or with what result.
     pub fn explanation(&self) -> String {
         match &self.what {
-            RecordKind::Call(call) => call.reason.sentence.clone(),
+            RecordKind::Call(call) => call.reason.sentence.to_string(),
             RecordKind::Lost(_, loss) => format!("is lost: {loss}"),
             RecordKind::Crash(_) => "it stops, and nobody is told".to_string(),
             RecordKind::Aside(_, effect) | RecordKind::Fault { effect, .. } => effect.clone(),

@@ -1,7 +1,15 @@
 //! What a branch has written so far. It holds millions of records, so a frame must never have to read them all.
 
-use crate::engine::{Condition, Record, Trace};
-use crate::model::{Outcome, Pid};
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use crate::engine::{Account, Condition, Record, RecordKind, Trace};
+use crate::model::{Outcome, Pid, Rule};
+
+/// How many are remembered for sharing.
+const MOST_SENTENCES: usize = 4096;
+const MOST_RULE_LISTS: usize = 64;
 
 #[derive(Clone, Default)]
 pub struct Log {
@@ -11,6 +19,9 @@ pub struct Log {
     outcomes: Vec<Outcome>,
     /// By slot, the records that change the condition of that process.
     changes: Vec<Vec<u32>>,
+    /// Those seen lately, which equal ones share their memory with.
+    sentences: FxHashSet<Arc<str>>,
+    rules: Vec<Arc<[Rule]>>,
 }
 
 /// How much had been written at a position, and the cue that led there.
@@ -31,12 +42,30 @@ impl Log {
         self.marks.push(Mark { records, outcomes, cue: cue.map(|cue| cue as u32) });
     }
 
-    fn push(&mut self, record: Record) {
+    fn push(&mut self, mut record: Record) {
         if let Some(process) = record.process().filter(|_| record.condition().is_some()) {
             self.changes.resize_with(self.changes.len().max(process.slot() + 1), Vec::new);
             self.changes[process.slot()].push(self.records.len() as u32);
         }
+        if let RecordKind::Call(call) = &mut record.what {
+            self.share(&mut call.reason);
+        }
         self.records.push(record);
+    }
+
+    fn share(&mut self, Account { rules, sentence, .. }: &mut Account) {
+        if self.sentences.len() == MOST_SENTENCES {
+            self.sentences.clear();
+        }
+        match self.sentences.get(sentence) {
+            Some(known) => *sentence = known.clone(),
+            None => _ = self.sentences.insert(sentence.clone()),
+        }
+        match self.rules.iter().find(|known| *known == rules) {
+            Some(known) => *rules = known.clone(),
+            None if self.rules.len() < MOST_RULE_LISTS => self.rules.push(rules.clone()),
+            None => {}
+        }
     }
 
     pub fn forget_after(&mut self, position: usize) {

@@ -37,7 +37,7 @@ pub fn draw(run: &RunView, area: Rect, surface: &mut Surface) {
 fn holdings<'a>(run: &RunView<'a>) -> Holdings<'a> {
     let mut holdings = Holdings::new();
     for call in run.timeline.records().iter().filter_map(|record| record.call()) {
-        if let (Trigger::Round(round), Some(held)) = (&call.trigger, &call.reason.holding)
+        if let (Trigger::Round(round), Some(held)) = (&call.trigger, call.reason.holding.as_deref())
             && run.seat().sees_into(call.process)
         {
             holdings.entry(round - 1).or_default().insert(call.process, held);
