@@ -81,11 +81,13 @@ def about(
     cost: str | None = None,
     heavy_cost: str | None = None,
     periods: Iterable[str | Enum] = (),
+    drawn: Iterable[str | Enum] = (),
     needs_fifo: bool = False,
 ) -> Callable[[_T], _T]:
     """Describes the algorithm, above its class. A cost is a formula, such as "2(n-1)"."""
     _about.update(name=name, summary=summary, cost=cost, heavy_cost=heavy_cost, needs_fifo=needs_fifo)
-    _about["periods"] = [_timer_name(period) for period in ([periods] if isinstance(periods, str) else periods)]
+    for key, timers in ("periods", periods), ("drawn", drawn):
+        _about[key] = [_timer_name(timer) for timer in ([timers] if isinstance(timers, str) else timers)]
     _about_lines["about"] = _caller()
     return lambda cls: cls
 

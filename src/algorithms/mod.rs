@@ -64,6 +64,7 @@ const fn entry<A: BuiltIn>() -> Entry {
             options: A::OPTIONS,
             messages: A::Message::KINDS,
             timers: A::TIMERS,
+            sandbox_size: A::SANDBOX_SIZE,
             usual_size: A::USUAL_SIZE,
         }
     };

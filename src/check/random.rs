@@ -67,7 +67,7 @@ fn walk(
     // Some runs have their faults early, and others late.
     let fault_odds = 2 << rng.below(8);
     let paces: Vec<u64> = (0..PACES).map(|_| 1 << (2 * rng.below(5))).collect();
-    let (mut taken, mut choices) = (Vec::new(), Vec::new());
+    let (mut taken, mut choices, mut undone) = (Vec::new(), Vec::new(), 0);
     loop {
         let end = world.list_choices(&mut choices);
         progress.states += 1;
@@ -75,16 +75,20 @@ fn walk(
         let (plain, faults) = choices.split_at(choices.partition_point(|choice| !matches!(choice, Choice::Fault(_))));
         let injects = !faults.is_empty() && rng.below(if plain.is_empty() { 2 } else { fault_odds }) == 0;
         let pool = if injects { faults } else { plain };
-        if end != Soundness::Sound || pool.is_empty() || taken.len() >= longest {
+        if end != Soundness::Sound || pool.is_empty() || taken.len() >= longest || undone >= longest {
             return Some(Walk { choices: taken, end });
         }
         let choice = pick(pool, &paces, rng);
         // Any number names a branch. A draw only where there are some leaves other lessons' schedules as they are.
         let branch = if world.store.tables.branches.is_empty() { 0 } else { rng.below(u32::MAX.into()) as u32 };
+        let before = world.store.tables.bound.map(|_| world.store.state.clone());
         world.take(choice, branch);
         world.store.written.clear();
         world.store.picks.clear();
-        taken.push((choice, branch));
+        match before.filter(|_| world.environment().is_past_bound) {
+            Some(before) => (world.store.state, undone) = (before, undone + 1),
+            None => taken.push((choice, branch)),
+        }
     }
 }
 

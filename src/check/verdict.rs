@@ -7,7 +7,7 @@ use super::{Counterexample, Culprit, Cutoff, Finding, Progress, Witness};
 use crate::engine::{Author, Order, Quota, Record, RecordKind, Setup};
 use crate::lesson::{Diagnostic, Fault, Lesson, Origin, Scope};
 use crate::model::words::{self, count, grouped};
-use crate::model::{Property, TimerKind, Timing, Urgency};
+use crate::model::{Bound, Property, TimerKind, Timing, Urgency};
 
 /// What a verdict covers, as labelled lines.
 pub fn bounds(setup: &Setup, scope: &Scope) -> [(&'static str, String); 4] {
@@ -34,7 +34,8 @@ fn size(setup: &Setup, scope: &Scope) -> String {
         inputs => Some(words::clean_line(&format!("every way to give them the inputs {inputs}"))),
     };
     let origin = (scope.origin == Origin::Steps).then(|| "from where the lesson's steps end".to_string());
-    size.chain(inputs).chain(work).chain(origin).join("; ")
+    let bound = setup.problem.bound().map(|Bound { name, most }| format!("no new {name} above {most}"));
+    size.chain(inputs).chain(work).chain(bound).chain(origin).join("; ")
 }
 
 fn times(number: u64) -> String {
@@ -88,12 +89,16 @@ fn timing(setup: &Setup, scope: &Scope) -> String {
         (_, false) => "any delays; a time-out, if there is any, waits until nothing is in flight",
         (_, true) => "any delays; only an early time-out fires while a message is in flight",
     };
+    let delays = match setup.spec.timers.iter().any(|timer| timer.kind == TimerKind::Drawn) {
+        true => format!("{delays}; a drawn time-out fires at any moment"),
+        false => delays.to_string(),
+    };
     let has_periods = setup.spec.timers.iter().any(|timer| timer.kind == TimerKind::Period);
     match has_periods && setup.profile.timing != Timing::Rounds {
         true => {
             format!("{delays}; a period, if there is any, waits for what it last sent to arrive, so never overtakes it")
         }
-        false => delays.to_string(),
+        false => delays,
     }
 }
 

@@ -13,7 +13,7 @@ use crate::model::machine::{Body, Stimulus};
 use crate::model::words::Mistake;
 use crate::model::{
     Datum, Effect, Exchange, Fact, Invocation, Mask, Outcome, Output, OutputRole, Phase, Pid, Reason, Rule, Stamp,
-    Ticks, Timer,
+    Ticks, Timer, TimerKind,
 };
 
 impl World for Engine {
@@ -143,6 +143,7 @@ impl World for Engine {
     }
 
     fn set_timer(&mut self, process: Pid, timer: Timer, after: Ticks) {
+        let after = if timer.kind == TimerKind::Drawn { after + self.rng.below(after + 1) } else { after };
         self.timers.set(process, timer, self.now, after);
     }
 

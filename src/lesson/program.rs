@@ -94,7 +94,7 @@ impl Lesson {
         let program = Program::new(runner.clone(), &context);
         let (about, own_id) = (program.about(), is_own.then(|| id_of(runner.path())));
         let (id, name) = (own_id.unwrap_or(spec.id), about.name.or(own_id).unwrap_or(spec.name));
-        let timers = spec.timers.iter().chain(&about.periods).copied().collect();
+        let timers = spec.timers.iter().chain(&about.timers).copied().collect();
         setup.spec = Spec { id, name, summary: about.summary.unwrap_or(spec.summary), ..*spec }.intern(timers);
         describe(setup, about);
         // Unless the lesson has its own.

@@ -13,6 +13,7 @@ pub trait BuiltIn: Algorithm<Message: DeclaredMessages> + DeclaredOptions {
     const SUMMARY: &'static str;
     const TIMERS: &'static [Timer] = &[];
     const USUAL_SIZE: usize = Self::Problem::SPEC.usual_size;
+    const SANDBOX_SIZE: Option<u16> = None;
 
     /// The problem, with the parts that these options and inputs give the processes.
     fn problem(&self) -> Self::Problem;

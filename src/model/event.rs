@@ -78,6 +78,9 @@ pub enum TimerKind {
     TimeOut,
     /// Paces a routine check, and so keeps the run from falling silent.
     Period,
+    /// A time-out that runs for one to two times its length, drawn from the seed, so that rivals seldom act together.
+    /// A search keeps no time for it, and lets it fire at any moment.
+    Drawn,
 }
 
 impl Timer {
@@ -87,5 +90,9 @@ impl Timer {
 
     pub const fn period(name: &'static str) -> Timer {
         Timer { name, kind: TimerKind::Period }
+    }
+
+    pub const fn drawn(name: &'static str) -> Timer {
+        Timer { name, kind: TimerKind::Drawn }
     }
 }

@@ -21,6 +21,8 @@ pub struct Spec {
     pub timers: &'static [Timer],
     /// How many processes a lesson has unless it says.
     pub usual_size: usize,
+    /// How many its sandbox has, if that is another number.
+    pub sandbox_size: Option<u16>,
 }
 
 impl Spec {

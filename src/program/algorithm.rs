@@ -107,7 +107,7 @@ impl Program {
         outputs.into_iter().for_each(|output| node.output(output.kind, output.value));
         recipients.into_iter().zip(&reply.sends).for_each(|(to, (_, message))| node.send(to, message.clone()));
         for &(name, after) in &reply.timers {
-            let declared = self.place.spec.timers.iter().chain(&self.about().periods).find(|timer| timer.name == name);
+            let declared = self.place.spec.timers.iter().chain(&self.about().timers).find(|timer| timer.name == name);
             let timer = declared.copied().unwrap_or(Timer::time_out(name));
             match after {
                 Some(after) => node.set_timer(timer, after),

@@ -24,5 +24,8 @@ public @interface About {
     /** The timers that pace a routine check. Any other is a time-out. */
     String[] periods() default {};
 
+    /** The time-outs that run for one to two times the length that they are set to. */
+    String[] drawn() default {};
+
     boolean needsFifo() default false;
 }

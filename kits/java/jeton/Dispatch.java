@@ -82,6 +82,7 @@ final class Dispatch {
             parts.putAll(Map.of("name", about.name(), "summary", about.summary(), "cost", about.cost()));
             parts.putAll(Map.of("heavy_cost", about.heavyCost(), "needs_fifo", about.needsFifo()));
             parts.put("periods", new ArrayList<>(List.of(about.periods())));
+            parts.put("drawn", new ArrayList<>(List.of(about.drawn())));
         }
         if (!Rule.ALL.isEmpty()) {
             parts.put("rules", Rule.ALL);

@@ -65,6 +65,9 @@ impl<S: Store> SearchWorld<S> {
         if self.judge_state().has_found_fault() {
             return Soundness::Broken;
         }
+        if self.environment().is_past_bound {
+            return Soundness::Sound;
+        }
         let truths = self.truths();
         if truths.has_failed || truths.broken != 0 {
             return Soundness::Broken;
@@ -162,7 +165,7 @@ impl<S: Store> SearchWorld<S> {
         let mut time_outs = self.timers().iter().filter(|other| other.1.kind == TimerKind::TimeOut);
         let mut inputs = self.store.tables().inputs.iter().zip(&self.environment().inputs_left);
         let awaits_start = inputs.any(|(input, &left)| left > 0 && input.task.urgency() == Urgency::First);
-        timer.kind == TimerKind::Period || (!awaits_start && time_outs.all(|other| left <= other.2) && self.is_quiet())
+        timer.kind != TimerKind::TimeOut || (!awaits_start && time_outs.all(|other| left <= other.2) && self.is_quiet())
     }
 
     /// A period would fill channels without end. So it waits while a message of a kind that it would send is still on its
@@ -281,6 +284,9 @@ impl<S: Store> SearchWorld<S> {
     pub fn take(&mut self, choice: Choice, branch: u32) -> u32 {
         (self.branch, self.branches) = (branch, 1);
         self.take_branch(choice);
+        if self.has_passed_bound {
+            self.stop_at_bound();
+        }
         self.branches
     }
 

@@ -75,7 +75,7 @@ impl Part for Predecessors {
     }
 }
 
-/// Every running timer, sorted, with the time that it has left. For a period that is always 0.
+/// Every running timer, sorted, with the time that it has left. For a period or a drawn time-out that is always 0.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub struct Timers(pub Vec<(Pid, Timer, Ticks)>);
 
@@ -94,7 +94,7 @@ impl Part for Timers {
         match change {
             TimerChange::Set(process, timer, after) => {
                 self.apply(TimerChange::Cancel(process, timer));
-                self.0.push((process, timer, if timer.kind == TimerKind::Period { 0 } else { after }));
+                self.0.push((process, timer, if timer.kind == TimerKind::TimeOut { after } else { 0 }));
                 self.0.sort_unstable();
             }
             TimerChange::Cancel(process, timer) => self.0.retain(|running| (running.0, running.1) != (process, timer)),
@@ -117,6 +117,8 @@ pub struct Environment {
     pub round: Round,
     /// Whether the search has split the processes, and so may heal the split.
     pub is_split: bool,
+    /// Marks the one state that stands for all those beyond the problem's bound.
+    pub is_past_bound: bool,
     /// Whether this round has had a message. It is kept only where a silent round is the last.
     pub has_spoken: bool,
 }
@@ -130,6 +132,7 @@ pub enum EnvironmentChange {
     NextRound,
     Split(bool),
     Speak,
+    PassBound,
 }
 
 impl Part for Environment {
@@ -147,6 +150,7 @@ impl Part for Environment {
             EnvironmentChange::NextRound => (self.round, self.has_spoken) = (self.round + 1, false),
             EnvironmentChange::Split(is_split) => self.is_split = is_split,
             EnvironmentChange::Speak => self.has_spoken = true,
+            EnvironmentChange::PassBound => self.is_past_bound = true,
         }
     }
 }

@@ -15,7 +15,7 @@ use crate::engine::{Engine, Order, Quota, Setup};
 use crate::lesson::{Budget, Scope};
 use crate::model::machine::{Interner, Stimulus};
 use crate::model::words::Mistake;
-use crate::model::{Datum, Effect, Mask, Pid, Task, Timing};
+use crate::model::{Bound, Datum, Effect, Mask, Pid, Task, Timing, View};
 
 pub const JUDGE: Field = 0;
 pub const ENVIRONMENT: Field = 1;
@@ -35,6 +35,7 @@ pub struct Reaction {
     pub effects: Range<u32>,
     /// For a handler that makes choices, its outcomes' places in [`Tables::branches`]. The rest is then the first's.
     pub branches: Range<u32>,
+    pub passes_bound: bool,
 }
 
 /// One process's share of one task of the workload.
@@ -54,6 +55,8 @@ pub struct Tables {
     pub inputs: Vec<Input>,
     /// All that a traitor says.
     pub lies: Vec<Datum>,
+    /// The problem's, or higher if the search starts beyond that.
+    pub bound: Option<Bound>,
     pub shows_internals: bool,
     /// By the sender's id, then the recipient's: the order in which a round sends.
     pub links: Vec<Link>,
@@ -119,6 +122,10 @@ impl Tables {
             processes,
             inputs,
             lies: setup.problem.lies(),
+            bound: setup.problem.bound().map(|bound| {
+                let counts = setup.roster.iter().filter_map(|process| count_in(&engine.view(process), bound));
+                Bound { most: counts.fold(bound.most, u64::max), ..bound }
+            }),
             shows_internals: setup.spec.problem.sees_internals,
             links: Vec::new(),
             allows_overtaking: setup.network.order == Order::Any && setup.profile.timing == Timing::Asynchronous,
@@ -132,6 +139,7 @@ impl Tables {
                 budget: scope.budget,
                 inputs_left,
                 is_split: false,
+                is_past_bound: false,
                 has_spoken: ends_in_silence && engine.has_spoken(),
                 round: engine.round().unwrap_or(0),
             }),
@@ -156,7 +164,7 @@ impl Tables {
         let machines = everyone.filter(|_| assertions.reads.has_view()).map(|process| tables.machine_field(process));
         let read = [JUDGE, ENVIRONMENT].into_iter().chain(machines).collect();
         tables.truths = TruthTable::new(assertions, &scope.judged, read);
-        let mut state = vec![0; FIRST_MACHINE + processes * (2 + processes)];
+        let mut state = vec![0; tables.fields()];
         let mut timers = Timers::default();
         for (process, predecessors) in engine.setup().roster.iter().zip(snapshot.predecessors) {
             state[tables.predecessors_field(process)] = tables.number_predecessors(Predecessors(predecessors));
@@ -174,6 +182,10 @@ impl Tables {
             *channel = tables.channels.learn(*channel, ChannelChange::Append(item));
         }
         (tables, state)
+    }
+
+    pub fn fields(&self) -> usize {
+        FIRST_MACHINE + self.processes * (2 + self.processes)
     }
 
     fn number_predecessors(&mut self, predecessors: Predecessors) -> u32 {
@@ -215,7 +227,9 @@ impl Tables {
             };
             let (around, effects) = (self.setup.around(process), &mut self.effects);
             let (machine, tell) = self.interner.react(around, machine, stimulus.clone(), effects, chooser);
-            let reaction = Reaction { machine, tell, effects: start..self.effects.len() as u32, branches: 0..0 };
+            let (effects, passes_bound) =
+                (start..self.effects.len() as u32, self.passes_bound(process, machine, start));
+            let reaction = Reaction { machine, tell, effects, branches: 0..0, passes_bound };
             if counts.is_empty() {
                 return reaction;
             }
@@ -232,6 +246,17 @@ impl Tables {
             picks.truncate(place + 1);
             picks[place] += 1;
         }
+    }
+
+    /// Whether a handler that ended in this state, with the effects from `first_effect` on, took the count too far.
+    fn passes_bound(&self, process: Pid, machine: u32, first_effect: u32) -> bool {
+        let Some(bound) = self.bound else { return false };
+        let given = self.effects[first_effect as usize..].iter().filter_map(|effect| match effect {
+            Effect::Output(output) if output.kind.name == bound.name => Some(output.value.as_number()? as u64),
+            _ => None,
+        });
+        let held = count_in(&self.interner.view(self.setup.around(process), machine), bound);
+        given.chain(held).any(|count| count > bound.most)
     }
 
     /// An estimate that depends on counts alone, so that it is the same on every machine.
@@ -254,6 +279,10 @@ impl Tables {
 #[inline(always)]
 pub fn receipt_key(link: Link, machine: u32, body: u32) -> (u64, u32) {
     (u64::from(machine) << 32 | u64::from(body), link.field)
+}
+
+fn count_in(view: &View, bound: Bound) -> Option<u64> {
+    view.variables.iter().find(|(name, _)| *name == bound.name)?.1.to_json().as_u64()
 }
 
 /// Each with how many invocations it has left.

@@ -38,6 +38,8 @@ pub struct SearchWorld<S> {
     pub(super) branch: u32,
     /// The product of those handlers' numbers of outcomes.
     pub(super) branches: u32,
+    /// Whether a handler has passed the problem's bound in this move.
+    pub(super) has_passed_bound: bool,
 }
 
 impl<'a> SearchWorld<Learning<'a>> {
@@ -53,7 +55,7 @@ impl<S: Store> SearchWorld<S> {
     #[inline(always)]
     pub fn new(store: S, channels: Channels) -> SearchWorld<S> {
         let sorts = channels == Channels::Canonical && store.tables().allows_overtaking;
-        SearchWorld { store, sorts, effects: 0..0, tell: 0, branch: 0, branches: 1 }
+        SearchWorld { store, sorts, effects: 0..0, tell: 0, branch: 0, branches: 1, has_passed_bound: false }
     }
 
     #[inline(always)]
@@ -114,6 +116,21 @@ impl<S: Store> SearchWorld<S> {
         let reaction = if reaction.branches.is_empty() { reaction } else { self.pick(process, reaction.branches) };
         self.store.set(self.store.tables().machine_field(process), reaction.machine);
         (self.effects, self.tell) = (reaction.effects, reaction.tell);
+        self.has_passed_bound |= reaction.passes_bound;
+    }
+
+    /// Unless they break something, all the moves that pass the bound end in one state, from which nothing follows.
+    #[cold]
+    pub(super) fn stop_at_bound(&mut self) {
+        self.has_passed_bound = false;
+        if !self.judge_state().has_found_fault() {
+            for field in 0..self.store.tables().fields() {
+                if self.store.get(field) != 0 {
+                    self.store.set(field, 0);
+                }
+            }
+            self.record(EnvironmentChange::PassBound);
+        }
     }
 
     #[cold]

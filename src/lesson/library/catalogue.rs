@@ -43,7 +43,8 @@ fn unnumbered(path: &Path) -> Option<&str> {
 
 /// An algorithm with no script, to play with.
 pub fn sandbox(spec: &Spec, processes: Option<u16>) -> Result<Lesson, Diagnostic> {
-    let topology = processes.map(|count| format!("[topology]\nprocesses = {count}\n")).unwrap_or_default();
+    let topology =
+        processes.or(spec.sandbox_size).map(|count| format!("[topology]\nprocesses = {count}\n")).unwrap_or_default();
     let text = format!("title = \"{}: sandbox\"\nalgorithm = \"{}\"\n{topology}", spec.name, spec.id);
     Lesson::parse(Source::new(spec.id, &text))
 }

@@ -80,6 +80,7 @@ impl Basis {
                     options: problem.options,
                     messages: &[],
                     timers: &[],
+                    sandbox_size: None,
                     usual_size: problem.usual_size,
                 };
                 Ok((Basis::Problem(spec.intern(Vec::new()), timing.unwrap_or_default()), name))

@@ -78,6 +78,18 @@ pub trait Problem: Send + Sync {
     fn epsilon(&self) -> Option<f64> {
         None
     }
+
+    fn bound(&self) -> Option<Bound> {
+        None
+    }
+}
+
+/// How far a search follows a count that can grow for ever, such as a term. A run ignores it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Bound {
+    /// The variable of a process, or the output, that holds the count.
+    pub name: &'static str,
+    pub most: u64,
 }
 
 /// What is the same in every lesson on a problem.

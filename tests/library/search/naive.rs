@@ -173,7 +173,7 @@ impl State {
         let mut left = self.inputs_left.iter().flat_map(|left| left.iter().zip(&lesson.scope.workload.quotas));
         let awaits_start = left.any(|(&left, quota)| left > 0 && quota.task.urgency() == Urgency::First);
         for (p, (timer, due)) in running {
-            let is_due = timer.kind == TimerKind::Period
+            let is_due = timer.kind != TimerKind::TimeOut
                 || (engine.in_flight_count() == 0 && Some(due) == soonest && !awaits_start);
             let action = format!("timeout {p} {}", timer.name);
             if timer.kind == TimerKind::Period && self.crowds(&action, lesson) {
@@ -239,6 +239,12 @@ impl State {
 
 fn is_violated(engine: &Engine, lesson: &Lesson) -> bool {
     lesson.scope.judged.iter().any(|&property| matches!(engine.standing(property), Standing::Violated { .. }))
+}
+
+fn is_past_bound(engine: &Engine, lesson: &Lesson) -> bool {
+    let Some(bound) = lesson.setup.problem.bound() else { return false };
+    let count = |p| engine.view(p).state().field(bound.name)?.as_number();
+    lesson.setup.roster.iter().filter_map(count).any(|count| count > bound.most as f64)
 }
 
 #[derive(Default)]
@@ -316,6 +322,9 @@ fn naive_from(lesson: &Lesson, most_states: usize) -> Option<Outcome> {
         let outcomes =
             |(action, why): &(String, Why)| state.outcomes(action, why, lesson).into_iter().zip(repeat(why.clone()));
         for (next, why) in moves.iter().flat_map(outcomes) {
+            if is_past_bound(&next.engine, lesson) && !is_violated(&next.engine, lesson) {
+                continue;
+            }
             let count = seen.len();
             let index = *seen.entry(next.key(lesson)).or_insert(count);
             frontier.extend((index == count).then_some((next, actions + 1)));
