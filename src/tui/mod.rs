@@ -19,6 +19,7 @@ pub use canvas::{FrameInfo, Glyphs, Theme};
 pub use files::Disk;
 pub use input::keys::GROUPS as KEY_GROUPS;
 pub use input::{Event, Key, KeyCode, Modifier, Mouse, Role};
+pub use panes::network;
 pub use player::search::Permits;
 #[cfg(feature = "native")]
 pub use terminal::{Console, Screen, show};

@@ -5,7 +5,7 @@ mod flight;
 pub mod kinds;
 mod lesson;
 mod log;
-mod network;
+pub mod network;
 pub mod poll;
 mod processes;
 mod properties;
