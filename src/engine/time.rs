@@ -300,7 +300,10 @@ impl Engine {
             Action::Round => CommandProgress::WaitingUntil(self.next_round_time().max(now)),
             Action::Step(count) => CommandProgress::StepsLeft(count),
             Action::Wait(ticks) => CommandProgress::WaitingUntil(now + ticks),
-            Action::Settle(ticks) => CommandProgress::SettlingUntil(ticks.map_or(Ticks::MAX, |ticks| now + ticks)),
+            Action::Settle(ticks) => {
+                let ticks = ticks.or(self.setup.profile.longest_settle);
+                CommandProgress::SettlingUntil(ticks.map_or(Ticks::MAX, |ticks| now + ticks))
+            }
             _ => CommandProgress::Done,
         }
     }

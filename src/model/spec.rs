@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::fmt;
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
-use super::{OptionSpec, Pid, ProblemSpec, Property, Shape, Timer, Wiring};
+use super::{OptionSpec, Pid, ProblemSpec, Property, Shape, Ticks, Timer, Wiring};
 
 /// The kind of message that the screen draws as the token.
 pub const TOKEN: &str = "TOKEN";
@@ -152,6 +152,8 @@ pub struct Profile {
     pub timing: Timing,
     /// Whether messages keep moving when nobody wants anything.
     pub never_rests: bool,
+    /// For one that never rests, the ticks after which a `settle` gives up on what is still owed.
+    pub longest_settle: Option<Ticks>,
     /// Why its promises may not hold with these options.
     pub warning: Option<String>,
 }
