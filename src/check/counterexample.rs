@@ -155,6 +155,9 @@ impl Replay {
         (choice, branch): (Choice, u32),
     ) -> Result<Vec<u32>, Mistake> {
         let mut world = SearchWorld::learning(tables, state, Channels::InOrderSent);
+        if let Some(parts) = world.parts(choice) {
+            return parts.into_iter().try_fold(state.to_vec(), |state, part| self.make(tables, &state, (part, branch)));
+        }
         let action = self.action(&world, choice).ok_or_else(|| self.divergence())?;
         world.take(choice, branch);
         world.store.tables.refusal.clone().map_or(Ok(()), Err)?;
@@ -228,6 +231,7 @@ impl Replay {
             Choice::Fault(Injection::Duplicate(position)) => Action::Duplicate(self.selector(position)?),
             Choice::Fault(Injection::Miss(process, position)) => Action::Miss(process, self.selector(position)?),
             Choice::Fault(Injection::Split(side)) => Action::Partition(world.sides(side).into()),
+            Choice::Fault(Injection::Speak(..) | Injection::FallSilent) => return None,
             Choice::Fault(Injection::Heal) => Action::Heal,
             Choice::Fault(Injection::Betray(process)) => Action::Traitor(process, Strategy::Manual),
             Choice::Fault(Injection::Tell(from, to)) => Action::Tell(from, PidSet::from_iter([to])),

@@ -17,13 +17,13 @@ pub struct Expander<'a> {
     pub cache: Option<&'a mut DeliveryCache>,
     scratch: Vec<u64>,
     choices: Vec<Choice>,
-    hurries_obsolete: bool,
+    is_reduced: bool,
 }
 
 impl<'a> Expander<'a> {
     pub fn new(tables: &'a Tables, layout: &'a Layout) -> Expander<'a> {
-        let (scratch, hurries_obsolete) = (vec![0; layout.words], tables.hurries_obsolete());
-        Expander { tables, layout, cache: None, scratch, choices: Vec::new(), hurries_obsolete }
+        let (scratch, is_reduced) = (vec![0; layout.words], tables.is_reduced());
+        Expander { tables, layout, cache: None, scratch, choices: Vec::new(), is_reduced }
     }
 
     /// Adds the state's successors to the batch, or adds none and returns `None` if the tables fall short.
@@ -43,7 +43,7 @@ impl<'a> Expander<'a> {
         self.scratch[..width].copy_from_slice(state);
         let mut world = world(tables, layout, &mut self.scratch[..width], None);
         let standing = world.list_choices(&mut self.choices);
-        if self.hurries_obsolete {
+        if self.is_reduced {
             world.hurry_obsolete(&mut self.choices);
         }
         let mut is_void = world.store.is_void;

@@ -16,7 +16,7 @@ use crate::model::{Effect, Fact, Invocation, MAX_ROUNDS, Pid, PidSet, TimerKind,
 /// A crash chooses at once whom it reaches among this many. Beyond that, it loses messages one by one.
 const MOST_REACHED: usize = 8;
 
-/// Each is one action. A timer is named by its place among those running.
+/// Each is one action, or has [`SearchWorld::parts`] that are. A timer is named by its place among those running.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Choice {
     /// With its place in [`Tables::inputs`](super::tables::Tables::inputs), and its way to name other processes.
@@ -41,6 +41,10 @@ pub enum Injection {
     Betray(Pid),
     /// With the number of one of the traitor's values.
     Lie(Position, usize),
+    /// A traitor's message arrives, perhaps as a lie, and those before it on its channel are withheld.
+    Speak(Position, Option<usize>),
+    /// All that is in flight is withheld.
+    FallSilent,
     EarlyTimeout(usize),
     Tell(Pid, Pid),
     /// With a bit for each slot on the side that the last process is not on.
@@ -205,6 +209,9 @@ impl<S: Store> SearchWorld<S> {
                 self.positions(link).for_each(|position| add(Injection::Withhold(position)));
             }
         }
+        if self.traitors_decide_late() {
+            self.add_late_decisions(&mut add);
+        }
         if self.environment().budget.allows(Fault::EarlyTimeouts) {
             (0..self.timers().len())
                 .filter(|&timer| !self.is_due(timer))
@@ -235,10 +242,9 @@ impl<S: Store> SearchWorld<S> {
     }
 
     fn add_message_faults(&self, position: Position, add: &mut impl FnMut(Injection)) {
-        let (environment, tables, Link { from, to, .. }) = (self.environment(), self.store.tables(), position.link);
-        if environment.health.strategy(from).is_some() {
-            let values = if tables.interner.claim(self.item(position).body).is_some() { tables.lies.len() } else { 0 };
-            (0..values).for_each(|value| add(Injection::Lie(position, value)));
+        let (environment, Link { from, to, .. }) = (self.environment(), position.link);
+        if environment.health.strategy(from).is_some() && !self.traitors_decide_late() {
+            (0..self.lies_for(position)).for_each(|value| add(Injection::Lie(position, value)));
             add(Injection::Withhold(position));
         }
         let may_omit = |&end: &Pid| environment.omitters.contains(end) || environment.budget.allows(Fault::Omitters);
@@ -249,6 +255,12 @@ impl<S: Store> SearchWorld<S> {
         if environment.budget.allows(Fault::Duplicates) {
             add(Injection::Duplicate(position));
         }
+    }
+
+    /// How many values a traitor can put into that message.
+    pub(super) fn lies_for(&self, position: Position) -> usize {
+        let tables = self.store.tables();
+        if tables.interner.claim(self.item(position).body).is_some() { tables.lies.len() } else { 0 }
     }
 
     fn links_from(&self, process: Pid) -> impl Iterator<Item = Link> + '_ {
@@ -291,7 +303,7 @@ impl<S: Store> SearchWorld<S> {
     }
 
     #[inline(always)]
-    fn take_branch(&mut self, choice: Choice) {
+    pub(super) fn take_branch(&mut self, choice: Choice) {
         let next = match choice {
             Choice::Deliver(position) => return step(self, Move::Deliver(position)),
             Choice::Release(process) => Move::Invoke(process, self.closing()),
@@ -370,6 +382,7 @@ impl<S: Store> SearchWorld<S> {
             Injection::Miss(process, position) => return self.make(Move::Miss(process, position)),
             Injection::Withhold(position) => return self.make(Move::Drop(position)),
             Injection::Lie(position, value) => return self.lie(position, value),
+            Injection::Speak(..) | Injection::FallSilent => return self.take_parts(Choice::Fault(injection)),
         };
         self.record(EnvironmentChange::Spend(fault));
         self.make(next);

@@ -3,8 +3,8 @@
 pub mod choice;
 mod evaluate;
 pub mod layout;
-mod obsolete;
 pub mod parts;
+mod reduction;
 pub mod store;
 pub mod table;
 pub mod tables;

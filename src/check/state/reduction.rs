@@ -1,0 +1,83 @@
+//! Leaves out schedules that differ only in what no process can tell, for an algorithm that names its obsolete messages.
+//!
+//! Such a message is delivered at once, rather than at every moment at which it could be. A traitor decides what a message
+//! says only as it arrives, and which ones to withhold only as a later one arrives, or when nothing else is in flight.
+
+use std::iter::repeat_n;
+
+use super::choice::{Choice, Injection};
+use super::store::Store;
+use super::tables::{Link, Tables};
+use super::world::{Position, SearchWorld};
+use crate::engine::untimed::World;
+use crate::lesson::Fault;
+use crate::model::{TimerKind, Timing};
+
+impl Tables {
+    /// Not if anything but the algorithm can tell when a message arrived.
+    pub fn is_reduced(&self) -> bool {
+        self.interner.knows_obsolescence() && !(self.has_assertions || self.shows_internals || self.tracks_causality)
+    }
+}
+
+impl<S: Store> SearchWorld<S> {
+    /// If a choice delivers an obsolete message, leaves only that one. All the others are still open after it.
+    #[inline(never)]
+    pub fn hurry_obsolete(&self, choices: &mut Vec<Choice>) {
+        let tables = self.store.tables();
+        let is_obsolete = |choice: &&Choice| {
+            let Choice::Deliver(position) = **choice else { return false };
+            let Link { from, to, .. } = position.link;
+            let machine = self.store.get(tables.machine_field(to));
+            // The state of a process that is down may have been forgotten.
+            self.health().is_up(to) && tables.interner.is_obsolete(from, to, machine, self.item(position).body)
+        };
+        if let Some(&only) = choices.iter().find(is_obsolete) {
+            choices.clear();
+            choices.push(only);
+        }
+    }
+
+    /// A copy or a period could tell that a traitor had decided sooner.
+    pub(super) fn traitors_decide_late(&self) -> bool {
+        let tables = self.store.tables();
+        (tables.setup.profile.timing == Timing::Asynchronous && !tables.allows_overtaking && tables.is_reduced())
+            && !self.environment().budget.allows(Fault::Duplicates)
+            && self.timers().iter().all(|(_, timer, _)| timer.kind != TimerKind::Period)
+    }
+
+    /// These stand for every `Lie`, and for every `Withhold` by a traitor.
+    pub(super) fn add_late_decisions(&self, add: &mut impl FnMut(Injection)) {
+        let is_traitors = |link: &Link| self.health().strategy(link.from).is_some();
+        for position in self.busy_links().filter(is_traitors).flat_map(|link| self.positions(link)) {
+            if position.place > 0 {
+                add(Injection::Speak(position, None));
+            }
+            (0..self.lies_for(position)).for_each(|value| add(Injection::Speak(position, Some(value))));
+        }
+        if !self.is_quiet() && self.busy_links().all(|link| is_traitors(&link)) {
+            add(Injection::FallSilent);
+        }
+    }
+
+    /// The choices of one action each that this one is made of. `None` if it is such a choice itself.
+    pub fn parts(&self, choice: Choice) -> Option<Vec<Choice>> {
+        let head = |link| Position { link, place: 0 };
+        let withhold = |link, count| repeat_n(Choice::Fault(Injection::Withhold(head(link))), count);
+        match choice {
+            Choice::Fault(Injection::Speak(Position { link, place }, lie)) => {
+                let lie = lie.map(|value| Choice::Fault(Injection::Lie(head(link), value)));
+                Some(withhold(link, place as usize).chain(lie).chain([Choice::Deliver(head(link))]).collect())
+            }
+            Choice::Fault(Injection::FallSilent) => {
+                Some(self.busy_links().flat_map(|link| withhold(link, self.items(link).len())).collect())
+            }
+            _ => None,
+        }
+    }
+
+    #[inline(never)]
+    pub(super) fn take_parts(&mut self, choice: Choice) {
+        self.parts(choice).into_iter().flatten().for_each(|part| self.take_branch(part));
+    }
+}
