@@ -61,7 +61,7 @@ pub struct Display {
 }
 
 impl Display {
-    /// After a resize, a terminal may show anything.
+    /// After a resize, or when its user asks for a repaint, a terminal may show anything.
     pub fn forget(&mut self) {
         self.shown.clear();
     }

@@ -90,5 +90,6 @@ fn translate_key(key: terminput::KeyEvent) -> Option<Key> {
         Code::F(number) => KeyCode::F(number),
         _ => return None,
     };
-    Some(Key { code, modifier: if is_control { Modifier::Ctrl } else { Modifier::None } })
+    let plain = if key.modifiers.contains(terminput::KeyModifiers::ALT) { Modifier::Alt } else { Modifier::None };
+    Some(Key { code, modifier: if is_control { Modifier::Ctrl } else { plain } })
 }

@@ -17,7 +17,7 @@ use super::login::Client;
 use super::throttle::Throttle;
 use super::viewer::{Mode, Viewer};
 use crate::model::words::Mistake;
-use crate::tui::{Event, Mouse, Reaction, crash};
+use crate::tui::{Event, Key, Mouse, Reaction, crash};
 
 const SEND_TIME: Duration = Duration::from_secs(20);
 /// A window that is being dragged reports many sizes.
@@ -87,6 +87,10 @@ async fn serve(mut client: Client, mode: &Mode) -> Option<Ending> {
         for (place, event) in events.into_iter().enumerate() {
             // A click refers to the last frame, which an earlier event has outdated.
             if place > 0 && matches!(event, Event::Mouse(Mouse::Click, _)) {
+                continue;
+            }
+            if event == Event::Key(Key::CTRL_L) {
+                display.forget();
                 continue;
             }
             throttle.rest().await;

@@ -6,7 +6,7 @@ use clap::{Args, ValueHint};
 
 use super::complain;
 use crate::lesson::library::catalogue;
-use crate::lesson::{Diagnostic, Lesson, Overrides};
+use crate::lesson::{Diagnostic, Hidden, Lesson, Overrides};
 use crate::model::MAX_PROCESSES;
 use crate::model::words::Mistake;
 use crate::program::sandbox::{Confinement, Enforcement};
@@ -41,6 +41,29 @@ pub struct ProgramArgs {
     confine: bool,
     #[command(flatten)]
     pub trust: TrustArg,
+}
+
+#[derive(Args)]
+pub struct HideArg {
+    /// Leave these kinds of message out of the log and the pictures, as in --hide ACK,PROBE
+    #[arg(long, value_name = "KIND", value_delimiter = ',')]
+    hide: Vec<String>,
+}
+
+impl HideArg {
+    pub fn is_given(&self) -> bool {
+        !self.hide.is_empty()
+    }
+
+    pub fn read(&self, lesson: &Lesson, program: &ProgramArgs) -> Result<Hidden, Mistake> {
+        let (mut hidden, spec) = (Hidden::default(), lesson.built_in_spec().filter(|_| !program.is_given()));
+        let second = lesson.beside.as_ref().map(|beside| beside.lesson.built_in_spec());
+        for kind in &self.hide {
+            let outcome = hidden.add(kind, spec);
+            outcome.or_else(|mistake| second.and_then(|spec| hidden.add(kind, spec).ok()).ok_or(mistake))?;
+        }
+        Ok(hidden)
+    }
 }
 
 #[derive(Args, Clone, Copy)]
@@ -117,6 +140,6 @@ impl LessonArgs {
 
     /// All but the program, which only `load` starts.
     pub fn overrides(&self) -> Overrides {
-        Overrides { seed: self.seed, max_events: self.max_events.map(u64::from), program: None }
+        Overrides { seed: self.seed, max_events: self.max_events.map(u64::from), ..Overrides::default() }
     }
 }

@@ -4,6 +4,7 @@ use std::io::{self, IsTerminal};
 
 use clap::Args;
 
+use super::lesson_args::HideArg;
 use super::{LessonArgs, Status};
 use crate::course::ProgressFile;
 use crate::lesson::library::folder;
@@ -27,15 +28,22 @@ Press ? on screen for the keys.";
 pub struct Play {
     #[command(flatten)]
     lesson: LessonArgs,
+    #[command(flatten)]
+    hide: HideArg,
 }
 
 impl Play {
     pub(super) fn execute(self, glyphs: Glyphs) -> Result<Status, Diagnostic> {
         let disk = disk().trusting(self.lesson.program.trust.get());
         if let Some(path) = self.lesson.folder()? {
+            if self.hide.is_given() {
+                return Err(Mistake::new("--hide is for one lesson, not a folder", "name one of its files").into());
+            }
             return show(Opening::Folder(folder::read(path)?), disk, glyphs);
         }
-        let (opening, disk) = self.lesson.program.for_screen(self.lesson.read()?, self.lesson.overrides(), disk)?;
+        let lesson = self.lesson.read()?;
+        let overrides = Overrides { hidden: self.hide.read(&lesson, &self.lesson.program)?, ..self.lesson.overrides() };
+        let (opening, disk) = self.lesson.program.for_screen(lesson, overrides, disk)?;
         show(opening, disk, glyphs)
     }
 }

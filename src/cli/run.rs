@@ -8,11 +8,13 @@ use clap::{Args, ValueHint};
 use itertools::Itertools;
 use unicode_width::UnicodeWidthStr;
 
+use super::lesson_args::HideArg;
 use super::{LessonArgs, Status, complain, printed, summary};
 use crate::engine::{Record, Report};
 use crate::lesson::write::save;
 use crate::lesson::write::save::IfExists;
-use crate::lesson::{Audience, Beside, Diagnostic, Lesson, Question, Run, Step, Verdict, Views};
+use crate::lesson::{Audience, Beside, Diagnostic, Hidden, Lesson, Question, Run, Step, Verdict, Views};
+use crate::model::Roster;
 use crate::model::words::Mistake;
 use crate::tui::Glyphs;
 
@@ -31,6 +33,8 @@ const GLIMPSE: usize = 40;
 pub struct RunArgs {
     #[command(flatten)]
     lesson: LessonArgs,
+    #[command(flatten)]
+    hide: HideArg,
     /// Print the report as JSON, and nothing else
     #[arg(long)]
     json: bool,
@@ -47,11 +51,19 @@ pub struct RunArgs {
 
 impl RunArgs {
     pub(super) fn execute(self, glyphs: Glyphs) -> Result<Status, Diagnostic> {
-        let lesson = self.lesson.load()?;
+        let mut lesson = self.lesson.load()?;
+        lesson.hidden.extend(&self.hide.read(&lesson, &self.lesson.program)?);
         let second = lesson.beside.as_ref().map(|beside| &beside.lesson);
         let warnings = [&lesson].into_iter().chain(second).flat_map(|lesson| lesson.setup.warnings());
         warnings.unique().for_each(|warning| complain(&format!("warning: {warning}")));
-        let mut printer = Printer { out: BufWriter::new(io::stdout()), glyphs, result: Ok(()), records_left: None };
+        let mut printer = Printer {
+            out: BufWriter::new(io::stdout()),
+            glyphs,
+            result: Ok(()),
+            records_left: None,
+            hidden: lesson.hidden.clone(),
+            roster: lesson.setup.roster.clone(),
+        };
         let Ending { verdict, complaints, report } = match &lesson.beside {
             None => self.play(&lesson, None, &mut printer)?,
             Some(beside) => self.play_both(&lesson, beside, &mut printer)?,
@@ -75,6 +87,7 @@ impl RunArgs {
 
     /// Prints the log and the summary, unless JSON is asked for.
     fn play(&self, lesson: &Lesson, caption: Option<&str>, printer: &mut Printer) -> Result<Ending, Diagnostic> {
+        printer.roster.clone_from(&lesson.setup.roster);
         if let Some(caption) = caption.filter(|_| !self.json) {
             _ = printer.print(&format!("== {caption} =="));
         }
@@ -92,7 +105,7 @@ impl RunArgs {
         let run = Run::of(lesson, most_outcomes, self.is_narrated().then_some(&mut *printer as &mut dyn Audience))?;
         let report = self.json.then(|| run.report().whole());
         let ending = Ending { verdict: run.verdict(), complaints: complaints(&run, caption), report };
-        if let Some(summary) = (!self.json).then(|| summary::of(&run)) {
+        if let Some(summary) = (!self.json).then(|| lesson.setup.roster.named(&summary::of(&run))) {
             _ = printer.print(&if self.is_narrated() { format!("\n{summary}") } else { summary });
         }
         Ok(ending)
@@ -147,6 +160,8 @@ struct Printer {
     glyphs: Glyphs,
     result: io::Result<()>,
     records_left: Option<usize>,
+    hidden: Hidden,
+    roster: Roster,
 }
 
 impl Printer {
@@ -170,14 +185,17 @@ impl Audience for Printer {
 
     fn record(&mut self, record: &Record) -> ControlFlow<()> {
         const HEADLINE_WIDTH: usize = 24;
+        if self.hidden.has_record(record) {
+            return ControlFlow::Continue(());
+        }
         match &mut self.records_left {
             Some(0) => return ControlFlow::Break(()),
             Some(left) => *left -= 1,
             None => {}
         }
-        let headline = record.headline();
+        let (headline, explanation) = (self.roster.named(&record.headline()), self.roster.named(&record.explanation()));
         let padding = " ".repeat(HEADLINE_WIDTH.saturating_sub(headline.width()));
-        self.print(&format!("{:5}  {headline}{padding}  {}", record.time, record.explanation()))
+        self.print(&format!("{:5}  {headline}{padding}  {explanation}", record.time))
     }
 
     fn answer(&mut self, question: &Question, report: Report) -> ControlFlow<()> {

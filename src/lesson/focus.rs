@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use crate::engine::{Author, Record, RecordKind, Setup};
+use crate::engine::{Record, RecordKind};
+use crate::model::Spec;
 use crate::model::words::{self, Mistake};
 
 /// What leads the screen.
@@ -23,16 +24,21 @@ pub enum Lead {
 pub struct Hidden(BTreeSet<String>);
 
 impl Hidden {
-    /// Adds a kind as a user spells it. Which kinds a program sends is not known beforehand.
-    pub fn add(&mut self, word: &str, setup: &Setup) -> Result<(), Mistake> {
-        let known = setup.spec.messages.iter().map(|message| message.kind).chain(["TELL"]);
-        let kind = match words::pick("kind of message", word, known, |kind| *kind) {
-            Ok(kind) => kind.to_string(),
-            Err(_) if setup.author == Author::User => words::clean_line(word),
-            Err(mistake) => return Err(mistake),
+    /// Adds a kind as a user spells it. A program has no `spec` that says which kinds it sends.
+    pub fn add(&mut self, word: &str, spec: Option<&Spec>) -> Result<(), Mistake> {
+        let kind = match spec {
+            Some(spec) => {
+                let known = spec.messages.iter().map(|message| message.kind).chain(["TELL"]);
+                words::pick("kind of message", word, known, |kind| *kind)?.to_string()
+            }
+            None => words::clean_line(word),
         };
         self.0.insert(kind);
         Ok(())
+    }
+
+    pub fn extend(&mut self, more: &Hidden) {
+        self.0.extend(more.0.iter().cloned());
     }
 
     pub fn toggle(&mut self, kind: &str) {

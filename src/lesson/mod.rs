@@ -28,8 +28,8 @@ pub use run::marking::Marking;
 pub use run::{Audience, Run, Verdict};
 pub use variation::Variation;
 
-use crate::engine::{Command, Cue, Pool, Setup, Share, Timeline};
-use crate::model::{Pid, Property, Shape, words};
+use crate::engine::{Author, Command, Cue, Pool, Setup, Share, Timeline};
+use crate::model::{Pid, Property, Shape, Spec, words};
 use crate::program::Runner;
 use parse::file::{LessonFile, Text};
 use parse::program::NamedProgram;
@@ -71,6 +71,8 @@ pub struct Overrides {
     pub seed: Option<u64>,
     pub max_events: Option<u64>,
     pub program: Option<Runner>,
+    /// Besides those that the lesson hides.
+    pub hidden: Hidden,
 }
 
 /// A saved run has other steps than its lesson, so it must know whether they decide the workload.
@@ -125,7 +127,8 @@ impl Lesson {
         let judged = either(&setup, &kept, &breaks);
         let seat = parse::values::optional(&file.seat, |seat| parse::values::process(seat, &setup.roster))?;
         let mut hidden = Hidden::default();
-        file.hide.iter().try_for_each(|kind| hidden.add(kind.get_ref(), &setup).at(kind))?;
+        let spec = (file.program.is_none() && file.problem.is_none()).then_some(setup.spec);
+        file.hide.iter().try_for_each(|kind| hidden.add(kind.get_ref(), spec).at(kind))?;
         // With nothing to judge, the clocks are the subject.
         let is_about_order = setup.properties().is_empty() || breaks.iter().any(|one| one.needs_causality);
         let marking = file.marking.as_ref().map(|marking| marking.read(&setup.roster)).transpose()?;
@@ -161,12 +164,20 @@ impl Lesson {
         stem.map_or_else(|| self.source.name.clone(), |stem| words::clean_line(&stem.to_string_lossy()))
     }
 
+    /// What the algorithm says of itself, unless the lesson has a program of its own or takes one.
+    pub fn built_in_spec(&self) -> Option<&'static Spec> {
+        (self.program.is_none() && self.setup.author == Author::Jeton).then_some(self.setup.spec)
+    }
+
     pub fn apply(&mut self, overrides: Overrides) {
         // A program stands in for one algorithm, and the second run may have another.
         if let Some(beside) = &mut self.beside {
             let is_same = beside.lesson.original.spec.id == self.original.spec.id;
-            beside.lesson.apply(Overrides { program: overrides.program.clone().filter(|_| is_same), ..overrides });
+            beside
+                .lesson
+                .apply(Overrides { program: overrides.program.clone().filter(|_| is_same), ..overrides.clone() });
         }
+        self.hidden.extend(&overrides.hidden);
         self.marking.iter_mut().for_each(|marking| _ = marking.failing_point.take());
         let setup = Arc::make_mut(&mut self.setup);
         setup.set_seed(overrides.seed.unwrap_or(setup.seed));

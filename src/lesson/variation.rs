@@ -87,9 +87,9 @@ impl Lesson {
                 Mistake::new(format!("one of `inputs` does not suit: {}", flaw.mistake.cause), flaw.mistake.remedy)
             })?;
         lesson.apply(Overrides {
-            seed: None,
             max_events: Some(self.setup.max_events),
             program: self.runner().cloned(),
+            ..Overrides::default()
         });
         Ok(Lesson { scope: self.scope.clone(), ..lesson })
     }

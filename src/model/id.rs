@@ -214,6 +214,9 @@ impl Roster {
 
     /// The text with each word such as `p2` replaced by that process's name, if it has one.
     pub fn named(&self, text: &str) -> String {
+        if self.names.iter().all(Option::is_none) {
+            return text.to_string();
+        }
         let name = |word: &str| {
             let id = Id::parse(word).filter(|id| word == format!("p{}", id.0))?;
             self.name(self.find(id)?)

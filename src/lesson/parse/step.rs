@@ -139,7 +139,13 @@ impl Question {
 
     /// The answer and its explanation, given the report after the step's actions.
     pub fn reveal(&self, report: Report) -> String {
-        self.key(report).map(|key| format!("Answer: {}.", self.in_words(&key))).iter().chain(&self.explain).join(" ")
+        let named = |key: Key| match key {
+            Key::Value(_, Sort::Processes | Sort::SetOfProcesses) => {
+                report.engine.setup().roster.named(&self.in_words(&key))
+            }
+            _ => self.in_words(&key),
+        };
+        self.key(report).map(|key| format!("Answer: {}.", named(key))).iter().chain(&self.explain).join(" ")
     }
 }
 

@@ -6,7 +6,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect};
 use ratatui::text::Line;
 
-use super::{App, Overlay};
+use super::{App, Overlay, faults};
 use crate::tui::canvas::{Surface, Theme, bars, centred, split_bottom, wrapped};
 use crate::tui::input::{KeyCode, Role, keys};
 use crate::tui::overlays::{Purpose, help};
@@ -104,6 +104,13 @@ impl App {
                         _ => can_hand_in.then_some(("a", "save answers")),
                     };
                     hints.splice(1..1, save);
+                }
+                if player.lesson.steps.is_empty() && player.settings.seat.sees_all() {
+                    let (engine, place) = (player.timeline.engine(), hints.len().min(3));
+                    let crash = (!faults::leaders(engine).is_empty()).then_some(("k", "crash the leader"));
+                    let split = ("|", if engine.health().has_cuts() { "heal" } else { "split" });
+                    let is_apt = crash.is_some() || engine.health().has_cuts();
+                    hints.splice(place..place, crash.into_iter().chain(is_apt.then_some(split)));
                 }
                 hints
             }

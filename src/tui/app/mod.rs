@@ -1,9 +1,11 @@
 //! The whole screen as a state machine: input goes in, frames come out.
 
+mod asking;
 mod class;
 mod course;
 mod disk;
 mod draw;
+mod faults;
 mod guest;
 mod mouse;
 mod questions;
@@ -15,22 +17,18 @@ use std::time::Instant;
 pub use class::{Follower, Request, Room, Viewport};
 pub use guest::{Guest, Snapshot};
 
+use super::Disk;
 use super::canvas::{FrameInfo, Theme};
 use super::catalogue::Catalogue;
 use super::input::{Event, Intent, Key, KeyCode, Role, keys};
-use super::overlays::{Choice, Menu, Output, Prompt, Purpose, Sources, offers};
-use super::panes::RunView;
+use super::overlays::{Menu, Output, Prompt, Purpose, offers};
 use super::player::{Player, search};
 use super::selection::Selection;
 use super::view::Seat;
-use super::{Disk, files};
 use crate::check::Method;
 use crate::course::{Polls, Progress};
-use crate::engine::Command;
 use crate::lesson::Lesson;
 use crate::lesson::library::folder::Shelved;
-use crate::lesson::write::save::IfExists;
-use crate::model::words::Mistake;
 
 const PAGE_LINES: usize = 16;
 
@@ -58,6 +56,8 @@ pub enum Opening {
 pub enum Reaction {
     None,
     Redraw,
+    /// Every cell again, whatever the terminal is thought to show.
+    Repaint,
     Quit,
 }
 
@@ -175,15 +175,13 @@ impl App {
     }
 
     fn on_key(&mut self, key: Key, now: Instant) -> Reaction {
-        if key == Key::CTRL_C {
-            return Reaction::Quit;
+        match key {
+            Key::CTRL_C => return Reaction::Quit,
+            Key::CTRL_L => return Reaction::Repaint,
+            // Ctrl-Z is not z.
+            _ if key.is_chord() && !self.is_typing() => return Reaction::None,
+            _ => self.notice = None,
         }
-        // Ctrl-Z is not z.
-        let is_chord = matches!(key.code, KeyCode::Char(_)) && key.has_ctrl();
-        if is_chord && !matches!(self.overlay, Some(Overlay::Prompt(_))) {
-            return Reaction::None;
-        }
-        self.notice = None;
         if self.stop_jump() && keys::intent(key.code) != Some(Intent::Quit) {
             self.notice = Some("Stopped on the way.".to_string());
             return Reaction::Redraw;
@@ -231,8 +229,12 @@ impl App {
     }
 
     fn takes_letters(&self) -> bool {
+        self.is_typing() || matches!(self.overlay, Some(Overlay::Menu(_)))
+    }
+
+    fn is_typing(&self) -> bool {
         match (&self.overlay, &self.player) {
-            (Some(overlay), _) => matches!(overlay, Overlay::Menu(_) | Overlay::Prompt(_)),
+            (Some(overlay), _) => matches!(overlay, Overlay::Prompt(_)),
             (None, Some(player)) => player.open_question().is_some() && !player.study.is_looking_around,
             (None, None) => self.catalogue.is_searching(),
         }
@@ -269,10 +271,19 @@ impl App {
             (Intent::Search, Some(player)) if player.lesson.challenge.is_some() => {
                 self.notice = Some("A search would give the challenge away.".to_string());
             }
+            (Intent::Search, Some(player)) if !player.settings.seat.sees_all() => {
+                self.notice = Some("A process cannot see a violation: h shows everything again.".to_string());
+            }
             (Intent::Search, Some(player)) => {
                 let menu = offers::searches(&player.lesson, &player.timeline);
                 self.cover_with(Overlay::Menu(menu));
             }
+            (Intent::Hide, Some(player)) => {
+                let menu = offers::kinds(&player.lesson, player.timeline.engine());
+                self.cover_with(Overlay::Menu(menu));
+            }
+            (Intent::CrashLeader, _) => self.crash_leader(),
+            (Intent::SplitOrHeal, _) => self.split_or_heal(),
             (Intent::Menu, _) => self.open_menu(),
             (Intent::Prompt, _) => self.ask(Purpose::Act, String::new()),
             (Intent::Save, _) => self.ask_where_to_save(Output::Run),
@@ -282,100 +293,10 @@ impl App {
             }
             (Intent::SaveAnswers, _) => self.notice = Some("There is no question or challenge here.".to_string()),
             (Intent::Branches, Some(player)) => {
-                let menu = offers::branches(&player.timeline);
+                let menu = offers::branches(&player.timeline, player.settings.seat);
                 self.cover_with(Overlay::Menu(menu));
             }
             (_, Some(player)) => self.notice = player.perform(intent, &self.frame_info, now).map(str::to_string),
         }
-    }
-
-    fn ask(&mut self, purpose: Purpose, text: String) {
-        self.cover_with(Overlay::Prompt(Prompt::new(purpose, text, self.sources())));
-    }
-
-    fn sources(&self) -> Sources<'_> {
-        Sources { engine: self.player.as_ref().map(|player| player.timeline.engine()), disk: self.disk.as_ref() }
-    }
-
-    fn open_menu(&mut self) {
-        let Some(player) = &self.player else { return };
-        let run = RunView::new(&player.lesson, &player.timeline, player.settings, 0.0);
-        self.cover_with(Overlay::Menu(offers::menu(&run, player.settings.selection)));
-    }
-
-    fn on_menu_key(&mut self, mut menu: Menu, key: KeyCode, now: Instant) {
-        match (key, keys::intent(key)) {
-            (KeyCode::Esc | KeyCode::Left | KeyCode::Backspace, _) => return self.choose(Choice::Cancel, now),
-            (KeyCode::Enter | KeyCode::Right | KeyCode::Char(' '), _) => {
-                return self.choose(menu.items.swap_remove(menu.cursor).choice, now);
-            }
-            (KeyCode::Char(letter), _) => menu.jump_to(letter),
-            (_, Some(Intent::Select(way) | Intent::Focus(way))) => {
-                menu.cursor = way.cycle(Some(menu.cursor), menu.items.len()).unwrap_or(0)
-            }
-            _ => {}
-        }
-        self.overlay = Some(Overlay::Menu(menu));
-    }
-
-    fn choose(&mut self, choice: Choice, now: Instant) {
-        if let Choice::Trust(path, overrides) = choice {
-            return self.open_trusted(path, overrides);
-        }
-        if let Choice::Replace(file) = choice {
-            return self.write(file, IfExists::Replace).unwrap_or_else(|mistake| self.show_mistake(&mistake.into()));
-        }
-        let Some(player) = &mut self.player else { return };
-        player.settings.selection.take_if(|selection| selection.has_menu() && !matches!(choice, Choice::Submenu(_)));
-        match choice {
-            Choice::Act(command) => self.notice = player.act(command).err().map(|mistake| mistake.to_string()),
-            Choice::Type(text) => self.ask(Purpose::Act, text),
-            Choice::Submenu(menu) => self.overlay = Some(Overlay::Menu(menu)),
-            Choice::MenuOf(selection) => {
-                player.settings.selection = Some(selection);
-                self.open_menu();
-            }
-            Choice::FilterLog(process) => {
-                player.settings.filter = (player.settings.filter != Some(process)).then_some(process)
-            }
-            Choice::Sit(seat) => player.sit(seat),
-            Choice::Word(pending, wording) => self.word(pending, wording, now),
-            Choice::Search(request) => self.begin_search(request),
-            Choice::Branch(branch) => player.switch_to(branch),
-            Choice::HandOver(viewer) => self.chosen_viewer = Some(viewer),
-            Choice::SaveAnswers => self.ask_where_to_save(Output::Answers),
-            Choice::OwnSheet(kind) => self.start(kind.sheet(&self.student)),
-            Choice::Replace(_) | Choice::Trust(..) | Choice::Cancel => {}
-        }
-    }
-
-    fn on_prompt_key(&mut self, mut prompt: Prompt, key: Key) {
-        match key.code {
-            KeyCode::Esc => return,
-            KeyCode::Enter if prompt.text().is_empty() => return,
-            KeyCode::Enter => match self.submit(prompt.purpose, prompt.text()) {
-                Ok(()) => return,
-                Err(mistake) => prompt.error = Some(mistake),
-            },
-            _ => prompt.edit(key, &self.history, self.sources()),
-        }
-        self.overlay = Some(Overlay::Prompt(prompt));
-    }
-
-    fn submit(&mut self, purpose: Purpose, text: &str) -> Result<(), Mistake> {
-        match (purpose, &mut self.player) {
-            (Purpose::Act, Some(player)) => {
-                self.history.retain(|earlier| earlier != text);
-                self.history.push(text.to_string());
-                player.act(Command::parse(text, &player.lesson.setup)?)?;
-            }
-            (Purpose::Save(output), _) => self.save(output, text)?,
-            (Purpose::Name, _) => {
-                self.student = text.to_string();
-                self.hand_in();
-            }
-            _ => self.open(&files::path(text)),
-        }
-        Ok(())
     }
 }

@@ -42,8 +42,7 @@ impl App {
             _ if study.is_looking_around => return false,
             KeyCode::Esc => study.is_looking_around = true,
             KeyCode::Char('?' | ':') if typed.is_empty() => return false,
-            _ if line::edit_answer(&mut study.entry, key, choosing) => {}
-            _ => return !typed.is_empty() && line::edit(&mut study.entry, key),
+            _ => return line::edit_answer(&mut study.entry, key, choosing),
         }
         true
     }

@@ -1,131 +1,221 @@
 //! Where the panes go, at any size.
 
+use itertools::Itertools;
 use ratatui::layout::Rect;
 use strum::VariantArray;
 
 /// In the order in which Tab visits them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::VariantArray)]
 pub enum Pane {
+    Network,
+    Sequence,
+    Diagram,
+    Holdings,
+    Tree,
+    Figure,
     Processes,
     Flight,
     Log,
     Lesson,
-    Network,
-    Figure,
-    Sequence,
-    Diagram,
     Rules,
     Properties,
-    Holdings,
-    Tree,
 }
 
-/// What the user has asked to see.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Arrangement {
     Usual,
-    /// This pane takes the place of the network, the processes and the messages.
-    InFront(Pane),
-    Zoomed(Pane),
+    /// Only the pane that has the focus.
+    Zoomed,
+    /// Only the pane that leads, and the lesson's text.
+    Projector,
 }
 
 /// What the panes hold, as far as it affects their size.
 pub struct Needs<'a> {
-    pub processes: u16,
+    /// The pane that has been asked for.
+    pub lead: Pane,
     pub focus: Pane,
     /// A question and its choices come before the other panes in a small window.
     pub is_asking: bool,
-    /// The lines of the lesson's text at a width.
-    pub lesson_lines: &'a dyn Fn(u16) -> usize,
+    /// The rows that a pane would fill in a frame of that width. 0 if it has no reason to be shown.
+    pub rows: &'a dyn Fn(Pane, u16) -> usize,
 }
 
 const FRAME: u16 = 2;
-const SEVERAL_FROM_SIZE: (u16, u16) = (56, 17);
-const SIDEBAR_FROM_WIDTH: u16 = 116;
-const DIAGRAM_FROM_HEIGHT: u16 = 31;
+/// The header, the verdicts and the hints.
+const ROWS_OUTSIDE: u16 = 3;
+/// The share of a wide screen that the tables and the log take.
+const SIDE_PERCENT: u16 = 35;
+/// Their share of a narrow screen, or with a figure among them.
+const BROAD_SIDE_PERCENT: u16 = 42;
+const SEVERAL_FROM_SIZE: (u16, u16) = (60, 17);
+const COLUMNS_FROM_WIDTH: u16 = 112;
+
+type Places = Vec<(Pane, Rect)>;
 
 /// A pane may be listed with no room. Tab still reaches it, and then it gets some.
-pub fn arrange(body: Rect, arrangement: Arrangement, needs: &Needs) -> Vec<(Pane, Rect)> {
-    let front = match arrangement {
-        Arrangement::Zoomed(pane) => return vec![(pane, body)],
-        Arrangement::InFront(pane) => Some(pane),
-        Arrangement::Usual => None,
-    };
-    if body.width < SEVERAL_FROM_SIZE.0 || body.height < SEVERAL_FROM_SIZE.1 {
-        return one_at_a_time(body, needs);
+pub fn arrange(body: Rect, arrangement: Arrangement, needs: &Needs) -> Places {
+    match arrangement {
+        Arrangement::Zoomed => vec![(needs.focus, body)],
+        Arrangement::Projector => projector(body, needs),
+        _ if body.width < SEVERAL_FROM_SIZE.0 || body.height < SEVERAL_FROM_SIZE.1 => one_at_a_time(body, needs),
+        _ if body.width < COLUMNS_FROM_WIDTH => in_rows(body, needs),
+        _ => in_columns(body, needs),
     }
-    let mut panes = Vec::new();
-    let main = sidebar(body, front, &mut panes);
-    let text_lines = (needs.lesson_lines)(main.width.saturating_sub(FRAME + 2)).clamp(3, 24) as u16;
-    let (rest, lesson) = split_bottom(main, (text_lines + FRAME).min(main.height / 2));
-    let has_diagram =
-        main.height >= DIAGRAM_FROM_HEIGHT && !matches!(front, Some(Pane::Diagram | Pane::Holdings | Pane::Tree));
-    let diagram_height = if has_diagram { diagram_height(rest.height, needs.processes) } else { 0 };
-    let log_height = if has_diagram { ((rest.height - diagram_height) / 4).max(5) } else { rest.height * 5 / 16 };
-    let (rest, log) = split_bottom(rest, log_height.max(4));
-    let (top, diagram) = split_bottom(rest, diagram_height);
-    panes.extend([(Pane::Lesson, lesson), (Pane::Log, log), (Pane::Diagram, diagram)]);
-    match front {
-        Some(pane) => panes.push((pane, top)),
-        None => panes.extend(overview(top, needs)),
-    }
-    panes.retain(|&(pane, area)| pane == Pane::Flight || has_room(area));
-    panes
 }
 
-/// The pane that has the focus, over the lesson's text if there is room for both.
-fn one_at_a_time(body: Rect, needs: &Needs) -> Vec<(Pane, Rect)> {
-    const LEFT_FOR_FOCUS: u16 = 1 + FRAME;
-    let focus = needs.focus;
-    let lines =
-        if needs.is_asking { (needs.lesson_lines)(body.width.saturating_sub(FRAME + 2)).clamp(3, 24) } else { 3 };
-    let height = (lines as u16 + FRAME).min(body.height.saturating_sub(LEFT_FOR_FOCUS));
-    let (top, lesson) = split_bottom(body, if body.height >= 10 && focus != Pane::Lesson { height } else { 0 });
+impl Needs<'_> {
+    /// With its frame.
+    fn height(&self, pane: Pane, width: u16) -> u16 {
+        match (self.rows)(pane, width) {
+            0 => 0,
+            rows => rows.min(u8::MAX.into()) as u16 + FRAME,
+        }
+    }
+
+    /// The lesson's text has up to half of the body. A question leaves only enough for a small picture.
+    fn lesson_height(&self, area: Rect) -> u16 {
+        const LEFT_FOR_PICTURE: u16 = 5 + FRAME;
+        let half = area.height / 2;
+        let most = if self.is_asking { area.height.saturating_sub(LEFT_FOR_PICTURE).max(half) } else { half };
+        self.height(Pane::Lesson, area.width).max(2 + FRAME).min(most)
+    }
+
+    fn side_width(&self, body: Rect, percent: u16) -> u16 {
+        const MOST: u16 = 80;
+        let has_figure = self.lead != Pane::Figure && self.height(Pane::Figure, body.width) > 0;
+        part_of(body.width, if has_figure { BROAD_SIDE_PERCENT } else { percent }).min(MOST)
+    }
+}
+
+/// The picture over the rule that fired and the lesson's text, and the tables and the log at its side.
+fn in_columns(body: Rect, needs: &Needs) -> Places {
+    const MOST_UNDER_PICTURE: u16 = 10;
+    let (main, side) = split_right(body, needs.side_width(body, SIDE_PERCENT));
+    // The same in every step, so that the picture stays still, unless a long text needs more.
+    let two_fifths = (u32::from(body.width) * u32::from(body.height + ROWS_OUTSIDE) * 2).div_ceil(5);
+    let usual_width = body.width - part_of(body.width, SIDE_PERCENT);
+    let spare = body.height.saturating_sub(two_fifths.div_ceil(usual_width.into()) as u16);
+    let lesson_height = needs.lesson_height(main);
+    let (picture, under) = split_bottom(main, spare.min(MOST_UNDER_PICTURE).max(lesson_height));
+    let is_text = matches!(needs.lead, Pane::Rules | Pane::Properties);
+    let mut places = vec![(if is_text { Pane::Network } else { needs.lead }, picture)];
+    places.extend(rule_over_lesson(under, lesson_height, needs));
+    places.extend(match is_text {
+        true => stack(side, &[needs.lead, Pane::Processes, Pane::Log], needs),
+        false => stack(side, &[Pane::Figure, Pane::Processes, Pane::Properties, Pane::Flight, Pane::Log], needs),
+    });
+    places
+}
+
+/// The rule that fired has the rows that the lesson's text leaves, if it has no other place.
+fn rule_over_lesson(area: Rect, lesson_height: u16, needs: &Needs) -> Places {
+    let rule_height = needs.height(Pane::Rules, area.width).max(2 + FRAME).min(area.height - lesson_height);
+    let (rule, lesson) = split_bottom(area, area.height - rule_height);
+    match has_room(rule) && needs.lead != Pane::Rules {
+        true => vec![(Pane::Rules, rule), (Pane::Lesson, lesson)],
+        false => vec![(Pane::Lesson, area)],
+    }
+}
+
+/// The picture and the tables, over the log, over the lesson's text.
+fn in_rows(body: Rect, needs: &Needs) -> Places {
+    const LEAST_LOG: u16 = 2 + FRAME;
+    const RULE_FROM_SPARE: u16 = 10;
+    const LEAST_PICTURE: u16 = 7 + FRAME;
+    let lesson_height = needs.lesson_height(body);
+    let rest = body.height - lesson_height;
+    let top_height =
+        if rest < LEAST_PICTURE + LEAST_LOG { rest } else { part_of(body.height, 60).min(rest - LEAST_LOG) };
+    let (top, under) = split_bottom(body, body.height - top_height);
+    let rule_height = if rest - top_height >= RULE_FROM_SPARE && needs.lead != Pane::Rules { 2 + FRAME } else { 0 };
+    let (log, texts) = split_bottom(under, lesson_height + rule_height);
+    let mut places = rule_over_lesson(texts, lesson_height, needs);
+    if needs.focus == Pane::Log && !has_room(log) {
+        return [places, vec![(needs.lead, Rect::ZERO), (Pane::Log, top)]].concat();
+    }
+    places.push((Pane::Log, log));
+    if needs.lead != Pane::Network {
+        return [places, vec![(needs.lead, top)]].concat();
+    }
+    let (network, side) = split_right(top, needs.side_width(body, BROAD_SIDE_PERCENT));
+    places.push((Pane::Network, network));
+    places.extend(stack(side, &[Pane::Figure, Pane::Processes, Pane::Flight], needs));
+    places
+}
+
+/// Shares a column among those of the panes that have something to show. None gets more than it fills while
+/// another is cut. What is left over goes to the last.
+fn stack(area: Rect, panes: &[Pane], needs: &Needs) -> Places {
+    let panes = panes.iter().filter(|&&pane| pane != Pane::Figure || needs.lead != pane);
+    let (panes, wanted): (Vec<_>, Vec<_>) =
+        panes.map(|&pane| (pane, needs.height(pane, area.width))).filter(|&(_, wanted)| wanted > 0).unzip();
+    let is_list = |place: usize| matches!(panes[place], Pane::Flight | Pane::Log);
+    let least = |place: usize| match panes[place] {
+        Pane::Figure => (area.height / 2).max(12),
+        Pane::Flight if needs.focus == Pane::Flight => area.height / 2,
+        Pane::Flight => 1 + FRAME,
+        Pane::Log => (area.height / 4).max(3 + FRAME),
+        _ => 3 + FRAME,
+    };
+    let (mut heights, mut room) = (vec![0; panes.len()], area.height);
+    let mut grow = |heights: &mut [u16], place: usize, most: u16| {
+        let more = most.min(wanted[place]).saturating_sub(heights[place]).min(room);
+        if heights[place] + more > FRAME {
+            (heights[place], room) = (heights[place] + more, room - more);
+        }
+    };
+    let by_need = (0..panes.len()).sorted_by_key(|&place| (panes[place] != needs.focus, panes[place] != Pane::Log));
+    let (flight, others): (Vec<_>, Vec<_>) =
+        by_need.partition(|&place| panes[place] == Pane::Flight && needs.focus != Pane::Flight);
+    others.iter().for_each(|&place| grow(&mut heights, place, least(place)));
+    (0..panes.len()).filter(|&place| !is_list(place)).for_each(|place| grow(&mut heights, place, area.height));
+    flight.iter().for_each(|&place| grow(&mut heights, place, least(place)));
+    for (_, place) in (0..area.height).cartesian_product((0..panes.len()).filter(|&place| is_list(place))) {
+        let one_more = heights[place] + 1;
+        grow(&mut heights, place, one_more);
+    }
+    heights.iter_mut().rfind(|height| **height > 0).into_iter().for_each(|last| *last += room);
+    let tops = heights.iter().scan(area.y, |y, height| Some(std::mem::replace(y, *y + height)));
+    itertools::izip!(panes.iter().copied(), tops, &heights)
+        .map(|(pane, y, &height)| (pane, Rect { y, height, ..area }))
+        .collect()
+}
+
+/// A figure that goes with the network lies under it, where it has the whole width.
+fn projector(body: Rect, needs: &Needs) -> Places {
+    let (top, lesson) = split_bottom(body, needs.lesson_height(body));
+    let figure_height = if needs.lead == Pane::Network { needs.height(Pane::Figure, body.width) } else { 0 };
+    let (picture, figure) = split_bottom(top, figure_height.min(part_of(top.height, 40)));
+    let places = [(needs.lead, picture), (Pane::Figure, figure), (Pane::Lesson, lesson)];
+    places.into_iter().filter(|&(_, area)| has_room(area)).collect()
+}
+
+/// The pane that has the focus, over the lesson's text if there is room for both. If not, a question comes first.
+fn one_at_a_time(body: Rect, needs: &Needs) -> Places {
+    const BOTH_FROM_HEIGHT: u16 = 10;
+    const LEFT_FOR_FOCUS: u16 = 3 + FRAME;
+    let height = match needs.focus {
+        Pane::Lesson => body.height,
+        _ if body.height < BOTH_FROM_HEIGHT => u16::from(needs.is_asking) * body.height,
+        _ if needs.is_asking => needs.height(Pane::Lesson, body.width).min(body.height - LEFT_FOR_FOCUS),
+        _ => needs.lesson_height(body),
+    };
+    let (top, lesson) = split_bottom(body, height);
     let place = |pane| match pane {
-        _ if pane == focus => top,
         Pane::Lesson => lesson,
+        _ if pane == needs.focus => top,
         _ => Rect::ZERO,
     };
     Pane::VARIANTS.iter().map(|&pane| (pane, place(pane))).collect()
 }
 
-/// Lanes are a whole number of rows apart, so any other height would waste some.
-fn diagram_height(available: u16, processes: u16) -> u16 {
-    const LEFT_FOR_OTHERS: u16 = 19;
-    let most = available.saturating_sub(LEFT_FOR_OTHERS).clamp(available / 3, available / 2);
-    let heights = (1..=4).map(|spacing| spacing * (processes - 1) + 3 + FRAME);
-    heights.filter(|&height| height <= most).max().unwrap_or(most.min(available / 3))
+fn part_of(length: u16, percent: u16) -> u16 {
+    (u32::from(length) * u32::from(percent) / 100) as u16
 }
 
 pub fn has_room(area: Rect) -> bool {
     area.height > FRAME && area.width > FRAME
-}
-
-/// Puts the rules and the properties at the right of a wide screen, and returns what is left.
-fn sidebar(body: Rect, front: Option<Pane>, panes: &mut Vec<(Pane, Rect)>) -> Rect {
-    if body.width < SIDEBAR_FROM_WIDTH {
-        return body;
-    }
-    let (main, side) = split_right(body, (body.width * 3 / 10).min(56));
-    let (rules, properties) = split_bottom(side, side.height * 9 / 20);
-    panes.extend(match front {
-        Some(Pane::Rules) => vec![(Pane::Properties, side)],
-        Some(Pane::Properties) => vec![(Pane::Rules, side)],
-        _ => vec![(Pane::Rules, rules), (Pane::Properties, properties)],
-    });
-    main
-}
-
-fn overview(area: Rect, needs: &Needs) -> [(Pane, Rect); 3] {
-    let (network, tables) = split_right(area, (area.width * 3 / 5).min(84));
-    let flight_height = match tables.height.checked_sub(needs.processes + 1 + FRAME) {
-        spare if needs.focus == Pane::Flight => spare.unwrap_or(0).max(tables.height / 2),
-        Some(spare) if spare > FRAME => spare,
-        Some(_) => 0,
-        None => (tables.height / 3).max(FRAME + 1),
-    };
-    let (table, flight) = split_bottom(tables, flight_height);
-    [(Pane::Network, network), (Pane::Processes, table), (Pane::Flight, flight)]
 }
 
 pub fn split_bottom(area: Rect, height: u16) -> (Rect, Rect) {

@@ -173,12 +173,15 @@ impl Catalogue {
     /// Returns whether the key was for the search.
     pub fn on_search_key(&mut self, key: Key) -> bool {
         match (&mut self.search, key.code) {
-            (None, KeyCode::Char('/')) => self.search = Some(Input::default()),
+            (None, KeyCode::Char('/')) if !key.is_chord() => self.search = Some(Input::default()),
             (Some(_), KeyCode::Esc) => self.search = None,
-            (Some(_), KeyCode::Char(c)) if c.is_control() => {}
-            (Some(search), KeyCode::Char(_) | KeyCode::Backspace) => {
-                line::edit(search, key);
-                self.cursor = self.shown().first().copied().unwrap_or(self.cursor);
+            (Some(search), _) => {
+                let before = search.value().to_string();
+                let is_taken = line::edit_among_keys(search, key);
+                if search.value() != before {
+                    self.cursor = self.shown().first().copied().unwrap_or(self.cursor);
+                }
+                return is_taken;
             }
             _ => return false,
         }

@@ -60,6 +60,13 @@ impl Event {
 
 impl Key {
     pub const CTRL_C: Key = Key { code: KeyCode::Char('c'), modifier: Modifier::Ctrl };
+    /// Whatever carries the frames repaints the whole terminal on this key.
+    pub const CTRL_L: Key = Key { code: KeyCode::Char('l'), modifier: Modifier::Ctrl };
+
+    /// A letter with Ctrl, which is for editing a line and never for the letter's own meaning.
+    pub fn is_chord(self) -> bool {
+        self.has_ctrl() && matches!(self.code, KeyCode::Char(_))
+    }
 
     pub fn has_ctrl(self) -> bool {
         self.modifier == Modifier::Ctrl

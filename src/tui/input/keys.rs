@@ -24,10 +24,15 @@ pub enum Intent {
     Focus(Direction),
     Dismiss,
     Zoom,
+    Projector,
     Bring(Pane),
+    Figure,
     Tree,
     Seat,
     FilterLog,
+    Hide,
+    CrashLeader,
+    SplitOrHeal,
     Menu,
     Prompt,
     Search,
@@ -65,7 +70,7 @@ impl Intent {
     /// Whether it changes only what is shown of a run.
     pub fn only_looks(self) -> bool {
         use Intent::*;
-        matches!(self, Select(_) | Focus(_) | Dismiss | Zoom | Bring(_) | Tree | FilterLog)
+        matches!(self, Select(_) | Focus(_) | Dismiss | Zoom | Projector | Bring(_) | Figure | Tree | FilterLog)
     }
 }
 
@@ -117,6 +122,11 @@ pub const GROUPS: [(&str, &[Binding]); 4] = [
         &[
             bind("f", "menu of actions and faults", &[(Char('f'), Intent::Menu)]),
             bind(":", "type an action", &[(Char(':'), Intent::Prompt)]),
+            bind(
+                "k |",
+                "crash leader, split or heal",
+                &[(Char('k'), Intent::CrashLeader), (Char('|'), Intent::SplitOrHeal)],
+            ),
             bind("/", "search every schedule", &[(Char('/'), Intent::Search)]),
             bind("backspace", "back to the script", &[(Backspace, Intent::BackToScript)]),
             bind("b", "choose a branch", &[(Char('b'), Intent::Branches)]),
@@ -130,12 +140,21 @@ pub const GROUPS: [(&str, &[Binding]); 4] = [
             bind("tab", "next pane", &[(Tab, Intent::Focus(Forward)), (BackTab, Intent::Focus(Back))]),
             bind("↑ ↓", "select or scroll", &[(Up, Intent::Select(Back)), (Down, Intent::Select(Forward))]),
             bind("z", "zoom in on the pane", &[(Char('z'), Intent::Zoom)]),
-            bind("d", "space-time diagram", &[(Char('d'), Intent::Bring(Pane::Diagram))]),
-            bind("r", "the algorithm's rules", &[(Char('r'), Intent::Bring(Pane::Rules))]),
-            bind("p", "properties, explained", &[(Char('p'), Intent::Bring(Pane::Properties))]),
-            bind("w", "what is held after a round", &[(Char('w'), Intent::Bring(Pane::Holdings))]),
+            bind(". f5", "the view for a projector", &[(Char('.'), Intent::Projector), (F(5), Intent::Projector)]),
+            bind(
+                "m d",
+                "sequence chart, space-time",
+                &[(Char('m'), Intent::Bring(Pane::Sequence)), (Char('d'), Intent::Bring(Pane::Diagram))],
+            ),
+            bind(
+                "r p",
+                "the rules, the properties",
+                &[(Char('r'), Intent::Bring(Pane::Rules)), (Char('p'), Intent::Bring(Pane::Properties))],
+            ),
+            bind("w", "figure, or values by round", &[(Char('w'), Intent::Figure)]),
             bind("t", "a lieutenant's tree", &[(Char('t'), Intent::Tree)]),
             bind("h", "hide what one cannot know", &[(Char('h'), Intent::Seat)]),
+            bind("u", "hide kinds of message", &[(Char('u'), Intent::Hide)]),
             bind("l", "log of one process", &[(Char('l'), Intent::FilterLog)]),
             bind("i", "a challenge's hint", &[(Char('i'), Intent::Hint)]),
             bind("esc", "deselect or close", &[(Esc, Intent::Dismiss)]),

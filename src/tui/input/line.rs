@@ -15,15 +15,15 @@ pub fn edit(line: &mut Input, key: Key) -> bool {
     let request = match (key.modifier, key.code) {
         (Plain, Char(letter)) if !letter.is_control() => InputRequest::InsertChar(letter),
         (Plain, Backspace) | (Ctrl, Char('h')) => InputRequest::DeletePrevChar,
-        (Plain, Delete) => InputRequest::DeleteNextChar,
+        (Plain, Delete) | (Ctrl, Char('d')) => InputRequest::DeleteNextChar,
         (Plain, Left) | (Ctrl, Char('b')) => InputRequest::GoToPrevChar,
         (Plain, Right) | (Ctrl, Char('f')) => InputRequest::GoToNextChar,
         (Plain, Home) | (Ctrl, Char('a')) => InputRequest::GoToStart,
         (Plain, End) | (Ctrl, Char('e')) => InputRequest::GoToEnd,
-        (Ctrl, Left) => InputRequest::GoToPrevWord,
-        (Ctrl, Right) => InputRequest::GoToNextWord,
-        (Ctrl, Char('w')) | (Alt, Backspace) => InputRequest::DeletePrevWord,
-        (Ctrl, Delete) => InputRequest::DeleteNextWord,
+        (Ctrl | Alt, Left) | (Alt, Char('b')) => InputRequest::GoToPrevWord,
+        (Ctrl | Alt, Right) | (Alt, Char('f')) => InputRequest::GoToNextWord,
+        (Ctrl, Char('w')) | (Ctrl | Alt, Backspace) => InputRequest::DeletePrevWord,
+        (Ctrl, Delete) | (Alt, Char('d')) => InputRequest::DeleteNextWord,
         (Ctrl, Char('u')) => InputRequest::DeleteLine,
         (Ctrl, Char('k')) => InputRequest::DeleteTillEnd,
         (Ctrl, Char('y')) => InputRequest::Yank,
@@ -40,9 +40,23 @@ pub fn edit_answer(line: &mut Input, key: Key, choosing: Option<(&Question, Opti
             let Some(choice) = way.cycle(chosen, question.choices.len()) else { return false };
             *line = Input::new(question.label(choice));
         }
-        (KeyCode::Char(_), ..) if line.value().len() > MOST_ANSWER_BYTES => {}
-        (KeyCode::Char(_) | KeyCode::Backspace, ..) => _ = edit(line, key),
+        _ => return edit_among_keys(line, key),
+    }
+    true
+}
+
+/// For a line that shares the keys with the screen. Returns whether the key was for the line.
+/// While the line is empty, the keys that move along it keep their usual meaning.
+pub fn edit_among_keys(line: &mut Input, key: Key) -> bool {
+    use KeyCode::*;
+    match key.code {
+        Char(_) | Backspace => {}
+        Delete | Left | Right | Home | End if !line.value().is_empty() => {}
         _ => return false,
+    }
+    let before = line.clone();
+    if edit(line, key) && line.value().len() > MOST_ANSWER_BYTES {
+        *line = before;
     }
     true
 }

@@ -5,6 +5,7 @@ use strum::VariantArray;
 
 use crate::engine::{Engine, Side, Strategy, Verb};
 use crate::model::words;
+use crate::tui::view::Seat;
 
 const MOST_MESSAGES: usize = 100;
 
@@ -26,8 +27,9 @@ pub fn word_start(line: &str) -> usize {
 }
 
 /// Every word that could follow `before`.
-pub fn candidates(before: &str, engine: &Engine) -> Vec<String> {
+pub fn candidates(before: &str, engine: &Engine, seat: Seat) -> Vec<String> {
     let setup = engine.setup();
+    let in_flight = || engine.in_flight().filter(|message| seat.sees_in_flight(message));
     let processes = || setup.roster.by_id().iter().map(|process| process.to_string());
     let given = action_words(before);
     let Some(verb) = verb_of(before) else {
@@ -41,8 +43,7 @@ pub fn candidates(before: &str, engine: &Engine) -> Vec<String> {
         _ if verb.only_passes_time() => Vec::new(),
         (_, given) if (given == 0 && verb.takes_message()) || (verb, given) == (Verb::Miss, 1) => {
             let suits = |from| verb != Verb::Lie || engine.health().strategy(from).is_some();
-            let keys =
-                || engine.in_flight().map(|message| message.key).filter(|key| suits(key.from)).take(MOST_MESSAGES);
+            let keys = || in_flight().map(|message| message.key).filter(|key| suits(key.from)).take(MOST_MESSAGES);
             let channels = keys().map(|key| format!("{}->{}", key.from, key.to)).unique();
             keys().map(|key| format!("m{}", key.number)).chain(channels).collect()
         }
@@ -58,7 +59,7 @@ pub fn candidates(before: &str, engine: &Engine) -> Vec<String> {
             possible.map(Strategy::to_string).collect()
         }
         (Verb::Lie, 1) if !setup.problem.values().is_empty() => {
-            let claims = engine.in_flight().take(MOST_MESSAGES).filter_map(|message| engine.claim(message.key));
+            let claims = in_flight().take(MOST_MESSAGES).filter_map(|message| engine.claim(message.key));
             let fields = claims.map(|(field, _)| field).unique();
             fields.cartesian_product(setup.problem.values()).map(|(field, value)| format!("{field}={value}")).collect()
         }

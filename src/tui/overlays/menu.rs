@@ -24,6 +24,8 @@ pub enum Choice {
     Submenu(Menu),
     MenuOf(Selection),
     FilterLog(Pid),
+    /// Hides this kind of message, or shows it again. The menu stays open, at this row.
+    Hide(String, usize),
     Sit(Seat),
     Word(PendingMessage, Wording),
     Branch(usize),

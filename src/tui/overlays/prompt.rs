@@ -10,6 +10,7 @@ use crate::model::words::Mistake;
 use crate::tui::Disk;
 use crate::tui::canvas::{Surface, bars, split_bottom, wrapped};
 use crate::tui::input::{Direction, Key, KeyCode, line};
+use crate::tui::view::Seat;
 
 const MOST_BYTES: usize = 4096;
 
@@ -33,7 +34,7 @@ pub enum Output {
 /// Where completions come from.
 #[derive(Clone, Copy)]
 pub struct Sources<'a> {
-    pub engine: Option<&'a Engine>,
+    pub run: Option<(&'a Engine, Seat)>,
     pub disk: Option<&'a Disk>,
 }
 
@@ -92,6 +93,12 @@ impl Prompt {
             KeyCode::BackTab => return self.complete(Direction::Back, sources),
             KeyCode::Up if self.purpose == Purpose::Act => self.recall(Direction::Forward, history),
             KeyCode::Down if self.purpose == Purpose::Act => self.recall(Direction::Back, history),
+            KeyCode::Char('p') if key.has_ctrl() && self.purpose == Purpose::Act => {
+                self.recall(Direction::Forward, history)
+            }
+            KeyCode::Char('n') if key.has_ctrl() && self.purpose == Purpose::Act => {
+                self.recall(Direction::Back, history)
+            }
             KeyCode::Char(_) if !key.has_ctrl() && self.input.value().len() > MOST_BYTES => {}
             _ => _ = line::edit(&mut self.input, key),
         }
@@ -112,7 +119,7 @@ impl Prompt {
         };
         let (before, stem) = line.split_at(start);
         let words = match self.purpose {
-            Purpose::Act => sources.engine.map(|engine| complete::candidates(before, engine)),
+            Purpose::Act => sources.run.map(|(engine, seat)| complete::candidates(before, engine, seat)),
             Purpose::Save(_) | Purpose::Open => sources.disk.map(|disk| disk.names_in(before)),
             Purpose::Name => None,
         };

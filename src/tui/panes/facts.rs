@@ -69,7 +69,7 @@ pub fn state(run: &RunView, process: Pid) -> String {
         _ if run.is_traitor(process) => "traitor".to_string(),
         Status::Decided => "decided".to_string(),
         Status::Leading => "leader".to_string(),
-        Status::Following(leader) => format!("names {leader}"),
+        Status::Following(leader) => run.named(&format!("names {leader}")),
         Status::Idle => role.unwrap_or("idle").to_string(),
         Status::Up => role.unwrap_or("up").to_string(),
     }
@@ -91,28 +91,27 @@ pub fn style(run: &RunView, process: Pid, theme: Theme) -> Style {
 pub fn of(run: &RunView, process: Pid) -> Vec<Fact> {
     const MOST_SHORT_VECTOR: usize = 4;
     let (engine, view) = (run.engine, run.view(process));
-    let fact = |heading, weight, text: String| Fact { heading, text, weight };
+    let fact = |heading, weight, text: String| Fact { heading, text: run.named(&text), weight };
     if !run.seat().sees_into(process) {
         return vec![fact("state", Weight::Essential, state(run, process))];
     }
     let (vector, outcome) = (engine.vector(process), engine.judge().columns(process));
     let clock_weight = if outcome.is_empty() { Weight::Essential } else { Weight::Bulky };
     let awaits_weight = if outcome.is_empty() { Weight::Minor } else { Weight::Spare };
-    let vector_weight = match run.lesson.setup.spec.problem.properties {
+    let vector_weight = match vector.len() {
         // With nothing to judge, the clocks are the subject.
-        [] => Weight::Essential,
-        _ if vector.len() <= MOST_SHORT_VECTOR && run.lesson.judged.iter().any(|one| one.needs_causality) => {
-            Weight::Major
-        }
+        _ if run.lesson.judged.is_empty() => Weight::Essential,
+        ..=MOST_SHORT_VECTOR => Weight::Major,
         _ => Weight::Bulky,
     };
-    let mut facts =
-        vec![fact("state", Weight::Essential, state(run, process) + if has_token(run, process) { " ◆" } else { "" })];
+    let mut facts = vec![Fact {
+        heading: "state",
+        weight: Weight::Essential,
+        text: state(run, process) + if has_token(run, process) { " ◆" } else { "" },
+    }];
     facts.extend(outcome.into_iter().map(|(heading, text)| fact(heading, Weight::Essential, text)));
-    facts.extend([
-        fact("clock", clock_weight, engine.lamport(process).to_string()),
-        fact("vector", vector_weight, format!("[{}]", vector.iter().join(","))),
-    ]);
+    facts.push(fact("clock", clock_weight, engine.lamport(process).to_string()));
+    facts.extend(run.shows_vectors().then(|| fact("vector", vector_weight, format!("[{}]", vector.iter().join(",")))));
     if !engine.health().is_up(process) {
         facts.extend(engine.stored(process).iter().map(|(name, value)| fact(name, Weight::Major, variable(value))));
         return facts;

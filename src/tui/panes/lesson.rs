@@ -1,5 +1,6 @@
 //! The lesson's text for this moment.
 
+use itertools::Itertools;
 use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::Line;
@@ -41,6 +42,7 @@ pub fn draw(run: &RunView, area: Rect, surface: &mut Surface) {
 
 pub fn lines(run: &RunView, width: u16, theme: Theme) -> Vec<Line<'static>> {
     let style = |tone| match tone {
+        Tone::Teacher if run.is_projected() => theme.strong,
         Tone::Teacher => Style::new(),
         Tone::Question => theme.strong,
         Tone::Answer => theme.good,
@@ -54,16 +56,19 @@ pub fn lines(run: &RunView, width: u16, theme: Theme) -> Vec<Line<'static>> {
 pub fn narration(run: &RunView) -> Vec<(Tone, String)> {
     let RunView { lesson, timeline, .. } = run;
     let warning = lesson.setup.warnings().into_iter().filter(|_| timeline.position() == 0);
-    let warning = warning.map(|warning| (Tone::Alarm, format!("Warning: {warning}.")));
+    let warning = warning.map(|warning| (Tone::Alarm, run.named(&format!("Warning: {warning}."))));
     commentary(run).into_iter().chain(warning).collect()
 }
 
 fn commentary(run: &RunView) -> Vec<(Tone, String)> {
     let (lesson, timeline, seat) = (run.lesson, run.timeline, run.seat());
     let reply = |scene| run.study.and_then(|study| study.reply(scene));
-    let latest_event = |timeline| seat.sees_all().then(|| latest_event(timeline)).flatten();
+    let latest_event = |timeline| {
+        let news = seat.sees_all().then(|| latest_event(timeline)).flatten();
+        news.or_else(|| latest_record(run)).map(|(tone, text)| (tone, run.named(&text)))
+    };
     let with_guide = |tone, text: &str, guide: &str| {
-        let guide = run.settings.has_controls.then(|| (Tone::Guide, guide.to_string()));
+        let guide = (run.settings.has_controls && !run.is_projected()).then(|| (Tone::Guide, guide.to_string()));
         [(tone, text.to_string())].into_iter().chain(guide).collect()
     };
     if let Some((tone, text, guide)) = test_news(run) {
@@ -77,7 +82,7 @@ fn commentary(run: &RunView) -> Vec<(Tone, String)> {
     if let Some(halt) = timeline.halt() {
         let is_misfit = lesson.runner().is_some() && timeline.is_refused();
         let halt = if is_misfit { &misfit(halt) } else { halt };
-        return with_guide(Tone::Alarm, &format!("Stopped: {}.", halt.cause), &halt.remedy);
+        return with_guide(Tone::Alarm, &run.named(&format!("Stopped: {}.", halt.cause)), &halt.remedy);
     }
     if let (Some(challenge), Some(study @ Study { attempt: Some(_), .. })) = (&lesson.challenge, run.study) {
         return brief(run, challenge, study);
@@ -156,6 +161,14 @@ fn test_news(RunView { lesson, timeline, .. }: &RunView) -> Option<(Tone, String
         }
         _ => None,
     }
+}
+
+/// The projector's view has no log, so its latest line is the sentence.
+fn latest_record(run: &RunView) -> Option<(Tone, String)> {
+    let records = Some(run.timeline).filter(|timeline| run.is_projected() && timeline.position() > 0)?.records();
+    let record = records.iter().rfind(|record| run.shows_record(record))?;
+    let sentence = [record.headline(), record.explanation()].into_iter().filter(|part| !part.is_empty()).join(": ");
+    Some((Tone::Teacher, sentence))
 }
 
 /// How the run has turned out, for when no script says so.

@@ -17,14 +17,15 @@ pub mod views;
 
 use ratatui::layout::Rect;
 use ratatui::style::Style;
+use ratatui::symbols::border;
 use ratatui::text::{Line, Span};
-use ratatui::widgets::{Block, BorderType, Widget};
+use ratatui::widgets::{Block, Widget};
 
-pub use lesson::{lines as lesson_lines, narration};
+pub use lesson::narration;
 
-use super::canvas::{Pane, Surface, Theme, padded};
+use super::canvas::{Arrangement, Pane, Surface, Theme, padded};
 use super::selection::Selection;
-use super::view::{Place, Seat, Study, ViewSettings};
+use super::view::{Place, Seat, Study, ViewSettings, navigation};
 use crate::engine::{Call, Causality, Engine, Envelope, Record, RecordKind, Relation, Timeline};
 use crate::lesson::{Hidden, Lesson};
 use crate::model::{Pid, View};
@@ -40,14 +41,17 @@ pub struct RunView<'a> {
     views: Vec<View>,
     causality: Option<Causality>,
     study: Option<&'a Study>,
+    hidden: &'a Hidden,
+    is_asking: bool,
 }
 
 impl<'a> RunView<'a> {
     /// `progress` is how much of the way to the next beat has gone by, from 0 to 1.
     pub fn new(lesson: &'a Lesson, timeline: &'a Timeline, settings: ViewSettings, progress: f64) -> RunView<'a> {
         let (engine, roster) = (timeline.engine(), &lesson.setup.roster);
+        let is_asking = navigation::is_asking(timeline, lesson);
         let causality = match settings.selection {
-            Some(Selection::Record(index)) if settings.seat.sees_all() => {
+            Some(Selection::Record(index)) if settings.seat.sees_all() && !is_asking => {
                 Causality::of(index, timeline.records(), roster.len())
             }
             _ => None,
@@ -63,11 +67,28 @@ impl<'a> RunView<'a> {
             views: roster.iter().map(view).collect(),
             causality,
             study: None,
+            hidden: &lesson.hidden,
+            is_asking,
         }
     }
 
     pub fn with(self, study: &'a Study) -> RunView<'a> {
         RunView { study: Some(study), ..self }
+    }
+
+    /// A second run follows the first one's questions, and hides the same messages.
+    pub fn beside(self, first: &RunView<'a>) -> RunView<'a> {
+        RunView { hidden: first.hidden, is_asking: first.is_asking, ..self }
+    }
+
+    /// While a question is open, the screen shows what has happened and nothing that is made of it: no pending
+    /// verdict, no account by a judge, no formula for the cost and no causal order.
+    pub fn is_asking(&self) -> bool {
+        self.is_asking
+    }
+
+    fn is_projected(&self) -> bool {
+        self.settings.arrangement == Arrangement::Projector
     }
 
     fn view(&self, process: Pid) -> &View {
@@ -79,8 +100,8 @@ impl<'a> RunView<'a> {
     }
 
     /// The kinds of message that are left out.
-    pub fn hidden(&self) -> &Hidden {
-        &self.lesson.hidden
+    pub fn hidden(&self) -> &'a Hidden {
+        self.hidden
     }
 
     pub fn shows_kind(&self, kind: &str) -> bool {
@@ -98,7 +119,7 @@ impl<'a> RunView<'a> {
 
     /// Those that are in sight and not hidden, in the order in which they will arrive.
     pub fn in_flight(&self) -> impl Iterator<Item = &'a Envelope> + use<'a> {
-        let (seat, hidden, engine) = (self.seat(), self.hidden().clone(), self.engine);
+        let (seat, hidden, engine) = (self.seat(), self.hidden, self.engine);
         engine.in_flight().filter(move |message| seat.sees_in_flight(message) && !hidden.has(engine.kind(message)))
     }
 
@@ -165,7 +186,7 @@ impl<'a> RunView<'a> {
                 .fresh_records()
                 .iter()
                 .rev()
-                .filter(|record| self.seat().sees(record))
+                .filter(|record| self.shows_record(record))
                 .find_map(Record::call),
         }
     }
@@ -188,11 +209,14 @@ impl<'a> RunView<'a> {
     /// Frames a pane, and returns its inside.
     fn frame(&self, pane: Pane, title: &str, area: Rect, surface: &mut Surface) -> Rect {
         let (border, style) = match self.settings.focus == pane {
-            true => (BorderType::Thick, surface.theme.accent),
-            false => (BorderType::Plain, surface.theme.faint),
+            _ if self.is_projected() => (border::EMPTY, Style::new()),
+            true => (border::THICK, surface.theme.accent),
+            false => (border::PLAIN, surface.theme.faint),
         };
-        let title = Span::styled(format!(" {title} "), surface.theme.strong.not_dim());
-        let block = Block::bordered().border_type(border).border_style(style).title(title);
+        let mut block = Block::bordered().border_set(border).border_style(style);
+        if !(self.is_projected() && matches!(pane, Pane::Network | Pane::Lesson)) {
+            block = block.title(Span::styled(format!(" {title} "), surface.theme.strong.not_dim()));
+        }
         let inside = block.inner(area);
         block.render(area, surface.buffer);
         inside
@@ -215,6 +239,21 @@ impl<'a> RunView<'a> {
         } else {
             surface.page(inside, lines, scroll, "tab here, then ↓");
         }
+    }
+}
+
+/// The rows that a pane would fill in a frame of that width. 0 for one that has nothing to show, or takes any size.
+pub fn rows(pane: Pane, run: &RunView, width: u16, theme: Theme) -> usize {
+    let (inside, padded) = (width.saturating_sub(2), width.saturating_sub(4));
+    match pane {
+        Pane::Lesson => lesson::lines(run, padded, theme).len(),
+        Pane::Rules => rules::lines(run, padded, theme).0.len(),
+        Pane::Properties => properties::lines(run, padded, theme).len(),
+        Pane::Processes => run.lesson.setup.roster.len() + 1,
+        Pane::Flight => run.in_flight_count().max(1),
+        Pane::Log => log::rows(run, inside, theme),
+        Pane::Figure => 0,
+        Pane::Network | Pane::Sequence | Pane::Diagram | Pane::Holdings | Pane::Tree => 0,
     }
 }
 

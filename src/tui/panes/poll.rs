@@ -6,6 +6,7 @@ use ratatui::text::Span;
 use unicode_width::UnicodeWidthStr;
 
 use crate::course::{Bar, Poll};
+use crate::model::Roster;
 use crate::tui::canvas::layout::has_room;
 use crate::tui::canvas::{Arrangement, Pane, Surface, fitted};
 use crate::tui::view::ViewSettings;
@@ -17,15 +18,21 @@ const LEAST_BAR: usize = 6;
 const OWN_HEIGHT: u16 = 4;
 
 /// Not for someone who has turned to the log, or has zoomed in.
-pub fn draw(poll: &Poll, title: &str, settings: ViewSettings, screen: Rect, surface: &mut Surface) {
-    if settings.focus == Pane::Log || matches!(settings.arrangement, Arrangement::Zoomed(_)) {
+pub fn draw(poll: &Poll, title: &str, roster: &Roster, settings: ViewSettings, screen: Rect, surface: &mut Surface) {
+    if settings.focus == Pane::Log || settings.arrangement == Arrangement::Zoomed {
         return;
     }
     let lesson = surface.frame_info.area_of(Pane::Lesson).unwrap_or(screen);
     let over_lesson = Rect { y: lesson.y.saturating_sub(OWN_HEIGHT), height: OWN_HEIGHT, ..lesson };
     let area = surface.frame_info.area_of(Pane::Log).filter(|&log| has_room(log)).unwrap_or(over_lesson);
-    let bars = poll.bars();
+    let mut bars = poll.bars();
+    if poll.question.choices.is_empty() {
+        bars.iter_mut().for_each(|bar| bar.label = roster.named(&bar.label));
+    }
     let widest = bars.iter().map(|bar| bar.label.width()).max().unwrap_or(0);
+    // A log at the side may be too narrow for the choices.
+    let is_narrow = usize::from(area.width) < widest + BESIDE_LABEL && area.width < lesson.width;
+    let area = if is_narrow { over_lesson } else { area };
     let most_columns = (usize::from(area.width) / (widest + BESIDE_LABEL)).max(1);
     let inside = surface.popup(grown(area, bars.len().div_ceil(most_columns), screen), title);
     let rows = usize::from(inside.height.max(1));

@@ -40,10 +40,14 @@ pub fn draw(run: &RunView, area: Rect, surface: &mut Surface) {
     surface.line(inside, 0, Line::styled(" ".repeat(name_width) + &headings, surface.theme.faint));
     for (row, (process, known)) in (1..).zip(&rows) {
         let state_style = facts::style(run, *process, surface.theme);
-        let pointer = if run.highlighted_process() == Some(*process) { '›' } else { ' ' };
+        let (pointer, name_style) = match run.highlighted_process() == Some(*process) {
+            _ if run.is_looked_at(*process) => ('▶', surface.theme.accent.bold()),
+            true => ('›', surface.theme.strong),
+            false => (' ', surface.theme.strong),
+        };
         let mut line = Line::from(Span::styled(
             fitted(&format!("{pointer}{}", facts::full_name(run, *process)), name_width),
-            surface.theme.strong,
+            name_style,
         ));
         for (place, column) in shown().enumerate() {
             let text = known.iter().find(|fact| fact.heading == column.heading).map_or("", |fact| &fact.text);

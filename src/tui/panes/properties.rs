@@ -1,4 +1,4 @@
-//! Each property: what it means, how it stands, and why.
+//! Each property: what it means, how it stands, and why. Until asked for, only those that are broken.
 
 use ratatui::layout::Rect;
 use ratatui::style::Style;
@@ -15,16 +15,21 @@ pub enum Mark {
     Excused,
     Pending,
     Violated,
+    /// Not violated. Any more could answer the open question.
+    Withheld,
 }
 
 impl Mark {
-    pub fn of(run: &RunView, property: Property) -> Mark {
-        match run.engine.standing(property) {
+    /// `None` for a property that the lesson does not judge, unless it is violated.
+    pub fn of(run: &RunView, property: Property) -> Option<Mark> {
+        Some(match run.engine.standing(property) {
+            Standing::Violated { .. } => Mark::Violated,
+            _ if !run.lesson.judged.contains(&property) => return None,
+            _ if run.is_asking() => Mark::Withheld,
             Standing::Holds if run.engine.judge().excuse(property).is_some() => Mark::Excused,
             Standing::Holds => Mark::Holds,
             Standing::Pending(_) => Mark::Pending,
-            Standing::Violated { .. } => Mark::Violated,
-        }
+        })
     }
 
     pub fn look(self, theme: Theme) -> (char, Style) {
@@ -33,50 +38,56 @@ impl Mark {
             Mark::Excused => ('-', theme.waiting),
             Mark::Pending => ('…', theme.waiting),
             Mark::Violated => ('✗', theme.bad),
+            Mark::Withheld => ('?', Style::new()),
         }
     }
 }
 
 pub fn draw(run: &RunView, area: Rect, surface: &mut Surface) {
     let theme = surface.theme;
-    run.text_pane(Pane::Properties, "Properties", area, surface, |width| {
-        let mut properties = run.lesson.setup.properties();
-        properties.sort_by_key(|&property| !matches!(run.engine.standing(property), Standing::Violated { .. }));
-        let mut lines = match properties.as_slice() {
-            [] => wrapped("There are none to judge here.", width, theme.faint),
-            _ if !run.seat().sees_all() => {
-                wrapped("No process can see how the properties stand. Press h to show everything.", width, theme.faint)
-            }
-            _ => properties.iter().flat_map(|&property| lines(run, property, width, theme)).collect(),
-        };
-        let warning = run.lesson.setup.warnings().into_iter();
-        lines.extend(warning.flat_map(|warning| wrapped(&format!("Warning: {warning}."), width, theme.token)));
-        (lines, 0)
-    });
+    run.text_pane(Pane::Properties, "Properties", area, surface, |width| (lines(run, width, theme), 0));
 }
 
-fn lines(run: &RunView, property: Property, width: u16, theme: Theme) -> Vec<Line<'static>> {
-    let standing = run.engine.standing(property);
-    let (mark, style) = Mark::of(run, property).look(theme);
-    let (verdict, account) = match &standing {
-        Standing::Holds if let Some(excuse) = run.engine.judge().excuse(property) => {
-            ("excused".to_string(), Some(excuse))
+pub fn lines(run: &RunView, width: u16, theme: Theme) -> Vec<Line<'static>> {
+    let all = run.lesson.setup.properties().into_iter();
+    let mut marked: Vec<_> = all.filter_map(|property| Some((property, Mark::of(run, property)?))).collect();
+    marked.sort_by_key(|&(_, mark)| mark != Mark::Violated);
+    let told =
+        |marked: Vec<_>| marked.into_iter().flat_map(|(one, mark)| verdict(run, one, mark, width, theme)).collect();
+    if !run.settings.is_unfolded(Pane::Properties) {
+        let is_broken = |(property, mark): &_| *mark == Mark::Violated && run.lesson.judged.contains(property);
+        marked.retain(|one| run.seat().sees_all() && is_broken(one));
+        return told(marked);
+    }
+    let mut lines = match marked.as_slice() {
+        _ if !run.seat().sees_all() => {
+            wrapped("No process can see how the properties stand. Press h to show everything.", width, theme.faint)
         }
-        Standing::Holds => ("holds so far".to_string(), None),
-        Standing::Pending(debt) => ("pending".to_string(), Some(debt.clone())),
-        Standing::Violated { time, account } => (format!("violated at t={time}"), Some(account.clone())),
+        [] => wrapped("There are none to judge here.", width, theme.faint),
+        _ => told(marked),
+    };
+    let warnings = run.lesson.setup.warnings().into_iter().filter(|_| !run.is_asking());
+    lines.extend(warnings.flat_map(|warning| wrapped(&run.named(&format!("Warning: {warning}.")), width, theme.token)));
+    lines
+}
+
+fn verdict(run: &RunView, property: Property, mark: Mark, width: u16, theme: Theme) -> Vec<Line<'static>> {
+    let (verdict, account) = match (mark, run.engine.standing(property)) {
+        (Mark::Withheld, _) => ("told after the answer".to_string(), None),
+        (Mark::Excused, _) => ("excused".to_string(), run.engine.judge().excuse(property)),
+        (_, Standing::Holds) => ("holds so far".to_string(), None),
+        (_, Standing::Pending(debt)) => ("pending".to_string(), Some(debt)),
+        (_, Standing::Violated { time, account }) => (format!("violated at t={time}"), Some(account)),
     };
     let remark = if run.lesson.judged.contains(&property) { "" } else { " (not judged)" };
     let is_debt = run.engine.debts().iter().any(|debt| debt.property == property);
     let waits = if is_debt && run.engine.run_state() == RunState::Stuck { run.engine.why_stuck() } else { Vec::new() };
     let indented = |text: &str, style| hanging(vec!["  ".into()], text, width, style);
-    let mut lines = hanging(
-        vec![Span::styled(format!("{mark} "), style)],
-        &format!("{}: {verdict}{remark}", property.in_words()),
-        width,
-        style.bold(),
-    );
+    let (glyph, style) = mark.look(theme);
+    let heading = format!("{}: {verdict}{remark}", property.in_words());
+    let mut lines = hanging(vec![Span::styled(format!("{glyph} "), style)], &heading, width, style.bold());
     lines.extend(indented(property.meaning, theme.faint));
-    lines.extend(account.iter().chain(&waits).flat_map(|text| indented(&format!("{text}."), Style::new())));
+    let accounts = account.iter().chain(&waits).filter(|_| !run.is_asking());
+    lines.extend(accounts.flat_map(|text| indented(&format!("{}.", run.named(text)), Style::new())));
     lines
 }

@@ -1,4 +1,4 @@
-//! The algorithm's rules, with those that have just fired lit.
+//! The rule that has just fired or, when asked for, all the algorithm's rules with that one lit.
 
 use ratatui::layout::Rect;
 use ratatui::style::Style;
@@ -8,27 +8,54 @@ use super::RunView;
 use crate::model::Rule;
 use crate::tui::canvas::{Pane, Surface, Theme, hanging, wrapped};
 
+/// [`Rule::CLOCKS`] for a lesson that shows no vectors.
+const LAMPORT_CLOCK: [Rule; 3] = [
+    Rule::new(Rule::TICK.when, "add 1 to your clock."),
+    Rule::new(Rule::CARRY.when, "put your clock on the message."),
+    Rule::new(Rule::MERGE.when, "before adding 1, raise your clock to the message's, if that is larger."),
+];
+
 pub fn draw(run: &RunView, area: Rect, surface: &mut Surface) {
-    let (setup, theme) = (&run.lesson.setup, surface.theme);
-    let fired: &[Rule] = run.highlighted_call().map_or(&[], |call| &call.reason.rules);
-    // A tell fires the rules of the clocks, which most algorithms do not list.
-    let clocks = Rule::CLOCKS.iter().filter(|rule| fired.contains(rule) && !setup.profile.rules.contains(rule));
-    let room = usize::from(area.height.saturating_sub(2));
-    run.text_pane(Pane::Rules, &format!("Rules: {}", setup.spec.name), area, surface, |width| {
-        let (mut lines, mut scroll) = (Vec::new(), None);
-        for rule in setup.profile.rules.iter().chain(clocks) {
-            let is_lit = fired.contains(rule);
-            lines.extend(rule_lines(rule, is_lit, width, theme));
-            scroll = scroll.or(is_lit.then(|| lines.len().saturating_sub(room)));
-        }
-        let needs = if setup.profile.needs_fifo { " Needs FIFO channels." } else { "" };
-        let cost = Some(setup.profile.cost).filter(|cost| !cost.is_empty()).unwrap_or("not stated");
-        lines.extend(wrapped(&format!("Cost: {cost}.{needs}"), width, theme.faint));
-        (lines, scroll.unwrap_or(0))
+    let (theme, room) = (surface.theme, usize::from(area.height.saturating_sub(2)));
+    let title = match run.highlighted_call().filter(|call| !call.reason.rules.is_empty()) {
+        _ if run.settings.is_unfolded(Pane::Rules) => format!("Rules: {}", run.lesson.setup.spec.name),
+        Some(call) => format!("Rule at {}", run.name(call.process)),
+        None => "Rule".to_string(),
+    };
+    run.text_pane(Pane::Rules, &title, area, surface, |width| {
+        let (lines, lit_end) = lines(run, width, theme);
+        (lines, lit_end.saturating_sub(room))
     });
 }
 
-fn rule_lines(rule: &Rule, is_lit: bool, width: u16, theme: Theme) -> Vec<Line<'static>> {
+/// Also returns the line at which the first lit rule ends.
+pub fn lines(run: &RunView, width: u16, theme: Theme) -> (Vec<Line<'static>>, usize) {
+    let (profile, is_unfolded) = (&run.lesson.setup.profile, run.settings.is_unfolded(Pane::Rules));
+    let fired: &[Rule] = run.highlighted_call().map_or(&[], |call| &call.reason.rules);
+    // A tell fires the rules of the clocks, which most algorithms do not list.
+    let clocks = Rule::CLOCKS.iter().filter(|rule| fired.contains(rule) && !profile.rules.contains(rule));
+    let (mut lines, mut lit_end) = (Vec::new(), None);
+    for rule in profile.rules.iter().chain(clocks).filter(|rule| is_unfolded || fired.contains(rule)) {
+        let is_lit = fired.contains(rule);
+        lines.extend(rule_lines(worded(rule, run), is_lit, width, theme));
+        lit_end = lit_end.or(is_lit.then_some(lines.len()));
+    }
+    if is_unfolded && !run.is_asking() {
+        let needs = if profile.needs_fifo { " Needs FIFO channels." } else { "" };
+        let cost = Some(profile.cost).filter(|cost| !cost.is_empty()).unwrap_or("not stated");
+        lines.extend(wrapped(&format!("Cost: {cost}.{needs}"), width, theme.faint));
+    } else if lines.is_empty() {
+        lines.extend(wrapped("None has just fired. r shows them all.", width, theme.faint));
+    }
+    (lines, lit_end.filter(|_| is_unfolded).unwrap_or(0))
+}
+
+fn worded(rule: &Rule, run: &RunView) -> Rule {
+    let place = Rule::CLOCKS.iter().position(|other| other == rule).filter(|_| !run.shows_vectors());
+    place.map_or(*rule, |place| LAMPORT_CLOCK[place])
+}
+
+fn rule_lines(rule: Rule, is_lit: bool, width: u16, theme: Theme) -> Vec<Line<'static>> {
     let (mark, style) = if is_lit { ("▶ ", theme.good.bold()) } else { ("· ", Style::new()) };
     hanging(vec![Span::styled(mark, style)], &format!("{}: {}", rule.when, rule.then), width, style)
 }

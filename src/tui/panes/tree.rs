@@ -18,7 +18,7 @@ pub fn draw(run: &RunView, area: Rect, surface: &mut Surface) {
     let chosen = run.seat().process().or(run.selected_process()).or(run.settings.lieutenant);
     let process = chosen.or_else(|| roster.iter().find(|&process| run.engine.evidence(process).is_some()));
     let title = process.map_or("Tree".to_string(), |process| {
-        format!("Tree of {process}{}", if run.is_traitor(process) { ", a traitor" } else { "" })
+        format!("Tree of {}{}", run.name(process), if run.is_traitor(process) { ", a traitor" } else { "" })
     });
     run.text_pane(Pane::Tree, &title, area, surface, |width| {
         let Some(root) = process.and_then(|process| run.engine.evidence(process)) else {

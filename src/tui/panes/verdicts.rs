@@ -14,7 +14,7 @@ use crate::tui::canvas::{Surface, Theme};
 pub fn draw(run: &RunView, area: Rect, surface: &mut Surface) {
     if let Some(process) = run.seat().process() {
         let advice = if run.settings.has_controls { " Press h to see everything." } else { "" };
-        let text = format!(" Only what {process} can know is shown.{advice}");
+        let text = format!(" Only what {} can know is shown.{advice}", run.name(process));
         return surface.line(area, 0, Line::styled(text, surface.theme.token));
     }
     let theme = surface.theme;
@@ -22,7 +22,10 @@ pub fn draw(run: &RunView, area: Rect, surface: &mut Surface) {
     let (marks, mut spans): (Vec<_>, Vec<_>) = all.filter_map(|property| verdict(run, property, theme)).unzip();
     let width = |spans: &[Span]| spans.iter().map(Span::width).sum::<usize>();
     let warning = Span::styled(" ! warning: see p ", theme.token);
-    if !run.lesson.setup.warnings().is_empty() && width(&spans) + warning.width() <= area.width.into() {
+    if !run.is_asking()
+        && !run.lesson.setup.warnings().is_empty()
+        && width(&spans) + warning.width() <= area.width.into()
+    {
         spans.push(warning);
     } else if width(&spans) > area.width.into() {
         spans.iter_mut().for_each(|span| _ = span.content.to_mut().pop());
@@ -34,13 +37,12 @@ pub fn draw(run: &RunView, area: Rect, surface: &mut Surface) {
 }
 
 fn verdict(run: &RunView, property: Property, theme: Theme) -> Option<(Mark, Span<'static>)> {
+    let mark = Mark::of(run, property)?;
     let remark = match run.engine.standing(property) {
         Standing::Violated { time, .. } => format!(" at t={time}"),
-        _ if !run.lesson.judged.contains(&property) => return None,
-        _ if run.engine.judge().excuse(property).is_some() => " excused".to_string(),
+        _ if mark == Mark::Excused => " excused".to_string(),
         _ => String::new(),
     };
-    let mark = Mark::of(run, property);
     let (glyph, style) = mark.look(theme);
     Some((mark, Span::styled(format!(" {glyph} {}{remark} ", property.in_words()), style)))
 }

@@ -6,12 +6,13 @@ use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, Widget};
 
 use crate::lesson::Views;
+use crate::model::Roster;
 use crate::tui::canvas::{Surface, first_visible, padded};
 
 /// It shows the latest lines or, once the views have parted, the place where they did.
-pub fn draw(views: &Views, side: usize, area: Rect, surface: &mut Surface) {
+pub fn draw(views: &Views, side: usize, roster: &Roster, area: Rect, surface: &mut Surface) {
     let (theme, lines) = (surface.theme, &views.lines[side]);
-    let title = Span::styled(format!(" What {} sees ", views.process), theme.strong.not_dim());
+    let title = Span::styled(format!(" What {} sees ", roster.called(views.process)), theme.strong.not_dim());
     let block = Block::bordered().border_style(theme.faint).title(title);
     let inside = padded(block.inner(area));
     block.render(area, surface.buffer);
@@ -26,7 +27,7 @@ pub fn draw(views: &Views, side: usize, area: Rect, surface: &mut Surface) {
         surface.line(
             inside,
             row,
-            Line::styled(format!("{mark} {}", lines.get(place).map_or("", String::as_str)), style),
+            Line::styled(format!("{mark} {}", roster.named(lines.get(place).map_or("", String::as_str))), style),
         );
     }
     match views.have_parted {

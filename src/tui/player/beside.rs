@@ -55,7 +55,7 @@ impl Player {
             lieutenant: first.selected_process().or(first.settings.lieutenant).and_then(same),
             ..first.settings
         };
-        let sides = [first, &RunView::new(&beside.lesson, second, settings, 0.0)];
+        let sides = [first, &RunView::new(&beside.lesson, second, settings, 0.0).beside(first)];
         let is_hidden = |[watched, _]: &[_; 2]| !first.settings.seat.sees_into(*watched);
         let watched = beside.watched.filter(|watched| !is_hidden(watched));
         let views = watched.map(|watched| Views::of([&self.timeline, second], watched));
@@ -69,10 +69,10 @@ impl Player {
 
     /// Returns the room that is left.
     fn draw_lesson_under(&self, run: &RunView, area: Rect, surface: &mut Surface) -> Rect {
-        if matches!(run.settings.arrangement, Arrangement::Zoomed(pane) if pane != Pane::Lesson) {
+        if run.settings.arrangement == Arrangement::Zoomed && run.settings.focus != Pane::Lesson {
             return area;
         }
-        let lines = panes::lesson_lines(run, area.width.saturating_sub(4), surface.theme).len().clamp(3, 24) as u16;
+        let lines = panes::rows(Pane::Lesson, run, area.width, surface.theme).clamp(3, 24) as u16;
         let (runs, lesson) = split_bottom(area, (lines + 2).min(area.height / 2));
         for pane in [Pane::Processes, Pane::Flight, Pane::Log, Pane::Network] {
             surface.mark(Rect::ZERO, Target::Pane(pane));
@@ -104,14 +104,25 @@ impl Player {
             }
         }
         panes::verdicts::draw(run, verdicts, surface);
-        let has_views = run.settings.arrangement == Arrangement::Usual && body.height >= LEAST_HEIGHT_FOR_VIEWS;
+        let has_views = run.settings.arrangement == Arrangement::Usual
+            && run.settings.lead == Pane::Network
+            && body.height >= LEAST_HEIGHT_FOR_VIEWS;
         let views = views.filter(|_| has_views);
-        let (top, bottom) = split_bottom(body, if views.is_some() { (body.height / 2).min(14) } else { 0 });
-        let pane = if run.settings.focus == Pane::Lesson { Pane::Network } else { run.settings.focus };
+        let (top, bottom) = split_bottom(
+            body,
+            if views.is_some() {
+                (body.height / 3).clamp(LEAST_HEIGHT_FOR_VIEWS / 2 + 1, 14).min(body.height / 2)
+            } else {
+                0
+            },
+        );
+        let pane = if run.settings.focus == Pane::Lesson { run.settings.lead } else { run.settings.focus };
         surface.mark(top, Target::Pane(pane));
         if layout::has_room(top) {
             panes::draw(pane, run, top, surface);
         }
-        views.into_iter().for_each(|(views, side)| panes::views::draw(views, side, bottom, surface));
+        views
+            .into_iter()
+            .for_each(|(views, side)| panes::views::draw(views, side, &self.lesson.setup.roster, bottom, surface));
     }
 }

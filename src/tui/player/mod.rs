@@ -14,13 +14,13 @@ use ratatui::layout::Rect;
 
 pub use jump::PendingMessage;
 
-use super::canvas::{FrameInfo, Needs, Surface, Target, layout};
+use super::canvas::{FrameInfo, Needs, Pane, Surface, Target, layout};
 use super::input::Intent;
 use super::panes::{self, RunView};
-use super::view::{Place, Seat, Study, ViewSettings, home_pane, navigation};
+use super::view::{Place, Seat, Study, ViewSettings, navigation};
 use crate::course::{Achievement, Item};
 use crate::engine::{Action, Command, Route, Timeline};
-use crate::lesson::Lesson;
+use crate::lesson::{Hidden, Lead, Lesson};
 use crate::model::words::Mistake;
 use jump::Jump;
 use playback::Playback;
@@ -33,6 +33,8 @@ pub struct Player {
     /// The run that the lesson sets beside this one. It follows, and takes no actions from the user.
     second: Option<Timeline>,
     pub settings: ViewSettings,
+    /// The view that the lesson last asked for, and the step that named it. The user's keys hold until it changes.
+    lesson_view: (Option<usize>, Lead),
     pub playback: Playback,
     /// Whether its file has since been saved with a mistake in it.
     pub is_outdated: bool,
@@ -47,6 +49,8 @@ pub struct Player {
 pub struct Bookmark {
     route: Route,
     pub settings: ViewSettings,
+    lesson_view: (Option<usize>, Lead),
+    hidden: Hidden,
     traitor: ManualTraitor,
     playback: Playback,
 }
@@ -54,7 +58,7 @@ pub struct Bookmark {
 impl Player {
     pub fn new(lesson: Lesson) -> Player {
         let second = lesson.beside.as_ref().map(|beside| beside.lesson.timeline());
-        let settings = ViewSettings { seat: lesson.seat.into(), ..ViewSettings::on(home_pane(&lesson)) };
+        let settings = ViewSettings { seat: lesson.seat.into(), ..ViewSettings::on(Pane::Network) };
         let playback = Playback::default();
         let (timeline, mut study) = (lesson.timeline(), Study::of(&lesson));
         study.follow(&timeline, &lesson);
@@ -64,6 +68,7 @@ impl Player {
             second,
             lesson,
             settings,
+            lesson_view: (None, Lead::Network),
             playback,
             is_outdated: false,
             traitor: ManualTraitor::default(),
@@ -79,11 +84,12 @@ impl Player {
         player.timeline.seek(self.timeline.position_on(0));
         player.settings = ViewSettings {
             arrangement: self.settings.arrangement,
+            lead: self.settings.lead,
             scroll: self.settings.scroll,
             seat: self.settings.seat.process().and_then(|own| player.lesson.setup.roster.find(own.id())).into(),
             ..ViewSettings::on(self.settings.focus)
         };
-        player.playback = self.playback;
+        (player.playback, player.lesson_view) = (self.playback, self.lesson_view);
         player.playback.pause();
         player.after_moving();
         player
@@ -93,6 +99,8 @@ impl Player {
         Bookmark {
             route: self.timeline.route(),
             settings: self.settings,
+            lesson_view: self.lesson_view,
+            hidden: self.lesson.hidden.clone(),
             traitor: self.traitor.clone(),
             playback: self.playback,
         }
@@ -103,6 +111,7 @@ impl Player {
         let mut player = Player::new(lesson);
         player.timeline.retrace(bookmark.route);
         (player.settings, player.traitor, player.playback) = (bookmark.settings, bookmark.traitor, bookmark.playback);
+        (player.lesson_view, player.lesson.hidden) = (bookmark.lesson_view, bookmark.hidden);
         player.playback.pause();
         player.after_moving();
         player
@@ -135,7 +144,7 @@ impl Player {
         self.study.achievement(&self.timeline, &self.lesson)
     }
 
-    fn run_view(&self, settings: ViewSettings, progress: f64) -> RunView<'_> {
+    pub fn run_view(&self, settings: ViewSettings, progress: f64) -> RunView<'_> {
         RunView::new(&self.lesson, &self.timeline, settings, progress).with(&self.study)
     }
 
@@ -165,30 +174,41 @@ impl Player {
         }
     }
 
+    /// A command that takes long goes on as a jump.
     pub fn act(&mut self, command: Command) -> Result<(), Mistake> {
         if let Some(challenge) = &self.lesson.challenge {
             let early = || Mistake::new("the challenge has not begun", "press enter until it does");
             self.study.attempt.as_ref().ok_or_else(early).and_then(|_| challenge.permit(&command))?;
         }
         let makes_traitor = matches!(command.action, Action::Traitor(..));
-        self.timeline.act(command)?;
+        self.settings.seat.permit(&command, self.timeline.engine())?;
+        let cue = self.timeline.plan_action(command)?;
         if makes_traitor {
             self.traitor = ManualTraitor::default();
         }
         self.settings.selection = None;
-        self.after_moving();
+        self.begin(Jump::Action { cue });
         Ok(())
     }
 
+    /// The branch is replayed as a jump.
     pub fn switch_to(&mut self, branch: usize) {
-        self.timeline.switch_to(branch);
+        let (explored, position) = self.timeline.turn_to(branch);
         self.settings.selection = None;
-        self.after_going_back();
+        self.start_over();
+        self.begin(Jump::Replay { explored, position });
+    }
+
+    pub fn hide_or_show(&mut self, kind: &str) {
+        self.lesson.hidden.toggle(kind);
+        self.settings.selection = None;
     }
 
     /// Starts a branch there that will carry out these commands, and waits before the first.
     pub fn branch_off(&mut self, branch: usize, position: usize, commands: Vec<Command>) {
-        self.timeline.switch_to(branch);
+        if branch != self.timeline.current_branch() {
+            self.timeline.switch_to(branch);
+        }
         self.timeline.branch_off(position, commands);
         self.sit(Seat::Above);
         self.after_going_back();
@@ -202,9 +222,14 @@ impl Player {
         self.settings.perform(intent, &self.lesson, &self.timeline, frame_info)
     }
 
-    fn after_going_back(&mut self) {
+    /// For what follows the run and cannot go back with it.
+    fn start_over(&mut self) {
         self.traitor = ManualTraitor::default();
         self.second.iter_mut().for_each(|second| second.seek(0));
+    }
+
+    fn after_going_back(&mut self) {
+        self.start_over();
         self.after_moving();
     }
 
@@ -213,6 +238,12 @@ impl Player {
         while self.catch_up() {}
         self.settings.selection.take_if(|selection| !selection.exists_in(&self.timeline));
         self.settings.scroll = None;
+        if let Some(view) =
+            navigation::lesson_view(&self.timeline, &self.lesson).filter(|&view| view != self.lesson_view)
+        {
+            self.settings.follow(self.lesson_view.1, view.1, &self.timeline);
+            self.lesson_view = view;
+        }
     }
 
     /// Plays the beats that are due, and returns what to tell the user.
@@ -276,13 +307,8 @@ impl Player {
             panes::verdicts::draw(&run, verdicts, surface);
         }
         let theme = surface.theme;
-        let lesson_lines = |width| panes::lesson_lines(&run, width, theme).len();
-        let needs = Needs {
-            processes: self.lesson.setup.roster.len() as u16,
-            focus: settings.focus,
-            is_asking: navigation::is_asking(&self.timeline, &self.lesson),
-            lesson_lines: &lesson_lines,
-        };
+        let rows = |pane, width| panes::rows(pane, &run, width, theme);
+        let needs = Needs { lead: settings.lead, focus: settings.focus, is_asking: run.is_asking(), rows: &rows };
         for (pane, area) in layout::arrange(body, settings.arrangement, &needs) {
             surface.mark(area, Target::Pane(pane));
             if layout::has_room(area) {

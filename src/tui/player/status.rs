@@ -7,13 +7,14 @@ use ratatui::text::{Line, Span};
 use super::{Player, task};
 use crate::engine::RunState;
 use crate::lesson::Answer;
+use crate::model::words;
 use crate::tui::canvas::{Arrangement, Pane, Surface, split_right};
 use crate::tui::panes::facts;
 use crate::tui::selection::Selection;
 use crate::tui::view::{Place, navigation};
 
 pub fn header(player: &Player, area: Rect, surface: &mut Surface) {
-    let (Player { timeline, playback, .. }, theme) = (player, surface.theme);
+    let (Player { lesson, timeline, playback, .. }, theme) = (player, surface.theme);
     let (state, style) = match timeline.engine().run_state() {
         _ if playback.is_playing() => ("playing", theme.good),
         _ if player.jump.is_some() => ("running", theme.good),
@@ -26,6 +27,10 @@ pub fn header(player: &Player, area: Rect, surface: &mut Surface) {
     let mut right = Line::default();
     if player.is_outdated {
         right.push_span(Span::styled("  ✗ mistake in the file", theme.bad));
+    }
+    if !lesson.hidden.is_empty() {
+        let kinds = words::shorten(&lesson.hidden.kinds().join(" "), 24);
+        right.push_span(Span::styled(format!("  hidden: {kinds}"), theme.faint));
     }
     if timeline.branches().len() > 1 {
         right.push_span(Span::styled(
@@ -46,7 +51,9 @@ pub fn header(player: &Player, area: Rect, surface: &mut Surface) {
         right.push_span(format!("×{} ", playback.speed()));
     }
     let (left, corner) = split_right(area, right.width() as u16);
-    surface.line(left, 0, Line::styled(format!(" {}", player.lesson.title), theme.strong));
+    // A title says what the lesson comes to, which may be the answer.
+    let title = if navigation::is_asking(timeline, lesson) { lesson.setup.spec.name } else { &lesson.title };
+    surface.line(left, 0, Line::styled(format!(" {title}"), theme.strong));
     surface.line(corner, 0, right);
 }
 
@@ -81,7 +88,9 @@ pub fn hints(player: &Player) -> Vec<(&'static str, &'static str)> {
     hints.retain(|&(key, _)| key != "n" || player.lesson.runner().is_none());
     if player.settings.selection.is_none() && player.settings.filter.is_some() {
         hints.extend([("l", "next log"), ("esc", "whole log")]);
-    } else if player.settings.selection.is_none() && player.settings.arrangement != Arrangement::Usual {
+    } else if player.settings.selection.is_none()
+        && (player.settings.arrangement != Arrangement::Usual || player.settings.lead != Pane::Network)
+    {
         hints.push(("esc", "back"));
     }
     if player.settings.focus == Pane::Tree && player.settings.seat.sees_all() {
@@ -91,7 +100,8 @@ pub fn hints(player: &Player) -> Vec<(&'static str, &'static str)> {
             player.lesson.setup.roster.iter().take(2).any(|process| timeline.engine().evidence(process).is_some());
         hints.extend([("[]", "round"), if has_tree { ("t", "tree") } else { ("w", "values") }]);
     }
-    hints.extend([("f", "fault"), (":", "command"), ("tab", "pane"), ("d", "diagram"), ("r", "rules"), ("z", "zoom")]);
+    hints.extend([("f", "fault"), (":", "command"), (".", "projector"), ("m", "sequence"), ("d", "diagram")]);
+    hints.extend([("r", "rules"), ("tab", "pane"), ("z", "zoom"), ("u", "hide")]);
     hints.extend([("c", "catalogue"), ("q", "quit"), ("?", "help")]);
     hints.into_iter().unique_by(|&(key, _)| key).collect()
 }

@@ -156,8 +156,11 @@ fn run(mut screen: impl Screen, Console { sender, wakeups }: Console) -> io::Res
         watches.iter_mut().zip(screen.files()).for_each(|(watch, file)| watch.follow(file.as_deref(), &sender));
         terminal.draw(|frame| Console::frame(&mut screen, frame, Instant::now()))?;
         terminal.backend_mut().flush()?;
-        if await_change(&mut screen, &wakeups)? == Reaction::Quit {
-            return Ok(());
+        match await_change(&mut screen, &wakeups)? {
+            Reaction::Quit => return Ok(()),
+            // `clear` would ask the terminal where its cursor is, and the other thread would read the reply.
+            Reaction::Repaint => terminal.resize(terminal.size()?.into())?,
+            Reaction::None | Reaction::Redraw => {}
         }
     }
 }

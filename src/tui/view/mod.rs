@@ -7,5 +7,5 @@ mod study;
 
 pub use navigation::Place;
 pub use seat::Seat;
-pub use settings::{ViewSettings, home_pane};
+pub use settings::ViewSettings;
 pub use study::{Reply, Study};

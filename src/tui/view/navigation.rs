@@ -2,7 +2,7 @@
 
 use super::seat::Seat;
 use crate::engine::{Command, Cue, Record, RecordKind, Timeline, Trigger};
-use crate::lesson::Lesson;
+use crate::lesson::{Hidden, Lead, Lesson};
 use crate::model::Round;
 
 /// Where the run is, as the lesson's text sees it.
@@ -50,6 +50,17 @@ pub fn asking_scene(timeline: &Timeline, lesson: &Lesson) -> Option<usize> {
     (timeline.next_cue().and_then(Cue::scene) == Some(scene)).then_some(scene)
 }
 
+/// The view that the lesson asks for here, and the step that named it. `None` once the run has left the steps.
+pub fn lesson_view(timeline: &Timeline, lesson: &Lesson) -> Option<(Option<usize>, Lead)> {
+    let reached = match Place::of(timeline) {
+        Place::Start => 0,
+        place => place.scene()? + 1,
+    };
+    let named =
+        lesson.steps[..reached].iter().enumerate().rev().find_map(|(scene, step)| Some((Some(scene), step.view?)));
+    Some(named.unwrap_or((None, Lead::Network)))
+}
+
 /// Whether no step of the lesson is still to come.
 pub fn is_past_script(timeline: &Timeline) -> bool {
     timeline.next_cue().and_then(Cue::scene).is_none()
@@ -74,13 +85,16 @@ pub fn previous_scene(timeline: &Timeline) -> usize {
     timeline.last_position_before(timeline.position(), |cue| Some(cue.scene()) != scene)
 }
 
-/// From a seat, the beats in which that process notices nothing are passed over.
-pub fn previous_beat(timeline: &Timeline, seat: Seat) -> usize {
-    if seat.sees_all() {
+/// Beats that show nothing, from this seat or with these messages hidden, are passed over.
+pub fn previous_beat(timeline: &Timeline, seat: Seat, hidden: &Hidden) -> usize {
+    if seat.sees_all() && hidden.is_empty() {
         return timeline.position().saturating_sub(1);
     }
     let earlier = &timeline.records()[..timeline.records().len() - timeline.fresh_records().len()];
-    let noticed = earlier.iter().rposition(|record| seat.sees(record)).map_or(0, |index| timeline.position_of(index));
+    let noticed = earlier
+        .iter()
+        .rposition(|record| seat.sees(record) && !hidden.has_record(record))
+        .map_or(0, |index| timeline.position_of(index));
     noticed.max(previous_scene(timeline))
 }
 

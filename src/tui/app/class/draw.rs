@@ -135,11 +135,11 @@ impl Room {
     }
 
     fn draw_histogram(&self, settings: ViewSettings, screen: Rect, surface: &mut Surface) {
-        let Some(poll) = self.poll() else { return };
+        let Some((poll, player)) = self.poll().zip(self.player()) else { return };
         let title = match self.open_poll() {
             Some(_) => format!("Poll: {} of {} answered", poll.turnout(), self.roll.len().max(poll.turnout())),
             None => format!("Poll: {}", words::count(poll.turnout(), "answer")),
         };
-        poll::draw(poll, &title, settings, screen, surface);
+        poll::draw(poll, &title, &player.lesson.setup.roster, settings, screen, surface);
     }
 }

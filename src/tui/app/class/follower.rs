@@ -89,7 +89,7 @@ impl Follower {
         self.catch_up(room);
         self.notice = None;
         match *event {
-            Event::Key(key) if key.has_ctrl() => (key == Key::CTRL_C).then_some(Request::Leave),
+            Event::Key(Key::CTRL_C) => Some(Request::Leave),
             Event::Key(key) => self.on_key(key, room, frame_info),
             Event::Mouse(mouse, position) => {
                 self.on_mouse(mouse, position, room, frame_info);
@@ -100,7 +100,7 @@ impl Follower {
     }
 
     fn on_key(&mut self, key: Key, room: &Room, frame_info: &FrameInfo) -> Option<Request> {
-        let intent = Role::Follower.intent(key.code).or(keys::intent(key.code));
+        let intent = Role::Follower.intent(key.code).or(keys::intent(key.code)).filter(|_| !key.is_chord());
         match (self.help.take(), intent) {
             (Some(scroll), Some(Intent::Select(way))) => self.help = Some(way.nudge(scroll, frame_info.most_scroll)),
             (Some(_), None | Some(Intent::Dismiss | Intent::Help | Intent::Continue)) => {}
@@ -133,14 +133,14 @@ impl Follower {
     fn is_taken_as_answer(&mut self, key: Key, poll: Option<&Poll>) -> bool {
         let poll = self.choosing_in(poll);
         let Some(entry) = &mut self.entry else { return false };
-        if std::mem::take(&mut self.is_refused) && matches!(key.code, KeyCode::Char(_)) {
+        if std::mem::take(&mut self.is_refused) && matches!(key.code, KeyCode::Char(_)) && !key.is_chord() {
             entry.reset();
         }
         let choosing = poll.map(|poll| (&poll.question, poll.choice(entry.value())));
         match key.code {
             KeyCode::Esc => self.entry = None,
             KeyCode::Char('?') if entry.value().is_empty() => return false,
-            KeyCode::Delete | KeyCode::Left | KeyCode::Right => _ = line::edit(entry, key),
+            KeyCode::Delete | KeyCode::Left | KeyCode::Right => _ = line::edit_among_keys(entry, key),
             _ => return line::edit_answer(entry, key, choosing),
         }
         true
@@ -249,7 +249,14 @@ impl Follower {
         hints.extend(self.own.as_ref().map(|_| ("esc", "presenter's view")));
         hints.extend(self.sees_finding(room).then_some(("esc", "close")));
         hints.extend([("y", "your own copy"), ("q", "quit"), ("g", "ask for the controls"), ("tab", "pane")]);
-        hints.extend([("↑↓", "scroll"), ("d", "diagram"), ("r", "rules"), ("z", "zoom"), ("?", "help")]);
+        hints.extend([
+            ("↑↓", "scroll"),
+            ("m", "sequence"),
+            ("d", "diagram"),
+            ("r", "rules"),
+            ("z", "zoom"),
+            ("?", "help"),
+        ]);
         hints
     }
 

@@ -155,7 +155,7 @@ impl Room {
             )
         };
         let roll = self.roll.values().sorted_by_key(|entry| !entry.wants_controls);
-        Menu::new("ManualTraitor the controls to which viewer?", roll.map(item).collect())
+        Menu::new("Hand the controls to which viewer?", roll.map(item).collect())
     }
 
     /// For the end of the class, however it comes. Returns what to tell the presenter.

@@ -11,7 +11,7 @@ use super::menu::{Choice, Item, Menu};
 use crate::check::verdict;
 use crate::engine::{Action, Engine, Envelope, Selector, Side, Timeline, Verb};
 use crate::lesson::{Fault, Lesson};
-use crate::model::{Invocation, Operation, Pid, PidSet, Roster};
+use crate::model::{Invocation, Operation, Pid, PidSet, Roster, words};
 use crate::tui::panes::{RunView, facts};
 use crate::tui::player::search::{Origin, SearchRequest};
 use crate::tui::selection::Selection;
@@ -30,7 +30,7 @@ pub fn menu(run: &RunView, selection: Option<Selection>) -> Menu {
         }
         Some(Selection::Process(process)) => Menu {
             facts: facts::all_about(run, process),
-            ..Menu::new(facts::full_name(run, process), for_process(engine, process))
+            ..Menu::new(facts::full_name(run, process), for_process(engine, process, run.seat()))
         },
         Some(Selection::Message(number)) if let Some(message) = message(number) => for_message(engine, message),
         _ => subjects(run),
@@ -48,7 +48,7 @@ fn subjects(run: &RunView) -> Menu {
     });
     let messages = run.in_flight().take(MOST_MESSAGES).map(|message| {
         let letter = engine.letter(message);
-        let about = format!("{} → {}  {}", letter.from, letter.to, letter.label);
+        let about = run.named(&format!("{} → {}  {}", letter.from, letter.to, letter.label));
         Item::new(format!("m{}", letter.number), about, Choice::MenuOf(Selection::Message(letter.number)))
     });
     Menu::new("Act on what?", processes.chain(messages).chain(heal(engine).filter(|_| run.seat().sees_all())).collect())
@@ -59,7 +59,7 @@ fn seat(process: Pid) -> Item {
 }
 
 pub fn seats(roster: &Roster) -> Menu {
-    let items = roster.iter().map(|process| Item { label: process.to_string(), ..seat(process) });
+    let items = roster.iter().map(|process| Item { label: roster.called(process), ..seat(process) });
     Menu::new("Take whose seat?", items.collect())
 }
 
@@ -82,7 +82,7 @@ fn heal(engine: &Engine) -> Option<Item> {
     offer(engine, Action::Heal, "mend every cut link").filter(|_| engine.health().has_cuts())
 }
 
-fn for_process(engine: &Engine, process: Pid) -> Vec<Item> {
+fn for_process(engine: &Engine, process: Pid, seat: Seat) -> Vec<Item> {
     let filter =
         Item::new(format!("log of {process}"), "show only its events, or all again", Choice::FilterLog(process));
     let groups = [
@@ -90,6 +90,7 @@ fn for_process(engine: &Engine, process: Pid) -> Vec<Item> {
         clock_events(engine, process),
         process_faults(engine, process),
         link_faults(engine, process),
+        vec![heal(engine).filter(|_| seat.sees_all())],
         vec![traitor::strategies(engine, process), traitor::forgeries(engine, process), choice(engine, process)],
     ];
     groups.into_iter().flatten().flatten().chain([filter]).collect()
@@ -173,7 +174,6 @@ fn link_faults(engine: &Engine, process: Pid) -> Vec<Option<Item>> {
         submenu(format!("omit {process} "), "it silently loses messages", omissions),
         submenu(format!("cut {process}->"), "cut one link, one way", cuts),
         submenu(format!("partition {process} "), "split the network in two", partitions(engine, process)),
-        heal(engine),
     ]
 }
 
@@ -216,16 +216,36 @@ fn for_message(engine: &Engine, message: &Envelope) -> Menu {
         offer(engine, Action::Duplicate(this()), "it arrives twice"),
         submenu(format!("corrupt {} ", this()), "one of its fields changes", corruptions),
     ];
-    let title = format!("{}  {} → {}  {}", this(), letter.from, letter.to, letter.label);
+    let title = engine.setup().roster.named(&format!("{}  {} → {}  {}", this(), letter.from, letter.to, letter.label));
     let facts =
         format!("Sent at t={} with Lamport time {}, due at t={}.{held}", message.sent, message.stamp, message.due);
     Menu { facts, ..Menu::new(title, items.into_iter().flatten().collect()) }
 }
 
-pub fn branches(timeline: &Timeline) -> Menu {
+pub fn crashes(engine: &Engine, leaders: &[Pid]) -> Menu {
+    let crash = |&process| offer(engine, Action::Crash { process, reaching: None }, "it thinks that it leads");
+    Menu::new("Crash which leader?", leaders.iter().filter_map(crash).collect())
+}
+
+/// The kinds that the algorithm has, and any others that have been sent or are hidden.
+pub fn kinds(lesson: &Lesson, engine: &Engine) -> Menu {
+    let stated = lesson.setup.spec.messages.iter().map(|message| message.kind);
+    let all = stated.chain(engine.sent_by_kind().map(|(kind, _)| kind)).chain(lesson.hidden.kinds());
+    let item = |(row, kind): (usize, &str)| {
+        let about = if lesson.hidden.has(kind) { "✗ hidden" } else { "✓ shown" };
+        Item::new(kind, about, Choice::Hide(kind.to_string(), row))
+    };
+    let mut items = all.unique_by(|kind| String::from_iter(words::folded(kind))).enumerate().map(item).collect_vec();
+    items.push(Item::new("done", "", Choice::Cancel));
+    let facts = "Hidden messages still travel. The pictures and the log leave them out.".to_string();
+    Menu { facts, ..Menu::new("Hide or show kinds of message", items) }
+}
+
+pub fn branches(timeline: &Timeline, seat: Seat) -> Menu {
     let items = timeline.branches().iter().enumerate().map(|(place, branch)| {
         let about = match &branch.fork {
-            Some((time, command)) => format!("from t={time}: {command}"),
+            Some((time, command)) if seat.hears_of(&command.action) => format!("from t={time}: {command}"),
+            Some(_) => "it parts out of this seat's sight".to_string(),
             None => "the run as it was opened".to_string(),
         };
         let here = if place == timeline.current_branch() { " (here)" } else { "" };
