@@ -252,7 +252,7 @@ pub fn rows(pane: Pane, run: &RunView, width: u16, theme: Theme) -> usize {
         Pane::Processes => run.lesson.setup.roster.len() + 1,
         Pane::Flight => run.in_flight_count().max(1),
         Pane::Log => log::rows(run, inside, theme),
-        Pane::Figure => 0,
+        Pane::Figure => time::figure::size(run).map_or(0, |(_, height)| height.into()),
         Pane::Network | Pane::Sequence | Pane::Diagram | Pane::Holdings | Pane::Tree => 0,
     }
 }
@@ -264,8 +264,8 @@ pub fn draw(pane: Pane, run: &RunView, area: Rect, surface: &mut Surface) {
         Pane::Log => log::draw,
         Pane::Lesson => lesson::draw,
         Pane::Network => network::draw,
-        Pane::Figure => time::diagram::draw,
-        Pane::Sequence => time::diagram::draw,
+        Pane::Figure => time::figure::draw,
+        Pane::Sequence => time::sequence::draw,
         Pane::Diagram => time::diagram::draw,
         Pane::Rules => rules::draw,
         Pane::Properties => properties::draw,

@@ -38,7 +38,7 @@ fn a_click_opens_the_menu_of_a_message_or_a_process() {
 
 #[test]
 fn the_keys_reach_the_same_menus() {
-    race().press("down down enter").shows("crash p1").press("esc tab down down enter").shows("drop m2");
+    race().press("down down enter").shows("crash p1").press("esc tab tab down down enter").shows("drop m2");
 }
 
 #[test]
@@ -96,8 +96,18 @@ fn a_mistake_at_the_prompt_keeps_the_line_and_changes_nothing() {
 fn the_first_lesson_can_be_followed_to_the_letter() {
     let mut screen = Screen::play("first-steps");
     screen.press("enter right right left enter*3 3 enter*2").shows("step 5 of");
-    screen.press("tab tab up up").shows("◀ 2 before  ○ 1 concurrent").press("esc enter").shows("step 6 of");
+    screen.press("tab*3 up up").shows("◀ 2 before  ○ 1 concurrent").press("esc enter").shows("step 6 of");
     screen.press("f m enter").click("drop m2").shows("Off the script").press("backspace").shows("step 6 of");
     screen.press("enter").act("crash p3").press("backspace enter").shows("step 8 of");
     screen.press("d").shows("Space-time").press("r z").lacks("┌ Log").press("esc").shows("Network").shows("Log");
+}
+
+#[test]
+fn one_key_crashes_the_leader_and_another_splits_and_heals_the_network() {
+    let mut screen = Screen::sandbox("bully", 5);
+    screen.press("k").shows("Nobody leads").press("end").shows("k crash the leader");
+    screen.press("|").shows("p1 and p5 on one side, p2, p3 and p4 on the other");
+    screen.act("elect p2").press("end k").shows("Crash which leader?").click("crash p4").shows_in("Log", "p4 crashes");
+    screen.press("|").shows("whole again").press("k").shows_in("Log", "p5 crashes");
+    Screen::sandbox("lamport", 1).press("|").shows("cannot be split");
 }

@@ -194,7 +194,12 @@ pub fn key(name: &str) -> Key {
     if let Some(name) = name.strip_prefix("ctrl-") {
         return Key { modifier: Modifier::Ctrl, ..key(name) };
     }
+    if let Some(name) = name.strip_prefix("alt-") {
+        return Key { modifier: Modifier::Alt, ..key(name) };
+    }
     Key::from(match name {
+        "f5" => KeyCode::F(5),
+        "delete" => KeyCode::Delete,
         "space" => KeyCode::Char(' '),
         "enter" => KeyCode::Enter,
         "esc" => KeyCode::Esc,

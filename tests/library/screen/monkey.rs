@@ -14,7 +14,7 @@ use jeton::tui::{Glyphs, Mouse, Theme};
 const MOVES: usize = 150;
 /// Every key but those that save and open, which would scatter files.
 const KEYS: &str = "space enter enter enter right right right left left up down down down tab shift-tab pgup pgdn \
-                    home end e v + - f f f : backspace b z d r p l [ ] ] w t h esc ? m 1 é λ ctrl-w";
+                    home end e v + - f f f : backspace b z d r p l [ ] ] w t h esc ? m . u k | 1 é λ ctrl-w";
 /// Each reaches a corner that single keys seldom do.
 const PHRASES: [&str; 6] = [
     "f down enter up up enter enter",
@@ -89,7 +89,7 @@ fn scripted_lessons_and_the_catalogue_survive_a_monkey() {
 #[test]
 fn every_view_can_be_drawn_at_every_small_size() {
     let lesson = catalogue::find(Path::new("raymond-two-leaves"), None).unwrap();
-    for keys in ["", "d up", "z", "r", "p", "f", "f enter", ": x enter", "?", "b", "c"] {
+    for keys in ["", "d up", "z", ".", "m", "u", "r", "p", "f", "f enter", ": x enter", "?", "b", "c"] {
         let mut screen = Screen::of(lesson.clone());
         screen.press("enter*3").press(keys);
         let before = screen.text();

@@ -1,9 +1,9 @@
 //! Going along a run: stepping, jumping and playing.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use super::driver::Screen;
-use jeton::tui::KEY_GROUPS;
+use super::driver::{Screen, key};
+use jeton::tui::{Event, KEY_GROUPS, Reaction};
 
 const RACE: &str = "ricart-agrawala-race";
 
@@ -95,11 +95,62 @@ fn only_q_and_ctrl_c_quit() {
 #[test]
 fn the_manual_and_the_help_list_the_table_of_keys() {
     let bindings = KEY_GROUPS.iter().flat_map(|(_, bindings)| *bindings);
-    let table: String =
-        bindings.clone().map(|binding| format!("| `{}` | {} |\n", binding.label, binding.help)).collect();
+    let table: String = bindings
+        .clone()
+        .map(|binding| format!("| `{}` | {} |\n", binding.label.replace('|', "\\|"), binding.help))
+        .collect();
     let manual = include_str!("../../../docs/keys.md").replace('\r', "");
     assert!(manual.contains(&format!("|---|---|\n{table}\n")), "docs/keys.md should hold:\n{table}");
     let mut screen = Screen::play(RACE);
     screen.press("?");
     bindings.for_each(|binding| _ = screen.shows_in("Keys", &format!("{} {}", binding.label, binding.help)));
+}
+
+const LONG: &str = "algorithm = 'lamport'\nworkload.requests = 1000000";
+
+/// Unlike `press`, it does not wait for a jump to end.
+fn strike(screen: &mut Screen, name: &str) {
+    screen.app.handle(Event::Key(key(name)), Instant::now());
+    screen.draw();
+}
+
+#[test]
+fn a_key_stops_a_typed_settle_and_the_run_can_go_on_from_there() {
+    let mut screen = Screen::of_text(LONG);
+    strike(screen.press(":").write("settle"), "enter");
+    screen.shows("running").shows("any key stop here").press("x").shows("Stopped on the way");
+    assert!(screen.is_idle());
+    screen.act("crash p1").shows("p1 crashes").press("left").lacks("p1 crashes");
+}
+
+#[test]
+fn a_key_stops_a_change_of_branch_and_the_branch_is_kept() {
+    let mut screen = Screen::of_text(LONG);
+    strike(&mut screen, "end");
+    // Ten slices of a jump take more than one to replay.
+    (0..10).for_each(|_| screen.app.tick(Instant::now()));
+    screen.press("x home").act("crash p1").shows("branch 2/2");
+    strike(&mut screen, "backspace");
+    screen.shows("running").press("x").shows("branch 1/2").shows("Stopped on the way");
+    screen.act("crash p2").shows("branch 3/3");
+}
+
+#[test]
+fn ctrl_l_repaints_and_changes_nothing() {
+    for keys in ["", ": x", "f", "pgdn*4 1", "c / x"] {
+        let mut screen = Screen::play(RACE);
+        let before = screen.press(keys).text();
+        assert_eq!(screen.app.handle(Event::Key(key("ctrl-l")), Instant::now()), Reaction::Repaint);
+        assert_eq!(screen.draw().text(), before);
+    }
+}
+
+#[test]
+fn the_keys_of_a_shell_edit_the_prompt_an_answer_and_the_catalogues_search() {
+    for keys in [":", "pgdn*4", "c /"] {
+        let mut screen = Screen::play(RACE);
+        screen.press(keys).write("one two three").press("ctrl-w alt-b ctrl-k").write("four");
+        screen.press("ctrl-a ctrl-d delete").write("on").press("end left x ctrl-e y").shows("one fouxry");
+        screen.press("ctrl-u").lacks("fouxry");
+    }
 }

@@ -1,5 +1,7 @@
 //! Whole screens. After a change, read each new picture before accepting it (`cargo insta review`).
 
+mod focus;
+mod layout;
 mod network;
 mod time;
 
