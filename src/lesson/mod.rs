@@ -51,6 +51,8 @@ pub struct Lesson {
     /// The process from whose seat the screen opens.
     pub seat: Option<Pid>,
     pub hidden: Hidden,
+    /// Whether Lamport clocks matter here, to the algorithm or as the subject.
+    pub uses_clocks: bool,
     /// Whether the screen shows vector clocks.
     pub shows_vectors: bool,
     pub beside: Option<Box<Beside>>,
@@ -131,6 +133,7 @@ impl Lesson {
         file.hide.iter().try_for_each(|kind| hidden.add(kind.get_ref(), spec).at(kind))?;
         // With nothing to judge, the clocks are the subject.
         let is_about_order = setup.properties().is_empty() || breaks.iter().any(|one| one.needs_causality);
+        let reads_clock = setup.code.machines(&setup.roster, &setup.topology).reads_clock();
         let marking = file.marking.as_ref().map(|marking| marking.read(&setup.roster)).transpose()?;
         setup.max_events = marking.as_ref().map_or(setup.max_events, |marking| marking.most_events.into());
         Ok(Lesson {
@@ -149,6 +152,7 @@ impl Lesson {
             scope,
             seat,
             hidden,
+            uses_clocks: reads_clock || is_about_order,
             shows_vectors: file.vectors.unwrap_or(is_about_order),
             beside: None,
             runner: None,

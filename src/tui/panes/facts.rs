@@ -96,7 +96,11 @@ pub fn of(run: &RunView, process: Pid) -> Vec<Fact> {
         return vec![fact("state", Weight::Essential, state(run, process))];
     }
     let (vector, outcome) = (engine.vector(process), engine.judge().columns(process));
-    let clock_weight = if outcome.is_empty() { Weight::Essential } else { Weight::Bulky };
+    let clock_weight = if (run.lesson.uses_clocks || run.lesson.runner().is_some()) && outcome.is_empty() {
+        Weight::Essential
+    } else {
+        Weight::Bulky
+    };
     let awaits_weight = if outcome.is_empty() { Weight::Minor } else { Weight::Spare };
     let vector_weight = match vector.len() {
         // With nothing to judge, the clocks are the subject.
