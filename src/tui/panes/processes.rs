@@ -58,13 +58,14 @@ pub fn draw(run: &RunView, area: Rect, surface: &mut Surface) {
         surface.mark(row_of(inside, row), Target::Thing(this));
     }
     let hidden_rows = (roster.len() > rows.len()).then(|| words::count(roster.len() - rows.len(), "row"));
+    let is_missed = |column: &&Column| column.width == 0 && column.weight != Weight::Bulky;
     let hidden = hidden_rows
         .into_iter()
-        .chain(columns.iter().filter(|column| column.width == 0).map(|column| column.heading.to_string()))
+        .chain(columns.iter().filter(is_missed).map(|column| column.heading.to_string()))
         .join(", ");
     if !hidden.is_empty() {
         let is_zoomable = run.settings.focus == Pane::Processes && run.settings.arrangement == Arrangement::Usual;
-        let lead = if is_zoomable { "z for more" } else { "hidden" };
+        let lead = if is_zoomable { "z for more" } else { "no room" };
         surface.footnote(inside, &format!("{lead}: {hidden}"), surface.theme.faint);
     }
 }

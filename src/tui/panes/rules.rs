@@ -5,6 +5,7 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
 use super::RunView;
+use crate::engine::{Call, Record};
 use crate::model::Rule;
 use crate::tui::canvas::{Pane, Surface, Theme, hanging, wrapped};
 
@@ -17,9 +18,9 @@ const LAMPORT_CLOCK: [Rule; 3] = [
 
 pub fn draw(run: &RunView, area: Rect, surface: &mut Surface) {
     let (theme, room) = (surface.theme, usize::from(area.height.saturating_sub(2)));
-    let title = match run.highlighted_call().filter(|call| !call.reason.rules.is_empty()) {
+    let title = match firing(run) {
         _ if run.settings.is_unfolded(Pane::Rules) => format!("Rules: {}", run.lesson.setup.spec.name),
-        Some(call) => format!("Rule at {}", run.name(call.process)),
+        Some(call) => format!("Rule that {} followed", run.name(call.process)),
         None => "Rule".to_string(),
     };
     run.text_pane(Pane::Rules, &title, area, surface, |width| {
@@ -31,7 +32,7 @@ pub fn draw(run: &RunView, area: Rect, surface: &mut Surface) {
 /// Also returns the line at which the first lit rule ends.
 pub fn lines(run: &RunView, width: u16, theme: Theme) -> (Vec<Line<'static>>, usize) {
     let (profile, is_unfolded) = (&run.lesson.setup.profile, run.settings.is_unfolded(Pane::Rules));
-    let fired: &[Rule] = run.highlighted_call().map_or(&[], |call| &call.reason.rules);
+    let fired: &[Rule] = firing(run).map_or(&[], |call| &call.reason.rules);
     // A tell fires the rules of the clocks, which most algorithms do not list.
     let clocks = Rule::CLOCKS.iter().filter(|rule| fired.contains(rule) && !profile.rules.contains(rule));
     let (mut lines, mut lit_end) = (Vec::new(), None);
@@ -45,9 +46,19 @@ pub fn lines(run: &RunView, width: u16, theme: Theme) -> (Vec<Line<'static>>, us
         let cost = Some(profile.cost).filter(|cost| !cost.is_empty()).unwrap_or("not stated");
         lines.extend(wrapped(&format!("Cost: {cost}.{needs}"), width, theme.faint));
     } else if lines.is_empty() {
-        lines.extend(wrapped("None has just fired. r shows them all.", width, theme.faint));
+        lines.extend(wrapped("The rule that fires will show here. r shows them all.", width, theme.faint));
     }
     (lines, lit_end.filter(|_| is_unfolded).unwrap_or(0))
+}
+
+/// The selected event, or else the latest that fired a rule. At a question, that rule could pass for the answer.
+fn firing<'a>(run: &RunView<'a>) -> Option<&'a Call> {
+    const MOST_RECORDS_BACK: usize = 64;
+    if run.selected_record().is_some() || run.is_asking() {
+        return run.highlighted_call();
+    }
+    let recent = run.timeline.records().iter().rev().take(MOST_RECORDS_BACK);
+    recent.filter(|record| run.shows_record(record)).filter_map(Record::call).find(|call| !call.reason.rules.is_empty())
 }
 
 fn worded(rule: &Rule, run: &RunView) -> Rule {

@@ -62,7 +62,7 @@ fn in_every_step_of_every_lesson_the_picture_leads_and_the_text_is_whole() {
 #[test]
 fn rules_and_properties_stay_small_until_asked_for_or_broken() {
     let mut screen = Screen::sandbox("bully", 4);
-    screen.resize(120, 35).press("right").shows_in("Rule at", "▶ To call an election").lacks("On COORDINATOR");
+    screen.resize(120, 35).press("right").shows_in("Rule that", "▶ To call an election").lacks("On COORDINATOR");
     assert!(!has_pane(&screen, "Properties"));
     screen.press("r").shows_in("Rules", "On COORDINATOR").shows("Network");
     screen.press("p").shows_in("Properties", "best leader").shows("Network").press("esc");
