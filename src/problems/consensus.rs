@@ -5,17 +5,22 @@ use std::sync::Arc;
 use itertools::Itertools;
 use ordered_float::OrderedFloat;
 
-use super::agreement::{self, Decision, INTEGRITY, LIES, Party, START, TERMINATION, Terms, UNIFORM_AGREEMENT};
+use super::agreement::{self, Decision, INTEGRITY, LIES, Party, TERMINATION, Terms, UNIFORM_AGREEMENT};
+use crate::model::words::Mistake;
 use crate::model::*;
 
 pub const AGREEMENT: Property = Property::new("agreement", "The correct processes agree, as closely as is asked.");
 pub const VALIDITY: Property = Property::new("validity", "What is decided comes from the inputs.");
 
+const BALLOT: Parameter = Parameter { name: "ballot", kind: ParameterKind::Count };
+const START: Operation =
+    Operation { parameters: &[BALLOT], in_log: "starts it off[ with ballot {ballot}]", ..agreement::START };
+
 pub const SPEC: ProblemSpec = ProblemSpec {
     name: "consensus",
     properties: &[AGREEMENT, UNIFORM_AGREEMENT, VALIDITY, INTEGRITY, TERMINATION],
     operations: &[&START],
-    tasks: &[agreement::start_task(Urgency::Owed)],
+    tasks: &[Task { operation: &START, ..agreement::start_task(Urgency::Owed) }],
     starter: Starter { process: "# input = 7    # what it proposes\n", ..agreement::SPEC.starter },
     options: &[K, EPSILON, LIES],
     pose,
@@ -39,7 +44,7 @@ fn pose(posing: &Posing) -> Result<Arc<dyn Problem>, BadOption> {
         Datum::Nothing => Tolerance::Values(posing.option(&K).unwrap_or(1)),
         Datum::Number(epsilon) if epsilon.0 > 0.0 => Tolerance::Within(epsilon),
         _ => {
-            let mistake = words::Mistake::new("`epsilon` is a number above 0", "write one, such as 0.1");
+            let mistake = Mistake::new("`epsilon` is a number above 0", "write one, such as 0.1");
             return Err(BadOption::Named(EPSILON.name, mistake));
         }
     };
@@ -50,6 +55,18 @@ fn pose(posing: &Posing) -> Result<Arc<dyn Problem>, BadOption> {
         consensus.starters = posing.setting.roster.by_id().clone();
     }
     Ok(Arc::new(consensus))
+}
+
+pub type Event<M> = crate::model::Event<Input, M>;
+
+pub enum Input {
+    Start { ballot: Option<u64> },
+}
+
+impl From<Invocation> for Input {
+    fn from(invocation: Invocation) -> Input {
+        Input::Start { ballot: invocation.value(&BALLOT).as_number().map(|ballot| ballot as u64) }
+    }
 }
 
 pub struct Consensus {
@@ -64,6 +81,8 @@ pub struct Consensus {
     pub values: Vec<Datum>,
     /// What a search has a traitor say besides: values that nobody proposed.
     pub outliers: Vec<Datum>,
+    /// Whether a `start` may choose the number of its ballot.
+    pub has_ballots: bool,
 }
 
 impl Consensus {
@@ -80,12 +99,19 @@ impl Consensus {
             proposers: Mask::EVERYONE,
             outliers: [beyond(values.first(), -1.0), beyond(values.last(), 1.0)].into_iter().flatten().collect(),
             values,
+            has_ballots: false,
         }
+    }
+
+    /// Every input is 0 or 1, and a traitor says nothing else.
+    pub fn binary(inputs: &[Datum]) -> Consensus {
+        let values = [0.0, 1.0].map(Datum::number).to_vec();
+        Consensus { tolerance: Tolerance::Bit, values, outliers: Vec::new(), ..Consensus::on(inputs) }
     }
 }
 
 impl BuiltInProblem for Consensus {
-    type Input = super::agreement::Input;
+    type Input = Input;
     const SPEC: &'static ProblemSpec = &SPEC;
 }
 
@@ -96,6 +122,10 @@ impl Problem for Consensus {
 
     fn performers(&self, _: &Task, _: &Roster) -> Option<PidSet> {
         Some(self.starters.clone()).filter(|starters| !starters.is_empty())
+    }
+
+    fn refusal(&self, _: &Parameter) -> Option<Mistake> {
+        (!self.has_ballots).then(|| Mistake::new("this algorithm has no ballots", "remove `ballot=`"))
     }
 
     fn soloist(&self, starters: &PidSet) -> Option<Pid> {
@@ -129,6 +159,8 @@ pub enum Tolerance {
     /// At most this many different ones.
     Values(usize),
     Within(OrderedFloat<f64>),
+    /// One of two values. Nearly any decision is then someone's input, so validity does not count a traitor's.
+    Bit,
 }
 
 impl Terms for Tolerance {
@@ -147,7 +179,7 @@ impl Tolerance {
     fn excess(self, decision: &Decision, counts: fn(&Party) -> bool) -> Option<String> {
         let (process, value) = (decision.party.process, decision.value);
         match self {
-            Tolerance::Values(1) => decision.disagreement(counts),
+            Tolerance::Values(1) | Tolerance::Bit => decision.disagreement(counts),
             Tolerance::Values(most) => {
                 let values = decision.among(counts).map(|(_, value)| value).sorted().dedup().collect_vec();
                 let count = values.len();
@@ -166,6 +198,11 @@ impl Tolerance {
         if let Tolerance::Values(_) = self {
             let is_an_input = parties.iter().any(|party| party.input == *value);
             return (!is_an_input).then(|| format!("{process} decides {value}, which is nobody's input"));
+        }
+        if self == Tolerance::Bit {
+            let is_an_input = parties.iter().any(|party| party.is_loyal() && party.input == *value);
+            return (party.is_correct() && !is_an_input)
+                .then(|| format!("{process} decides {value}, which is no loyal process's input"));
         }
         let inputs = parties.iter().filter(|party| party.is_correct()).map(|party| &party.input);
         let (least, most) = inputs.minmax().into_option().filter(|_| party.is_correct())?;

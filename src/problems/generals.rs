@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use super::agreement::{self, Decision, Party, TERMINATION, Terms};
 use crate::model::*;
 
 pub const AGREEMENT: Property = Property::new("agreement", "All loyal lieutenants decide alike.");
 pub const OBEDIENCE: Property =
-    Property::new("obedience", "If the commander is loyal, every loyal lieutenant follows its order.");
+    Property::new("obedience", "The loyal follow a loyal commander or, with none, a plan that they share.");
 
 pub const SPEC: ProblemSpec = ProblemSpec {
     name: "generals",
@@ -35,13 +37,15 @@ const VALUES: OptionSpec = OptionSpec {
 fn pose(posing: &Posing) -> Result<Arc<dyn Problem>, BadOption> {
     let commander = posing.option(&COMMANDER).unwrap_or(posing.setting.roster.first());
     let values: Vec<Datum> = posing.option(&VALUES).unwrap_or_default();
-    let order = agreement::inputs_among(posing.setting, "order", &values)?.swap_remove(commander.slot());
-    Ok(Arc::new(Generals { commander, order, values }))
+    let plans = agreement::inputs_among(posing.setting, "order", &values)?;
+    Ok(Arc::new(Generals { commander: Some(commander), plans, values }))
 }
 
 pub struct Generals {
-    pub commander: Pid,
-    pub order: Datum,
+    /// With none, every general has a plan of its own, and decides.
+    pub commander: Option<Pid>,
+    /// By slot: what each orders, if it commands.
+    pub plans: Vec<Datum>,
     /// The orders that there are.
     pub values: Vec<Datum>,
 }
@@ -53,11 +57,14 @@ impl BuiltInProblem for Generals {
 
 impl Problem for Generals {
     fn judge(&self, roster: &Roster) -> Box<dyn Judge> {
-        agreement::judge(Commander(self.commander), self, roster)
+        match self.commander {
+            Some(commander) => agreement::judge(Commander(commander), self, roster),
+            None => agreement::judge(Equals, self, roster),
+        }
     }
 
     fn input(&self, process: Pid) -> Option<&Datum> {
-        (process == self.commander).then_some(&self.order)
+        self.plans.get(process.slot()).filter(|_| self.commander.is_none_or(|commander| commander == process))
     }
 
     fn values(&self) -> &[Datum] {
@@ -79,5 +86,20 @@ impl Terms for Commander {
 
     fn must_decide(&self, process: Pid) -> bool {
         process != self.0
+    }
+}
+
+/// Generals with no commander.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+struct Equals;
+
+impl Terms for Equals {
+    fn judge(&self, decision: &Decision) -> Vec<(Property, Option<String>)> {
+        let (general, value) = (decision.party.process, decision.value);
+        let mut plans = decision.parties.iter().filter(|party| party.is_correct()).map(|party| &party.input);
+        let abandoned = plans.all_equal_value().ok().filter(|plan| decision.party.is_correct() && *plan != value);
+        let account =
+            abandoned.map(|plan| format!("{general} decides {value}, but every loyal general planned {plan}"));
+        vec![(AGREEMENT, decision.disagreement(Party::is_correct)), (OBEDIENCE, account)]
     }
 }

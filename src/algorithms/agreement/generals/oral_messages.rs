@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::{inputs_among, listed, outnumbered};
+use super::{Army, Path, listed, outnumbered, strict_majority, written};
 use crate::model::words::Mistake;
 use crate::model::*;
 use crate::problems::agreement::{Event, Input};
@@ -15,11 +15,9 @@ use crate::problems::generals::Generals;
 pub struct State {
     /// The latest in which it took its turn. A path of that length is now due.
     round: usize,
+    /// Under `everyone`, its own plan is here too, by the empty path.
     heard: BTreeMap<Path, Datum>,
 }
-
-/// Those through whom a value has passed, the commander first.
-type Path = Vec<Pid>;
 
 messages! {
     /// The path is written with the latest speaker first: `3:1`.
@@ -27,22 +25,19 @@ messages! {
 }
 
 const COMMAND: Rule = Rule::new("In round 1, if you are the commander", "send your ORDER to every lieutenant.");
+const ALL_COMMAND: Rule = Rule::new("In round 1", "send your own plan to all the others, as an ORDER.");
 fn on_commander_round(config: &OralMessages, round: Round, node: &mut Node<Message>) {
     if round > 1 {
         return node.because(COMMAND, || "has no more to say: a commander speaks only in round 1".into());
     }
-    node.send_to_each(&node.others(), order(&[node.me], config.order.clone()));
-    node.because(COMMAND, || format!("orders {}", config.order));
+    let plan = config.army.plan(node.me);
+    node.send_to_each(&node.others(), order(&[node.me], plan.clone()));
+    node.because(if config.everyone { ALL_COMMAND } else { COMMAND }, || format!("orders {plan}"));
 }
 
 const NOTE: Rule = Rule::new("On ORDER", "note its value under its path: 3:1:u means that 3 says that 1 says u.");
 fn on_order(config: &OralMessages, state: &mut State, from: Pid, path: &str, value: Datum, node: &mut Node<Message>) {
-    let speakers: Option<Path> = path.rsplit(':').map(|id| node.find(Id::parse(id)?)).collect();
-    let is_possible = |path: &Path| {
-        let ends_fit = path.first() == Some(&config.commander) && path.last() == Some(&from);
-        ends_fit && path.len() <= config.m + 1 && !path.contains(&node.me) && path.iter().all_unique()
-    };
-    match speakers.filter(is_possible) {
+    match config.army.read_path(path, from, node.around()) {
         None => node.ignore("it cannot have come by that path"),
         Some(path) if path.len() < state.round => node.ignore("its round is over"),
         Some(path) if state.heard.contains_key(&path) => node.ignore("it already has a value for that path"),
@@ -62,7 +57,9 @@ fn on_round(config: &OralMessages, state: &mut State, round: usize, node: &mut N
         return node.because(DECIDE, || "stops: it has already decided".into());
     }
     state.round = round;
-    if round == 1 {
+    if round == 1 && config.everyone {
+        on_commander_round(config, 1, node);
+    } else if round == 1 {
         node.because(NOTE, || format!("listens for the order of {}", config.commander));
     } else if has_decided(config, state) {
         decide(config, state, node);
@@ -77,8 +74,8 @@ const RELAY: Rule = Rule::new(
 );
 fn relay(config: &OralMessages, state: &State, node: &mut Node<Message>) {
     let (me, roster) = (node.me, node.roster());
-    let mut due = vec![vec![config.commander]];
-    for _ in 2..state.round {
+    let mut due = vec![root(config)];
+    for _ in root(config).len() + 1..state.round {
         due = due.iter().flat_map(|path| extensions(config, path, me, roster)).collect();
     }
     for path in &due {
@@ -89,7 +86,7 @@ fn relay(config: &OralMessages, state: &State, node: &mut Node<Message>) {
     node.because(RELAY, || match due.as_slice() {
         _ if state.round >= config.generals => "has nobody left to tell".into(),
         [path] if !state.heard.contains_key(path) => format!("got no order, so it reports {}", config.default),
-        [path] => format!("tells the others that {} says {}", config.commander, value_at(config, state, path)),
+        [path] => format!("tells the others that {} says {}", path[0], value_at(config, state, path)),
         _ => match (due.len(), state.round - 1, due.iter().filter(|path| !state.heard.contains_key(*path)).count()) {
             (all, round, 0) => format!("repeats the {all} reports of round {round}"),
             (all, round, missing) => {
@@ -100,7 +97,7 @@ fn relay(config: &OralMessages, state: &State, node: &mut Node<Message>) {
 }
 
 fn decide(config: &OralMessages, state: &State, node: &mut Node<Message>) {
-    let votes = votes(config, state, &[config.commander], node.me, node.roster());
+    let votes = votes(config, state, &root(config), node.me, node.roster());
     let decision = majority(config, &votes);
     node.because(DECIDE, || match strict_majority(&votes) {
         Some(_) => format!("decides {decision}: the majority of {}", listed(&votes)),
@@ -113,14 +110,9 @@ fn order(path: &[Pid], value: Datum) -> Message {
     Message::Order { path: Arc::new(written(path)), value }
 }
 
-fn written(path: &[Pid]) -> String {
-    path.iter().rev().map(|speaker| speaker.id().0).join(":")
-}
-
-/// If more than half of the votes are for one value, it is the median.
-fn strict_majority(votes: &[Datum]) -> Option<&Datum> {
-    let median = votes.iter().sorted().nth(votes.len() / 2)?;
-    (2 * votes.iter().filter(|vote| *vote == median).count() > votes.len()).then_some(median)
+/// The path whose majority is the decision.
+fn root(config: &OralMessages) -> Path {
+    config.army.commander.into_iter().collect()
 }
 
 fn has_decided(config: &OralMessages, state: &State) -> bool {
@@ -151,7 +143,7 @@ fn extensions(config: &OralMessages, path: &[Pid], me: Pid, roster: &Roster) -> 
 fn tree(config: &OralMessages, state: &State, path: &[Pid], around: Surroundings) -> Evidence {
     let (me, roster) = (around.me, around.roster);
     Evidence {
-        path: written(path),
+        path: if path.is_empty() { written(&[me]) } else { written(path) },
         heard: state.heard.get(path).cloned(),
         verdict: has_decided(config, state).then(|| majority(config, &votes(config, state, path, me, roster))),
         children: extensions(config, path, me, roster).map(|report| tree(config, state, &report, around)).collect(),
@@ -163,13 +155,18 @@ impl Algorithm for OralMessages {
     type State = State;
     type Message = Message;
 
+    fn initial(&self, around: Surroundings) -> State {
+        let plan = self.everyone.then(|| (Path::new(), self.army.plan(around.me).clone()));
+        State { round: 0, heard: plan.into_iter().collect() }
+    }
+
     fn stored(&self, before: &State, _: Surroundings) -> State {
         before.clone()
     }
 
     fn handle(&self, state: &mut State, event: Event<Message>, node: &mut Node<Message>) {
         match event {
-            Event::Round(round) if node.me == self.commander => on_commander_round(self, round, node),
+            Event::Round(round) if self.army.commander == Some(node.me) => on_commander_round(self, round, node),
             Event::Round(round) => on_round(self, state, round as usize, node),
             Event::Message { from, message: Message::Order { path, value } } => {
                 on_order(self, state, from, &path, value, node)
@@ -179,11 +176,10 @@ impl Algorithm for OralMessages {
     }
 
     fn view(&self, state: &State, around: Surroundings) -> View {
-        if around.me == self.commander {
-            let variables = vec![("order", self.order.clone().into())];
-            return View { role: Some("commander"), variables, ..View::default() };
+        if self.army.commander == Some(around.me) {
+            return self.army.view_of_commander(around.me);
         }
-        let root = [self.commander];
+        let root = root(self);
         let reports = extensions(self, &root, around.me, around.roster).filter_map(|path| state.heard.get(&path));
         let variables = vec![
             ("order", state.heard.get(root.as_slice()).cloned().into()),
@@ -193,7 +189,7 @@ impl Algorithm for OralMessages {
     }
 
     fn evidence(&self, state: &State, around: Surroundings) -> Option<Evidence> {
-        (around.me != self.commander).then(|| tree(self, state, &[self.commander], around))
+        (self.army.commander != Some(around.me)).then(|| tree(self, state, &root(self), around))
     }
 
     fn label(&self, Message::Order { path, value }: &Message) -> String {
@@ -211,19 +207,21 @@ options! {
         values: Vec<Datum> = Values { default: &["attack", "retreat"] },
         /// what a missing message, or no majority, counts as
         default: Datum = Value,
+        /// every general commands its own plan, and decides the majority of the plans
+        everyone: bool = Flag { default: false },
     }
     derived from setting {
         generals: usize = setting.roster.len(),
-        order: Datum = inputs_among(setting, "order", &values)?.swap_remove(commander.slot()),
+        army: Army = Army::new(setting, m, (!everyone).then_some(commander), &values)?,
     }
 }
 
 const MOST_MESSAGES: u128 = 1_000_000;
 
-/// Round r has (n-1)(n-2)…(n-r) messages.
-fn check_size(generals: usize, m: usize) -> Result<(), BadOption> {
+/// Round r has (n-1)(n-2)…(n-r) messages for each commander.
+fn check_size(generals: usize, commanders: usize, m: usize) -> Result<(), BadOption> {
     let mut listeners = (1..generals as u128).rev().take(m + 1);
-    let sums = listeners.try_fold((1u128, 0u128), |(round, total), listeners| {
+    let sums = listeners.try_fold((commanders as u128, 0u128), |(round, total), listeners| {
         let round = round.checked_mul(listeners)?;
         Some((round, total.checked_add(round)?))
     });
@@ -243,21 +241,24 @@ impl BuiltIn for OralMessages {
     const SUMMARY: &str = "The Byzantine generals: repeat all that you hear, and outvote m traitors by majorities.";
 
     fn problem(&self) -> Generals {
-        Generals { commander: self.commander, order: self.order.clone(), values: self.values.clone() }
+        self.army.problem()
     }
 
     fn check(&self, _: &Setting) -> Result<(), BadOption> {
-        check_size(self.generals, self.m)
+        check_size(self.generals, if self.everyone { self.generals } else { 1 }, self.m)
     }
 
     fn profile(&self) -> Profile {
+        let (command, cost) = match self.everyone {
+            true => (ALL_COMMAND, "n(n-1) + n(n-1)(n-2) + ... messages, with one term for each of m+1 rounds"),
+            false => (COMMAND, "(n-1) + (n-1)(n-2) + ... messages, with one term for each of m+1 rounds"),
+        };
         Profile {
-            rules: vec![COMMAND, NOTE, RELAY, DECIDE],
-            cost: "(n-1) + (n-1)(n-2) + ... messages, with one term for each of m+1 rounds",
-            formula: (self.m == 1)
-                .then(|| Formula::new(|n, _| Fit::Exactly.to("(n-1) + (n-1)(n-2)", (n - 1.0) * (n - 1.0)))),
+            rules: vec![command, NOTE, RELAY, DECIDE],
+            cost,
+            formula: (self.m == 1).then(|| self.army.two_rounds()),
             timing: Timing::Rounds,
-            warning: outnumbered(self.generals, self.m),
+            warning: outnumbered(self.generals, self.m, 3),
             ..Profile::default()
         }
     }

@@ -7,8 +7,8 @@ use itertools::Itertools;
 use super::{all_to_all, listed, outnumbered, proposals};
 use crate::model::words::Mistake;
 use crate::model::*;
-use crate::problems::agreement::{Event, Input, UNIFORM_AGREEMENT};
-use crate::problems::consensus::{Consensus, Tolerance};
+use crate::problems::agreement::UNIFORM_AGREEMENT;
+use crate::problems::consensus::{Consensus, Event, Input, Tolerance};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct State {
@@ -165,7 +165,7 @@ impl BuiltIn for Approximate {
             formula: Some(all_to_all(self.rounds)),
             unpromised: &[UNIFORM_AGREEMENT],
             timing: Timing::Rounds,
-            warning: outnumbered(self.inputs.len(), self.f),
+            warning: outnumbered(self.inputs.len(), self.f, 3),
             ..Profile::default()
         }
     }

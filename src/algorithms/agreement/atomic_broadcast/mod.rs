@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use super::listed;
 use crate::model::*;
 use crate::problems::atomic_broadcast::{Event, Input, TotalOrder};
-use agreed::Priorities;
+use agreed::{Priorities, Priority, TieBreak};
 use sequencer::Numbering;
 
 /// All of it is stored, so that a process delivers nothing twice after a crash.
@@ -28,7 +28,8 @@ messages! {
     Data { serial: u64, value: Datum },
     Order { number: u64, value: Datum },
     Propose { serial: u64, priority: u64 },
-    Agreed { serial: u64, priority: u64 },
+    /// `proposer` is whose proposal it was, where that breaks ties.
+    Agreed { serial: u64, priority: u64, proposer: Option<Id> },
 }
 
 const SEND: Rule = Rule::new("To broadcast", "send DATA to all, and deliver it yourself.");
@@ -38,7 +39,7 @@ fn on_broadcast(config: &AtomicBroadcast, state: &mut State, value: Datum, node:
     match config.method {
         Method::Sequencer if node.me == config.sequencer => state.numbering.assign(value, node),
         Method::Sequencer => sequencer::submit(config.sequencer, serial, value, node),
-        Method::Agreed => state.priorities.on_broadcast(serial, value, node),
+        Method::Agreed => state.priorities.on_broadcast(config.tie_break, serial, value, node),
         Method::None => {
             node.send_to_each(&node.others(), Message::Data { serial, value: value.clone() });
             node.because(SEND, || format!("sends {value} to all, and delivers it at once"));
@@ -54,7 +55,7 @@ fn on_data(config: &AtomicBroadcast, state: &mut State, name: Name, value: Datum
     }
     match config.method {
         Method::Sequencer => state.numbering.assign(value, node),
-        Method::Agreed => state.priorities.on_data(name, value, node),
+        Method::Agreed => state.priorities.on_data(config.tie_break, name, value, node),
         Method::None => {
             node.because(DELIVER, || format!("delivers {value} at once"));
             node.deliver(value);
@@ -77,8 +78,15 @@ impl Algorithm for AtomicBroadcast {
             Event::Message { from, message } => match message {
                 Message::Data { serial, value } => on_data(self, state, (from, serial), value, node),
                 Message::Order { number, value } => state.numbering.on_order(number, value, node),
-                Message::Propose { serial, priority } => state.priorities.on_proposal(from, serial, priority, node),
-                Message::Agreed { serial, priority } => state.priorities.on_agreed((from, serial), priority, node),
+                Message::Propose { serial, priority } => {
+                    let priority = self.tie_break.priority(priority, from);
+                    state.priorities.on_proposal(from, serial, priority, node)
+                }
+                Message::Agreed { serial, priority: number, proposer } => {
+                    // A forged message may lack a proposer, or have one where none is used.
+                    let proposer = (self.tie_break == TieBreak::Proposer).then(|| proposer.unwrap_or(from.id()));
+                    state.priorities.on_agreed((from, serial), Priority { number, proposer }, node)
+                }
             },
             _ => {}
         }
@@ -97,7 +105,7 @@ impl Algorithm for AtomicBroadcast {
             Message::Data { value, .. } => format!("DATA {}", listed([value])),
             Message::Order { number, value } => format!("ORDER #{number} {}", listed([value])),
             Message::Propose { priority, .. } => format!("PROPOSE {priority}"),
-            Message::Agreed { priority, .. } => format!("AGREED {priority}"),
+            &Message::Agreed { priority: number, proposer, .. } => format!("AGREED {}", Priority { number, proposer }),
         }
     }
 }
@@ -108,6 +116,8 @@ options! {
         method: Method = Choice(Method::NAMES),
         /// who numbers the values, under that method
         sequencer: Pid = Process { default: Pick::First },
+        /// whose id orders equal priorities, where they are agreed
+        tie_break: TieBreak = Choice(TieBreak::NAMES),
     }
 }
 
@@ -132,7 +142,7 @@ impl BuiltIn for AtomicBroadcast {
                 "n messages per broadcast, or n-1 from the sequencer",
                 Wiring::Hub(self.sequencer),
             ),
-            Method::Agreed => (agreed::RULES.to_vec(), "3(n-1) messages per broadcast", Wiring::Complete),
+            Method::Agreed => (agreed::rules(self.tie_break), "3(n-1) messages per broadcast", Wiring::Complete),
             Method::None => (vec![SEND, DELIVER], "n-1 messages per broadcast", Wiring::Complete),
         };
         let formula = Formula::new(|n, load| match load {

@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{DecisionRule, listed, most_frequent};
 use crate::model::*;
-use crate::problems::agreement::{Event, Input};
-use crate::problems::consensus::Consensus;
+use crate::problems::consensus::{Consensus, Event, Input};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct State {
@@ -97,7 +96,7 @@ impl Algorithm for Gather {
     fn handle(&self, state: &mut State, event: Event<Message>, node: &mut Node<Message>) {
         match event {
             Event::Init | Event::Recover => on_start_up(self, state, node),
-            Event::Input(Input::Start) => on_start(self, state, node),
+            Event::Input(_) => on_start(self, state, node),
             Event::Message { message: Message::Init, .. } => on_init(self, state, node),
             Event::Message { from, message: Message::Value { value } } => on_value(self, state, from, value, node),
             _ => {}
@@ -120,7 +119,7 @@ impl Algorithm for Gather {
 
 options! {
     pub struct Gather {
-        /// which value is decided; majority takes the most frequent, and the smallest on a tie
+        /// which value is decided; majority takes the most frequent, and the smallest on a tie; mean breaks validity
         rule: DecisionRule = Choice(DecisionRule::NAMES),
         /// what makes a process send its value
         start: Start = Choice(Start::NAMES),

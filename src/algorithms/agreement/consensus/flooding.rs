@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::{DecisionRule, all_to_all, listed};
 use crate::model::*;
-use crate::problems::agreement::{Event, Input, UNIFORM_AGREEMENT};
-use crate::problems::consensus::{Consensus, Tolerance};
+use crate::problems::agreement::UNIFORM_AGREEMENT;
+use crate::problems::consensus::{Consensus, Event, Input, Tolerance};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct State {

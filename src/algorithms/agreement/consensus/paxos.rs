@@ -3,8 +3,8 @@
 use super::{listed, proposals};
 use crate::model::words::Mistake;
 use crate::model::*;
-use crate::problems::agreement::{Event, Input, TERMINATION};
-use crate::problems::consensus::Consensus;
+use crate::problems::agreement::TERMINATION;
+use crate::problems::consensus::{Consensus, Event, Input};
 
 /// All but `attempt` is stored. Once it has decided, it keeps only the decision.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -12,6 +12,8 @@ pub struct State {
     promised: Option<Ballot>,
     accepted: Option<(Ballot, Datum)>,
     attempts_made: u64,
+    /// The last that it opened, or 0.
+    last_ballot: Ballot,
     attempt: Option<Attempt>,
     decision: Option<Datum>,
 }
@@ -45,14 +47,16 @@ messages! {
 
 const RETRY: Timer = Timer::time_out("retry");
 
-const PROPOSE: Rule = Rule::new("To propose, and again on a time-out", "send PREPARE to all, with your next ballot.");
-fn on_propose(config: &Paxos, state: &mut State, node: &mut Node<Message>) {
-    let everyone = node.roster().by_id();
-    let first_ballot = everyone.iter().take_while(|&process| process <= node.me).count() as Ballot;
-    let ballot = first_ballot + state.attempts_made * everyone.len() as Ballot;
-    state.attempts_made += 1;
+const PROPOSE: Rule =
+    Rule::new("To propose, and again on a time-out", "send PREPARE to all acceptors, with your next ballot.");
+fn on_propose(config: &Paxos, state: &mut State, chosen: Option<Ballot>, node: &mut Node<Message>) {
+    let ballot = chosen.unwrap_or_else(|| next_ballot(state.last_ballot, node.around()));
+    if ballot <= state.last_ballot {
+        return node.ignore(&format!("its next ballot must be above {}", state.last_ballot));
+    }
+    (state.attempts_made, state.last_ballot) = (state.attempts_made + 1, ballot);
     state.attempt = Some(Attempt::new(ballot, Phase::Preparing { highest: None }));
-    node.send_to_each(everyone, Message::Prepare { ballot });
+    node.send_to_each(&config.acceptors, Message::Prepare { ballot });
     match state.attempts_made < config.attempts {
         true => node.set_timer(RETRY, 2 * config.round_trip),
         false => node.cancel_timer(RETRY),
@@ -80,7 +84,7 @@ fn on_prepare(state: &mut State, from: Pid, ballot: Ballot, node: &mut Node<Mess
 
 const CHOOSE: Rule = Rule::new(
     "On PROMISE from a majority",
-    "send ACCEPT to all, with the reported value of the highest ballot. If none is reported, use your own.",
+    "send ACCEPT to all acceptors, with the reported value of the highest ballot. If none is reported, use your own.",
 );
 fn on_promise(
     config: &Paxos,
@@ -107,7 +111,7 @@ fn on_promise(
         }
         None => format!("has a majority that has accepted nothing, so it proposes its own {value}"),
     });
-    node.send_to_each(node.roster().by_id(), Message::Accept { ballot, value: value.clone() });
+    node.send_to_each(&config.acceptors, Message::Accept { ballot, value: value.clone() });
     state.attempt = Some(Attempt::new(ballot, Phase::Proposing(value)));
 }
 
@@ -169,7 +173,21 @@ fn decide(state: &mut State, value: Datum, node: &mut Node<Message>) {
 }
 
 fn majority(config: &Paxos) -> usize {
-    config.inputs.len() / 2 + 1
+    config.acceptors.len() / 2 + 1
+}
+
+/// The lowest of its own that is above `last`.
+fn next_ballot(last: Ballot, Surroundings { me, roster, .. }: Surroundings) -> Ballot {
+    let first = roster.by_id().iter().take_while(|&process| process <= me).count() as Ballot;
+    first + (last + 1).saturating_sub(first).next_multiple_of(roster.len() as Ballot)
+}
+
+fn role(config: &Paxos, me: Pid) -> Option<&'static str> {
+    if config.proposers.contains(me) {
+        return Some("proposer");
+    }
+    let are_parts_separate = config.acceptors.len() < config.inputs.len();
+    are_parts_separate.then(|| if config.acceptors.contains(me) { "acceptor" } else { "learner" })
 }
 
 impl Algorithm for Paxos {
@@ -188,11 +206,17 @@ impl Algorithm for Paxos {
         match event {
             Event::Input(_) if !self.proposers.contains(node.me) => node.ignore("it is not one of the `proposers`"),
             Event::Input(_) if state.attempts_made == self.attempts => node.ignore("it has used all its `attempts`"),
-            Event::Input(_) => on_propose(self, state, node),
+            Event::Input(Input::Start { ballot }) => on_propose(self, state, ballot, node),
             Event::Timeout(_) | Event::Recover if (1..self.attempts).contains(&state.attempts_made) => {
-                on_propose(self, state, node)
+                on_propose(self, state, None, node)
             }
             Event::Message { from, message } => match message {
+                Message::Prepare { .. } | Message::Accept { .. } if !self.acceptors.contains(node.me) => {
+                    node.ignore("it is not one of the `acceptors`")
+                }
+                Message::Promise { .. } | Message::Accepted { .. } if !self.acceptors.contains(from) => {
+                    node.ignore("the sender is not one of the `acceptors`")
+                }
                 Message::Prepare { ballot } => on_prepare(state, from, ballot, node),
                 Message::Promise { ballot, accepted, value } => {
                     on_promise(self, state, from, ballot, accepted.map(|accepted| (accepted, value)), node)
@@ -209,7 +233,7 @@ impl Algorithm for Paxos {
         let awaits = match &state.attempt {
             Some(Attempt { phase, answered, .. }) => {
                 let kind = if matches!(phase, Phase::Preparing { .. }) { "PROMISE" } else { "ACCEPTED" };
-                Wait::on_each(kind, &around.roster.iter().filter(|&process| !answered.contains(process)).collect())
+                Wait::on_each(kind, &self.acceptors.iter().filter(|&process| !answered.contains(process)).collect())
             }
             None if state.decision.is_none() => vec![Wait::on_anyone("DECIDED")],
             None => vec![],
@@ -221,7 +245,7 @@ impl Algorithm for Paxos {
             ("value", value.into()),
             ("ballot", state.attempt.as_ref().map(|attempt| attempt.ballot).into()),
         ];
-        View { role: self.proposers.contains(around.me).then_some("proposer"), awaits, variables, ..View::default() }
+        View { role: role(self, around.me), awaits, variables, ..View::default() }
     }
 
     fn label(&self, message: &Message) -> String {
@@ -244,6 +268,8 @@ options! {
         proposers: PidSet = Processes { default: "the first two", resolve: |setting| setting.roster.iter().take(2).collect() },
         /// how many ballots each proposer may try
         attempts: u64 = Count { least: 1, most: 1_000_000, default: Some(2) },
+        /// who promises and accepts; a majority is one of these
+        acceptors: PidSet = Processes { default: "all", resolve: |setting| setting.roster.by_id().clone() },
     }
     derived from setting {
         round_trip: Ticks = setting.round_trip(),
@@ -260,21 +286,30 @@ impl BuiltIn for Paxos {
 
     fn problem(&self) -> Consensus {
         let (starters, proposers) = (self.proposers.clone(), self.proposers.iter().collect());
-        Consensus { starters, proposers, ..Consensus::on(&self.inputs) }
+        Consensus { starters, proposers, has_ballots: true, ..Consensus::on(&self.inputs) }
     }
 
     fn check(&self, _: &Setting) -> Result<(), BadOption> {
-        let why = Mistake::new("nobody proposes", "list at least one process");
-        if self.proposers.is_empty() { Err(BadOption::Named("proposers", why)) } else { Ok(()) }
+        let nobody = |option, cause| Err(BadOption::Named(option, Mistake::new(cause, "list at least one process")));
+        match (self.proposers.len(), self.acceptors.len()) {
+            (0, _) => nobody("proposers", "nobody proposes"),
+            (_, 0) => nobody("acceptors", "nobody accepts"),
+            _ => Ok(()),
+        }
     }
 
     fn profile(&self) -> Profile {
+        let (cost, text) = match self.acceptors.len() == self.inputs.len() {
+            true => ("5n-1 messages for a ballot with no rival", "5n-1"),
+            false => ("4a + n-1 messages for a ballot with no rival, with a acceptors", "4a + n-1"),
+        };
+        let acceptors = self.acceptors.len() as f64;
         Profile {
             rules: vec![PROPOSE, PROMISE, CHOOSE, ACCEPT, REFUSE, ANNOUNCE, LEARN, INFORM],
-            cost: "5n-1 messages for a ballot with no rival",
-            formula: Some(Formula::new(|n, load| {
+            cost,
+            formula: Some(Formula::new(move |n, load| {
                 let fit = if load == Load::Light { Fit::Exactly } else { Fit::AtLeast };
-                fit.to("5n-1", 5.0 * n - 1.0)
+                fit.to(text, 4.0 * acceptors + n - 1.0)
             })),
             unpromised: &[TERMINATION],
             ..Profile::default()
