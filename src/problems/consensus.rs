@@ -83,6 +83,8 @@ pub struct Consensus {
     pub outliers: Vec<Datum>,
     /// Whether a `start` may choose the number of its ballot.
     pub has_ballots: bool,
+    /// Where a search stops, if the algorithm can go on for ever.
+    pub bound: Option<Bound>,
 }
 
 impl Consensus {
@@ -100,6 +102,7 @@ impl Consensus {
             outliers: [beyond(values.first(), -1.0), beyond(values.last(), 1.0)].into_iter().flatten().collect(),
             values,
             has_ballots: false,
+            bound: None,
         }
     }
 
@@ -126,6 +129,10 @@ impl Problem for Consensus {
 
     fn refusal(&self, _: &Parameter) -> Option<Mistake> {
         (!self.has_ballots).then(|| Mistake::new("this algorithm has no ballots", "remove `ballot=`"))
+    }
+
+    fn bound(&self) -> Option<Bound> {
+        self.bound
     }
 
     fn soloist(&self, starters: &PidSet) -> Option<Pid> {

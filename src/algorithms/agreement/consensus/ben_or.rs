@@ -189,6 +189,15 @@ impl Algorithm for BenOr {
         View { cluster: Some(format!("estimate {}", state.estimate)), awaits, variables, ..View::default() }
     }
 
+    fn obsolescence(&self) -> Option<Obsolescence<State, Message>> {
+        Some(|state, _, message| match *message {
+            _ if state.stage == Stage::Decided => true,
+            Message::Report { round, .. } => (round, Stage::Reporting) < (state.round, state.stage),
+            Message::Propose { round, .. } => round < state.round,
+            Message::Decided { .. } => false,
+        })
+    }
+
     fn label(&self, message: &Message) -> String {
         match *message {
             Message::Report { round, value } => format!("REPORT #{round} {value}"),
@@ -202,7 +211,7 @@ options! {
     pub struct BenOr {
         /// how many crashes it must survive, which is under n/2; unless set, 1, or 0 for under 3 processes
         f: Option<usize> = Count { least: 0, most: MAX_PROCESSES as u64, default: None },
-        /// how many rounds a search goes through; a run has no such bound
+        /// a search ends a schedule when a process passes this round; a run has no such bound
         rounds: u64 = Count { least: 1, most: 1_000_000, default: Some(2) },
     }
     derived from setting {
@@ -218,7 +227,7 @@ impl BuiltIn for BenOr {
     const SUMMARY: &str = "Consensus with no time-outs: toss coins until they agree. It ends with probability 1.";
 
     fn problem(&self) -> Consensus {
-        bit::problem(&self.inputs)
+        Consensus { bound: Some(Bound { name: "round", most: self.rounds }), ..bit::problem(&self.inputs) }
     }
 
     fn check(&self, _: &Setting) -> Result<(), BadOption> {

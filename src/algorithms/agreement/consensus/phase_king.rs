@@ -176,6 +176,7 @@ impl BuiltIn for PhaseKing {
     const ID: &str = "phase-king";
     const NAME: &str = "Phase king";
     const SUMMARY: &str = "Consensus despite traitors, in one-bit messages: when the vote is close, follow the king.";
+    const USUAL_SIZE: usize = 5;
 
     fn problem(&self) -> Consensus {
         bit::problem(&self.inputs)
