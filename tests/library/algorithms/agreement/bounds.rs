@@ -6,31 +6,31 @@ use super::{decision, inputs, trial};
 use crate::monkey::Monkey;
 use crate::support::Trial;
 
-const DISORDER: &str = "network.order = 'any'\nnetwork.delay = [1, 6]\nnetwork.duplication = 0.2\n";
+pub const DISORDER: &str = "network.order = 'any'\nnetwork.delay = [1, 6]\nnetwork.duplication = 0.2\n";
 
 /// Runs the check with each of many seeds, given also as a line of a lesson.
-fn for_seeds(seeds: u64, check: impl Fn(&mut Monkey, &str)) {
+pub fn for_seeds(seeds: u64, check: impl Fn(&mut Monkey, &str)) {
     (0..seeds).for_each(|seed| check(&mut Monkey::new(seed), &format!("seed = {seed}\n")));
 }
 
 /// That many different ids out of 1 to n.
-fn some_of(monkey: &mut Monkey, n: usize, count: usize) -> Vec<usize> {
+pub fn some_of(monkey: &mut Monkey, n: usize, count: usize) -> Vec<usize> {
     std::iter::repeat_with(|| 1 + monkey.below(n)).unique().take(count).collect()
 }
 
-fn crash_while_sending(monkey: &mut Monkey, id: usize, n: usize) -> String {
+pub fn crash_while_sending(monkey: &mut Monkey, id: usize, n: usize) -> String {
     let reached = (1..=n).filter(|_| monkey.one_in(3)).map(|id| format!("p{id}")).join(" ");
     format!("crash p{id} reaching {}", if reached.is_empty() { "none" } else { &reached })
 }
 
-fn traitors(monkey: &mut Monkey, n: usize, count: usize) -> String {
+pub fn traitors(monkey: &mut Monkey, n: usize, count: usize) -> String {
     let ids = some_of(monkey, n, count);
     let line = |id| format!("process.p{id}.traitor = '{}'\n", monkey.pick(&["silent", "flip", "split", "random"]));
     ids.into_iter().map(line).collect()
 }
 
 /// Crashes, recoveries, early time-outs and steps. At the end everyone is up.
-fn shake(run: &mut Trial, monkey: &mut Monkey, n: usize) {
+pub fn shake(run: &mut Trial, monkey: &mut Monkey, n: usize) {
     for _ in 0..30 {
         let id = 1 + monkey.below(n);
         let action = match monkey.below(12) {

@@ -76,6 +76,29 @@ fn generals() {
 }
 
 #[test]
+fn generals_with_no_commander() {
+    let cases = [
+        ("1=attack 2=attack 3=attack", ""),
+        ("1=retreat 2=retreat 3=retreat", ""),
+        ("3T 1=retreat 2=retreat", "obedience"),
+        ("1=attack 2=attack 3=retreat", "agreement"),
+        ("2=attack 3=attack", "termination"),
+    ];
+    check("oral-messages", "options.everyone = true\nprocess.p3.input = 'retreat'", &cases);
+}
+
+#[test]
+fn consensus_on_a_bit() {
+    let cases = [
+        ("1=0 2=0 3=0", ""),
+        ("2T 1=1 3=1", ""),
+        ("2T 1=0 3=0", "validity"),
+        ("1=1 2=0 3=1", "agreement uniform-agreement"),
+    ];
+    check("phase-king", "", &cases);
+}
+
+#[test]
 fn commit() {
     let cases = [
         ("1S 1=commit 2=commit 3=commit", ""),
