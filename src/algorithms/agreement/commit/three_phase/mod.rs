@@ -216,35 +216,35 @@ impl Standing {
 }
 
 fn on_message(config: &ThreePhaseCommit, state: &mut State, from: Pid, message: Message, node: &mut Node<Message>) {
-    use Message::*;
-    let is_question = matches!(message, TakeOver | Poll | Query);
+    let is_question = matches!(message, Message::TakeOver | Message::Poll | Message::Query);
     if is_question && state.stage == Stage::Working {
         withdraw(state, node);
     }
     match (&state.stage, message) {
         (&Stage::Decided(value), _) if is_question => inform(value, &PidSet::from_iter([from]), node),
-        (Stage::Decided(Outcome::Abort), Prepare) => {
-            node.send(from, Vote { value: super::Vote::No });
+        (Stage::Decided(Outcome::Abort), Message::Prepare) => {
+            node.send(from, Message::Vote { value: Vote::No });
             node.because(VOTE, || "votes no: it has already aborted".into());
         }
         (Stage::Decided(_), _) => node.ignore("it has already decided"),
-        (_, Decision { value }) => on_decision(state, value, node),
-        (Stage::Waiting(Standing::Recovered), Query) => {
-            node.send(from, Report { standing: Standing::Recovered });
+        (_, Message::Decision { value }) => on_decision(state, value, node),
+        (Stage::Waiting(Standing::Recovered), Message::Query) => {
+            node.send(from, Message::Report { standing: Standing::Recovered });
             on_query(state, from, node);
         }
-        (Stage::Waiting(Standing::Recovered), Report { standing: Standing::Recovered }) | (_, Query) => {
-            on_query(state, from, node)
-        }
+        (Stage::Waiting(Standing::Recovered), Message::Report { standing: Standing::Recovered })
+        | (_, Message::Query) => on_query(state, from, node),
         (Stage::Waiting(Standing::Recovered), _) => node.ignore("it has crashed, and may only learn the decision"),
-        (Stage::Working, Prepare) => on_prepare(config, state, from, node),
-        (Stage::Waiting(_), Poll | Precommit) if place(config, from) < state.turn => {
+        (Stage::Working, Message::Prepare) => on_prepare(config, state, from, node),
+        (Stage::Waiting(_), Message::Poll | Message::Precommit) if place(config, from) < state.turn => {
             node.ignore("it follows a later coordinator")
         }
-        (Stage::Waiting(_), Precommit) => on_precommit(config, state, from, node),
-        (&Stage::Waiting(standing), Poll) => on_poll(config, state, from, standing, node),
-        (&Stage::Waiting(standing), TakeOver) => take_over(config, state, standing, node),
-        (_, answer @ (Vote { .. } | Ack | Report { .. })) => on_answer(config, state, from, answer, node),
+        (Stage::Waiting(_), Message::Precommit) => on_precommit(config, state, from, node),
+        (&Stage::Waiting(standing), Message::Poll) => on_poll(config, state, from, standing, node),
+        (&Stage::Waiting(standing), Message::TakeOver) => take_over(config, state, standing, node),
+        (_, answer @ (Message::Vote { .. } | Message::Ack | Message::Report { .. })) => {
+            on_answer(config, state, from, answer, node)
+        }
         (Stage::Working, _) => node.ignore("it has not voted"),
         (Stage::Waiting(_), _) => node.ignore("it has already voted"),
         _ => node.ignore("it is already coordinating"),
