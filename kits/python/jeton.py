@@ -250,7 +250,8 @@ class Node:
             _reply["note"] = f"{_reply['note']}; {text}" if "note" in _reply else str(text)
 
     def show(self, **parts: Any) -> None:
-        """In `on_show`, any of `token`, `queue`, `awaits`, `role`, `points_to`, `group` and `holds`."""
+        """In `on_show`, any of `token`, `queue`, `awaits`, `role`, `group` and `holds`, and for the picture
+        `points_to`, `branches`, `blocked_by` and `cluster`."""
         for name, value in parts.items():
             _put("show", name, _datum(value))
 

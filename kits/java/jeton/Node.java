@@ -235,7 +235,10 @@ public abstract class Node {
         reply.put("note", reply.containsKey("note") ? reply.get("note") + "; " + text : text);
     }
 
-    /** In {@link #onShow}, one of "token", "queue", "awaits", "role", "points_to", "group" and "holds". */
+    /**
+     * In {@link #onShow}, one of "token", "queue", "awaits", "role", "group" and "holds", or for the picture
+     * "points_to", "branches", "blocked_by" and "cluster".
+     */
     public void show(String part, Object value) {
         put("show", part, datum(value));
     }

@@ -4,10 +4,12 @@ use itertools::Itertools;
 use serde_json::Value;
 
 use super::fields::{Lines, id, list, object, wrong};
-use crate::model::words::Mistake;
+use crate::model::words::{self, Mistake};
 use crate::model::{Datum, Pid, Queued, Roster, Variable, View, Wait};
 
-const PARTS: [&str; 7] = ["token", "queue", "awaits", "role", "points_to", "group", "holds"];
+const PARTS: [&str; 10] =
+    ["token", "queue", "awaits", "role", "points_to", "branches", "blocked_by", "cluster", "group", "holds"];
+const MOST_CLUSTER_CHARS: usize = 40;
 
 #[derive(Default)]
 pub struct Shown {
@@ -49,6 +51,13 @@ impl ShowReader<'_> {
                 }
             }
             ("points_to", process) => view.points_to = Some(self.process(&process, "`points_to`")?),
+            ("branches", ends) => view.branches = self.processes(ends, "`branches`")?.into_iter().collect(),
+            ("blocked_by", ends) => view.blocked_by = self.processes(ends, "`blocked_by`")?.into_iter().collect(),
+            ("cluster", name @ (Value::String(_) | Value::Number(_))) => {
+                let name = name.as_str().map_or_else(|| name.to_string(), words::clean_line);
+                view.cluster = Some(words::shorten(&name, MOST_CLUSTER_CHARS));
+            }
+            ("cluster", other) => return Err(wrong("`cluster`", &other, "a text or a number")),
             ("group", group) => view.group = Some(self.processes(group, "`group`")?.into_iter().collect()),
             (_, held) => {
                 *holds = Some(match Datum::from_json(held).cleaned() {
