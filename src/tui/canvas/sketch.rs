@@ -9,27 +9,17 @@ pub use crate::export::Point;
 use crate::tui::canvas::{Glyphs, Surface, Target};
 use crate::tui::selection::Selection;
 
-/// On screen, the middle of a cell has whole coordinates.
-impl Point {
-    /// Of glyphs for east and then clockwise, the one that points to `other`. A cell is twice as tall as wide.
-    pub fn pointer(self, other: Point, compass: &[char]) -> char {
-        let turns = (2.0 * (other.y - self.y)).atan2(other.x - self.x) / std::f64::consts::TAU;
-        compass[((turns * compass.len() as f64).round() as i64).rem_euclid(compass.len() as i64) as usize]
-    }
-}
-
 const BRAILLE: u32 = 0x2800;
 /// By row and column of the cell.
 const DOTS: [[u32; 2]; 4] = [[0x01, 0x08], [0x02, 0x10], [0x04, 0x20], [0x40, 0x80]];
 
-/// A label that could go in several places, the best first, and in several lengths, the longest first.
-pub struct Label {
-    pub places: Vec<Point>,
-    pub texts: Vec<String>,
-    pub style: Style,
-    pub thing: Option<Selection>,
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pen {
+    Thin,
+    Thick,
 }
 
+/// The middle of a cell has whole coordinates.
 pub struct Sketch<'s, 'b> {
     pub surface: &'s mut Surface<'b>,
     area: Rect,
@@ -69,6 +59,35 @@ impl<'s, 'b> Sketch<'s, 'b> {
                 (_, 0.0) => self.put(point, '─', style),
                 (0.0, _) => self.put(point, '│', style),
                 _ => self.dot(point, style),
+            }
+        }
+    }
+
+    /// A line or a curve through points that are at most a braille dot apart.
+    pub fn trace(&mut self, points: &[Point], pen: Pen, style: Style) {
+        const LOOK_AHEAD: usize = 3;
+        let is_level = points.iter().all(|point| point.y == points[0].y);
+        let is_upright = points.iter().all(|point| point.x == points[0].x);
+        let is_ascii = self.surface.theme.glyphs == Glyphs::Ascii;
+        for (place, &point) in points.iter().enumerate() {
+            let (before, after) =
+                (points[place.saturating_sub(LOOK_AHEAD)], points[(place + LOOK_AHEAD).min(points.len() - 1)]);
+            let (across, down) = (after.x - before.x, after.y - before.y);
+            match pen {
+                Pen::Thin if is_level => self.put(point, '─', style),
+                Pen::Thick if is_level => self.put(point, '━', style),
+                Pen::Thin if is_upright => self.put(point, '│', style),
+                Pen::Thick if is_upright && !is_ascii => self.put(point, '┃', style),
+                _ if is_ascii => {
+                    let glyph = ascii_stroke(across, down, point.y - point.y.round());
+                    glyph.inspect(|&glyph| self.put(point, if pen == Pen::Thick { '#' } else { glyph }, style));
+                }
+                Pen::Thin => self.dot(point, style),
+                Pen::Thick => {
+                    let is_steep = 2.0 * down.abs() > across.abs();
+                    self.dot(point, style);
+                    self.dot(if is_steep { point.shifted(0.5, 0.0) } else { point.shifted(0.0, 0.25) }, style);
+                }
             }
         }
     }
@@ -115,22 +134,15 @@ impl<'s, 'b> Sketch<'s, 'b> {
             self.label(place, text, style, thing);
         }
     }
+}
 
-    /// Shortens all the labels alike, until each has a place and most of the picture stays in sight.
-    pub fn place_labels(&mut self, labels: &[Label]) {
-        const CELLS_PER_LETTER: usize = 6;
-        let texts = |label: &'_ Label, level: usize| label.texts[level.min(label.texts.len() - 1)..].to_vec();
-        let all_fit = |&level: &usize| {
-            let (mut taken, mut letters) = (self.taken.clone(), 0);
-            let mut place = |label| {
-                let text = &texts(label, level)[0];
-                letters += text.width();
-                self.room_for(text, &label.places, &taken).map(|(_, extent)| taken.push(extent)).is_some()
-            };
-            labels.iter().all(&mut place) && letters * CELLS_PER_LETTER <= self.area.area() as usize
-        };
-        let last = labels.iter().map(|label| label.texts.len() - 1).max().unwrap_or(0);
-        let level = (0..last).find(all_fit).unwrap_or(last);
-        labels.iter().for_each(|label| self.squeeze(&label.places, &texts(label, level), label.style, label.thing));
+/// For a line with that slope, which passes `below` the middle of its row. A steep one has one character in each row.
+fn ascii_stroke(across: f64, down: f64, below: f64) -> Option<char> {
+    match across.abs() / down.abs() {
+        3.0.. if below < -0.2 => Some('\''),
+        3.0.. => Some(if below > 0.2 { '.' } else { '-' }),
+        _ if below.abs() > 0.13 => None,
+        ..0.5 => Some('|'),
+        _ => Some(if (across > 0.0) == (down > 0.0) { '\\' } else { '/' }),
     }
 }

@@ -13,6 +13,8 @@ const WHITE: Color = Color::Indexed(231);
 pub struct Theme {
     pub glyphs: Glyphs,
     pub faint: Style,
+    /// For what only guides the eye. It is grey even where a terminal cannot dim.
+    pub line: Style,
     pub strong: Style,
     pub selected: Style,
     pub accent: Style,
@@ -34,6 +36,7 @@ impl Theme {
     pub fn coloured(glyphs: Glyphs) -> Theme {
         let tone = |index| Style::new().fg(Color::Indexed(index));
         Theme {
+            line: tone(244),
             accent: tone(32),
             good: tone(34),
             bad: tone(196).bold(),
@@ -50,6 +53,7 @@ impl Theme {
         Theme {
             glyphs,
             faint: plain.dim(),
+            line: plain.dim(),
             strong: plain.bold(),
             selected: plain.reversed(),
             accent: plain,

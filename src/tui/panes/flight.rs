@@ -2,14 +2,16 @@
 
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
+use unicode_width::UnicodeWidthStr;
 
 use super::RunView;
-use crate::model::TOKEN;
+use super::kinds::Kinds;
 use crate::tui::canvas::{Pane, Surface, Target, first_visible, fitted, row_of};
 use crate::tui::selection::Selection;
 
 pub fn draw(run: &RunView, area: Rect, surface: &mut Surface) {
     let (engine, theme) = (run.engine, surface.theme);
+    let kinds = Kinds::of(engine, theme);
     let count = run.in_flight_count();
     let inside = run.frame(Pane::Flight, &format!("In flight: {count}"), area, surface);
     let wanted = match run.settings.selection {
@@ -21,17 +23,15 @@ pub fn draw(run: &RunView, area: Rect, surface: &mut Surface) {
         let letter = engine.letter(message);
         let this = Selection::Message(letter.number);
         let pointer = if run.is_selected(this) { '›' } else { ' ' };
-        let route = format!("{pointer}m{:<3} {} → {}  ", letter.number, letter.from, letter.to);
+        let route = format!("{pointer}m{:<3} {} → {}  ", letter.number, run.name(letter.from), run.name(letter.to));
         let is_doomed = run.seat().sees_all() && engine.health().loss_on_arrival(letter.from, letter.to).is_some();
         let due = Span::styled(
             format!(" {}due {} ", if is_doomed { "✗ " } else { "" }, message.due),
             if is_doomed { theme.bad } else { theme.faint },
         );
-        let label_width = usize::from(inside.width).saturating_sub(route.chars().count() + due.width());
-        let label = Span::styled(
-            fitted(&letter.label, label_width),
-            if engine.kind(message) == TOKEN { theme.token } else { theme.accent },
-        );
+        let label_width = usize::from(inside.width).saturating_sub(route.width() + due.width());
+        let label =
+            Span::styled(fitted(&kinds.fitting(&letter.label, label_width), label_width), kinds.style(&letter.label));
         let line = Line::from(vec![route.into(), label, due]);
         surface.line(inside, row, if run.is_selected(this) { line.style(theme.selected) } else { line });
         surface.mark(row_of(inside, row), Target::Thing(this));
