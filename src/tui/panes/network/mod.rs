@@ -31,15 +31,15 @@ use crate::tui::panes::kinds::Kinds;
 use crate::tui::selection::Selection;
 use crate::tui::view::ViewSettings;
 
-pub fn draw(run: &RunView, area: Rect, surface: &mut Surface) {
+pub(super) fn draw(run: &RunView, area: Rect, surface: &mut Surface) {
     let direction = if links::is_one_way_ring(run) { ", clockwise" } else { "" };
     let title = format!("Network: {}{direction}", run.lesson.setup.topology.shape);
     let inside = run.frame(Pane::Network, &title, area, surface);
+    // The notes go on the frame, or on the last row if there is none.
+    let inside = Rect { height: inside.height.min(area.bottom().saturating_sub(inside.y + 1)), ..inside };
     let plan = Plan::new(run, inside.as_size(), surface.theme);
     plan.paint(inside, surface);
-    if inside.bottom() < area.bottom() {
-        plan.paint_notes(Rect { y: inside.bottom(), height: 1, ..inside }, surface);
-    }
+    plan.paint_notes(Rect { y: inside.bottom(), height: 1, ..inside }.intersection(area), surface);
 }
 
 struct Stroke {
