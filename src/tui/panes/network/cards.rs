@@ -8,7 +8,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::placement::Form;
 use super::room::{Label, Subject};
-use crate::model::{Pid, Status};
+use crate::model::{Pid, Status, Variable};
 use crate::tui::canvas::{Theme, fitted};
 use crate::tui::panes::RunView;
 use crate::tui::panes::facts::{self, Fact, Weight};
@@ -115,8 +115,8 @@ impl Card<'_> {
         };
         let known = if self.is_in_sight() { facts::of(self.run, self.process) } else { Vec::new() };
         let (title, state) = self.title(width - 2);
-        let margin = usize::from(width >= 18);
-        let room = width - 2 - 2 * margin;
+        let margin = usize::from(width >= 16);
+        let room = width - 2 - margin;
         let body = packed(state.into_iter().chain(self.details(&known, room)), room);
         let body = body.into_iter().pad_using(height - 2, |_| Vec::new()).take(height - 2);
         let mut rows = vec![row(top_left, title, level, top_right)];
@@ -164,22 +164,33 @@ impl Card<'_> {
             !(fact.text.is_empty() || is_told || names_cluster || SHOWN_OTHERWISE.contains(&fact.heading))
         };
         let listed = known.iter().filter(is_new).filter(|fact| fact.weight < Weight::Bulky);
-        let entry = |fact: &Fact| {
-            let heading = format!("{} ", fact.heading);
-            let text = cut(&fact.text, room.saturating_sub(heading.width()));
-            match fact.heading {
-                "vector" => vec![Span::styled(cut(&fact.text, room), self.theme.strong)],
-                _ if text.is_empty() => vec![cut(&heading, room).into()],
-                _ => vec![Span::styled(heading, self.theme.line), text.into()],
-            }
-        };
+        // A variable that holds a word names the stage that the process is at.
+        let own = |fact: &Fact| view.variables.iter().find(|(name, _)| *name == fact.heading).map(|(_, value)| value);
+        let is_word = |fact: &Fact| matches!(own(fact), Some(Variable::Text(_)));
+        let listed = listed.filter(|fact| own(fact) != Some(&Variable::Flag(false)));
+        let listed = listed.sorted_by_key(|fact| (fact.weight, !is_word(fact)));
         let words = [
             caption.clone().map(|caption| Span::styled(caption, self.style().bold())),
             cluster.map(|(name, colour)| Span::styled(cut(name, room), colour)),
             role.map(|role| cut(role, room).into()),
         ];
         let words = words.into_iter().flatten().map(|word| vec![word]);
-        words.chain(listed.sorted_by_key(|fact| fact.weight).map(entry)).collect()
+        words.chain(listed.map(|fact| self.entry(fact, is_word(fact), room))).collect()
+    }
+
+    /// `awaits p1 p2 p3`, or `awaits 1-3` if that is too long. A word or a vector can do without its heading.
+    fn entry(&self, fact: &Fact, is_word: bool, room: usize) -> Vec<Span<'static>> {
+        let heading = format!("{} ", fact.heading);
+        let rest = room.saturating_sub(heading.width());
+        let ids: Option<Vec<u32>> = fact.text.split(' ').map(|word| word.strip_prefix('p')?.parse().ok()).collect();
+        let texts = [fact.text.clone()].into_iter().chain(ids.map(|ids| ranges(ids.into_iter())));
+        match best_of(texts.collect(), rest).filter(|text| !text.is_empty()) {
+            _ if fact.heading == "vector" || (is_word && fact.text.width() > rest) => {
+                vec![cut(&fact.text, room).into()]
+            }
+            Some(text) => vec![Span::styled(heading, self.theme.line), text.into()],
+            None => vec![Span::styled(cut(&heading, room), self.theme.line)],
+        }
     }
 
     /// On the lower edge: the token, the next timer and the clock, as far as they fit.
@@ -292,4 +303,16 @@ pub fn cluster_colours(run: &RunView, theme: Theme) -> Vec<Option<Style>> {
     }
     let colour = |name| chosen.iter().find(|(other, _)| *other == name).map(|&(_, colour)| colour);
     roster.iter().map(|process| cluster(process).and_then(colour)).collect()
+}
+
+/// `1-3,5,6`, in the order given.
+pub fn ranges(numbers: impl Iterator<Item = u32>) -> String {
+    let runs = numbers.map(|number| (number, number));
+    let runs = runs.coalesce(|a, b| if a.1 + 1 == b.0 { Ok((a.0, b.1)) } else { Err((a, b)) });
+    let mut texts = runs.map(|(first, last)| match last - first {
+        0 => first.to_string(),
+        1 => format!("{first},{last}"),
+        _ => format!("{first}-{last}"),
+    });
+    texts.join(",")
 }

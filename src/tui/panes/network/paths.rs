@@ -58,6 +58,13 @@ impl Map {
         self.nodes[process.slot()].1
     }
 
+    /// Whether no process stands between the two points.
+    pub fn is_in_sight(&self, from: Point, to: Point) -> bool {
+        const STEPS: u32 = 8;
+        let mut cells = (1..=STEPS).map(|step| self.room.cell(from.toward(to, f64::from(step) / f64::from(STEPS))));
+        cells.all(|cell| cell.is_some_and(|cell| !self.room.is_taken(cell)))
+    }
+
     /// The same line in both directions. To itself, it is the process's own centre.
     pub fn path(&self, from: Pid, to: Pid) -> Path {
         const BENDS: [f64; 8] = [3.0, 6.0, 9.0, 12.0, 16.0, 20.0, 26.0, 32.0];

@@ -138,7 +138,7 @@ fn seats(layout: &Layout, count: usize, size: Size, area: Size) -> Option<Vec<Re
     let points = match layout {
         Layout::Fixed(points) => points.clone(),
         Layout::Round { hub } => {
-            let step = Point::new(across / f64::from(size.width + 8), down / f64::from(size.height + 2));
+            let step = Point::new(across / f64::from(size.width + 14), down / f64::from(size.height + 2));
             let mut points = round(count - hub.iter().count(), step);
             hub.inspect(|hub| points.insert(hub.slot(), Point::default()));
             points

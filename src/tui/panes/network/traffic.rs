@@ -7,29 +7,33 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
 use super::Planner;
-use super::paths::Path;
+use super::cards::ranges;
+use super::paths::{Map, Path};
 use super::placement::Form;
 use super::room::{Label, Room, Subject, around};
 use crate::engine::{Envelope, RecordKind};
 use crate::model::{Pid, TOKEN, words};
 use crate::tui::canvas::Theme;
+use crate::tui::canvas::sketch::Point;
 use crate::tui::panes::RunView;
 use crate::tui::panes::kinds::Kinds;
 use crate::tui::selection::Selection;
 
 const MOST_MESSAGES: usize = 256;
-/// Chips take at most one in so many of the free cells, or the lines could not be followed.
-const CELLS_PER_LETTER: usize = 4;
-/// From the fullest picture to the tersest.
-const ATTEMPTS: [(Grouping, Wording); 7] = [
-    (Grouping::None, Wording::Full),
-    (Grouping::None, Wording::Short),
-    (Grouping::ByLink, Wording::Short),
-    (Grouping::ByEnd, Wording::Full),
-    (Grouping::ByEnd, Wording::Short),
-    (Grouping::ByLink, Wording::Least),
-    (Grouping::ByEnd, Wording::Least),
+/// From the fullest picture to the tersest. Each has the free cells that it needs for each character, or the lines
+/// could not be followed, and how many rows from its line a chip may stand.
+const ATTEMPTS: [(Grouping, Wording, usize, i32); 8] = [
+    (Grouping::None, Wording::Full, 9, 0),
+    (Grouping::None, Wording::Plain, 9, 1),
+    (Grouping::None, Wording::Short, 6, 3),
+    (Grouping::ByLink, Wording::Short, 6, 3),
+    (Grouping::ByEnd, Wording::Plain, 8, 3),
+    (Grouping::ByEnd, Wording::Short, 4, 5),
+    (Grouping::ByLink, Wording::Least, 4, 3),
+    (Grouping::ByEnd, Wording::Least, 3, 5),
 ];
+/// The characters of the shortest chip.
+const LEAST_CHIP: usize = 5;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Grouping {
@@ -44,6 +48,8 @@ enum Grouping {
 enum Wording {
     /// `REQUEST 14 p1→p2`
     Full,
+    /// `REQUEST 14 1→2`
+    Plain,
     /// `REQ 14 1→2`
     Short,
     /// `REQ 1→2`
@@ -65,7 +71,7 @@ pub struct Message {
     pub style: Style,
     number: u64,
     standing: Standing,
-    /// How much of its way it has gone at the engine's time, and in this frame.
+    /// How much of its way it has gone by each [`Moment`].
     progress: [f64; 2],
 }
 
@@ -112,19 +118,31 @@ struct Chip<'m> {
     path: Path,
     /// The stretch of the path that it moves along. It stops short of both ends, where lines crowd together.
     stretch: (f64, f64),
+    /// How far its middle lies to the right of the middle of its coloured part, which should be on the line.
+    lean: f64,
+}
+
+#[derive(Clone, Copy)]
+enum Moment {
+    /// The engine's time.
+    Beat,
+    /// Later, while the run plays.
+    Frame,
 }
 
 impl Chip<'_> {
-    fn share(&self, moment: usize) -> f64 {
-        self.stretch.0 + (self.stretch.1 - self.stretch.0) * self.members[0].progress[moment]
-    }
-
-    /// On its line, or else within so many rows of it.
-    fn place(&self, room: &mut Room, moment: usize, rows: i32) -> Option<Label> {
-        let (share, reach) = (self.share(moment), (self.line.width() / 2).saturating_sub(1) as f64);
-        let on_line =
-            self.path.near(share).flat_map(|at| [0.0, -0.5, 0.5, -1.0, 1.0].map(|way| at.shifted(way * reach, 0.0)));
-        let area = room.claim(self.line.width(), on_line.chain(around(self.path.at(share), rows)))?;
+    /// On its line, or else within so many rows of it, and then if it can be with no process in between.
+    fn place(&self, map: &Map, room: &mut Room, moment: Moment, rows: i32) -> Option<Label> {
+        const IN_SIGHT: i32 = 4;
+        let progress = self.members[0].progress[moment as usize];
+        let share = self.stretch.0 + (self.stretch.1 - self.stretch.0) * progress;
+        let (spot, width) = (self.path.at(share), self.line.width());
+        let reach = (width / 2) as f64 - 1.0;
+        let shifts = [self.lean, self.lean / 2.0, 0.0, -reach / 2.0, reach / 2.0, -reach, reach];
+        let covering = |at: Point| shifts.map(|shift| at.shifted(shift, 0.0));
+        let nearby = around(spot, rows.min(IN_SIGHT)).filter(|&at| map.is_in_sight(spot, at));
+        let places = self.path.near(share).chain(nearby).flat_map(covering);
+        let area = room.claim(width, places.chain(around(spot, rows).filter(|_| rows > IN_SIGHT)))?;
         let numbers = self.members.iter().map(|member| member.number).collect();
         let subject = if self.members[0].is_in_flight() { Subject::Messages(numbers) } else { Subject::Mark };
         Some(Label { area, rows: vec![self.line.clone()], subject })
@@ -134,25 +152,22 @@ impl Chip<'_> {
 impl Planner<'_> {
     /// The wording is chosen for the engine's time, so that it does not flicker while the chips move.
     pub(super) fn draw_traffic(&mut self, messages: &[Message]) {
-        const NEARBY: i32 = 5;
         let (free, anywhere) = (self.room.free_cells(), i32::from(self.room.size.height + self.room.size.width / 3));
-        let all_fit = |chips: &Vec<Chip>| {
-            let mut room = self.room.clone();
-            chips.iter().map(|chip| chip.line.width()).sum::<usize>() * CELLS_PER_LETTER <= free
-                && chips.iter().all(|chip| chip.place(&mut room, 0, NEARBY).is_some())
+        let attempt = |(grouping, wording, cells, rows): (Grouping, Wording, usize, i32)| {
+            let groups = self.groups(messages, grouping, wording);
+            let groups = Some(groups).filter(|groups| groups.len() * LEAST_CHIP * cells <= free)?;
+            let chips = groups.into_iter().map(|group| self.chip(group, wording)).collect_vec();
+            let (letters, mut room) = (chips.iter().map(|chip| chip.line.width()).sum::<usize>(), self.room.clone());
+            let is_placed = |chip: &Chip| chip.place(&self.map, &mut room, Moment::Beat, rows).is_some();
+            (letters * cells <= free && chips.iter().all(is_placed)).then_some(chips)
         };
-        let could_fit = |groups: &Vec<Vec<&Message>>| groups.len() * 6 * CELLS_PER_LETTER <= free;
-        let chips = |groups: Vec<_>, wording| groups.into_iter().map(|group| self.chip(group, wording)).collect_vec();
-        let attempt = |(grouping, wording)| {
-            Some(self.groups(messages, grouping, wording)).filter(could_fit).map(|groups| chips(groups, wording))
-        };
-        let chips = ATTEMPTS.into_iter().filter_map(attempt).find(all_fit).unwrap_or_else(|| {
-            let groups = self.groups(messages, Grouping::ByEnd, Wording::Least);
-            chips(groups.into_iter().take(free / 12 + 1).collect(), Wording::Least)
+        let chips = ATTEMPTS.into_iter().find_map(attempt).unwrap_or_else(|| {
+            let groups = self.groups(messages, Grouping::ByEnd, Wording::Least).into_iter();
+            groups.take(free / (3 * LEAST_CHIP) + 1).map(|group| self.chip(group, Wording::Least)).collect()
         });
         let mut drawn = 0;
         for chip in chips {
-            let Some(label) = chip.place(&mut self.room, 1, anywhere) else { continue };
+            let Some(label) = chip.place(&self.map, &mut self.room, Moment::Frame, anywhere) else { continue };
             drawn += chip.members.iter().filter(|member| member.is_in_flight()).count();
             self.plan.labels.push(label);
         }
@@ -181,7 +196,7 @@ impl Planner<'_> {
         // Where there is only one kind, the values say it all.
         let is_only_kind = self.run.lesson.setup.spec.messages.len() == 1 && !values.is_empty() && kind.name != TOKEN;
         let text = match wording {
-            Wording::Full => full,
+            Wording::Full | Wording::Plain => full,
             Wording::Short | Wording::Least if is_only_kind => values.to_string(),
             Wording::Short => short,
             Wording::Least => least,
@@ -203,7 +218,7 @@ impl Planner<'_> {
         if members.len() > links {
             text += &format!(" ×{}", members.len());
         }
-        if links == 1 && wording != Wording::Least && 3.0 * (end.y - start.y).abs() > (end.x - start.x).abs() {
+        if links == 1 && wording == Wording::Full && 3.0 * (end.y - start.y).abs() > (end.x - start.x).abs() {
             text = format!("{} {text}", if end.y < start.y { '▲' } else { '▼' });
         }
         if wording == Wording::Full {
@@ -215,7 +230,8 @@ impl Planner<'_> {
         }
         let (from, to) = (self.ends(&senders, &receivers, wording), self.ends(&receivers, &senders, wording));
         // The arrow between the ends points the way that the chip moves.
-        let spans = match links == 1 && end.x < start.x {
+        let (is_leftward, body_width) = (links == 1 && end.x < start.x, body.width());
+        let spans = match is_leftward {
             true => vec![Span::styled(format!("{to}←{from} "), middle.style.bold()), body],
             false => vec![body, Span::styled(format!(" {from}→{to}"), middle.style.bold())],
         };
@@ -224,7 +240,9 @@ impl Planner<'_> {
             (1, _) => (0.1, 0.4),
             _ => (0.6, 0.9),
         };
-        Chip { line: spans.into(), path: self.map.path(middle.from, middle.to), stretch, members }
+        let line = Line::from(spans);
+        let lean = ((line.width() - body_width) / 2) as f64 * if is_leftward { -1.0 } else { 1.0 };
+        Chip { line, path: self.map.path(middle.from, middle.to), stretch, lean, members }
     }
 
     /// `p4` or `4`; for several, `1-3,5`, or `all` if they are everyone but the other end.
@@ -243,16 +261,4 @@ fn gathered<K: Ord>(messages: Vec<&Message>, key: impl Fn(&Message) -> K) -> Vec
     let mut groups: BTreeMap<K, Vec<&Message>> = BTreeMap::new();
     messages.into_iter().for_each(|message| groups.entry(key(message)).or_default().push(message));
     groups.into_values().collect()
-}
-
-/// Rising numbers, as `1-3,5,6`.
-fn ranges(numbers: impl Iterator<Item = u32>) -> String {
-    let runs = numbers.map(|number| (number, number));
-    let runs = runs.coalesce(|a, b| if a.1 + 1 == b.0 { Ok((a.0, b.1)) } else { Err((a, b)) });
-    let mut texts = runs.map(|(first, last)| match last - first {
-        0 => first.to_string(),
-        1 => format!("{first},{last}"),
-        _ => format!("{first}-{last}"),
-    });
-    texts.join(",")
 }
