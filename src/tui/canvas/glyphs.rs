@@ -9,7 +9,7 @@ pub enum Glyphs {
 }
 
 /// Each is one cell wide, as is its stand-in, so a finished screen can be converted cell by cell.
-const STAND_INS: [(&str, char); 24] = [
+const STAND_INS: &[(&str, char)] = &[
     ("─", '-'),
     ("│┃║┆", '|'),
     ("╎┊", ':'),
@@ -31,6 +31,7 @@ const STAND_INS: [(&str, char); 24] = [
     ("≠", '/'),
     ("█■▰", '#'),
     ("·░▱", '.'),
+    ("▒", '%'),
     ("★", '*'),
     ("⊥", '_'),
     ("–", '-'),

@@ -11,6 +11,7 @@ use crate::tui::canvas::Theme;
 
 /// A name of up to this many letters is not worth shortening.
 const SHORT_ENOUGH: usize = 5;
+const WORTH_AN_APOSTROPHE: usize = 8;
 
 #[derive(Clone, Debug)]
 pub struct Kind {
@@ -107,7 +108,7 @@ fn short_names(names: &[&str]) -> Vec<String> {
     (0..names.len()).map(|own| short(own).to_string()).collect()
 }
 
-/// The best first: `RV` for `REQUEST-VOTE`, and `ACC`, `ACCE` and `ACC'D` for `ACCEPTED`.
+/// The best first: `RV` for `REQUEST-VOTE`, and `COM`, `COMM` and `COM'D` for `COMMITTED`.
 fn abbreviations(name: &str) -> Vec<String> {
     let letters = name.chars().collect_vec();
     if letters.len() <= SHORT_ENOUGH {
@@ -120,7 +121,7 @@ fn abbreviations(name: &str) -> Vec<String> {
         0 | 1 => vec![start(3), start(4)],
         _ => vec![of_each(1).join(""), of_each(3).join("-")],
     };
-    found.extend((letters.len() > SHORT_ENOUGH + 1).then(|| format!("{}'{}", start(3), letters[letters.len() - 1])));
+    found.extend((letters.len() > WORTH_AN_APOSTROPHE).then(|| format!("{}'{}", start(3), letters[letters.len() - 1])));
     found
 }
 
@@ -133,7 +134,7 @@ mod tests {
     fn no_two_kinds_share_a_short_name() {
         let cases: [(&[&str], &[&str]); 5] = [
             (&["REQUEST", "REPLY", "RELEASE"], &["REQ", "REPLY", "REL"]),
-            (&["PREPARE", "PROMISE", "ACCEPT", "ACCEPTED"], &["PRE", "PRO", "ACCEPT", "ACC'D"]),
+            (&["PREPARE", "PROMISE", "COMMIT", "COMMITTED"], &["PRE", "PRO", "COMMIT", "COM'D"]),
             (&["PRE-PREPARE", "PREPARE", "REQUEST-VOTE"], &["PP", "PREP", "RV"]),
             (&["message1x", "message2x", "mes"], &["message1x", "message2x", "mes"]),
             (&["ΑΙΤΗΣΗ", "------", ""], &["ΑΙΤ", "---", ""]),

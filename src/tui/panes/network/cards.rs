@@ -167,6 +167,10 @@ impl Card<'_> {
         // A variable that holds a word names the stage that the process is at.
         let own = |fact: &Fact| view.variables.iter().find(|(name, _)| *name == fact.heading).map(|(_, value)| value);
         let is_word = |fact: &Fact| matches!(own(fact), Some(Variable::Text(_)));
+        let entry = |fact: &Fact| match own(fact) {
+            Some(Variable::Flag(_)) => vec![cut(fact.heading, room).into()],
+            _ => self.entry(fact, is_word(fact), room),
+        };
         let listed = listed.filter(|fact| own(fact) != Some(&Variable::Flag(false)));
         let listed = listed.sorted_by_key(|fact| (fact.weight, !is_word(fact)));
         let words = [
@@ -175,7 +179,7 @@ impl Card<'_> {
             role.map(|role| cut(role, room).into()),
         ];
         let words = words.into_iter().flatten().map(|word| vec![word]);
-        words.chain(listed.map(|fact| self.entry(fact, is_word(fact), room))).collect()
+        words.chain(listed.map(entry)).collect()
     }
 
     /// `awaits p1 p2 p3`, or `awaits 1-3` if that is too long. A word or a vector can do without its heading.

@@ -54,11 +54,8 @@ impl Sides {
         let cells = Rect::from((Position::ORIGIN, size)).positions().collect_vec();
         let (sides, width) = (cells.iter().map(|&cell| nearest(cell)).collect_vec(), usize::from(size.width));
         let differs = |here: usize, there: usize| sides.get(there).is_some_and(|side| *side != sides[here]);
-        // Along a row every other cell is enough, and reads as evenly as every cell of a column.
-        let is_border = |&here: &usize| {
-            ((here + 1) % width != 0 && differs(here, here + 1))
-                || (here % width % 2 == 0 && differs(here, here + width))
-        };
+        let is_border =
+            |&here: &usize| ((here + 1) % width != 0 && differs(here, here + 1)) || differs(here, here + width);
         (0..cells.len()).filter(is_border).map(|here| Point::new(cells[here].x.into(), cells[here].y.into())).collect()
     }
 }

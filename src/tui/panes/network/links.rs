@@ -79,7 +79,7 @@ impl Planner<'_> {
     }
 
     fn head(&mut self, (from, to): Link, glyphs: [char; 4], style: Style) {
-        if !self.is_in_rows {
+        if !self.is_in_rows && !self.run.is_cut(from, to) {
             let tip = self.map.path(from, to).at(1.0);
             let head = Line::styled(self.map.head(tip, to, glyphs).to_string(), style);
             self.plan.labels.extend(self.room.label(head, [tip]));
@@ -118,7 +118,7 @@ impl Planner<'_> {
             self.plan.labels.extend(self.room.label(Line::styled(text, bad), path.near(0.5)));
         }
         let count = format!("✗ {} cut", words::count(cuts.len(), "link"));
-        let split = sides.in_words(run).map(|sides| format!("╳ split: {sides}"));
+        let split = sides.in_words(run).map(|sides| format!("▒ split: {sides}"));
         let note = split.filter(|split| split.chars().count() + 4 <= self.room.size.width.into());
         self.note_if(!cuts.is_empty(), &note.unwrap_or(count), bad);
     }
@@ -139,7 +139,11 @@ impl Planner<'_> {
         for (place, message) in ways.iter().enumerate().filter(|_| !self.is_in_rows) {
             // Where messages go both ways, each has the half that it is heading for.
             let is_second = ways[..place].iter().any(|other| (other.to, other.from) == (message.from, message.to));
-            let path = self.map.path(message.from, message.to).part(if is_second { 0.5 } else { 0.0 }, 1.0);
+            let (start, end) = match self.run.is_cut(message.from, message.to) {
+                true => (0.0, 0.5),
+                false => (if is_second { 0.5 } else { 0.0 }, 1.0),
+            };
+            let path = self.map.path(message.from, message.to).part(start, end);
             self.plan.strokes.push(Stroke { path, pen: Pen::Thin, style: message.style.not_bold() });
         }
         for message in ways.into_iter().filter(|one| has_heads && one.is_in_flight()) {

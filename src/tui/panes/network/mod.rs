@@ -112,10 +112,10 @@ impl Plan {
     }
 
     fn paint(&self, inside: Rect, surface: &mut Surface) {
-        let bad = surface.theme.bad;
+        let bad = surface.theme.bad.not_bold();
         let mut sketch = Sketch::new(inside, surface);
         self.strokes.iter().for_each(|stroke| sketch.trace(&stroke.path.0, stroke.pen, stroke.style));
-        self.border.iter().for_each(|&cell| sketch.put(cell, '╳', bad));
+        self.border.iter().for_each(|&cell| sketch.put(cell, '▒', bad));
         for label in &self.labels {
             let area = label.area.offset(Offset::new(inside.x.into(), inside.y.into())).intersection(inside);
             Clear.render(area, surface.buffer);

@@ -65,11 +65,17 @@ impl Map {
         cells.all(|cell| cell.is_some_and(|cell| !self.room.is_taken(cell)))
     }
 
-    /// The same line in both directions. To itself, it is the process's own centre.
+    /// The same line in both directions. To itself, it is a point just above or below the process.
     pub fn path(&self, from: Pid, to: Pid) -> Path {
         const BENDS: [f64; 8] = [3.0, 6.0, 9.0, 12.0, 16.0, 20.0, 26.0, 32.0];
+        if from == to {
+            let area = self.area(from);
+            let is_high = area.top() + area.bottom() <= self.room.size.height;
+            let y = if is_high { f64::from(area.bottom()) } else { f64::from(area.top()) - 1.0 };
+            return Path(vec![Point { y, ..self.centre(from) }]);
+        }
         let (a, b) = (from.min(to), from.max(to));
-        let bends = BENDS.into_iter().filter(|_| self.bends && a != b).flat_map(|bend| [bend, -bend]);
+        let bends = BENDS.into_iter().filter(|_| self.bends).flat_map(|bend| [bend, -bend]);
         let is_clear = |points: &Vec<Point>| {
             points.iter().all(|&point| self.room.cell(point).is_some_and(|cell| !self.room.is_taken(cell)))
         };

@@ -43,11 +43,31 @@ impl Form {
 
 /// Positions in no particular unit, by slot.
 enum Layout {
-    /// Its points depend on the size of a process.
-    Round {
+    /// Its points depend on the size of a process. The less its `roundness`, the fuller its corners.
+    Oval {
         hub: Option<Pid>,
+        roundness: f64,
     },
     Fixed(Vec<Point>),
+}
+
+impl Layout {
+    /// An oval may have a process at the top or, if their number is even, a pair.
+    fn choices(&self, count: usize, size: Size, area: Size) -> Vec<Vec<Point>> {
+        let (hub, roundness) = match self {
+            Layout::Fixed(points) => return vec![points.clone()],
+            &Layout::Oval { hub, roundness } => (hub, roundness),
+        };
+        let fitting = |length: u16, own: u16, gap: u16| f64::from(length.saturating_sub(own)) / f64::from(own + gap);
+        let scale = Point::new(fitting(area.width, size.width, 10), fitting(area.height, size.height, 3));
+        let count = count - hub.iter().count();
+        let turned = |turn| {
+            let mut points = oval(count, turn, roundness, scale);
+            hub.inspect(|hub| points.insert(hub.slot(), Point::default()));
+            points
+        };
+        [0.0, -0.5].into_iter().take(2 - count % 2).map(turned).collect()
+    }
 }
 
 pub struct Placement {
@@ -70,8 +90,12 @@ impl Placement {
             let covered = roster.len() * usize::from(size.width) * usize::from(size.height);
             let percent = if form == Form::Card { MOST_PERCENT_FOR_CARDS } else { 100 };
             let has_room = 100 * covered <= percent * usize::from(area.width) * usize::from(area.height);
-            let seats = has_room.then(|| seats(layout, roster.len(), size, area))??;
-            (is_in_rows || stand_apart(&seats, form, roster, topology)).then_some(Placement { form, seats, is_in_rows })
+            let choices = has_room.then(|| layout.choices(roster.len(), size, area))?;
+            let seatings = choices.iter().filter_map(|points| seats(points, size, area));
+            let rated =
+                seatings.map(|seats| (if is_in_rows { 0 } else { slack(&seats, form, roster, topology) }, seats));
+            let (_, seats) = rated.filter(|&(slack, _)| slack >= 0).max_by_key(|&(slack, _)| slack)?;
+            Some(Placement { form, seats, is_in_rows })
         };
         let in_rows = |(form, size): (Form, Size)| {
             let most =
@@ -105,11 +129,13 @@ fn layout(engine: &Engine, area: Size) -> Layout {
         Shape::Grid => grid(count, Topology::grid_columns(count)),
         Shape::Tree => tree(topology, roster, roster.first()),
         Shape::Star if count <= MOST_SPOKES_IN_A_ROW + 1 => tree(topology, roster, hub),
-        Shape::Star => return Layout::Round { hub: Some(hub) },
+        Shape::Star => return Layout::Oval { hub: Some(hub), roundness: 0.7 },
         Shape::Complete if has_grid_quorums(engine) => grid(count, Topology::grid_columns(count)),
         Shape::Custom | Shape::Random if is_tree() => tree(topology, roster, setup.profile.root.unwrap_or(hub)),
         Shape::Custom | Shape::Random if 2 * links < count * (count - 1) => untangle::lattice(topology, roster),
-        _ => return Layout::Round { hub: None },
+        Shape::Ring => return Layout::Oval { hub: None, roundness: 0.5 },
+        // Rounder, so that links across it pass by the processes between.
+        _ => return Layout::Oval { hub: None, roundness: 0.8 },
     })
 }
 
@@ -121,29 +147,23 @@ fn has_grid_quorums(engine: &Engine) -> bool {
     side * side == roster.len() && engine.view(roster.first()).group == Some(cross.collect::<PidSet>())
 }
 
-fn stand_apart(seats: &[Rect], form: Form, roster: &Roster, topology: &Topology) -> bool {
+/// The room to spare between the two that stand closest, with a row as four columns. Below 0 they are too close.
+fn slack(seats: &[Rect], form: Form, roster: &Roster, topology: &Topology) -> i32 {
     let gap = |a: u16, b: u16, length: u16| i32::from(a.abs_diff(b)) - i32::from(length);
-    roster.iter().array_combinations().all(|[a, b]| {
+    let between = |[a, b]: [Pid; 2]| {
         let (columns, rows) = form.clearance(topology.linked(a, b));
         let (a, b) = (seats[a.slot()], seats[b.slot()]);
-        gap(a.x, b.x, a.width) >= columns || gap(a.y, b.y, a.height) >= rows
-    })
+        (gap(a.x, b.x, a.width) - columns).max(4 * (gap(a.y, b.y, a.height) - rows))
+    };
+    let mut slacks = roster.iter().array_combinations().map(between);
+    slacks.try_fold(i32::MAX, |least, slack| (slack >= 0).then_some(least.min(slack))).unwrap_or(-1)
 }
 
 /// Stretches the layout over the area, but not so far that a few processes lose sight of each other.
-fn seats(layout: &Layout, count: usize, size: Size, area: Size) -> Option<Vec<Rect>> {
+fn seats(points: &[Point], size: Size, area: Size) -> Option<Vec<Rect>> {
     const MOST_STEP: (f64, f64) = (48.0, 16.0);
     let across = f64::from(area.width.checked_sub(size.width)?);
     let down = f64::from(area.height.checked_sub(size.height)?);
-    let points = match layout {
-        Layout::Fixed(points) => points.clone(),
-        Layout::Round { hub } => {
-            let step = Point::new(across / f64::from(size.width + 14), down / f64::from(size.height + 2));
-            let mut points = round(count - hub.iter().count(), step);
-            hub.inspect(|hub| points.insert(hub.slot(), Point::default()));
-            points
-        }
-    };
     let margin = if across >= 60.0 { 1.0 } else { 0.0 };
     let xs =
         spread(&points.iter().map(|point| point.x).collect_vec(), across, margin, MOST_STEP.0 + f64::from(size.width));
@@ -161,11 +181,10 @@ fn spread(values: &[f64], length: f64, margin: f64, most_step: f64) -> Vec<u16> 
     values.iter().map(|value| ((length - span) / 2.0 + share(value) * span + 1e-3).round() as u16).collect()
 }
 
-/// Clockwise round an oval with full corners, as evenly as boxes can stand. `scale` is how many of them fit across
-/// and down. An even number stand in pairs, which leaves the top and the bottom level.
-fn round(count: usize, scale: Point) -> Vec<Point> {
-    const SAMPLES: usize = 720;
-    let bulge = |value: f64| value.signum() * value.abs().powf(0.8);
+/// Clockwise, as evenly as boxes can stand, from `turn` places past the top. `scale` is how many fit across and down.
+fn oval(count: usize, turn: f64, roundness: f64, scale: Point) -> Vec<Point> {
+    const SAMPLES: usize = 240;
+    let bulge = |value: f64| value.signum() * value.abs().powf(roundness);
     let at = |sample: f64| {
         let (sin, cos) = (TAU * sample / SAMPLES as f64).sin_cos();
         Point::new(bulge(sin), -bulge(cos))
@@ -175,9 +194,8 @@ fn round(count: usize, scale: Point) -> Vec<Point> {
         let step = ((a.x - b.x).abs() * scale.x).max((a.y - b.y).abs() * scale.y).max(1e-9);
         lengths.push(lengths[lengths.len() - 1] + step);
     }
-    let offset = if count.is_multiple_of(2) { -0.5 } else { 0.0 };
     let point = |place: usize| {
-        let length = ((place as f64 + offset) / count as f64).rem_euclid(1.0) * lengths[SAMPLES];
+        let length = ((place as f64 + turn) / count as f64).rem_euclid(1.0) * lengths[SAMPLES];
         let sample = lengths.partition_point(|&before| before <= length).clamp(1, SAMPLES) - 1;
         at(sample as f64 + (length - lengths[sample]) / (lengths[sample + 1] - lengths[sample]))
     };

@@ -23,10 +23,10 @@ const MOST_MESSAGES: usize = 256;
 /// From the fullest picture to the tersest. Each has the free cells that it needs for each character, or the lines
 /// could not be followed, and how many rows from its line a chip may stand.
 const ATTEMPTS: [(Grouping, Wording, usize, i32); 8] = [
-    (Grouping::None, Wording::Full, 9, 0),
-    (Grouping::None, Wording::Plain, 9, 1),
-    (Grouping::None, Wording::Short, 6, 3),
-    (Grouping::ByLink, Wording::Short, 6, 3),
+    (Grouping::None, Wording::Full, 11, 0),
+    (Grouping::None, Wording::Plain, 14, 2),
+    (Grouping::None, Wording::Short, 7, 3),
+    (Grouping::ByLink, Wording::Short, 7, 3),
     (Grouping::ByEnd, Wording::Plain, 8, 3),
     (Grouping::ByEnd, Wording::Short, 4, 5),
     (Grouping::ByLink, Wording::Least, 4, 3),
@@ -46,13 +46,13 @@ enum Grouping {
 
 #[derive(Clone, Copy, PartialEq)]
 enum Wording {
-    /// `REQUEST 14 p1→p2`
+    /// `p1→p2 REQUEST 14`
     Full,
-    /// `REQUEST 14 1→2`
+    /// `1→2 REQUEST 14`
     Plain,
-    /// `REQ 14 1→2`
+    /// `1→2 REQ 14`
     Short,
-    /// `REQ 1→2`
+    /// `1→2 REQ`
     Least,
 }
 
@@ -118,8 +118,6 @@ struct Chip<'m> {
     path: Path,
     /// The stretch of the path that it moves along. It stops short of both ends, where lines crowd together.
     stretch: (f64, f64),
-    /// How far its middle lies to the right of the middle of its coloured part, which should be on the line.
-    lean: f64,
 }
 
 #[derive(Clone, Copy)]
@@ -138,7 +136,7 @@ impl Chip<'_> {
         let share = self.stretch.0 + (self.stretch.1 - self.stretch.0) * progress;
         let (spot, width) = (self.path.at(share), self.line.width());
         let reach = (width / 2) as f64 - 1.0;
-        let shifts = [self.lean, self.lean / 2.0, 0.0, -reach / 2.0, reach / 2.0, -reach, reach];
+        let shifts = [0.0, -reach / 2.0, reach / 2.0, -reach, reach];
         let covering = |at: Point| shifts.map(|shift| at.shifted(shift, 0.0));
         let nearby = around(spot, rows.min(IN_SIGHT)).filter(|&at| map.is_in_sight(spot, at));
         let places = self.path.near(share).chain(nearby).flat_map(covering);
@@ -212,46 +210,52 @@ impl Planner<'_> {
     fn chip<'m>(&self, members: Vec<&'m Message>, wording: Wording) -> Chip<'m> {
         let senders = members.iter().map(|member| member.from).sorted().dedup().collect_vec();
         let receivers = members.iter().map(|member| member.to).sorted().dedup().collect_vec();
-        let (links, middle) = (senders.len() * receivers.len(), members[members.len() / 2]);
-        let (start, end) = (self.map.centre(middle.from), self.map.centre(middle.to));
-        let mut text = self.words(middle, wording);
-        if members.len() > links {
-            text += &format!(" ×{}", members.len());
-        }
-        if links == 1 && wording == Wording::Full && 3.0 * (end.y - start.y).abs() > (end.x - start.x).abs() {
-            text = format!("{} {text}", if end.y < start.y { '▲' } else { '▼' });
-        }
-        if wording == Wording::Full {
-            text = format!(" {text}{} ", if middle.is_in_flight() { "" } else { " lost" });
-        }
-        let mut body = Span::styled(text, self.theme.filled(middle.style));
-        if middle.standing == Standing::Selected {
-            body = Span::styled(format!("›{}‹", body.content.trim()), body.style.underlined());
-        }
+        let (links, lead) = (senders.len() * receivers.len(), self.lead(&members));
+        let (start, end) = (self.map.centre(lead.from), self.map.centre(lead.to));
         let (from, to) = (self.ends(&senders, &receivers, wording), self.ends(&receivers, &senders, wording));
         // The arrow between the ends points the way that the chip moves.
-        let (is_leftward, body_width) = (links == 1 && end.x < start.x, body.width());
-        let spans = match is_leftward {
-            true => vec![Span::styled(format!("{to}←{from} "), middle.style.bold()), body],
-            false => vec![body, Span::styled(format!(" {from}→{to}"), middle.style.bold())],
+        let route = if links == 1 && end.x < start.x { format!("{to}←{from} ") } else { format!("{from}→{to} ") };
+        let count = if members.len() > links { format!(" ×{}", members.len()) } else { String::new() };
+        let is_steep = 3.0 * (end.y - start.y).abs() > (end.x - start.x).abs();
+        let (before, after) = match (lead.standing, wording) {
+            (Standing::Selected, _) => ("›", "‹"),
+            (Standing::Lost, Wording::Full | Wording::Plain) => (" ", " lost "),
+            (_, Wording::Full) if is_steep => (" ", if end.y < start.y { " ▲" } else { " ▼" }),
+            (_, Wording::Full) => (" ", " "),
+            _ => ("", ""),
         };
+        let style = self.theme.filled(lead.style);
+        let spans = vec![
+            Span::styled(format!("{before}{route}"), style.not_bold()),
+            Span::styled(format!("{}{count}{after}", self.words(lead, wording)), style.bold()),
+        ];
         let stretch = match (senders.len(), receivers.len()) {
+            (1, 1) if self.run.is_cut(lead.from, lead.to) => (0.15, 0.45),
             (1, 1) => (0.25, 0.8),
             (1, _) => (0.1, 0.4),
             _ => (0.6, 0.9),
         };
-        let line = Line::from(spans);
-        let lean = ((line.width() - body_width) / 2) as f64 * if is_leftward { -1.0 } else { 1.0 };
-        Chip { line, path: self.map.path(middle.from, middle.to), stretch, lean, members }
+        Chip { line: spans.into(), path: self.map.path(lead.from, lead.to), stretch, members }
     }
 
-    /// `p4` or `4`; for several, `1-3,5`, or `all` if they are everyone but the other end.
+    /// The member on whose line the chip goes: the one nearest to the middle of them all.
+    fn lead<'m>(&self, members: &[&'m Message]) -> &'m Message {
+        let middle = |one: &Message| self.map.centre(one.from).toward(self.map.centre(one.to), 0.5);
+        let sum = members.iter().fold(Point::default(), |sum, one| sum.shifted(middle(one).x, middle(one).y));
+        let mean = Point::default().toward(sum, 1.0 / members.len() as f64);
+        let rank = |one: &&Message| (one.from == one.to, middle(one).distance(mean) as u32);
+        members.iter().copied().min_by_key(rank).unwrap_or(members[0])
+    }
+
+    /// `p4` or `4`; for several, `1,2,5` or `1-6,8`, or `all` if they are everyone but the other end.
     fn ends(&self, ends: &[Pid], others: &[Pid], wording: Wording) -> String {
+        const MOST_LISTED: usize = 5;
         let everyone_else = self.run.lesson.setup.roster.by_id().iter().filter(|process| !others.contains(process));
         match ends {
             &[one] if wording == Wording::Full && self.form == Form::Card => self.run.name(one),
             &[one] if wording == Wording::Full => one.to_string(),
             [_, _, _, ..] if everyone_else.eq(ends.iter().copied()) => "all".to_string(),
+            _ if ends.len() <= MOST_LISTED => ends.iter().map(|end| end.id().0).join(","),
             _ => ranges(ends.iter().map(|end| end.id().0)),
         }
     }

@@ -66,8 +66,9 @@ fn assert_sound(lesson: &Lesson, timeline: &Timeline, progress: f64, size: Size)
         let members = shown.iter().filter(|message| numbers.contains(&message.key.number));
         let links = members.map(|message| (message.key.from.id().0, message.key.to.id().0)).sorted().dedup();
         let (links, text) = (links.collect_vec(), text(label));
-        let leftward = text.split(' ').next().and_then(|route| route.split_once('←')).map(|(to, from)| (from, to));
-        let Some((from, to)) = leftward.or_else(|| text.rsplit(' ').next()?.split_once('→')) else { continue };
+        let route = text.split_whitespace().next().unwrap();
+        let leftward = route.split_once('←').map(|(to, from)| (from, to));
+        let Some((from, to)) = leftward.or(route.split_once('→')) else { continue };
         let all_but = |id| roster.iter().map(|process| process.id().0).filter(move |&other| other != id);
         if let Some((senders, receivers)) = ids(from, all_but(links[0].1)).zip(ids(to, all_but(links[0].0))) {
             assert_eq!(senders.into_iter().cartesian_product(receivers).collect_vec(), links, "{place}: {text}");
@@ -161,6 +162,6 @@ fn a_timer_runs_down_while_it_plays() {
 #[test]
 fn a_partition_has_a_border_and_a_single_cut_has_none() {
     let mut screen = Screen::sandbox("bully", 5);
-    screen.resize(120, 35).act("cut p1->p3").shows_in("Network", "✗ p1→p3").lacks("╳");
-    screen.act("partition p1 p2 | p3 p4 p5").shows_in("Network", "╳").shows("split: p1 p2 | p3 p4 p5");
+    screen.resize(120, 35).act("cut p1->p3").shows_in("Network", "✗ p1→p3").lacks("▒");
+    screen.act("partition p1 p2 | p3 p4 p5").shows_in("Network", "▒").shows("split: p1 p2 | p3 p4 p5");
 }
