@@ -9,6 +9,12 @@ pub use crate::export::Point;
 use crate::tui::canvas::{Glyphs, Surface, Target};
 use crate::tui::selection::Selection;
 
+impl Point {
+    pub fn mean(points: impl Iterator<Item = Point>) -> Point {
+        points.zip(1..).fold(Point::default(), |mean, (point, count)| mean.toward(point, 1.0 / f64::from(count)))
+    }
+}
+
 const BRAILLE: u32 = 0x2800;
 /// By row and column of the cell.
 const DOTS: [[u32; 2]; 4] = [[0x01, 0x08], [0x02, 0x10], [0x04, 0x20], [0x40, 0x80]];

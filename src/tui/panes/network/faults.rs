@@ -42,7 +42,7 @@ impl Sides {
         (self.0.len() > 1).then(|| self.0.iter().map(side).join(" | "))
     }
 
-    /// The cells half-way between processes of different sides.
+    /// The cells half-way between the sides: straight if that parts them rightly, and else winding between processes.
     pub fn border(&self, map: &Map, size: Size) -> Vec<Point> {
         const MOST_PROCESSES: usize = 64;
         let members = (0..).zip(&self.0).flat_map(|(side, members)| members.iter().map(move |&member| (side, member)));
@@ -50,14 +50,25 @@ impl Sides {
         if self.0.len() < 2 || areas.len() > MOST_PROCESSES {
             return Vec::new();
         }
-        let nearest = |cell| areas.iter().min_by_key(|(_, area)| distance(cell, *area)).map(|&(side, _)| side);
+        let middle = |side: &Vec<Pid>| {
+            let mean = Point::mean(side.iter().map(|&member| map.centre(member)));
+            Rect::new(mean.x as u16, mean.y.round() as u16, 1, 1)
+        };
+        let middles = self.0.iter().map(middle).enumerate().collect_vec();
+        let is_parted =
+            |&(side, area): &(usize, Rect)| area.positions().all(|cell| nearest(cell, &middles) == Some(side));
+        let sites = if areas.iter().all(is_parted) { &middles } else { &areas };
         let cells = Rect::from((Position::ORIGIN, size)).positions().collect_vec();
-        let (sides, width) = (cells.iter().map(|&cell| nearest(cell)).collect_vec(), usize::from(size.width));
+        let (sides, width) = (cells.iter().map(|&cell| nearest(cell, sites)).collect_vec(), usize::from(size.width));
         let differs = |here: usize, there: usize| sides.get(there).is_some_and(|side| *side != sides[here]);
         let is_border =
             |&here: &usize| ((here + 1) % width != 0 && differs(here, here + 1)) || differs(here, here + width);
         (0..cells.len()).filter(is_border).map(|here| Point::new(cells[here].x.into(), cells[here].y.into())).collect()
     }
+}
+
+fn nearest(cell: Position, sites: &[(usize, Rect)]) -> Option<usize> {
+    sites.iter().min_by_key(|(_, area)| distance(cell, *area)).map(|&(side, _)| side)
 }
 
 /// Squared, with a row as two columns.

@@ -133,7 +133,7 @@ fn layout(engine: &Engine, area: Size) -> Layout {
         Shape::Complete if has_grid_quorums(engine) => grid(count, Topology::grid_columns(count)),
         Shape::Custom | Shape::Random if is_tree() => tree(topology, roster, setup.profile.root.unwrap_or(hub)),
         Shape::Custom | Shape::Random if 2 * links < count * (count - 1) => untangle::lattice(topology, roster),
-        Shape::Ring => return Layout::Oval { hub: None, roundness: 0.5 },
+        Shape::Ring => return Layout::Oval { hub: None, roundness: 0.2 },
         // Rounder, so that links across it pass by the processes between.
         _ => return Layout::Oval { hub: None, roundness: 0.8 },
     })
@@ -184,7 +184,7 @@ fn spread(values: &[f64], length: f64, margin: f64, most_step: f64) -> Vec<u16> 
 /// Clockwise, as evenly as boxes can stand, from `turn` places past the top. `scale` is how many fit across and down.
 fn oval(count: usize, turn: f64, roundness: f64, scale: Point) -> Vec<Point> {
     const SAMPLES: usize = 240;
-    let bulge = |value: f64| value.signum() * value.abs().powf(roundness);
+    let bulge = |value: f64| if value.abs() < 1e-9 { 0.0 } else { value.signum() * value.abs().powf(roundness) };
     let at = |sample: f64| {
         let (sin, cos) = (TAU * sample / SAMPLES as f64).sin_cos();
         Point::new(bulge(sin), -bulge(cos))
@@ -197,7 +197,8 @@ fn oval(count: usize, turn: f64, roundness: f64, scale: Point) -> Vec<Point> {
     let point = |place: usize| {
         let length = ((place as f64 + turn) / count as f64).rem_euclid(1.0) * lengths[SAMPLES];
         let sample = lengths.partition_point(|&before| before <= length).clamp(1, SAMPLES) - 1;
-        at(sample as f64 + (length - lengths[sample]) / (lengths[sample + 1] - lengths[sample]))
+        let share = (length - lengths[sample]) / (lengths[sample + 1] - lengths[sample]);
+        at(sample as f64).toward(at(sample as f64 + 1.0), share)
     };
     (0..count).map(point).collect()
 }

@@ -241,8 +241,7 @@ impl Planner<'_> {
     /// The member on whose line the chip goes: the one nearest to the middle of them all.
     fn lead<'m>(&self, members: &[&'m Message]) -> &'m Message {
         let middle = |one: &Message| self.map.centre(one.from).toward(self.map.centre(one.to), 0.5);
-        let sum = members.iter().fold(Point::default(), |sum, one| sum.shifted(middle(one).x, middle(one).y));
-        let mean = Point::default().toward(sum, 1.0 / members.len() as f64);
+        let mean = Point::mean(members.iter().map(|one| middle(one)));
         let rank = |one: &&Message| (one.from == one.to, middle(one).distance(mean) as u32);
         members.iter().copied().min_by_key(rank).unwrap_or(members[0])
     }
