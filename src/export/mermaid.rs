@@ -1,6 +1,6 @@
 //! A Mermaid sequence diagram. Its arrows are level, so each stands where its message arrives, and gives both times.
 
-use super::{SHORTEN, Story, annotations, plain, sentence};
+use super::{SHORTEN, Story, plain};
 use crate::engine::{Call, LoggedMessage, Record, RecordKind, Trigger};
 use crate::model::words::Mistake;
 use crate::model::{Mask, Phase, Pid, Round};
@@ -19,6 +19,7 @@ struct Diagram<'a> {
 pub fn write(story: &Story) -> Result<String, Mistake> {
     let mut diagram = Diagram { story, lines: vec!["sequenceDiagram".to_string()], inside: Mask::default(), round: 0 };
     diagram.participants();
+    story.omission().iter().for_each(|text| diagram.note(&[], text));
     story.records.iter().for_each(|record| diagram.record(record));
     story.in_flight().for_each(|letter| diagram.arrow(&letter, "--)", ", in flight"));
     story.setup().roster.iter().for_each(|process| diagram.leave(process));
@@ -50,9 +51,9 @@ impl Diagram<'_> {
                 self.note(&[*process], "crashes");
                 self.leave(*process);
             }
-            RecordKind::Aside(process, _) => self.note(&[*process], &sentence(record)),
-            RecordKind::Fault { touches, .. } => self.note(touches, &sentence(record)),
-            RecordKind::Violation(..) => self.note(&[], &sentence(record)),
+            RecordKind::Aside(process, _) => self.note(&[*process], &self.story.sentence(record)),
+            RecordKind::Fault { touches, .. } => self.note(touches, &self.story.sentence(record)),
+            RecordKind::Violation(..) => self.note(&[], &self.story.sentence(record)),
         }
     }
 
@@ -65,11 +66,11 @@ impl Diagram<'_> {
                 self.note(&[], &self.story.round_name(*round));
             }
             Trigger::Local => remarks.push("local event".to_string()),
-            Trigger::Tell(told) => remarks.push(format!("tells {told}")),
+            Trigger::Tell(told) => remarks.push(format!("tells {}", self.story.named(told))),
             Trigger::Input(invocation) if invocation.operation.is_closing() => self.leave(call.process),
             _ => {}
         }
-        remarks.extend(annotations(call));
+        remarks.extend(self.story.annotations(call));
         if !remarks.is_empty() {
             self.note(&[call.process], &format!("{} (clock {})", remarks.join(", "), call.lamport));
         }
@@ -88,7 +89,9 @@ impl Diagram<'_> {
 
     fn arrow(&mut self, letter: &LoggedMessage, shape: &str, fate: &str) {
         let (label, sent) = (escaped(&letter.label), self.story.records[letter.origin].time);
-        self.lines.push(format!("{}{shape}{}: {label} (t={sent}{fate})", letter.from, letter.to));
+        if self.story.shows(letter) {
+            self.lines.push(format!("{}{shape}{}: {label} (t={sent}{fate})", letter.from, letter.to));
+        }
     }
 
     /// With no processes, it spans them all.

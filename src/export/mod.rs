@@ -7,11 +7,14 @@ mod svg;
 
 use std::path::Path;
 
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
 use strum::VariantArray;
 
 pub use point::Point;
 
-use crate::engine::{Call, Engine, LoggedMessage, Record, RecordKind, Setup, Trigger};
+use crate::engine::{Call, Engine, LoggedMessage, Record, RecordKind, Setup, Trigger, vector_clocks};
+use crate::lesson::Hidden;
 use crate::model::words::{self, Mistake};
 use crate::model::{Output, Pid, Round};
 
@@ -32,6 +35,11 @@ pub struct Story<'a> {
     engine: &'a Engine,
     /// From the very first, since a message names its origin by index.
     records: &'a [Record],
+    hidden: Hidden,
+    /// The records of the events that sent a message which is shown.
+    senders: FxHashSet<usize>,
+    /// By record. Empty unless they are shown.
+    vectors: Vec<Vec<u32>>,
 }
 
 impl Format {
@@ -73,7 +81,51 @@ impl Format {
 
 impl<'a> Story<'a> {
     pub fn new(title: &'a str, engine: &'a Engine, records: &'a [Record]) -> Story<'a> {
-        Story { title, engine, records }
+        Story { title, engine, records, hidden: Hidden::default(), senders: FxHashSet::default(), vectors: Vec::new() }
+    }
+
+    /// For the diagrams. A log keeps every event, and its vector.
+    pub fn focused(self, hidden: &Hidden, shows_vectors: bool) -> Story<'a> {
+        let story = Story { hidden: hidden.clone(), ..self };
+        // A longer run is refused.
+        let records = &story.records[..story.records.len().min(Format::Svg.most_events())];
+        let ended = records.iter().filter_map(Record::letter).filter(|letter| story.shows(letter));
+        let senders = ended.map(|letter| letter.origin).chain(story.in_flight().map(|letter| letter.origin)).collect();
+        let vectors = if shows_vectors { vector_clocks(records, story.setup().roster.len()) } else { Vec::new() };
+        Story { senders, vectors, ..story }
+    }
+
+    fn shows(&self, letter: &LoggedMessage) -> bool {
+        !self.hidden.has_label(&letter.label)
+    }
+
+    /// The arrival of a hidden message stays if it has a name, or if something that is shown comes of it.
+    fn shows_record(&self, index: usize) -> bool {
+        let record = &self.records[index];
+        let is_named = record.call().is_some_and(|call| call.name.is_some());
+        !self.hidden.has_record(record) || is_named || self.senders.contains(&index)
+    }
+
+    /// What a reader must know of the hidden kinds, if there are any.
+    fn omission(&self) -> Option<String> {
+        (!self.hidden.is_empty()).then(|| format!("Messages left out: {}.", self.hidden.kinds().join(", ")))
+    }
+
+    fn vector(&self, record: usize) -> Option<String> {
+        vector_text(self.vectors.get(record)?)
+    }
+
+    /// With names in place of ids.
+    fn named(&self, text: &str) -> String {
+        self.setup().roster.named(text)
+    }
+
+    fn sentence(&self, record: &Record) -> String {
+        self.named(&sentence(record))
+    }
+
+    fn annotations(&self, call: &Call) -> Vec<String> {
+        annotations(call).iter().map(|text| self.named(text)).collect()
     }
 
     fn setup(&self) -> &Setup {
@@ -81,7 +133,7 @@ impl<'a> Story<'a> {
     }
 
     fn in_flight(&self) -> impl Iterator<Item = LoggedMessage> + '_ {
-        self.engine.in_flight().map(|message| self.engine.letter(message))
+        self.engine.in_flight().map(|message| self.engine.letter(message)).filter(|letter| self.shows(letter))
     }
 
     /// Its id, and its name if it has one.
@@ -111,6 +163,28 @@ impl<'a> Story<'a> {
         let state = &self.setup().initial_states[process.slot()];
         state.down.then_some("down").or(state.traitor.map(|_| "traitor"))
     }
+}
+
+/// The cuts of a run, if its problem has such: by slot, the record of each process's first cutting output, then of
+/// its second, and so on.
+pub fn cuts(setup: &Setup, records: &[Record]) -> Vec<Vec<Option<usize>>> {
+    let Some(kind) = setup.spec.problem.cut else { return Vec::new() };
+    let (mut cuts, mut counts) = (Vec::new(), vec![0; setup.roster.len()]);
+    for (index, call) in records.iter().enumerate().filter_map(|(index, record)| Some((index, record.call()?))) {
+        if call.outputs.iter().any(|output| output.kind.name == kind.name) {
+            let slot = call.process.slot();
+            cuts.resize(cuts.len().max(counts[slot] + 1), vec![None; counts.len()]);
+            cuts[counts[slot]][slot] = Some(index);
+            counts[slot] += 1;
+        }
+    }
+    cuts
+}
+
+/// `None` for one that is too long to stand in a diagram, and for what is no event.
+pub fn vector_text(vector: &[u32]) -> Option<String> {
+    const MOST_ENTRIES: usize = 8;
+    (1..=MOST_ENTRIES).contains(&vector.len()).then(|| format!("[{}]", vector.iter().join(",")))
 }
 
 /// What an event means to the application, beyond its messages.

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use serde_json::{Map, Value};
 
-use super::{Story, annotations, plain, sentence};
+use super::{Story, plain};
 use crate::engine::{RecordKind, vector_clocks};
 use crate::model::words::Mistake;
 
@@ -33,11 +33,11 @@ fn descriptions(story: &Story, first_event: usize) -> Vec<Vec<String>> {
     let mut texts = vec![Vec::new(); story.records.len()];
     let (mut latest, mut latest_of) = (first_event, vec![None; story.setup().roster.len()]);
     for (index, record) in story.records.iter().enumerate() {
-        let text = format!("t={} {}", record.time, sentence(record));
+        let text = format!("t={} {}", record.time, story.sentence(record));
         match &record.what {
             RecordKind::Call(call) => {
                 (latest, latest_of[call.process.slot()]) = (index, Some(index));
-                let marks = annotations(call).into_iter().chain([format!("clock {}", call.lamport)]).join(", ");
+                let marks = story.annotations(call).into_iter().chain([format!("clock {}", call.lamport)]).join(", ");
                 texts[index].insert(0, format!("{text} [{marks}]"));
             }
             RecordKind::Lost(letter, _) => texts[letter.origin].push(text),

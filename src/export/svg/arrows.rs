@@ -44,7 +44,8 @@ pub struct Arrow {
 /// In the order sent.
 pub fn place(story: &Story, layout: &Layout) -> Vec<Arrow> {
     let ended = story.records.iter().zip(&layout.xs).filter_map(|(record, &x)| {
-        Some((record.letter()?.clone(), if record.call().is_some() { Fate::Delivered } else { Fate::Lost }, x))
+        let letter = record.letter().filter(|letter| story.shows(letter))?;
+        Some((letter.clone(), if record.call().is_some() { Fate::Delivered } else { Fate::Lost }, x))
     });
     let flying = story.in_flight().map(|letter| (letter, Fate::InFlight, layout.right));
     let arrows = ended.chain(flying).map(|(letter, fate, x)| Arrow::new(letter, fate, x, layout));
@@ -85,12 +86,15 @@ fn space_of_lanes(story: &Story, layout: &Layout) -> Space {
     story.setup().roster.iter().for_each(|process| space.take_lane(layout.y(process)));
     let mut take = |centre, width| space.take(Spot { centre, angle: 0.0 }, width);
     for (index, call) in story.records.iter().enumerate().filter_map(|(index, record)| Some((index, record.call()?))) {
-        for (text, offset) in layout::lettering(call) {
+        for (text, offset) in layout::lettering(story, index) {
             take(layout.at(index, call.process).shifted(offset.x, offset.y), ink::text_width(&text, SMALL));
         }
     }
     let uprights = story.records.iter().zip(&layout.xs).filter(|(record, _)| layout::lane(record).is_none());
     uprights.for_each(|(_, &x)| space.add_line(Point::new(x, 0.0), Point::new(x, layout.bottom)));
+    for (from, to) in lanes::cut_lines(story, layout) {
+        space.add_line(from, to);
+    }
     space
 }
 
@@ -134,9 +138,9 @@ impl Arrow {
         (self.from.shifted(0.0, lift), self.to.shifted(0.0, lift))
     }
 
-    pub fn shaft(&self) -> Group {
+    pub fn shaft(&self, story: &Story) -> Group {
         let LoggedMessage { number, from, to, label, .. } = &self.letter;
-        let hint = Title::new(plain(&format!("m{number} {from} → {to} {label}")));
+        let hint = Title::new(plain(&story.named(&format!("m{number} {from} → {to} {label}"))));
         let shaft = self.fate.draw(self.from, self.bend(), self.to, self.is_lie);
         shaft.set("class", format!("message {}", self.fate)).add(hint)
     }

@@ -8,9 +8,10 @@ use crate::export::plain;
 
 pub use crate::export::Point;
 
-/// Colour is never the only cue, and both of these print dark.
+/// Colour is never the only cue, and all of these print dark.
 pub const RED: &str = "#b00020";
 pub const BLUE: &str = "#17407c";
+pub const GREEN: &str = "#1b7f3b";
 pub const BLACK: &str = "#000";
 pub const GREY: &str = "#555";
 pub const SMALL: f64 = 12.0;

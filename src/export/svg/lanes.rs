@@ -1,53 +1,31 @@
 //! The processes: a lane each, and the events, crashes and faults on it.
 
+use itertools::Itertools;
 use svg::Node;
-use svg::node::element::{Group, Title};
+use svg::node::element::{Group, Path, Title};
 
-use super::ink::{self, BLACK, GREY, Point, RED, SMALL};
+use super::ink::{self, BLACK, GREEN, GREY, Point, RED, SMALL};
 use super::layout::{self, Layout, NAME_SIZE};
-use crate::engine::{Call, Record, RecordKind};
-use crate::export::{Story, plain, sentence};
-use crate::model::{self, Pid};
+use crate::engine::{Call, Condition, Record, RecordKind};
+use crate::export::{Story, cuts, plain};
+use crate::model::{Phase, Pid};
 
-#[derive(Clone, Copy, PartialEq, Eq, strum::Display)]
-#[strum(serialize_all = "lowercase")]
-pub enum Phase {
-    Up,
-    Waiting,
-    Inside,
-    Down,
-}
-
-/// A part of a lane in one phase.
+/// A part of a lane in one condition.
 pub struct Stretch {
-    pub phase: Phase,
+    pub condition: Condition,
     from: Point,
     to: Point,
 }
 
-impl Phase {
-    fn after(self, record: &Record) -> Phase {
-        match &record.what {
-            RecordKind::Crash(_) => Phase::Down,
-            RecordKind::Call(call) => call.phase().map_or(self, |phase| match phase {
-                model::Phase::Idle => Phase::Up,
-                model::Phase::Waiting => Phase::Waiting,
-                model::Phase::Holding => Phase::Inside,
-            }),
-            _ => self,
-        }
-    }
-
-    pub fn draw(self, from: Point, to: Point) -> Group {
-        let bar = |height: f64, fill| {
-            ink::rectangle(from.shifted(0.0, -height / 2.0), to.x - from.x, height, fill).set("stroke", BLACK)
-        };
-        match self {
-            Phase::Up => Group::new().add(ink::line(from, to, BLACK, 1.5)),
-            Phase::Waiting => Group::new().add(bar(5.0, "#fff")),
-            Phase::Inside => Group::new().add(bar(13.0, "#79b98a")),
-            Phase::Down => Group::new().add(ink::line(from, to, GREY, 1.5).set("stroke-dasharray", "1.5 5")),
-        }
+pub fn lane(condition: Condition, from: Point, to: Point) -> Group {
+    let bar = |height: f64, fill| {
+        ink::rectangle(from.shifted(0.0, -height / 2.0), to.x - from.x, height, fill).set("stroke", BLACK)
+    };
+    match condition {
+        Condition::Up => Group::new().add(ink::line(from, to, BLACK, 1.5)),
+        Condition::Waiting => Group::new().add(bar(5.0, "#fff")),
+        Condition::Inside => Group::new().add(bar(13.0, "#79b98a")),
+        Condition::Down => Group::new().add(ink::line(from, to, GREY, 1.5).set("stroke-dasharray", "1.5 5")),
     }
 }
 
@@ -57,15 +35,14 @@ pub fn stretches(story: &Story, layout: &Layout) -> Vec<Stretch> {
 
 fn stretches_of(process: Pid, story: &Story, layout: &Layout) -> Vec<Stretch> {
     let (y, mut stretches) = (layout.y(process), Vec::new());
-    let from = |x, phase| Stretch { phase, from: Point::new(x, y), to: Point::new(layout.right, y) };
-    let is_down = story.setup().initial_states[process.slot()].down;
-    let mut open = from(layout.left, if is_down { Phase::Down } else { Phase::Up });
+    let from = |x, condition| Stretch { condition, from: Point::new(x, y), to: Point::new(layout.right, y) };
+    let mut open = from(layout.left, Condition::at_start(process, story.setup()));
     for (record, &x) in story.records.iter().zip(&layout.xs).filter(|(record, _)| layout::lane(record) == Some(process))
     {
-        let phase = open.phase.after(record);
-        if phase != open.phase {
+        let condition = record.condition().unwrap_or(open.condition);
+        if condition != open.condition {
             open.to.x = x;
-            stretches.push(std::mem::replace(&mut open, from(x, phase)));
+            stretches.push(std::mem::replace(&mut open, from(x, condition)));
         }
     }
     stretches.push(open);
@@ -74,7 +51,7 @@ fn stretches_of(process: Pid, story: &Story, layout: &Layout) -> Vec<Stretch> {
 
 impl Stretch {
     pub fn draw(&self) -> Group {
-        self.phase.draw(self.from, self.to).set("class", self.phase.to_string())
+        lane(self.condition, self.from, self.to).set("class", self.condition.to_string())
     }
 }
 
@@ -98,30 +75,50 @@ pub fn has_footnote(record: &Record) -> bool {
 /// A fault that befalls one message is marked on its arrow instead.
 pub fn marks(story: &Story, layout: &Layout) -> Group {
     let (mut marks, mut footnote) = (Group::new(), 0);
-    for (record, &x) in story.records.iter().zip(&layout.xs) {
+    for (index, (record, &x)) in story.records.iter().zip(&layout.xs).enumerate() {
         footnote += usize::from(has_footnote(record));
         let mark = match (&record.what, layout::lane(record).map(|process| Point::new(x, layout.y(process)))) {
             (RecordKind::Lost(..) | RecordKind::Aside(..) | RecordKind::Fault { message: Some(_), .. }, _) => continue,
-            (RecordKind::Call(call), Some(at)) => event(call, at),
+            _ if !story.shows_record(index) => continue,
+            (RecordKind::Call(call), Some(at)) => event(call, layout::lettering(story, index), at),
             (RecordKind::Crash(_), Some(at)) => Group::new().set("class", "crash").add(crash(at)),
             (_, Some(at)) => ink::badge(footnote, at),
             (_, None) => upright(record, x, layout).add(ink::badge(footnote, Point::new(x, 26.0))),
         };
-        marks.append(mark.add(Title::new(plain(&sentence(record)))));
+        marks.append(mark.add(Title::new(plain(&story.sentence(record)))));
     }
     marks
+}
+
+/// The straight pieces of every cut. It has gaps at the lanes of those that have not yet made their part of it.
+pub fn cut_lines(story: &Story, layout: &Layout) -> Vec<(Point, Point)> {
+    const OVERHANG: f64 = 34.0;
+    let mut lines = Vec::new();
+    for cut in cuts(story.setup(), story.records) {
+        let points = story.setup().roster.iter().zip(cut).map(|(process, record)| Some(layout.at(record?, process)));
+        for (above, point, below) in [None].into_iter().chain(points).chain([None]).tuple_windows() {
+            let Some(point) = point else { continue };
+            lines.extend(above.is_none().then(|| (point.shifted(0.0, -OVERHANG), point)));
+            lines.push((point, below.unwrap_or(point.shifted(0.0, OVERHANG))));
+        }
+    }
+    lines
+}
+
+pub fn cut(from: Point, to: Point) -> Path {
+    ink::line(from, to, GREEN, 5.0).set("stroke-linecap", "round").set("opacity", 0.55)
 }
 
 pub fn crash(at: Point) -> impl Node {
     ink::cross(at, 7.0, 3.5)
 }
 
-fn event(call: &Call, at: Point) -> Group {
+fn event(call: &Call, lettering: Vec<(String, Point)>, at: Point) -> Group {
     let mut group = Group::new().set("class", "event");
-    if call.outputs.iter().any(|output| output.kind.begins != Some(model::Phase::Holding)) {
+    if call.outputs.iter().any(|output| output.kind.begins != Some(Phase::Holding)) {
         group.append(ink::dot(at, 6.0, "#fff").set("stroke", BLACK));
     }
-    let tags = layout::lettering(call).map(|(text, offset)| ink::tag(&text, at.shifted(offset.x, offset.y), BLACK));
+    let tags = lettering.into_iter().map(|(text, offset)| ink::tag(&text, at.shifted(offset.x, offset.y), BLACK));
     tags.fold(group.add(ink::dot(at, 3.5, BLACK)), Group::add)
 }
 

@@ -2,7 +2,7 @@
 
 use super::ink::{Point, SMALL, text_width};
 use crate::engine::{Call, Record, RecordKind, Trigger};
-use crate::export::{Story, annotations};
+use crate::export::Story;
 use crate::model::{Phase, Pid, Round, Ticks, words};
 
 pub const NAME_SIZE: f64 = 15.0;
@@ -48,7 +48,7 @@ impl Layout {
         let bottom = HEADROOM + (roster.len() - 1) as f64 * lane_gap + FOOTROOM;
         let mut layout = Layout { xs: vec![], ticks: vec![], rounds: vec![], left, right: left, bottom, lane_gap };
         layout.place(story, stretch);
-        layout.right += if story.engine.in_flight_count() > 0 { 2.0 * SLANT * stretch } else { SLOT };
+        layout.right += if story.in_flight().next().is_some() { 2.0 * SLANT * stretch } else { SLOT };
         layout
     }
 
@@ -64,11 +64,15 @@ impl Layout {
     fn place(&mut self, story: &Story, stretch: f64) {
         let mut free = vec![self.left; story.setup().roster.len()];
         let (mut floor, mut last_exit) = (self.left, self.left);
-        for record in story.records {
+        for (index, record) in story.records.iter().enumerate() {
+            if !story.shows_record(index) {
+                self.xs.push(floor);
+                continue;
+            }
             if self.open_tick_or_round(record) {
                 floor = self.right + 4.0;
             }
-            let (before, after) = record.call().map_or((0.0, 0.0), reach);
+            let (before, after) = reach(story, index);
             let [before, after] = [before, after].map(|room| room.max(SLOT * stretch / 2.0));
             let mut x = lane(record).map_or(self.right, |process| free[process.slot()]).max(floor) + before;
             if let Some(letter) = record.letter() {
@@ -121,16 +125,18 @@ fn ends_a_stay(record: &Record) -> bool {
     }
 }
 
-/// The texts round an event, each with the offset of its centre: its name and Lamport time above, its deeds below.
-/// A text stands aside if a message comes in on its side.
-pub fn lettering(call: &Call) -> impl Iterator<Item = (String, Point)> {
+/// The texts round the event in that record, each with the offset of its centre: its name and clocks above, its
+/// deeds below. A text stands aside if a message comes in on its side.
+pub fn lettering(story: &Story, record: usize) -> Vec<(String, Point)> {
+    let Some(call) = story.records[record].call().filter(|_| story.shows_record(record)) else { return Vec::new() };
     let sender = if let Trigger::Receipt(letter) = &call.trigger { Some(letter.from.slot()) } else { None };
     let is_hit_from_above = sender.map(|slot| slot <= call.process.slot());
-    let lines = [(stamp(call), -15.0)].into_iter().chain(captions(call).into_iter().zip([16.0, 29.0]));
-    lines.map(move |(text, drop)| {
+    let above = [stamp(call)].into_iter().chain(story.vector(record)).zip([-15.0, -28.0]);
+    let place = |(text, drop): (String, f64)| {
         let aside = if is_hit_from_above == Some(drop < 0.0) { text_width(&text, SMALL) / 2.0 } else { 0.0 };
         (text, Point::new(aside, drop))
-    })
+    };
+    above.chain(captions(story, call).into_iter().zip([16.0, 29.0])).map(place).collect()
 }
 
 fn stamp(call: &Call) -> String {
@@ -141,8 +147,8 @@ fn stamp(call: &Call) -> String {
 }
 
 /// Two lines at most.
-fn captions(call: &Call) -> Vec<String> {
-    let mut lines = annotations(call);
+fn captions(story: &Story, call: &Call) -> Vec<String> {
+    let mut lines = story.annotations(call);
     if lines.len() > 2 {
         let rest = lines.split_off(1).join(", ");
         lines.push(rest);
@@ -151,8 +157,8 @@ fn captions(call: &Call) -> Vec<String> {
 }
 
 /// How far an event's texts go to its left and to its right.
-fn reach(call: &Call) -> (f64, f64) {
-    lettering(call).fold((0.0, 0.0), |(before, after), (text, offset)| {
+fn reach(story: &Story, record: usize) -> (f64, f64) {
+    lettering(story, record).into_iter().fold((0.0, 0.0), |(before, after), (text, offset)| {
         let half = text_width(&text, SMALL) / 2.0 + 4.0;
         (before.max(half - offset.x), after.max(half + offset.x))
     })

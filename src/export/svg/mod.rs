@@ -10,12 +10,12 @@ use strum::VariantArray;
 use svg::node::element::{Group, Title};
 use svg::{Document, Node};
 
-use super::{Story, plain, sentence};
-use crate::engine::RecordKind;
+use super::{Story, cuts, plain};
+use crate::engine::{Condition, RecordKind};
 use crate::model::words;
 use arrows::{Arrow, Fate};
 use ink::{BLACK, GREY, Point, SMALL};
-use lanes::{Phase, Stretch};
+use lanes::Stretch;
 use layout::Layout;
 
 const MARGIN: f64 = 16.0;
@@ -69,7 +69,9 @@ fn unlabelled(arrows: &[Arrow]) -> usize {
 }
 
 fn chart(story: &Story, layout: &Layout, stretches: &[Stretch], arrows: &[Arrow]) -> Group {
-    let lines = stretches.iter().map(Stretch::draw).chain(arrows.iter().map(Arrow::shaft));
+    let cut = |(from, to)| Group::new().set("class", "cut").add(lanes::cut(from, to));
+    let lines = lanes::cut_lines(story, layout).into_iter().map(cut).chain(stretches.iter().map(Stretch::draw));
+    let lines = lines.chain(arrows.iter().map(|arrow| arrow.shaft(story)));
     let lettering = arrows.iter().filter_map(Arrow::lettering).chain(arrows.iter().flat_map(Arrow::marks));
     let layers = lines.chain(lettering).chain([lanes::names(story, layout), lanes::marks(story, layout)]);
     layers.fold(axis(story, layout), Group::add)
@@ -109,15 +111,20 @@ impl Page {
     /// Explains only the signs that the diagram uses.
     fn key(&mut self, story: &Story, stretches: &[Stretch], arrows: &[Arrow]) {
         let [from, middle, to] = [0.0, 16.0, 32.0].map(|x| Point::new(x, 0.0));
-        let mut signs = vec![(Group::new().add(ink::dot(middle, 3.5, BLACK)), "event, under its Lamport time".into())];
+        let has_vectors = (0..story.records.len()).any(|record| story.vector(record).is_some());
+        let clocks = if has_vectors { "Lamport time and vector" } else { "Lamport time" };
+        let mut signs = vec![(Group::new().add(ink::dot(middle, 3.5, BLACK)), format!("event, under its {clocks}"))];
         let fates = Fate::VARIANTS.iter().filter(|&&fate| arrows.iter().any(|arrow| arrow.fate == fate));
         signs.extend(fates.map(|fate| (fate.draw(from, None, to, false), fate.to_string().replace('-', " "))));
         if arrows.iter().any(|arrow| arrow.is_lie) {
             signs.push((Fate::Delivered.draw(from, None, to, true), "lie".into()));
         }
-        let phases = [Phase::Waiting, Phase::Inside, Phase::Down].into_iter();
-        let phases = phases.filter(|&phase| stretches.iter().any(|stretch| stretch.phase == phase));
-        signs.extend(phases.map(|phase| (phase.draw(from, to), phase.to_string())));
+        let conditions = [Condition::Waiting, Condition::Inside, Condition::Down].into_iter();
+        let conditions = conditions.filter(|&one| stretches.iter().any(|stretch| stretch.condition == one));
+        signs.extend(conditions.map(|condition| (lanes::lane(condition, from, to), condition.to_string())));
+        if !cuts(story.setup(), story.records).is_empty() {
+            signs.push((Group::new().add(lanes::cut(from, to)), "cut".into()));
+        }
         if story.records.iter().any(|record| matches!(record.what, RecordKind::Crash(_))) {
             signs.push((Group::new().add(lanes::crash(middle)), "crash".into()));
         }
@@ -137,8 +144,9 @@ impl Page {
     fn footnotes(&mut self, story: &Story, unlabelled: usize) {
         for (record, number) in story.records.iter().filter(|record| lanes::has_footnote(record)).zip(1..) {
             self.content.append(ink::badge(number, Point::new(MARGIN + 16.0, self.y)));
-            self.paragraph(&sentence(record));
+            self.paragraph(&story.sentence(record));
         }
+        story.omission().iter().for_each(|text| self.paragraph(text));
         if unlabelled > 0 {
             let count = words::count(unlabelled, "label");
             self.paragraph(&format!("There is no room for {count}. In a browser, point at an arrow to read it."));

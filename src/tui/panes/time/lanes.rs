@@ -27,10 +27,18 @@ pub fn condition(run: &RunView, process: Pid, record: usize) -> Condition {
     if run.seat().sees_into(process) { run.timeline.condition(process, record) } else { Condition::Up }
 }
 
-/// As many as there is room for, in the roster's order. The one looked at stays, and then those of these records.
-pub fn busiest<'r>(run: &RunView, records: impl Iterator<Item = &'r Record>, room: usize) -> Vec<Pid> {
+/// Those that have a part in these records, in that order, after the one that is looked at.
+/// Then come the recipients of the next messages.
+pub fn active<'r>(run: &RunView, records: impl Iterator<Item = &'r Record>) -> Vec<Pid> {
+    const MOST_AWAITED: usize = 8;
     let acting = records.flat_map(|record| [record.process(), record.letter().map(|letter| letter.from)]).flatten();
-    let wanted = run.highlighted_process().into_iter().chain(acting).chain(run.lesson.setup.roster.iter());
+    let awaiting = run.in_flight().take(MOST_AWAITED).flat_map(|message| [message.key.from, message.key.to]);
+    run.highlighted_process().into_iter().chain(acting).chain(awaiting).unique().collect()
+}
+
+/// As many as there is room for, in the roster's order. The idle ones are the first to be left out.
+pub fn chosen(run: &RunView, active: &[Pid], room: usize) -> Vec<Pid> {
+    let wanted = active.iter().copied().chain(run.lesson.setup.roster.iter());
     wanted.unique().take(room).sorted_by_key(|process| process.slot()).collect()
 }
 

@@ -1,6 +1,5 @@
 //! The pictures of a run over time.
 
-mod columns;
 pub mod diagram;
 pub mod figure;
 pub mod holdings;

@@ -36,6 +36,15 @@ fn between(one: isize, other: isize) -> std::ops::Range<isize> {
     one.min(other) + 1..one.max(other)
 }
 
+/// Here the past is above and the future below, and the marks for them must not pass for arrowheads.
+pub fn upright(mark: char) -> char {
+    match mark {
+        '◀' => '▲',
+        '▶' => '▼',
+        other => other,
+    }
+}
+
 impl Chart<'_> {
     fn x(&self, process: Pid) -> Option<isize> {
         self.processes.iter().position(|&other| other == process).map(|place| (EDGE + place * self.gap) as isize)
@@ -178,7 +187,7 @@ impl Chart<'_> {
         };
         let Some(x) = self.x(process) else { return };
         let is_selected = self.run.is_selected(Selection::Record(index));
-        sketch.put(at(x, line), glyph, if is_selected { style.reversed() } else { style });
+        sketch.put(at(x, line), upright(glyph), if is_selected { style.reversed() } else { style });
         let sender = record.letter().and_then(|letter| self.x(letter.from));
         self.deeds(&words, at(x, line), sender, style.not_reversed(), width, sketch);
     }

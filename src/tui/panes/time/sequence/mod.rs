@@ -63,7 +63,7 @@ pub fn draw(run: &RunView, area: Rect, surface: &mut Surface) {
     let (header, body) = split_bottom(inside, inside.height.saturating_sub(1));
     let rows = rows::in_sight(run, body.height.into(), widths.reason);
     let records = rows.iter().rev().filter_map(|row| Some(&run.timeline.records()[row.record()?]));
-    let processes = lanes::busiest(run, records, widths.lanes);
+    let processes = lanes::chosen(run, &lanes::active(run, records), widths.lanes);
     let (left, reasons) = split_right(body, widths.reason as u16);
     let (times, lifelines) = split_right(left, left.width.saturating_sub(widths.time as u16));
     let kinds = Kinds::of(run.engine, theme);
@@ -101,7 +101,7 @@ fn reason(run: &RunView, row: &Row, processes: &[Pid], area: Rect, surface: &mut
 /// How the selected event stands to the others, or else the names of the kinds in sight.
 fn footnote(run: &RunView, rows: &[Row], kinds: &Kinds, inside: Rect, surface: &mut Surface) {
     if let Some(note) = log::causal_note(run) {
-        return surface.footnote(inside, &note, surface.theme.strong);
+        return surface.footnote(inside, &String::from_iter(note.chars().map(chart::upright)), surface.theme.strong);
     }
     let unlisted = run.in_flight_count().saturating_sub(rows.iter().filter(|row| row.record().is_none()).count());
     let is_at_end = !matches!(run.settings.selection, Some(Selection::Record(_))) && run.seat().sees_all();

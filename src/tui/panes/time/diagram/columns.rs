@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use crate::engine::Record;
-use crate::tui::view::{Seat, navigation};
+use crate::tui::panes::RunView;
+use crate::tui::view::navigation;
 
 /// How far from the highlighted record the diagram can reach.
 const MOST_RECORDS: usize = 1500;
@@ -17,11 +18,11 @@ pub struct Columns {
 }
 
 impl Columns {
-    pub fn around(anchor: usize, records: &[Record], seat: Seat) -> Columns {
-        let start = anchor.saturating_sub(MOST_RECORDS);
+    pub fn around(anchor: usize, run: &RunView) -> Columns {
+        let (records, start) = (run.timeline.records(), anchor.saturating_sub(MOST_RECORDS));
         let (mut numbers, mut number, mut opener) = (Vec::new(), 0, start);
         // A lie is marked beside its sender's event, and a gap would reveal what a seat hides.
-        let takes_room = |record: &Record| seat.sees(record) && record.liar().is_none();
+        let takes_room = |record: &Record| run.shows_record(record) && record.liar().is_none();
         for index in start..records.len().min(anchor + MOST_RECORDS) {
             let record = &records[index];
             let clashes = |other: &Record| {
@@ -30,10 +31,8 @@ impl Columns {
                     && (opens_round || other.process().zip(record.process()).is_none_or(|(theirs, own)| theirs == own))
             };
             let is_caused = record.letter().is_some_and(|letter| letter.origin >= opener);
-            if index > start
-                && (record.time != records[opener].time
-                    || takes_room(record) && (is_caused || records[opener..index].iter().any(clashes)))
-            {
+            let is_later = record.time != records[opener].time || is_caused;
+            if index > start && takes_room(record) && (is_later || records[opener..index].iter().any(clashes)) {
                 (number, opener) = (number + 1, index);
             }
             numbers.push(number);
