@@ -11,16 +11,26 @@ use std::time::{Duration, Instant};
 use portable_pty::{Child, CommandBuilder, MasterPty, PtySize};
 use support::*;
 
-const COLUMNS: u16 = 80;
-const ROWS: u16 = 24;
+const COLUMNS: u16 = 120;
+const ROWS: u16 = 35;
+/// Of the names in the report.
+const WIDTH: usize = 36;
 const LAUNCHES: usize = 11;
-const EVENTS: u64 = 100_000;
+const EVENTS: u64 = 1_000_000;
 /// More than lie between two checkpoints, so that the longest replay is among them.
 const STEPS: usize = 700;
 const IDLE: Duration = Duration::from_secs(2);
+const PLAYING: Duration = Duration::from_secs(6);
 /// A silence this long ends a frame.
 const SILENCE: Duration = Duration::from_millis(20);
 const PATIENCE: Duration = Duration::from_secs(30);
+
+const MOST_STEP: Duration = Duration::from_millis(16);
+const MOST_KIBIBYTES: u64 = 300_000_000 / 1024;
+const MOST_BYTES_A_SECOND: usize = 50_000;
+
+/// Each with the key that brings it. The first is there from the start.
+const PICTURES: [(&str, &str); 3] = [("network", ""), ("sequence chart", "m"), ("space-time diagram", "d")];
 
 const LEFT: &str = "\x1b[D";
 const RIGHT: &str = "\x1b[C";
@@ -32,6 +42,9 @@ fn main() -> Result<()> {
         println!("First frame at {COLUMNS}x{ROWS}, from launch ({LAUNCHES} launches)");
         first_frame(&[])?;
         first_frame(&["play", "ricart-agrawala-race"])?;
+        println!("Playing at {COLUMNS}x{ROWS}, for {PLAYING:?} each");
+        playing(&["play", "bully-eight"])?;
+        playing(&["play", "maekawa", "--processes", "9"])?;
         long_history()?;
     }
     Ok(())
@@ -55,33 +68,67 @@ fn long_history() -> Result<()> {
     let (end, events) = (number_between(&summary, "t=", ",")?, number_between(&summary, " ", " events")?);
     let is_at_end = |screen: &vt100::Screen| time_on(screen) == Some(end);
 
-    let (mut session, _) = Session::open(&[OsStr::new("play"), lesson.as_os_str()])?;
+    let arguments = [OsStr::new("play"), lesson.as_os_str(), OsStr::new("--max-events=100000000")];
+    let (mut session, _) = Session::open(&arguments)?;
     println!("With {events} events of history ({STEPS} steps each way)");
-    println!("  {:32}{:.1?}", "run to the end", session.press(END, is_at_end)?.latency);
-    let back = session.step(LEFT)?;
-    let has_gone_back = time_on(session.terminal.screen()).is_some_and(|time| time < end);
-    let forward = session.step(RIGHT)?;
-    if !has_gone_back || !is_at_end(session.terminal.screen()) {
-        return Err("the steps did not go back from the end and return to it".into());
+    println!("  {:WIDTH$}{:.1?}", "run to the end", session.press(END, is_at_end)?.latency);
+    let mut slowest = Duration::ZERO;
+    for (picture, key) in PICTURES {
+        session.bring(key)?;
+        let back = session.step(LEFT)?;
+        let has_gone_back = time_on(session.terminal.screen()).is_some_and(|time| time < end);
+        let forward = session.step(RIGHT)?;
+        if !has_gone_back || !is_at_end(session.terminal.screen()) {
+            return Err("the steps did not go back from the end and return to it".into());
+        }
+        report(&format!("step back, {picture}"), &back);
+        report(&format!("step forward, {picture}"), &forward);
+        slowest = back.iter().chain(&forward).map(|frame| frame.latency).fold(slowest, Duration::max);
     }
-    report("step back", &back);
-    report("step forward", &forward);
-    println!("  {:32}{}", "peak memory", megabytes(session.child.process_id().and_then(peak_kibibytes)));
+    println!("  {:WIDTH$}{slowest:.1?}{}", "slowest step", remark(slowest <= MOST_STEP));
+    let peak = session.child.process_id().and_then(peak_kibibytes);
+    println!("  {:WIDTH$}{}{}", "peak memory", megabytes(peak), remark(peak <= Some(MOST_KIBIBYTES)));
     idle(&session);
     session.quit()
+}
+
+/// The bytes in the mean second and in the busiest one, with each picture in turn.
+fn playing(arguments: &[&str]) -> Result<()> {
+    for (picture, key) in PICTURES {
+        let (mut session, _) = Session::open(arguments)?;
+        session.bring(key)?;
+        let start = Instant::now();
+        session.keyboard.write_all(b" ")?;
+        thread::sleep(PLAYING);
+        let mut seconds = vec![0; PLAYING.as_secs() as usize];
+        for (arrival, bytes) in session.output.try_iter() {
+            seconds.get_mut((arrival - start).as_secs() as usize).into_iter().for_each(|sum| *sum += bytes.len());
+        }
+        let (mean, most) = (seconds.iter().sum::<usize>() / seconds.len(), seconds.into_iter().max().unwrap_or(0));
+        let what = format!("{}, {picture}", arguments[1]);
+        println!("  {what:WIDTH$}mean {mean} bytes a second, most {most}{}", remark(most <= MOST_BYTES_A_SECOND));
+        // It may have stopped at a question, where `q` would be an answer.
+        session.child.kill()?;
+        session.child.wait()?;
+    }
+    Ok(())
 }
 
 fn idle(session: &Session) {
     let spent = cpu_time_during(session.child.process_id(), || thread::sleep(IDLE));
     let bytes: usize = session.output.try_iter().map(|(_, bytes)| bytes.len()).sum();
-    println!("  {:32}{bytes} bytes, CPU time {spent}", format!("paused for {IDLE:?}"));
+    println!("  {:WIDTH$}{bytes} bytes, CPU time {spent}{}", format!("paused for {IDLE:?}"), remark(bytes == 0));
+}
+
+fn remark(is_within_target: bool) -> &'static str {
+    if is_within_target { "" } else { "  MISSES ITS TARGET" }
 }
 
 fn report(what: &str, frames: &[Frame]) {
     let (latencies, sizes) = (frames.iter().map(|frame| frame.latency), frames.iter().map(|frame| frame.bytes));
     let (slowest, largest) = (latencies.clone().max().unwrap_or_default(), sizes.clone().max().unwrap_or_default());
     let (latency, size) = (median(latencies), median(sizes));
-    println!("  {what:32}median {latency:.1?}, worst {slowest:.1?}; median {size} bytes, worst {largest}");
+    println!("  {what:WIDTH$}median {latency:.1?}, worst {slowest:.1?}; median {size} bytes, worst {largest}");
 }
 
 fn time_on(screen: &vt100::Screen) -> Option<u64> {
@@ -129,6 +176,10 @@ impl Session {
         let mut session = Session { child, keyboard, output, terminal, _master: pty.master };
         let frame = session.frame(start, has_footer)?;
         Ok((session, frame))
+    }
+
+    fn bring(&mut self, key: &str) -> Result<()> {
+        if key.is_empty() { Ok(()) } else { self.press(key, has_footer).map(drop) }
     }
 
     fn step(&mut self, key: &str) -> Result<Vec<Frame>> {

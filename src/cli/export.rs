@@ -56,7 +56,7 @@ impl Export {
         let (verdict, warning) = (run.verdict(), run.limit.clone());
         failures(&run).iter().for_each(complain);
         let engine = run.engine;
-        match format.write(&Story::new(&lesson.title, &engine, &log.0)) {
+        match format.write(&Story::new(&lesson.title, &engine, &log.0).focused(&lesson.hidden, lesson.shows_vectors)) {
             Ok(text) => self.deliver(&text)?,
             Err(refusal) => {
                 complain(&Diagnostic::from(refusal));

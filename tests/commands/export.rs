@@ -227,3 +227,38 @@ fn flooding_shows_f_plus_one_rounds_and_then_the_decisions() {
         assert_eq!(headings.collect_vec(), ["round 1", "round 2", "after round 2"], "{text}");
     }
 }
+
+#[test]
+fn hidden_kinds_are_left_out_of_a_diagram_which_says_so() {
+    // Each of three entries takes two requests, two acknowledgements and two releases.
+    let lesson = "algorithm = 'lamport'\ntopology.processes = 3\nworkload.requests = 1\nhide = ['release']";
+    let folder = Folder::with("lesson.toml", lesson);
+    let export = |more: &[&str]| folder.jeton(&[&["export", "lesson.toml"], more].concat());
+    for (more, arrows, left_out) in [(&[][..], 12, "RELEASE."), (&["--hide", "Request"], 6, "RELEASE, REQUEST.")] {
+        let text = export(more).exits(0).stdout;
+        let picture = Document::parse(&text).unwrap();
+        assert_eq!([of_class(&picture, "message delivered").len(), of_class(&picture, "inside").len()], [arrows, 3]);
+        let diagram = export(&[more, &["--format", "mermaid"]].concat()).exits(0).stdout;
+        assert_eq!(diagram.matches("->>").count(), arrows);
+        assert!(text.contains(left_out) && diagram.contains(left_out), "{diagram}");
+    }
+    assert_eq!(export(&["--format", "shiviz"]).exits(0).stdout.matches('←').count(), 18);
+    export(&["--format", "shiviz", "--hide", "request"]).exits(2).complains(&["every event"]);
+    export(&["--hide", "reqest"]).exits(2).complains(&["REQUEST"]);
+}
+
+#[test]
+fn a_lesson_on_clocks_is_drawn_with_its_vectors() {
+    let lesson = "algorithm = 'clocks'\nstep = [{ do = ['event p2', 'tell p1->p2', 'step'] }]";
+    let text = export(lesson, "svg");
+    assert!(["[0,1,0]", "[1,0,0]", "[1,2,0]"].iter().all(|vector| text.lines().any(|line| line == *vector)), "{text}");
+    assert!(!export(&format!("vectors = false\n{lesson}"), "svg").lines().any(|line| line == "[1,2,0]"));
+}
+
+#[test]
+fn a_process_is_called_by_its_name_in_every_format() {
+    let lesson = "algorithm = 'clocks'\nprocess.p2.name = 'Zoé'\nstep = [{ do = ['tell p1->p2', 'step'] }]";
+    for format in ["svg", "mermaid", "shiviz"] {
+        assert!(export(lesson, format).contains("tells Zoé"), "{format}");
+    }
+}
