@@ -27,7 +27,8 @@ pub fn lines(comparison: &Comparison, series: &[Series], width: usize) -> Vec<St
 }
 
 fn caption(unit: &str, series: &Series) -> String {
-    match series.points[0].prediction {
+    // The smallest sizes can be special cases: a ring of three is complete.
+    match series.points.last().and_then(|point| point.prediction) {
         Some(formula) => {
             format!("{}: messages per {}, {} {}", series.name, unit, formula.fit, formula.text)
         }

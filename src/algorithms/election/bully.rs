@@ -33,12 +33,15 @@ const ANNOUNCEMENT: Timer = Timer::time_out("announcement");
 const CALL: Rule = Rule::new("To call an election", "send ELECTION to every better process that you do not suspect.");
 fn on_elect(config: &Bully, state: &mut State, node: &mut Node<Message>) {
     let better: PidSet = config.ranking.better_than(node.me).filter(|&other| !node.suspects(other)).collect();
-    if better.is_empty() {
+    if better.is_empty() && !config.always_wait {
         return win(config, state, "it has nobody to ask", node);
     }
     node.send_to_each(&better, Message::Election);
     move_to(config, Stage::Calling, state, node);
-    node.because(CALL, || format!("challenges {better}"));
+    node.because(CALL, || match better.is_empty() {
+        true => "has nobody to challenge, and waits out its time-out".into(),
+        false => format!("challenges {better}"),
+    });
 }
 
 const TAKE_OVER: Rule = Rule::new("On ELECTION", "send OK, and call an election unless yours is under way.");
@@ -65,11 +68,12 @@ fn on_ok(config: &Bully, state: &mut State, from: Pid, node: &mut Node<Message>)
 }
 
 const WIN: Rule = Rule::new("With no OK in time, or nobody to ask", "lead: send COORDINATOR to every worse process.");
+const WIN_AFTER_WAIT: Rule = Rule::new("With no OK in time, even if you asked nobody", WIN.then);
 fn win(config: &Bully, state: &mut State, why: &str, node: &mut Node<Message>) {
     move_to(config, Stage::Idle, state, node);
     name_leader(&mut state.leader, node.me, node);
     node.send_to_each(&config.ranking.worse_than(node.me).collect(), Message::Coordinator);
-    node.because(WIN, || format!("announces itself: {why}"));
+    node.because(win_rule(config), || format!("announces itself: {why}"));
 }
 
 const CALL_AGAIN: Rule = Rule::new("With no COORDINATOR in time", "call again.");
@@ -107,6 +111,10 @@ fn move_to(config: &Bully, stage: Stage, state: &mut State, node: &mut Node<Mess
         node.set_timer(timer, ticks);
     }
     state.stage = stage;
+}
+
+fn win_rule(config: &Bully) -> Rule {
+    if config.always_wait { WIN_AFTER_WAIT } else { WIN }
 }
 
 fn timer_of(config: &Bully, stage: Stage) -> Option<(Timer, Ticks)> {
@@ -162,6 +170,8 @@ options! {
         timeout: Ticks = Ticks { default: "a round trip at the largest delay", resolve: |setting| setting.round_trip() },
         /// after an OK, wait for COORDINATOR with no time-out
         literal: bool = Flag { default: false },
+        /// even a caller with nobody to ask waits out its time-out
+        always_wait: bool = Flag { default: false },
     }
     derived from setting {
         ranking: Ranking = Ranking::by_id(setting, winner),
@@ -180,8 +190,13 @@ impl BuiltIn for Bully {
     }
 
     fn profile(&self) -> Profile {
-        let mut rules = vec![CALL, WIN, TAKE_OVER, STAND_DOWN, CALL_AGAIN, FOLLOW, DOUBT, RETURN];
+        let mut rules = vec![CALL, win_rule(self), TAKE_OVER, STAND_DOWN, CALL_AGAIN, FOLLOW, DOUBT, RETURN];
         rules.retain(|&rule| !(self.literal && rule == CALL_AGAIN));
+        if self.always_wait {
+            let cost = "n-1 messages if the best calls; n^2 - 1 if the worst does, with equal delays";
+            let formula = Some(Formula::new(|n, _| Fit::Exactly.to("n^2 - 1", n * n - 1.0)));
+            return Profile { rules, cost, formula, ..Profile::default() };
+        }
         Profile {
             rules,
             cost: "n-1 messages if the best calls; (n-1)(2n-1) if the worst does, with equal delays",

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Ranking, Winner, name_leader};
+use super::{Ranking, Winner, name_leader, successor};
 use crate::model::*;
 use crate::problems::election::{Election, Event, Input};
 
@@ -22,7 +22,7 @@ messages! {
 
 fn on_elect(config: &ChangRoberts, state: &mut State, node: &mut Node<Message>) {
     match state.last.clone() {
-        Some((message, to)) if config.participant && state.takes_part() => match successor(&message, node) == to {
+        Some((message, to)) if config.participant && state.takes_part() => match successor(message.id(), node) == to {
             true => node.ignore("it already takes part in one"),
             false => repeat(state, message, node),
         },
@@ -89,7 +89,7 @@ fn on_recover(state: &mut State, node: &mut Node<Message>) {
 const RESUME: Rule = Rule::new("On REJOIN, if you take part", "send your last ELECTION again.");
 fn on_rejoin(state: &mut State, from: Pid, node: &mut Node<Message>) {
     match state.last.clone() {
-        Some((message, _)) if successor(&message, node) == from => repeat(state, message, node),
+        Some((message, _)) if successor(message.id(), node) == from => repeat(state, message, node),
         // Were it only to wait, it would discard the newcomer's id for the sake of a message long lost.
         Some((message, _)) if state.takes_part() => {
             let next = pass(state, message, node);
@@ -123,18 +123,9 @@ impl Message {
 
 /// Sends the message on round the ring, and returns its recipient.
 fn pass(state: &mut State, message: Message, node: &mut Node<Message>) -> Pid {
-    let next = successor(&message, node);
+    let next = successor(message.id(), node);
     node.send(next, message.clone());
     state.last = Some((message, next));
-    next
-}
-
-/// Suspects are skipped, but never the one that the message names: it might then circle for ever.
-fn successor(message: &Message, node: &Node<Message>) -> Pid {
-    let mut next = node.next();
-    while next != node.me && node.suspects(next) && message.id() != Some(next.id()) {
-        next = node.roster().after(next);
-    }
     next
 }
 

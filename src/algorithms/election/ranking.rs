@@ -54,6 +54,10 @@ impl Ranking {
         self.places[process.slot()] < self.places[other.slot()]
     }
 
+    pub fn better(&self, process: Pid, other: Pid) -> Pid {
+        if self.beats(other, process) { other } else { process }
+    }
+
     pub fn better_than(&self, process: Pid) -> impl Iterator<Item = Pid> + '_ {
         self.best_first[..self.places[process.slot()]].iter().copied()
     }

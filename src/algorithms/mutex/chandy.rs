@@ -19,8 +19,10 @@ pub struct State {
 type Served = Vec<u64>;
 
 messages! {
-    Request { number: u64 },
-    Token { f: Served },
+    /// It names its `origin` only when another relays it.
+    Request { number: u64, #[serde(skip_serializing_if = "Option::is_none")] origin: Option<Id> },
+    /// It names its `target` only when another is to relay it.
+    Token { f: Served, #[serde(skip_serializing_if = "Option::is_none")] target: Option<Id> },
 }
 
 const ASK: Rule = Rule::new("To enter without the token", "send REQUEST with your next number m to all.");
@@ -32,7 +34,7 @@ fn on_request_entry(state: &mut State, node: &mut Node<Message>) {
         return node.because(REENTER, || "enters for free: it has the token".into());
     }
     state.mode = Mode::Wanting;
-    node.send_to_each(&node.others(), Message::Request { number: state.number });
+    node.send_to_each(&downstream(node.me, node), Message::Request { number: state.number, origin: None });
     node.because(ASK, || format!("asks everyone, with request number {}", state.number));
 }
 
@@ -55,7 +57,7 @@ fn on_request(config: &Chandy, state: &mut State, number: u64, from: Pid, node: 
         state.token = Some(f);
         return node.because(SERVE, || format!("discards it as stale: f[{from}] is already {served}"));
     }
-    node.send(from, Message::Token { f });
+    send_token(f, from, node);
 }
 
 const ENTER: Rule = Rule::new("On TOKEN", "set your own entry of f to your number, and enter.");
@@ -79,7 +81,7 @@ fn on_exit(state: &mut State, node: &mut Node<Message>) {
     };
     match state.queue.pop_front() {
         Some((_, next)) => {
-            node.send(next, Message::Token { f });
+            send_token(f, next, node);
             node.because(LEAVE, || format!("{}, and sends the token to {next}", leaves()));
         }
         None => {
@@ -87,6 +89,31 @@ fn on_exit(state: &mut State, node: &mut Node<Message>) {
             node.because(LEAVE, || format!("{}, and keeps the token: it knows of no request", leaves()));
         }
     }
+}
+
+const RELAY: Rule = Rule::new("Where two processes have no link", "those on a shortest path relay their messages.");
+fn relay_request(number: u64, origin: Pid, node: &mut Node<Message>) {
+    let further = downstream(origin, node);
+    node.send_to_each(&further, Message::Request { number, origin: Some(origin.id()) });
+    if !further.is_empty() {
+        node.because(RELAY, || format!("relays {origin}'s request to {further}"));
+    }
+}
+
+/// Its children in the tree of shortest paths from `origin`, so that a request reaches each process once.
+fn downstream(origin: Pid, node: &Node<Message>) -> PidSet {
+    let Surroundings { me, roster, topology } = node.around();
+    if topology.neighbours(origin).len() + 1 == roster.len() {
+        return if me == origin { node.others() } else { PidSet::default() };
+    }
+    let parents = topology.parents_toward(origin);
+    topology.neighbours(me).iter().filter(|child| parents[child.slot()] == Some(me)).collect()
+}
+
+fn send_token(f: Served, target: Pid, node: &mut Node<Message>) {
+    let Surroundings { me, topology, .. } = node.around();
+    let relay = if topology.linked(me, target) { None } else { topology.parents_toward(target)[me.slot()] };
+    node.send(relay.unwrap_or(target), Message::Token { f, target: relay.map(|_| target.id()) });
 }
 
 fn enter_with(mut f: Served, state: &mut State, node: &mut Node<Message>) {
@@ -117,10 +144,20 @@ impl Algorithm for Chandy {
             Event::Init if node.me == self.holder => state.token = Some(vec![0; node.roster().len()]),
             Event::Input(Input::Request { .. }) => on_request_entry(state, node),
             Event::Input(Input::Release) => on_exit(state, node),
-            Event::Message { from, message: Message::Request { number } } => {
-                on_request(self, state, number, from, node)
+            Event::Message { from, message: Message::Request { number, origin } } => {
+                let origin = origin.and_then(|id| node.find(id)).unwrap_or(from);
+                relay_request(number, origin, node);
+                on_request(self, state, number, origin, node)
             }
-            Event::Message { message: Message::Token { f }, .. } => on_token(state, f, node),
+            Event::Message { message: Message::Token { f, target }, .. } => {
+                match target.and_then(|id| node.find(id)).filter(|&target| target != node.me) {
+                    Some(target) => {
+                        send_token(f, target, node);
+                        node.because(RELAY, || format!("relays the token toward {target}"));
+                    }
+                    None => on_token(state, f, node),
+                }
+            }
             _ => {}
         }
     }
@@ -132,6 +169,18 @@ impl Algorithm for Chandy {
             awaits: Vec::from_iter((state.mode == Mode::Wanting).then(|| Wait::on_anyone(TOKEN))),
             variables: vec![("number", state.number.into()), ("f", state.token.clone().map(Variable::Numbers).into())],
             ..View::default()
+        }
+    }
+
+    fn label(&self, message: &Message) -> String {
+        const MOST_CHARS: usize = 40;
+        match message {
+            Message::Request { number, origin: None } => format!("REQUEST {number}"),
+            Message::Request { number, origin: Some(origin) } => format!("REQUEST {number} of {origin}"),
+            Message::Token { f, target } => {
+                let label = format!("TOKEN {}", words::shorten(&serde_json::json!(f).to_string(), MOST_CHARS));
+                if let Some(target) = target { format!("{label} for {target}") } else { label }
+            }
         }
     }
 }
@@ -157,9 +206,14 @@ impl BuiltIn for Chandy {
 
     fn profile(&self) -> Profile {
         Profile {
-            rules: vec![ASK, REENTER, QUEUE, serve_rule(self), ENTER, LEAVE],
+            wiring: Wiring::Connected,
+            usual_shape: Some(Shape::Complete),
+            rules: vec![ASK, REENTER, QUEUE, serve_rule(self), ENTER, LEAVE, RELAY],
             cost: "n messages per entry, or 0 for the holder",
-            formula: Some(Formula::new(|n, _| Fit::Exactly.to("n", n))),
+            formula: Some(Formula::with_edges(|n, edges, _| {
+                // Each relay of the token costs one more.
+                if 2.0 * edges == n * (n - 1.0) { Fit::Exactly.to("n", n) } else { Fit::AtLeast.to("n", n) }
+            })),
             unpromised: &[mutex::CAUSAL_ORDER],
             ..Profile::default()
         }

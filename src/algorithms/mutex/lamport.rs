@@ -15,8 +15,9 @@ pub struct State {
 
 messages! {
     Request { stamp: Stamp },
-    Reply,
-    Release,
+    /// These two have a stamp only under `any-later-message`.
+    Reply { #[serde(skip_serializing_if = "Option::is_none")] stamp: Option<Stamp> },
+    Release { #[serde(skip_serializing_if = "Option::is_none")] stamp: Option<Stamp> },
 }
 
 const ASK: Rule = Rule::new("To enter", "queue your own request, and send REQUEST with its stamp to all.");
@@ -39,7 +40,7 @@ fn on_request(config: &Lamport, state: &mut State, theirs: (Stamp, Pid), node: &
     if let Some(own) = rival.filter(|&own| theirs < (own, me)) {
         return node.because(SKIP, || format!("queues it, with no REPLY: its own ({own}, {me}) is later"));
     }
-    node.send(from, Message::Reply);
+    node.send(from, Message::Reply { stamp: config.any_later_message.then(|| node.clock()) });
     node.because(QUEUE, || {
         let place = state.queue.range(..=theirs).count();
         format!("queues it in place {place}, and replies")
@@ -55,11 +56,19 @@ fn on_reply(state: &mut State, from: Pid, node: &mut Node<Message>) {
         return node.ignore("it awaits no reply from the sender");
     }
     let me = node.me;
-    node.because(COUNT, || match state.queue.first() {
-        _ if !state.awaited.is_empty() => format!("still awaits {}", state.awaited),
-        Some(&(_, head)) if head != me => format!("has every reply, but {head} heads its queue"),
-        _ => "has every reply".into(),
-    });
+    node.because(COUNT, || state.standing(me));
+}
+
+const COUNT_ANY: Rule = Rule::new("On any message stamped later than your request", "count it as its sender's reply.");
+/// Returns whether it counted.
+fn count_if_later(state: &mut State, stamp: Option<Stamp>, from: Pid, node: &mut Node<Message>) -> bool {
+    let me = node.me;
+    let is_later = state.pending.zip(stamp).is_some_and(|(own, theirs)| (theirs, from) > (own, me));
+    let counts = is_later && state.awaited.remove(from);
+    if counts {
+        node.because(COUNT_ANY, || format!("counts it as {from}'s reply, being later; {}", state.standing(me)));
+    }
+    counts
 }
 
 const ENTER: Rule = Rule::new("When all have replied and yours heads the queue", "enter.");
@@ -73,9 +82,9 @@ fn enter_if_first(state: &mut State, node: &mut Node<Message>) {
 }
 
 const LEAVE: Rule = Rule::new("To leave", "remove your request, and send RELEASE to all.");
-fn on_exit(state: &mut State, node: &mut Node<Message>) {
+fn on_exit(config: &Lamport, state: &mut State, node: &mut Node<Message>) {
     state.remove_request_of(node.me);
-    node.send_to_each(&node.others(), Message::Release);
+    node.send_to_each(&node.others(), Message::Release { stamp: config.any_later_message.then(|| node.clock()) });
     node.because(LEAVE, || "leaves, and tells everyone".into());
 }
 
@@ -88,6 +97,14 @@ fn on_release(state: &mut State, from: Pid, node: &mut Node<Message>) {
 }
 
 impl State {
+    fn standing(&self, me: Pid) -> String {
+        match self.queue.first() {
+            _ if !self.awaited.is_empty() => format!("still awaits {}", self.awaited),
+            Some(&(_, head)) if head != me => format!("has every reply, but {head} heads its queue"),
+            _ => "has every reply".into(),
+        }
+    }
+
     /// Returns whether there was one.
     fn remove_request_of(&mut self, process: Pid) -> bool {
         let oldest = self.queue.iter().copied().find(|&(_, owner)| owner == process);
@@ -103,11 +120,23 @@ impl Algorithm for Lamport {
     fn handle(&self, state: &mut State, event: Event<Message>, node: &mut Node<Message>) {
         match event {
             Event::Input(Input::Request { .. }) => on_request_entry(state, node),
-            Event::Input(Input::Release) => on_exit(state, node),
+            Event::Input(Input::Release) => on_exit(self, state, node),
             Event::Message { from, message } => match message {
-                Message::Request { stamp } => on_request(self, state, (stamp, from), node),
-                Message::Reply => on_reply(state, from, node),
-                Message::Release => on_release(state, from, node),
+                Message::Request { stamp } => {
+                    on_request(self, state, (stamp, from), node);
+                    count_if_later(state, self.any_later_message.then_some(stamp), from, node);
+                }
+                // It may answer an earlier request, for which another message has stood in.
+                Message::Reply { stamp } if self.any_later_message => {
+                    if !count_if_later(state, stamp, from, node) {
+                        node.ignore("it needs no reply with that stamp");
+                    }
+                }
+                Message::Reply { .. } => on_reply(state, from, node),
+                Message::Release { stamp } => {
+                    on_release(state, from, node);
+                    count_if_later(state, stamp.filter(|_| self.any_later_message), from, node);
+                }
             },
             _ => {}
         }
@@ -132,6 +161,8 @@ options! {
     pub struct Lamport {
         /// let a later request stand for a reply
         skip_reply: bool = Flag { default: false },
+        /// any message with a later stamp counts as a reply, as in the paper
+        any_later_message: bool = Flag { default: false },
     }
 }
 
@@ -146,10 +177,11 @@ impl BuiltIn for Lamport {
     }
 
     fn profile(&self) -> Profile {
+        let count = if self.any_later_message { COUNT_ANY } else { COUNT };
         let (rules, cost) = if self.skip_reply {
-            (vec![ASK, QUEUE, SKIP, COUNT_REQUEST, COUNT, ENTER, LEAVE, REMOVE], "2(n-1) to 3(n-1) messages per entry")
+            (vec![ASK, QUEUE, SKIP, COUNT_REQUEST, count, ENTER, LEAVE, REMOVE], "2(n-1) to 3(n-1) messages per entry")
         } else {
-            (vec![ASK, QUEUE, COUNT, ENTER, LEAVE, REMOVE], "3(n-1) messages per entry")
+            (vec![ASK, QUEUE, count, ENTER, LEAVE, REMOVE], "3(n-1) messages per entry")
         };
         let formula = (!self.skip_reply).then(|| Formula::new(|n, _| Fit::Exactly.to("3(n-1)", 3.0 * (n - 1.0))));
         Profile { rules, cost, formula, needs_fifo: true, ..Profile::default() }

@@ -7,6 +7,7 @@ pub mod le_lann;
 pub mod maekawa;
 pub mod raymond;
 pub mod ricart_agrawala;
+pub mod suzuki_kasami;
 
 use super::{Entry, entry};
 use serde::{Deserialize, Serialize};
@@ -17,6 +18,7 @@ pub const ALL: &[Entry] = &[
     entry::<ricart_agrawala::RicartAgrawala>(),
     entry::<le_lann::LeLann>(),
     entry::<chandy::Chandy>(),
+    entry::<suzuki_kasami::SuzukiKasami>(),
     entry::<raymond::Raymond>(),
     entry::<maekawa::Maekawa>(),
 ];

@@ -17,6 +17,8 @@ pub struct State {
     deferred: Vec<Request>,
     /// Used only with `clock = "sequence"`.
     sequence: Stamp,
+    /// Used only with `keep-permissions`: those whose OK it has had, and has not given back.
+    permissions: PidSet,
 }
 
 /// A stamp, and who asked with it.
@@ -33,8 +35,11 @@ fn on_request_entry(state: &mut State, stamp: Stamp, resource: Resource, node: &
     state.stamp = stamp;
     state.resource = resource.clone();
     state.awaited = node.others();
+    match state.permissions.is_empty() {
+        true => node.because(ASK, || format!("asks everyone, with stamp {stamp}")),
+        false => use_permissions(state, node),
+    }
     node.send_to_each(&state.awaited, Message::Request { stamp, resource });
-    node.because(ASK, || format!("asks everyone, with stamp {stamp}"));
     enter_if_all_agree(state, node);
 }
 
@@ -54,6 +59,7 @@ fn on_request(
     let (own, me) = (state.stamp, node.me);
     if state.mode == Mode::Idle {
         node.send(from, Message::Ok);
+        state.permissions.remove(from);
         node.because(AGREE, || "agrees: it is not interested".into());
     } else if state.resource != *resource {
         node.send(from, Message::Ok);
@@ -64,6 +70,7 @@ fn on_request(
     } else if rank(config, theirs, (own, me)).is_lt() {
         node.send(from, Message::Ok);
         node.because(YIELD, || format!("agrees: ({stamp}, {from}) is earlier than its own ({own}, {me})"));
+        ask_back(state, from, node);
     } else {
         defer(config, state, theirs);
         node.because(DEFER, || match rank(config, theirs, (own, me)) {
@@ -75,9 +82,12 @@ fn on_request(
 
 const COUNT: Rule = Rule::new("On OK", "note who sent it.");
 #[inline]
-fn on_ok(state: &mut State, from: Pid, node: &mut Node<Message>) {
+fn on_ok(config: &RicartAgrawala, state: &mut State, from: Pid, node: &mut Node<Message>) {
     if !state.awaited.remove(from) {
         return node.ignore("it awaits no OK from the sender");
+    }
+    if config.keep_permissions {
+        state.permissions.insert(from);
     }
     if !state.awaited.is_empty() {
         node.because(COUNT, || format!("still awaits {}", state.awaited));
@@ -102,10 +112,29 @@ fn on_exit(state: &mut State, node: &mut Node<Message>) {
     });
     for (_, waiting) in state.deferred.drain(..) {
         node.send(waiting, Message::Ok);
+        state.permissions.remove(waiting);
     }
     state.mode = Mode::Idle;
     state.stamp = 0;
     state.resource = Resource::default();
+}
+
+const KEEP: Rule = Rule::new("But an OK lasts until you send one back", "do not ask those whose OK you still hold.");
+fn use_permissions(state: &mut State, node: &mut Node<Message>) {
+    state.awaited = state.awaited.iter().filter(|&other| !state.permissions.contains(other)).collect();
+    node.because(KEEP, || match state.awaited.is_empty() {
+        true => "asks nobody: it still holds every OK".into(),
+        false => format!("asks only {}, with stamp {}: it holds the other OKs", state.awaited, state.stamp),
+    });
+}
+
+const ASK_BACK: Rule = Rule::new("If you give back an OK while you wait", "send that process your REQUEST.");
+fn ask_back(state: &mut State, from: Pid, node: &mut Node<Message>) {
+    if state.permissions.remove(from) {
+        state.awaited.insert(from);
+        node.send(from, Message::Request { stamp: state.stamp, resource: state.resource.clone() });
+        node.because(ASK_BACK, || format!("now has to ask {from} too"));
+    }
 }
 
 fn next_stamp(config: &RicartAgrawala, state: &mut State, chosen: Option<Stamp>, node: &Node<Message>) -> Stamp {
@@ -150,7 +179,7 @@ impl Algorithm for RicartAgrawala {
                     }
                     on_request(self, state, (stamp, from), &resource, node)
                 }
-                Message::Ok => on_ok(state, from, node),
+                Message::Ok => on_ok(self, state, from, node),
             },
             _ => {}
         }
@@ -185,6 +214,8 @@ options! {
         tie_break: TieBreak = Choice(TieBreak::NAMES),
         /// what stamps a request; a sequence number moves only on requests
         clock: Clock = Choice(Clock::NAMES),
+        /// an OK lasts until it is asked back, as Roucairol and Carvalho have it
+        keep_permissions: bool = Flag { default: false },
     }
 }
 
@@ -207,10 +238,19 @@ impl BuiltIn for RicartAgrawala {
     const SUMMARY: &str = "Ask everyone, and hold back your own OK while your request is the earlier one.";
 
     fn problem(&self) -> MutualExclusion {
-        MutualExclusion { has_resources: true, ..MutualExclusion::default() }
+        MutualExclusion { has_resources: !self.keep_permissions, ..MutualExclusion::default() }
     }
 
     fn profile(&self) -> Profile {
+        if self.keep_permissions {
+            return Profile {
+                rules: vec![ASK, KEEP, AGREE, DEFER_INSIDE, YIELD, ASK_BACK, DEFER, COUNT, ENTER, LEAVE],
+                cost: "0 to 2(n-1) messages per entry",
+                formula: Some(Formula::new(|n, _| Fit::AtMost.to("2(n-1)", 2.0 * (n - 1.0)))),
+                unpromised: &[mutex::CAUSAL_ORDER],
+                ..Profile::default()
+            };
+        }
         Profile {
             rules: vec![ASK, AGREE, DEFER_INSIDE, YIELD, DEFER, COUNT, ENTER, LEAVE],
             cost: "2(n-1) messages per entry",
