@@ -102,7 +102,7 @@ fn relay_request(number: u64, origin: Pid, node: &mut Node<Message>) {
 
 /// Its children in the tree of shortest paths from `origin`, so that a request reaches each process once.
 fn downstream(origin: Pid, node: &Node<Message>) -> PidSet {
-    let Surroundings { me, roster, topology } = node.around();
+    let Surroundings { me, roster, topology, .. } = node.around();
     if topology.neighbours(origin).len() + 1 == roster.len() {
         return if me == origin { node.others() } else { PidSet::default() };
     }
