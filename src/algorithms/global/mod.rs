@@ -1,5 +1,17 @@
 //! Global states: snapshots, and the detection of termination and of deadlock.
 
-use super::Entry;
+mod chandy_lamport;
+mod chandy_misra_haas;
+mod dijkstra_scholten;
+mod lai_yang;
+mod safra;
 
-pub const ALL: &[Entry] = &[];
+use super::{Entry, entry};
+
+pub const ALL: &[Entry] = &[
+    entry::<chandy_lamport::ChandyLamport>(),
+    entry::<lai_yang::LaiYang>(),
+    entry::<dijkstra_scholten::DijkstraScholten>(),
+    entry::<safra::Safra>(),
+    entry::<chandy_misra_haas::ChandyMisraHaas>(),
+];

@@ -1,5 +1,8 @@
 //! What depends on real time: failure detectors and physical clocks.
 
-use super::Entry;
+mod clock_sync;
+mod heartbeat;
 
-pub const ALL: &[Entry] = &[];
+use super::{Entry, entry};
+
+pub const ALL: &[Entry] = &[entry::<heartbeat::Heartbeat>(), entry::<clock_sync::ClockSync>()];
