@@ -27,13 +27,18 @@ pub struct RegisterJudge {
     clients: Vec<Client>,
     history: History,
     written: BTreeSet<Datum>,
+    /// Counts invocations and returns together, as the report does.
+    exchanges: usize,
+    /// Which of them was the first return that nothing explains.
+    misread: Option<usize>,
 }
 
 impl RegisterJudge {
     pub fn new(roster: &Roster) -> RegisterJudge {
         let client = |process| Client { process, open: None, read: None, has_omitted: false, is_traitor: false };
         let written = BTreeSet::from([Datum::Nothing]);
-        RegisterJudge { clients: roster.iter().map(client).collect(), history: History::new(), written }
+        let clients = roster.iter().map(client).collect();
+        RegisterJudge { clients, history: History::new(), written, exchanges: 0, misread: None }
     }
 
     fn invoke(&mut self, process: Pid, operation: Input) {
@@ -82,7 +87,10 @@ impl Judge for RegisterJudge {
         match fact {
             Fact::Invoked { process, invocation, .. } => self.invoke(*process, invocation.clone().into()),
             Fact::Output { process, output } => {
-                violations.extend(self.respond(*process, &output.value).map(|account| LINEARIZABLE.violation(account)));
+                if let Some(account) = self.respond(*process, &output.value) {
+                    violations.push(LINEARIZABLE.violation(account));
+                    self.misread.get_or_insert(self.exchanges);
+                }
                 self.history.forget_before(self.oldest_open_read().unwrap_or(self.history.now()));
             }
             // A write that it had open never returns, and may still take effect at any time.
@@ -95,6 +103,7 @@ impl Judge for RegisterJudge {
             Fact::Betrays(process) => self.clients[process.slot()].is_traitor = true,
             _ => {}
         }
+        self.exchanges += usize::from(matches!(fact, Fact::Invoked { .. } | Fact::Output { .. }));
     }
 
     fn debts(&self) -> Vec<Violation> {
@@ -141,6 +150,11 @@ impl Results for RegisterJudge {
             Client { open: None, read: Some(value), .. } => vec![format!("read {value}")],
             _ => vec![],
         }
+    }
+
+    fn figure(&self, scene: &Scene) -> Option<Figure> {
+        let traitors = self.clients.iter().filter(|client| client.is_traitor).map(|client| client.process);
+        Some(super::figure::figure(scene, self.misread, &traitors.collect()))
     }
 
     fn summary(&self, _: &Ending) -> Option<(&'static str, String)> {

@@ -1,11 +1,12 @@
 //! A register: reads and writes may overlap, yet each must seem to take effect at one moment while it is open.
 
+mod access;
+mod figure;
 mod judge;
 mod linearizability;
+mod order;
 
 use std::sync::Arc;
-
-use serde_json::{Value, json};
 
 use crate::model::*;
 
@@ -75,7 +76,7 @@ pub const SPEC: ProblemSpec = ProblemSpec {
             bound: "{each} may read {times}",
         },
     ],
-    section: Some(Section { name: "operations", rows: Rows::FromHistory(operations) }),
+    section: Some(Section { name: "operations", rows: Rows::FromHistory(access::rows) }),
     legend: &["╌ open", "■ returns"],
     costing: Some(Costing {
         unit: "operation",
@@ -143,26 +144,4 @@ impl<M: Clone> Node<'_, M> {
     pub fn respond(&mut self, value: Datum) {
         self.output(&RETURN, value);
     }
-}
-
-/// In the order invoked. `invoked` and `returned` count invocations and returns together.
-fn operations(history: &[Outcome]) -> Value {
-    let (mut rows, mut open) = (Vec::<Value>::new(), [None; MAX_PROCESSES]);
-    for (count, Outcome { process, exchange, .. }) in history.iter().enumerate() {
-        match exchange {
-            Exchange::Invocation(invocation) => {
-                let (op, value) = (invocation.operation.name, invocation.value(&VALUE));
-                open[process.slot()] = Some(rows.len());
-                rows.push(json!({ "process": process.id(), "op": op, "value": value, "invoked": count }));
-            }
-            Exchange::Output(output) if let Some(row) = open[process.slot()].take() => {
-                if rows[row]["op"] == READ.name {
-                    rows[row]["value"] = output.value.to_json();
-                }
-                rows[row]["returned"] = count.into();
-            }
-            Exchange::Output(_) => {}
-        }
-    }
-    rows.into()
 }
