@@ -1,71 +1,20 @@
-//! The judge of a register, against a search of every order, and ABD's cost and traps.
+//! ABD's cost, traps and picture.
+
+mod linearizability;
 
 use itertools::Itertools;
-use proptest::prelude::*;
 
 use crate::search::exhaust;
-use crate::support::{Trial, fact, lesson, seeded};
+use crate::support::{Trial, lesson};
 use jeton::check::Verdict;
-use jeton::model::{Datum, Fact, Mask, Roster};
+use jeton::engine::Engine;
+use jeton::lesson::library::catalogue;
+use jeton::model::{Figure, Scene};
 
-#[derive(Clone, Debug)]
-struct Operation {
-    is_write: bool,
-    value: Datum,
-    start: usize,
-    end: Option<usize>,
-}
-
-/// By the definition: some order keeps real time, and has every read return the latest write. An open write may be left out.
-fn is_linearizable(left: &[Operation], held: &Datum) -> bool {
-    left.iter().all(|operation| operation.end.is_none())
-        || left.iter().enumerate().any(|(place, first)| {
-            let is_too_late = left.iter().any(|other| other.end.is_some_and(|end| end < first.start));
-            let rest = [&left[..place], &left[place + 1..]].concat();
-            let fits = first.is_write || first.end.is_some() && first.value == *held;
-            !is_too_late && fits && is_linearizable(&rest, &first.value)
-        })
-}
-
-proptest! {
-    #![proptest_config(seeded(3000))]
-
-    #[test]
-    fn the_judge_objects_just_when_no_order_explains_the_history(
-        moves in prop::collection::vec((0..3usize, 0..10u8, 0..3u8), 1..16),
-    ) {
-        let roster = Roster::numbered(3);
-        let mut judge = lesson("algorithm = 'abd'").setup.problem.judge(&roster);
-        let (mut history, mut open) = (Vec::<Operation>::new(), [None; 3]);
-        for (now, (slot, kind, value)) in moves.into_iter().enumerate() {
-            let process = roster.iter().nth(slot).unwrap();
-            let value = if value == 0 { Datum::Nothing } else { Datum::number(value.into()) };
-            let told = |name, values| fact(name, process, values, Mask::default());
-            let fact = match open[slot].take() {
-                None => {
-                    let is_write = kind < 5 && value != Datum::Nothing;
-                    open[slot] = Some(history.len());
-                    history.push(Operation { is_write, value: value.clone(), start: now, end: None });
-                    if is_write { told("write", vec![value]) } else { told("read", vec![]) }
-                }
-                Some(_) if kind == 0 => Fact::Crashed(process),
-                Some(place) => {
-                    let operation = &mut history[place];
-                    operation.end = Some(now);
-                    if !operation.is_write {
-                        operation.value = value;
-                    }
-                    told("return", vec![operation.value.clone()])
-                }
-            };
-            let mut violations = Vec::new();
-            judge.observe(&fact, &mut violations);
-            prop_assert_eq!(violations.is_empty(), is_linearizable(&history, &Datum::Nothing), "{:?}", history);
-            if !violations.is_empty() {
-                break;
-            }
-        }
-    }
+pub fn figure(engine: &Engine) -> Figure {
+    let (roster, outcomes) = (&engine.setup().roster, &engine.trace.outcomes);
+    let scene = Scene { roster, live: roster.by_id().clone(), now: engine.now(), views: &[], outcomes };
+    engine.judge().figure(&scene).unwrap()
 }
 
 #[test]
@@ -108,4 +57,38 @@ fn abd_needs_its_write_back_quorums_that_meet_and_a_live_majority() {
     assert_eq!(broken("[options]\nwrite-back = false\n[network]\norder = 'any'"), ["linearizable"]);
     assert_eq!(broken(&format!("[options]\nread-quorum = 1\n{one_reader}")), ["linearizable"]);
     assert_eq!(broken(&format!("[options]\nread-quorum = 1\nwrite-quorum = 3\n{one_reader}")), [""; 0]);
+}
+
+#[test]
+#[ignore = "a long sweep"]
+fn the_search_that_breaks_it_without_the_write_back_finds_nothing_with_it() {
+    let lesson = lesson("algorithm = 'abd'\nnetwork.order = 'any'");
+    let finding = crate::search::exhaust_from(&lesson.bare_start(), &lesson.scope, 2, 30_000_000);
+    assert!(matches!(finding.verdict, Verdict::Holds), "{finding:?}");
+}
+
+#[test]
+fn a_thousand_operations_by_five_clients_are_judged_and_put_in_order() {
+    let everyone = "writers = [1, 2, 3, 4, 5], readers = [1, 2, 3, 4, 5]";
+    let mut trial = Trial::new(&format!(
+        "algorithm = 'abd'\ntopology.processes = 5\nnetwork = {{ order = 'any', delay = [1, 9] }}
+        workload = {{ {everyone}, writes = 100, reads = 100, think = [0, 30] }}"
+    ));
+    assert_eq!(trial.assert_promises_kept()["operations"].as_array().unwrap().len(), 1000);
+    assert!(figure(&trial.engine).caption.unwrap().0.starts_with("One order explains it"));
+}
+
+#[test]
+fn the_figure_gives_the_order_or_the_two_operations_that_leave_none() {
+    let caption = |id: &str| {
+        let lesson = catalogue::find(id.as_ref(), None).unwrap();
+        let mut trial = Trial::new(&lesson.source.text);
+        let mut commands = lesson.steps.iter().flat_map(|step| &step.commands);
+        commands.try_for_each(|(command, _)| trial.engine.perform(command)).unwrap();
+        figure(&trial.engine).caption.unwrap().0
+    };
+    assert_eq!(caption("abd-with-write-back"), "One order explains it: p1 writes 5, p2 reads 5, p3 reads 5.");
+    let stale = |reader, newer| format!("No order: {reader} reads ⊥ after {newer} of 5 returned, and 5 is newer.");
+    assert_eq!(caption("abd-without-write-back"), stale("p3", "p2's read"));
+    assert_eq!(caption("abd-small-quorums"), stale("p4", "p1's write"));
 }
