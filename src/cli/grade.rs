@@ -1,34 +1,41 @@
 //! `jeton grade`
 
+mod class;
 mod new;
 
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::thread;
 
+use clap::builder::ArgPredicate;
 use clap::{Args, ValueEnum, ValueHint};
 use indicatif::{ProgressBar, ProgressStyle};
+use itertools::Itertools;
 
 pub use new::New;
 
 use super::lesson_args::TrustArg;
 use super::{Status, complain, printed};
-use crate::grade::intake::submission::found_line;
+use crate::grade::intake::submission::{Submission, found_line};
 use crate::grade::intake::{Grouping, Intake};
 use crate::grade::marking::{Marker, Task, compare_signatures};
 use crate::grade::report::feedback::Feedback;
-use crate::grade::report::{data, text};
+use crate::grade::report::similar::{self, Similar};
+use crate::grade::report::{data, text, upload};
 use crate::grade::{Assessment, Secrecy};
 use crate::lesson::Diagnostic;
 use crate::model::words::{self, Mistake};
 use crate::program::sandbox::Enforcement;
+use crate::program::sandbox::PrivateFolder;
 use crate::program::sandbox::account::run_confined_as;
 use crate::tui::Glyphs;
+use class::{Class, ClassArgs};
 
 const EXAMPLES: &str = "\
 Examples:
   jeton grade bully solution.py --out feedback        mark yourself, with a replay of each lost mark
   jeton grade bully moodle.zip --format csv > marks.csv
+  jeton grade bully moodle.zip --gradebook worksheet.csv --feedback-zip feedback.zip > filled.csv
   jeton grade lab.toml solution.py --format junit --fail-under 100
   jeton grade practice:clocks answers/                mark answer files
 
@@ -44,7 +51,7 @@ pub struct Grade {
     #[arg(required = true, value_name = "SUBMISSION", value_hint = ValueHint::AnyPath)]
     submissions: Vec<PathBuf>,
     /// How to print the marks
-    #[arg(long, value_enum, default_value_t = Format::Text)]
+    #[arg(long, value_enum, default_value = "text", default_value_if("gradebook", ArgPredicate::IsPresent, "csv"))]
     format: Format,
     /// Write a folder of feedback and replays for each submission here
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
@@ -69,6 +76,8 @@ pub struct Grade {
     user_id: Option<u32>,
     #[command(flatten)]
     trust: TrustArg,
+    #[command(flatten)]
+    class: ClassArgs,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -81,7 +90,7 @@ enum Format {
 }
 
 fn percentage(text: &str) -> Result<f64, &'static str> {
-    let number = text.trim().trim_end_matches('%').parse().ok();
+    let number = text.trim().trim_end_matches('%').replace(',', ".").parse().ok();
     number.filter(|number| (0.0..=100.0).contains(number)).ok_or("give a number from 0 to 100")
 }
 
@@ -91,26 +100,74 @@ impl Grade {
             return Err(Mistake::new("Gradescope's results are those of one student", "name one file or folder").into());
         }
         self.user_id.map(run_confined_as).transpose()?;
-        let (mut assessments, feedback) = self.mark(&self.task()?.narrowed(&self.tests)?)?;
-        let kept = feedback.map(|feedback| feedback.finish(&assessments));
-        if !self.reveal && self.format != Format::Gradescope {
-            assessments.iter_mut().for_each(Assessment::conceal);
+        let task = self.task()?.narrowed(&self.tests)?;
+        let gradebook = self.class.check(&task, self.format)?;
+        let class = Class::gather(&self.class, &task, self.submissions(&task)?, self.out.as_deref())?;
+        let temporary = (self.out.is_none() && self.class.needs_feedback()).then(PrivateFolder::new).transpose();
+        let temporary = temporary
+            .map_err(|error| Mistake::new(format!("cannot make a temporary folder: {error}"), "give --out a folder"))?;
+        let (folder, secrecy) = (self.out.as_deref().or(temporary.as_ref().map(PrivateFolder::path)), self.secrecy());
+        let feedback = folder.map(|folder| Feedback::create(folder, secrecy, task.digest())).transpose()?;
+        let marked = self.mark(&task, &class.submissions, feedback.as_ref())?;
+        let mut everyone = class.with(marked, feedback.as_ref());
+        compare_signatures(&mut everyone);
+        let similar = match (&task, &feedback) {
+            (Task::Lab(lab), Some(feedback)) if self.class.similar => Some(similar::find(lab, &everyone, feedback)),
+            _ => None,
+        };
+        let appendix = similar.as_deref().map(similar::text).unwrap_or_default();
+        let kept = feedback.as_ref().map(|feedback| {
+            feedback.finish(&everyone, &appendix)?;
+            self.class.feedback_zip.iter().try_for_each(|zip| upload::write(zip, &everyone, feedback))
+        });
+        let shown = everyone.iter().filter(|one| class.is_marked_now(one)).map(|one| self.as_shown(one)).collect_vec();
+        match gradebook.map(|gradebook| gradebook.fill(&everyone)).transpose()? {
+            Some(filled) => {
+                printed(io::stdout().write_all(filled.text.as_bytes()))?;
+                filled.notes.iter().for_each(complain);
+            }
+            None => printed(self.print(&shown, similar.as_deref(), glyphs))?,
         }
-        printed(self.print(&assessments, glyphs))?;
-        for assessment in &assessments {
-            assessment
-                .warnings
-                .iter()
-                .for_each(|warning| complain(&format!("warning: {}: {warning}", assessment.name)));
-        }
+        self.warn(&shown, &appendix);
         kept.transpose()?;
-        let Some(least) = self.fail_under else { return Ok(Status::Fine) };
+        Ok(self.status(&shown))
+    }
+
+    fn secrecy(&self) -> Secrecy {
+        if self.reveal { Secrecy::Lifted } else { Secrecy::Kept }
+    }
+
+    fn as_shown(&self, assessment: &Assessment) -> Assessment {
+        let mut assessment = assessment.clone();
+        if !self.reveal && self.format != Format::Gradescope {
+            assessment.conceal();
+        }
+        if self.out.is_none() {
+            assessment.forget_paths();
+        }
+        assessment
+    }
+
+    /// What a teacher must see, whichever format the marks went out in.
+    fn warn(&self, assessments: &[Assessment], similar: &str) {
+        for one in assessments {
+            one.warnings.iter().for_each(|warning| complain(&format!("warning: {}: {warning}", one.name)));
+            let changes = one.adjustment_remarks().filter(|_| self.format != Format::Text);
+            changes.for_each(|change| complain(&format!("{}: {change}", one.name)));
+        }
+        if !similar.is_empty() && !matches!(self.format, Format::Text | Format::Json) {
+            complain(&similar.trim_end());
+        }
+    }
+
+    fn status(&self, assessments: &[Assessment]) -> Status {
+        let Some(least) = self.fail_under else { return Status::Fine };
         let below = assessments.iter().filter(|assessment| assessment.percent() < least).count();
         if below == 0 {
-            return Ok(Status::Fine);
+            return Status::Fine;
         }
         complain(&format!("{} scored under {least}%", words::count(below, "submission")));
-        Ok(Status::NotAsTheLessonSays)
+        Status::NotAsTheLessonSays
     }
 
     fn task(&self) -> Result<Task, Diagnostic> {
@@ -126,40 +183,49 @@ impl Grade {
         }
     }
 
-    fn mark(&self, task: &Task) -> Result<(Vec<Assessment>, Option<Feedback>), Diagnostic> {
+    fn submissions(&self, task: &Task) -> Result<Vec<Submission>, Mistake> {
         let grouping =
             if self.single || self.format == Format::Gradescope { Grouping::Single } else { Grouping::Guessed };
         let lab = self.lab.canonicalize().ok().filter(|path| path.is_file());
-        let submissions = Intake { grouping, extensions: task.extensions(), lab }.read(&self.submissions)?;
+        let submissions = Intake { grouping, extensions: &task.extensions(), lab }.read(&self.submissions)?;
         found_line(&submissions).inspect(complain);
+        Ok(submissions)
+    }
+
+    fn mark(
+        &self,
+        task: &Task,
+        submissions: &[Submission],
+        feedback: Option<&Feedback>,
+    ) -> Result<Vec<Assessment>, Diagnostic> {
         if let Some(warning) = matches!(task, Task::Lab(_)).then(Enforcement::here).and_then(Enforcement::warning) {
             complain(&format!("warning: {warning}"));
         }
-        let secrecy = if self.reveal { Secrecy::Lifted } else { Secrecy::Kept };
-        let feedback = self.out.as_deref().map(|folder| Feedback::create(folder, secrecy)).transpose()?;
         let jobs = self.jobs.map_or_else(|| thread::available_parallelism().map_or(1, usize::from), usize::from);
         let style =
             ProgressStyle::with_template("marking {wide_bar} {pos}/{len}, {eta} left").expect("a valid template");
         let bar = ProgressBar::new(submissions.len() as u64).with_style(style);
         bar.tick();
-        let assessments = Marker { task, feedback: feedback.as_ref(), jobs }.mark_all(&submissions, || bar.inc(1));
+        let assessments = Marker { task, feedback, jobs }.mark_all(submissions, || bar.inc(1));
         bar.finish_and_clear();
-        let mut assessments = assessments?;
-        compare_signatures(&mut assessments);
-        if let Some(gone @ 1..) = feedback.as_ref().map(|feedback| feedback.forget_others(&submissions)) {
+        let assessments = assessments?;
+        if let Some(gone @ 1..) = feedback.map(|feedback| feedback.forget_others(submissions)) {
             complain(&format!(
                 "Removed the feedback of {} not in this class.",
                 words::count(gone, "earlier submission")
             ));
         }
-        Ok((assessments, feedback))
+        Ok(assessments)
     }
 
-    fn print(&self, assessments: &[Assessment], glyphs: Glyphs) -> io::Result<()> {
+    fn print(&self, assessments: &[Assessment], similar: Option<&[Similar]>, glyphs: Glyphs) -> io::Result<()> {
         let mut out = io::BufWriter::new(io::stdout());
         match self.format {
-            Format::Text => out.write_all(glyphs.text(&text::report(assessments)).as_bytes()),
-            Format::Json => data::json(assessments, &mut out),
+            Format::Text => {
+                let report = text::report(assessments) + &similar.map(similar::text).unwrap_or_default();
+                out.write_all(glyphs.text(&report).as_bytes())
+            }
+            Format::Json => data::json(assessments, similar, &mut out),
             Format::Csv => data::csv(assessments, &mut out),
             Format::Junit => data::junit(assessments, &mut out),
             Format::Gradescope => assessments.iter().try_for_each(|assessment| data::gradescope(assessment, &mut out)),

@@ -73,12 +73,21 @@ enum Command {
     /// Write a commented starter file
     #[command(subcommand)]
     New(new::New),
-    /// Print the JSON Schema of lesson files, by which editors complete them
+    /// Print the JSON Schema of lesson files or of lab files, by which editors complete them
     #[command(after_help = "Example:\n  jeton schema > lesson.schema.json")]
-    Schema,
+    Schema {
+        #[arg(value_enum, default_value_t = Schema::Lesson)]
+        of: Schema,
+    },
     /// Print a completion script for your shell
     #[command(after_help = "Example:\n  jeton completions bash > ~/.local/share/bash-completion/completions/jeton")]
     Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Schema {
+    Lesson,
+    Lab,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -113,13 +122,21 @@ pub fn main() -> ExitCode {
         Some(Command::Grade(grade)) => grade.execute(glyphs),
         Some(Command::Serve(serve)) => serve.execute(glyphs),
         Some(Command::New(new)) => new.execute(),
-        Some(Command::Schema) => printed(io::stdout().write_all(schema::text().as_bytes())).map(|()| Status::Fine),
+        Some(Command::Schema { of }) => print_schema(of),
         Some(Command::Completions { shell }) => completions(shell),
     };
     ExitCode::from(outcome.unwrap_or_else(|diagnostic| {
         complain(&diagnostic);
         Status::BadInput
     }) as u8)
+}
+
+fn print_schema(of: Schema) -> Result<Status, Diagnostic> {
+    let text = match of {
+        Schema::Lesson => schema::text(&schema::of_lessons()),
+        Schema::Lab => crate::grade::lab::schema(),
+    };
+    printed(io::stdout().write_all(text.as_bytes())).map(|()| Status::Fine)
 }
 
 fn completions(shell: clap_complete::Shell) -> Result<Status, Diagnostic> {

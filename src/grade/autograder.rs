@@ -20,7 +20,7 @@ mkdir -p "$root/results"
 rm -f "$results"
 cp "$root/source/unmarked.json" "$results"
 
-grade=("$root/source/jeton" grade "$root/source/lab.toml" "$root/submission" --format gradescope)
+grade=("$root/source/jeton" grade "$root/source/lab.toml" "$root/submission" --format gradescope --trust)
 if [ "$(id -u)" = 0 ]; then
     # The student's program runs as `nobody`. The metadata holds earlier results, with those of hidden tests.
     grade+=(--user-id 65534)
@@ -45,7 +45,7 @@ fi
 
 /// `binary` is a `jeton` for Linux.
 pub fn zip(lab: &Lab, languages: &[Language], binary: &[u8]) -> io::Result<Vec<u8>> {
-    let (setup, unmarked) = (setup(languages), data::gradescope_unmarked(lab));
+    let (setup, unmarked) = (setup(lab, languages), data::gradescope_unmarked(lab));
     let files = [
         ("setup.sh", 0o755, setup.as_bytes()),
         ("run_autograder", 0o755, RUN.as_bytes()),
@@ -61,11 +61,13 @@ pub fn zip(lab: &Lab, languages: &[Language], binary: &[u8]) -> io::Result<Vec<u
     Ok(zip.finish()?.into_inner())
 }
 
-fn setup(languages: &[Language]) -> String {
+fn setup(lab: &Lab, languages: &[Language]) -> String {
     let packages = languages.iter().map(|language| match language {
         Language::Python => "python3",
         Language::Java => "openjdk-17-jdk-headless",
     });
+    let packages =
+        packages.chain(lab.languages.iter().flat_map(|(_, language)| &language.packages).map(String::as_str));
     format!(
         r#"#!/usr/bin/env bash
 set -euo pipefail

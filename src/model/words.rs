@@ -5,6 +5,8 @@ use std::fmt::Display;
 use std::sync::{Mutex, PoisonError};
 
 use itertools::Itertools;
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
 
 /// Something a user got wrong, and what to do about it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, thiserror::Error)]
@@ -68,6 +70,15 @@ pub fn folded(word: &str) -> impl Iterator<Item = char> + '_ {
         'ς' => 'σ',
         other => other,
     })
+}
+
+/// In small letters, with no accents.
+pub fn unaccented(text: &str) -> String {
+    text.nfd()
+        .filter(|&c| !is_combining_mark(c))
+        .flat_map(char::to_lowercase)
+        .map(|c| if c == 'ς' { 'σ' } else { c })
+        .collect()
 }
 
 /// The known word that `word` most likely stands for.

@@ -1,13 +1,18 @@
 //! `jeton grade`, on a small lab whose marks can be worked out by hand.
 
+mod adjusting;
 mod answers;
 #[cfg(target_os = "linux")]
 mod confinement;
 mod doubts;
 mod downloads;
 mod formats;
+mod gradebooks;
 mod intake;
+#[cfg(unix)]
+mod languages;
 mod misbehaviour;
+mod similar;
 mod teaching;
 
 use serde_json::Value;
@@ -64,6 +69,18 @@ fn with_class() -> Folder {
     folder.write("class/Chloé.py", careless());
     folder.write("class/bob/lab 1/mine.py", unfair());
     folder.write("class/Ann.py", RIGHT);
+    folder
+}
+
+/// In `moodle` and in `canvas`, Ann (11) has 8 points of 8, Bob (12) 4 and Chloé (13) 1. In `canvas`, Bob is late.
+fn with_downloads() -> Folder {
+    let folder = with_lab();
+    let moodle = ["Ann Quill_11", "Bob Reed_12", "Chloé Marais_13"];
+    let canvas = ["quillann_11", "reedbob_LATE_12", "maraischloé_13"];
+    for (place, program) in [RIGHT.to_string(), unfair(), careless()].iter().enumerate() {
+        folder.write(&format!("moodle/{}_assignsubmission_file/solution.py", moodle[place]), program);
+        folder.write(&format!("canvas/{}_90{place}_solution.py", canvas[place]), program);
+    }
     folder
 }
 

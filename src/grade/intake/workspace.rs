@@ -49,6 +49,12 @@ impl Workspace {
         self.folder.path()
     }
 
+    /// The name and then the bytes of each file.
+    pub fn contents(&self) -> impl Iterator<Item = Vec<u8>> {
+        let read = |file: &PathBuf| fs::read(self.path().join(file)).unwrap_or_default();
+        self.files.iter().flat_map(move |file| [file.as_os_str().as_encoded_bytes().to_vec(), read(file)])
+    }
+
     fn add_all(&mut self, items: &[Item], place: &Path, depth: usize) -> io::Result<()> {
         // The work goes first, so that a video beside it cannot crowd it out.
         let files = items.iter().filter(|item| !item.is_folder());

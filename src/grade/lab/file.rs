@@ -1,34 +1,66 @@
 //! A lab file as it is written.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use toml::de::{DeTable, DeValue};
 use toml::{Spanned, Table, Value};
 
+use crate::lesson::write::schema;
 use crate::lesson::{ContactsFile, Diagnostic, Flaw, Source};
 use crate::model::words::{self, Mistake};
 
 const FORMAT: i64 = 1;
 
-#[derive(Deserialize)]
+/// A lab for Jeton.
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct LabFile {
     #[serde(rename = "format")]
+    #[schemars(with = "Option<u32>", extend("const" = FORMAT))]
     _format: Option<IgnoredAny>,
     pub title: Option<String>,
     pub summary: Option<String>,
+    /// The task, as students read it.
     pub handout: Option<String>,
+    /// When Gradescope shows the hidden tests.
     #[serde(default)]
     pub hidden_visibility: Visibility,
     /// In the students' copy, what the tests that were left out are worth.
     pub hidden_points: Option<Count>,
+    /// Languages besides Python and Java, each under the extension of its files.
+    #[serde(default)]
+    #[schemars(with = "BTreeMap<String, OtherLanguage>", !default)]
+    pub language: BTreeMap<Spanned<String>, OtherLanguage>,
     /// What the lessons of all tests share.
     #[serde(default)]
+    #[schemars(schema_with = "lesson", !default)]
     pub lesson: Table,
     #[serde(default)]
     pub test: Vec<TestFile>,
+}
+
+#[derive(Clone, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "a table")]
+pub struct OtherLanguage {
+    /// A shell command that is run once, in the program's folder. `$PROGRAM` is its file.
+    pub build: Option<String>,
+    /// A shell command that starts the program.
+    pub run: String,
+    /// The Ubuntu packages that Gradescope is to install for it.
+    #[serde(default)]
+    pub packages: Vec<String>,
+}
+
+fn lesson(_: &mut SchemaGenerator) -> Schema {
+    json_schema!({ "$ref": "#/definitions/lesson" })
+}
+
+fn messages(_: &mut SchemaGenerator) -> Schema {
+    json_schema!({ "type": ["integer", "array"], "items": { "type": "integer" }, "minItems": 2, "maxItems": 2 })
 }
 
 /// A whole number from 1.
@@ -37,6 +69,16 @@ pub struct LabFile {
 pub struct Count<const MOST: u32 = { u32::MAX }>(pub u32);
 
 pub type Points = Count<{ u16::MAX as u32 }>;
+
+impl<const MOST: u32> JsonSchema for Count<MOST> {
+    fn schema_name() -> std::borrow::Cow<'static, str> {
+        format!("CountTo{MOST}").into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({ "type": "integer", "minimum": 1, "maximum": MOST })
+    }
+}
 
 impl<const MOST: u32> TryFrom<Value> for Count<MOST> {
     type Error = String;
@@ -49,7 +91,7 @@ impl<const MOST: u32> TryFrom<Value> for Count<MOST> {
 }
 
 /// When Gradescope shows a test to a student, under its names.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Visibility {
     #[serde(skip_deserializing)]
@@ -60,40 +102,76 @@ pub enum Visibility {
     AfterPublished,
 }
 
-#[derive(Deserialize)]
+impl Visibility {
+    pub fn visible() -> Visibility {
+        Visibility::Visible
+    }
+
+    pub fn is_visible(&self) -> bool {
+        *self == Visibility::Visible
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case", expecting = "a table")]
 pub struct TestFile {
+    #[schemars(with = "String")]
     pub name: Spanned<String>,
     pub points: Option<Points>,
+    /// Students see only its name and its score.
     #[serde(default)]
     pub hidden: bool,
-    pub hint: Option<String>,
-    pub hint_for: Option<Vec<Spanned<String>>>,
+    /// How many times each case is played.
     pub seeds: Option<Count>,
+    /// Whether every schedule is tried too.
     #[serde(default)]
     pub search: bool,
+    /// How many random schedules are tried too.
     pub random: Option<Count>,
     pub max_events: Option<Count>,
     pub max_states: Option<Count>,
     pub max_replies: Option<Count>,
+    /// Follows the reason for a lost mark.
+    pub hint: Option<String>,
+    /// The causes that the hint fits.
+    #[schemars(with = "Option<Vec<String>>")]
+    pub hint_for: Option<Vec<Spanned<String>>>,
+    /// Merged over the lesson above it.
     #[serde(default)]
+    #[schemars(schema_with = "lesson", !default)]
     pub lesson: Table,
-    pub messages: Option<Spanned<Value>>,
+    /// How many the run sends, or [least, most].
     #[serde(default)]
+    #[schemars(schema_with = "messages", !default)]
+    pub messages: Option<Spanned<Value>>,
+    /// Whom each process sends to.
+    #[serde(default)]
+    #[schemars(with = "BTreeMap<String, Vec<u32>>", !default)]
     pub contacts: ContactsFile,
+    /// Variants, all of which must pass.
     #[serde(default)]
     pub case: Vec<CaseFile>,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case", expecting = "a table")]
 pub struct CaseFile {
+    /// Follows the reason for a lost mark.
     pub hint: Option<String>,
+    /// The causes that the hint fits.
+    #[schemars(with = "Option<Vec<String>>")]
     pub hint_for: Option<Vec<Spanned<String>>>,
+    /// Merged over the lesson above it.
     #[serde(default)]
+    #[schemars(schema_with = "lesson", !default)]
     pub lesson: Table,
-    pub messages: Option<Spanned<Value>>,
+    /// How many the run sends, or [least, most].
     #[serde(default)]
+    #[schemars(schema_with = "messages", !default)]
+    pub messages: Option<Spanned<Value>>,
+    /// Whom each process sends to.
+    #[serde(default)]
+    #[schemars(with = "BTreeMap<String, Vec<u32>>", !default)]
     pub contacts: ContactsFile,
 }
 
@@ -133,6 +211,16 @@ impl LabFile {
             format!("{} is over the limit of {MOST_CASES} cases, or of {MOST_MIB} MiB of lessons in them", source.name);
         Err(Mistake::new(cause, "shorten it: `seeds` and `random` can stand for many cases"))
     }
+}
+
+/// The JSON Schema of lab files.
+pub fn schema() -> String {
+    let mut schema = schema::of::<LabFile>();
+    let mut lesson = schema::of_lessons();
+    // Each layer of a lab has only part of a lesson.
+    ["$schema", "required"].iter().for_each(|key| _ = lesson.remove(*key));
+    schema.insert("definitions".into(), serde_json::json!({ "lesson": lesson }));
+    schema::text(&schema)
 }
 
 pub fn flaw(source: &Source, span: Range<usize>, mistake: Mistake) -> Diagnostic {

@@ -8,12 +8,13 @@ use std::path::Path;
 
 use include_dir::{Dir, include_dir};
 use itertools::Itertools;
-use toml::{Table, Value};
+use toml::{Spanned, Table, Value};
 
+use super::intake::item::{SOURCE_EXTENSIONS, file_name, has_extension};
 use crate::lesson::{Diagnostic, FileKind, Flaw, Lesson, Marking, Overrides, Source};
 use crate::model::words::{self, Mistake};
-pub use file::Visibility;
 use file::{CaseFile, Count, LabFile, TestFile};
+pub use file::{OtherLanguage, Visibility, schema};
 use hint::Hint;
 
 /// Laid out as `NN-id.toml`: the numbers give the order.
@@ -28,6 +29,8 @@ pub struct Lab {
     pub title: String,
     pub summary: String,
     pub handout: String,
+    /// Each with the extension of its files.
+    pub languages: Vec<(String, OtherLanguage)>,
     /// What the tests that were left out of this copy are worth.
     pub withheld_points: u32,
     /// There is at least one.
@@ -104,6 +107,11 @@ impl Lab {
             title: words::clean_line(file.title.as_deref().unwrap_or(spec.name)),
             summary: words::clean_line(file.summary.as_deref().unwrap_or(spec.summary)),
             handout: words::clean(file.handout.as_deref().unwrap_or_default()),
+            languages: file
+                .language
+                .iter()
+                .map(|(key, language)| read_language(key, language, &source))
+                .try_collect()?,
             withheld_points: file.hidden_points.map_or(0, |Count(points)| points),
             source,
             tests,
@@ -113,6 +121,16 @@ impl Lab {
     /// A lesson that shows which problem the lab is about.
     pub fn sample(&self) -> &Lesson {
         &self.tests[0].cases[0].lesson
+    }
+
+    /// Those of the source files that it marks.
+    pub fn extensions(&self) -> Vec<&str> {
+        SOURCE_EXTENSIONS.into_iter().chain(self.languages.iter().map(|(extension, _)| extension.as_str())).collect()
+    }
+
+    pub fn language_of(&self, file: &Path) -> Option<&OtherLanguage> {
+        let found = self.languages.iter().find(|(extension, _)| has_extension(&file_name(file), &[extension]));
+        found.map(|(_, language)| language)
     }
 
     pub fn points(&self) -> u32 {
@@ -191,6 +209,27 @@ impl Case {
         let hint = file.hint.as_ref().or(test.hint.as_ref()).map(|text| Hint::read(text, topics, &lesson));
         Ok(Case { hint: hint.transpose().map_err(|flaw| source.diagnose(&flaw))?, lesson })
     }
+}
+
+fn read_language(
+    key: &Spanned<String>,
+    language: &OtherLanguage,
+    source: &Source,
+) -> Result<(String, OtherLanguage), Diagnostic> {
+    let extension = key.get_ref().trim_start_matches('.').to_lowercase();
+    let is_package = |name: &String| {
+        name.starts_with(char::is_alphanumeric) && name.chars().all(|c| c.is_ascii_alphanumeric() || "+-.".contains(c))
+    };
+    let (cause, remedy) = if extension.is_empty() || !extension.chars().all(char::is_alphanumeric) {
+        ("this is not the extension of a file", "write it as in [language.c]")
+    } else if SOURCE_EXTENSIONS.contains(&extension.as_str()) {
+        ("Python and Java are built in", "remove this table")
+    } else if !language.packages.iter().all(is_package) {
+        ("one of its `packages` is not a package's name", "write them as in [\"gcc\", \"make\"]")
+    } else {
+        return Ok((extension, language.clone()));
+    };
+    Err(file::flaw(source, key.span(), Mistake::new(cause, remedy)))
 }
 
 /// A lab that was made from a lesson may still have the teacher's solution, whose place the student's takes.

@@ -6,6 +6,7 @@ use itertools::Itertools;
 
 use crate::course::{Assignment, Marks};
 use crate::grade::assessment::{Assessment, Mark, Zero};
+use crate::grade::class::names::parts;
 use crate::grade::intake::item::{file_name, has_extension};
 use crate::grade::intake::workspace::Workspace;
 use crate::grade::lab::Visibility;
@@ -70,11 +71,6 @@ pub fn compare_signatures(assessments: &mut [Assessment]) {
             assessments[place].warn(sentence);
         }
     }
-}
-
-fn parts(name: &str) -> Vec<String> {
-    let name = name.to_lowercase().replace('ς', "σ");
-    name.split(|c: char| !c.is_alphanumeric()).filter(|part| !part.is_empty()).map(String::from).collect()
 }
 
 fn read(assignment: &Assignment, workspace: &Workspace, file: &Path) -> Result<Marks, String> {

@@ -12,8 +12,7 @@ use std::thread;
 
 use itertools::Itertools;
 
-use super::assessment::{Assessment, Zero};
-use super::intake::item::SOURCE_EXTENSIONS;
+use super::assessment::{Assessment, Digest, Zero};
 use super::intake::submission::Submission;
 use super::intake::workspace::Workspace;
 use super::lab::Lab;
@@ -22,7 +21,7 @@ use crate::course::Assignment;
 use crate::lesson::Diagnostic;
 use crate::lesson::library::catalogue;
 use crate::model::words::{self, Mistake};
-use crate::program::Trust;
+use crate::program::{Runner, Trust};
 pub use answers::compare_signatures;
 
 /// What the students were set.
@@ -35,7 +34,15 @@ impl Task {
     /// A bare id that names a lab means the lab.
     pub fn find(name: &Path, trust: Trust) -> Result<Task, Diagnostic> {
         if Lab::is_called(name) {
-            return Lab::find(name).map(Task::Lab);
+            let lab = Lab::find(name)?;
+            if !lab.languages.is_empty() && !Runner::is_allowed(trust) {
+                let cause = format!(
+                    "{} has commands that build and run programs, and they cannot be confined here",
+                    lab.source.name
+                );
+                return Err(Mistake::new(cause, "read them under [language], and add --trust").into());
+            }
+            return Ok(Task::Lab(lab));
         }
         let is_near_lab = words::closest(&name.to_string_lossy(), Lab::ids()).is_some();
         match Assignment::find(name, trust) {
@@ -61,10 +68,26 @@ impl Task {
         Ok(self)
     }
 
-    pub fn extensions(&self) -> &'static [&'static str] {
+    pub fn extensions(&self) -> Vec<&str> {
         match self {
-            Task::Lab(_) => &SOURCE_EXTENSIONS,
-            Task::Answers(_) => &answers::EXTENSIONS,
+            Task::Lab(lab) => lab.extensions(),
+            Task::Answers(_) => answers::EXTENSIONS.into(),
+        }
+    }
+
+    pub fn max_score(&self) -> Result<u32, Diagnostic> {
+        Ok(match self {
+            Task::Lab(lab) => lab.points(),
+            Task::Answers(assignment) => assignment.blank()?.marks.iter().map(|mark| mark.max_score).sum(),
+        })
+    }
+
+    /// It differs between tasks that could give the same work different marks.
+    pub fn digest(&self) -> Digest {
+        match self {
+            Task::Lab(lab) => Digest::of(lab.tests.iter().map(|test| &test.name).chain([&lab.source.text])),
+            Task::Answers(Assignment::Lesson(lesson)) => Digest::of([&lesson.source.text]),
+            Task::Answers(Assignment::OwnSheet(kind)) => Digest::of([kind.to_string()]),
         }
     }
 }
@@ -107,7 +130,17 @@ impl Marker<'_> {
             let remedy = "check that the temporary folder (TMPDIR) exists and has room";
             Mistake::new(format!("cannot unpack the work of {}: {error}", submission.name), remedy)
         })?;
-        let mut assessment = Assessment::blank(submission);
+        let work = Digest::of(
+            workspace.contents().chain([format!("{:?}", (&submission.name, submission.is_late)).into_bytes()]),
+        );
+        if let Some(earlier) = self
+            .feedback
+            .filter(|_| submission.is_from_class)
+            .and_then(|feedback| feedback.resume(&submission.slug, work))
+        {
+            return Ok(earlier);
+        }
+        let mut assessment = Assessment { work, ..Assessment::blank(submission) };
         assessment.remarks.extend_from_slice(&submission.remarks);
         let student_folder = self.feedback.map(|feedback| feedback.student_folder(&submission.slug));
         match self.task {
@@ -126,14 +159,12 @@ impl Marker<'_> {
         // What was left out or passed over may have been the work.
         let doubt = assessment.warnings.first().filter(|_| matches!(self.task, Task::Lab(_)));
         if let Some(cause) = workspace.remarks.first().or(submission.warnings.first()).or(doubt)
-            && assessment.score() == 0
+            && assessment.earned() == 0
             && !matches!(assessment.zero, Some(Zero::Packaging(_)))
         {
             assessment.zero = Some(Zero::Packaging(cause.clone()));
         }
-        if let Some(student_folder) = student_folder {
-            student_folder.keep_assessment(&assessment);
-        }
+        self.feedback.inspect(|feedback| feedback.keep_assessment(&assessment));
         Ok(assessment)
     }
 }

@@ -1,6 +1,6 @@
 //! Marks the program of a submission against a lab.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use itertools::Itertools;
@@ -15,6 +15,8 @@ use crate::grade::lab::{Lab, Test, Visibility};
 use crate::grade::report::feedback::StudentFolder;
 use crate::lesson::Cause;
 use crate::model::words::Mistake;
+use crate::program::languages::NotReady;
+use crate::program::languages::other::{self, Built};
 use crate::program::sandbox::Confinement;
 use crate::program::{Limits, Runner};
 
@@ -31,10 +33,10 @@ pub fn mark(
     let Choice { file, doubt } = choose(lab, workspace);
     doubt.iter().for_each(|doubt| assessment.warn(doubt.clone()));
     let opened = match file {
-        Ok(file) => open(workspace, file)?.map(|runner| (file, runner)),
+        Ok(file) => open(lab, workspace, file)?.map(|opened| (file, opened)),
         Err(sentence) => Err(sentence),
     };
-    let (file, runner) = match opened {
+    let (file, Opened { runner, program, needed }) = match opened {
         Ok(opened) => opened,
         Err(sentence) => {
             assessment.marks = lab.tests.iter().map(|test| test.mark(0, Some(sentence.clone()))).collect();
@@ -49,7 +51,8 @@ pub fn mark(
         assessment.marks.push(match result {
             Ok(sentence) => test.mark(test.points, sentence.clone()),
             Err(failure) => {
-                let mut mark = Mark { cause: Some(failure.cause.clone()), ..test.mark(0, Some(failure.message())) };
+                let program_fault = failure.cause.program_fault().map(ToString::to_string);
+                let mut mark = Mark { program_fault, ..test.mark(0, Some(failure.message())) };
                 // Time adds up over all the tests, so no one run shows that it ran out.
                 if let Some(student_folder) = student_folder.filter(|_| !is_out_of_time) {
                     let replay = || shown_by(failure, &outcomes)?.replay(&test.name);
@@ -59,14 +62,15 @@ pub fn mark(
             }
         });
     }
-    let never_runs = assessment.marks.iter().all(|mark| mark.program_fault().is_some());
+    let never_runs = assessment.marks.iter().all(|mark| mark.program_fault.is_some());
     if never_runs {
         let reason = assessment.marks.iter().find(|mark| !mark.is_hidden()).map(|mark| mark.message().to_string());
         let reason = reason.unwrap_or_else(|| "The program fails in every test.".to_string());
         assessment.zero = Some(Zero::NeverRan(reason.clone()));
         assessment.remarks.push(reason);
     }
-    assessment.program = student_folder.and_then(|student_folder| student_folder.keep_program(workspace, file));
+    assessment.program =
+        student_folder.and_then(|student_folder| student_folder.keep_program(workspace, &program, &needed));
     Ok(())
 }
 
@@ -114,15 +118,34 @@ impl Test {
     }
 }
 
-/// The outer error is a missing Python or JDK. The inner one is a sentence on an executable that does not start.
-fn open(workspace: &Workspace, file: &Path) -> Result<Result<Runner, String>, Mistake> {
-    let (path, is_source) = (workspace.path().join(file), has_extension(&file_name(file), &SOURCE_EXTENSIONS));
+struct Opened {
+    runner: Runner,
+    /// What `--program` takes. For a language of the lab's own, it is the script that starts what was built.
+    program: PathBuf,
+    /// The files without which it may not run.
+    needed: Vec<PathBuf>,
+}
+
+/// The outer error is a missing Python, JDK or compiler. The inner one is a sentence on a program that does not start.
+fn open(lab: &Lab, workspace: &Workspace, file: &Path) -> Result<Result<Opened, String>, Mistake> {
+    let (mut program, extensions) = (file.to_owned(), lab.extensions());
+    let is_needed =
+        |other: &&PathBuf| other.extension() == file.extension() || has_extension(&file_name(other), &extensions);
+    let mut needed = workspace.files.iter().filter(is_needed).cloned().collect_vec();
+    if let Some(language) = lab.language_of(file) {
+        match other::build(workspace.path(), file, language.build.as_deref(), &language.run) {
+            Ok(Built { script, files }) => (program, needed) = (script, files),
+            Err(NotReady::Faulty(mistake)) => return Ok(Err(format!("Nothing was marked: {mistake}."))),
+            Err(NotReady::Missing(mistake)) => return Err(mistake),
+        }
+    }
+    let (path, is_source) = (workspace.path().join(&program), has_extension(&file_name(&program), &SOURCE_EXTENSIONS));
     // Zips and learning platforms drop this permission.
     #[cfg(unix)]
     let _ = std::fs::set_permissions(&path, std::os::unix::fs::PermissionsExt::from_mode(0o755));
     let limits = Limits { slow_replies: Some(MOST_SLOW_TIME), ..Limits::default() };
     match Runner::open(&path, limits, Confinement::ToFolder(workspace.path().to_owned())) {
         Err(mistake) if !is_source => Ok(Err(format!("Nothing was marked: {mistake}."))),
-        opened => opened.map(Ok),
+        opened => opened.map(|runner| Ok(Opened { runner, program, needed })),
     }
 }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 
-use crate::grade::intake::item::{SOLUTION, SOURCE_EXTENSIONS, file_name, has_extension, stem};
+use crate::grade::intake::item::{SOLUTION, file_name, has_extension, stem};
 use crate::grade::intake::workspace::{Workspace, listed, shown};
 use crate::grade::lab::Lab;
 use crate::grade::lab::starter::Language;
@@ -31,17 +31,20 @@ struct Program<'a> {
 }
 
 pub fn choose<'a>(lab: &Lab, workspace: &'a Workspace) -> Choice<'a> {
-    let all = workspace.files.iter().filter_map(|file| Program::read(workspace, file)).collect_vec();
+    let all = workspace.files.iter().filter_map(|file| Program::read(lab, workspace, file)).collect_vec();
     let untouched = [String::new(), Language::Python.program(lab), Language::Java.program(lab)];
     let written = narrowed(all.iter().collect(), |one| !untouched.iter().any(|text| one.has_text(text)));
     let best = likeliest(written.clone());
     let files = best.iter().map(|one| one.file).collect_vec();
-    let file = workspace.only(&files, "program (a .py file, a .java file or an executable)");
+    let kinds = lab.extensions().iter().map(|extension| format!("a .{extension} file")).join(", ");
+    let file = workspace.only(&files, &format!("program ({kinds} or an executable)"));
     match best[..] {
         [] => Choice { file, doubt: None },
         [only] if only.has_text("") => {
             Choice { file: Err(format!("Nothing to mark: {} is empty.", shown(only.file))), doubt: None }
         }
+        // The lab's own command says which of the other files it takes.
+        [only] if only.is_solution() && lab.language_of(only.file).is_some() => Choice { file, doubt: None },
         [only] => Choice { file, doubt: doubt(only, &written) },
         _ => Choice { doubt: file.clone().err(), file },
     }
@@ -94,9 +97,9 @@ fn imports<'a>(programs: &[&'a Program]) -> HashSet<&'a str> {
 }
 
 impl<'a> Program<'a> {
-    fn read(workspace: &Workspace, file: &'a PathBuf) -> Option<Program<'a>> {
+    fn read(lab: &Lab, workspace: &Workspace, file: &'a PathBuf) -> Option<Program<'a>> {
         let (name, mut head) = (file_name(file), Vec::new());
-        let is_source = has_extension(&name, &SOURCE_EXTENSIONS);
+        let is_source = has_extension(&name, &lab.extensions());
         let most_bytes = if is_source { MOST_SOURCE_BYTES } else { 4 };
         _ = File::open(workspace.path().join(file)).and_then(|file| file.take(most_bytes).read_to_end(&mut head));
         let is_executable =

@@ -6,12 +6,13 @@ use itertools::Itertools;
 use quick_junit::{NonSuccessKind, Property, Report, TestCase, TestCaseStatus, TestSuite};
 use serde_json::{Value, json};
 
+use super::similar::Similar;
 use super::text;
 use crate::grade::assessment::{Assessment, Mark};
 use crate::grade::lab::{Lab, Visibility};
 use crate::model::words::cell;
 
-pub fn json(assessments: &[Assessment], out: &mut impl Write) -> io::Result<()> {
+pub fn json(assessments: &[Assessment], similar: Option<&[Similar]>, out: &mut impl Write) -> io::Result<()> {
     let test = |mark: &Mark| {
         let replay = mark.replay.as_ref().map(|replay| replay.to_string_lossy());
         present(json!({
@@ -21,12 +22,20 @@ pub fn json(assessments: &[Assessment], out: &mut impl Write) -> io::Result<()> 
     };
     let submission = |assessment: &Assessment| {
         present(json!({
-            "name": assessment.name, "id": assessment.id, "score": assessment.score(), "max_score": assessment.max_score(),
-            "remarks": assessment.remarks, "program": assessment.program.as_ref().map(|program| program.to_string_lossy()),
+            "name": assessment.name, "id": assessment.id, "score": number(assessment.score()), "max_score": assessment.max_score(),
+            "remarks": assessment.all_remarks(), "program": assessment.program.as_ref().map(|program| program.to_string_lossy()),
             "tests": assessment.marks.iter().map(test).collect_vec(),
         }))
     };
-    writeln!(out, "{:#}", json!({ "submissions": assessments.iter().map(submission).collect_vec() }))
+    let pair = |pair: &Similar| json!({ "names": pair.names, "similarity": pair.similarity });
+    let (submissions, similar) =
+        (assessments.iter().map(submission).collect_vec(), similar.map(|pairs| pairs.iter().map(pair).collect_vec()));
+    writeln!(out, "{:#}", present(json!({ "submissions": submissions, "similar": similar })))
+}
+
+/// A whole score has no decimal point.
+fn number(score: f64) -> Value {
+    if score.fract() == 0.0 { (score as u64).into() } else { score.into() }
 }
 
 /// Without the fields that do not apply.
@@ -47,7 +56,7 @@ pub fn csv(assessments: &[Assessment], out: &mut impl Write) -> io::Result<()> {
     let heads = ["name", "id", "score", "max_score", "percent"].into_iter().chain(tests.iter().copied());
     table.write_record(heads.chain(["remarks"]).map(cell))?;
     for assessment in assessments {
-        let who = [cell(assessment.bare_name()), cell(assessment.id.as_deref().unwrap_or_default())];
+        let who = [cell(assessment.student().bare_name()), cell(assessment.id.as_deref().unwrap_or_default())];
         let totals = [
             assessment.score().to_string(),
             assessment.max_score().to_string(),
@@ -56,7 +65,9 @@ pub fn csv(assessments: &[Assessment], out: &mut impl Write) -> io::Result<()> {
         let score =
             |test: &&str| assessment.marks.iter().find(|mark| mark.name == *test).map(|mark| mark.score.to_string());
         let scores = tests.iter().map(|test| score(test).unwrap_or_default());
-        table.write_record(who.into_iter().chain(totals).chain(scores).chain([cell(&assessment.remarks.join(" "))]))?;
+        table.write_record(
+            who.into_iter().chain(totals).chain(scores).chain([cell(&assessment.all_remarks().join(" "))]),
+        )?;
     }
     table.flush()
 }
@@ -65,11 +76,11 @@ pub fn junit(assessments: &[Assessment], out: &mut impl Write) -> io::Result<()>
     let mut report = Report::new("jeton");
     for assessment in assessments {
         let mut suite = TestSuite::new(assessment.name.as_str());
-        let totals = [("score", assessment.score()), ("max_score", assessment.max_score())];
+        let totals = [("score", assessment.score()), ("max_score", assessment.max_score().into())];
         suite.add_properties(totals.map(|(name, points)| Property::new(name, points.to_string())));
         suite.add_test_cases(assessment.marks.iter().map(|mark| test_case(assessment, mark)));
-        if !assessment.remarks.is_empty() {
-            suite.set_system_out(assessment.remarks.join("\n"));
+        if !assessment.all_remarks().is_empty() {
+            suite.set_system_out(assessment.all_remarks().join("\n"));
         }
         report.add_test_suite(suite);
     }
@@ -103,7 +114,7 @@ pub fn gradescope(assessment: &Assessment, out: &mut impl Write) -> io::Result<(
     };
     let visible = assessment.marks.iter().filter(|mark| !mark.is_hidden());
     let subtotal = subtotal(visible.clone().map(|mark| mark.score).sum(), visible.map(|mark| mark.max_score).sum());
-    let output = [&subtotal].into_iter().chain(&assessment.remarks).join("\n");
+    let output = [subtotal].into_iter().chain(assessment.all_remarks()).join("\n");
     writeln!(out, "{:#}", results(assessment.score(), &output, assessment.marks.iter().map(test).collect()))
 }
 
@@ -113,7 +124,7 @@ pub fn gradescope_unmarked(lab: &Lab) -> String {
     let output = subtotal(0, visible.map(|test| test.points).sum())
         + "\nNothing was marked: the autograder did not finish. Check that you handed in only your own work. \
            If you did, tell your teacher, who can see the cause.";
-    format!("{:#}\n", results(0, &output, Vec::new()))
+    format!("{:#}\n", results(0.0, &output, Vec::new()))
 }
 
 /// Gradescope shows students no total while any test is hidden.
@@ -121,9 +132,9 @@ fn subtotal(score: u32, max_score: u32) -> String {
     format!("Visible tests: {score}/{max_score}.")
 }
 
-fn results(score: u32, output: &str, tests: Vec<Value>) -> Value {
+fn results(score: f64, output: &str, tests: Vec<Value>) -> Value {
     json!({
-        "score": score,
+        "score": number(score),
         "output": output,
         "output_format": "text",
         "test_output_format": "text",

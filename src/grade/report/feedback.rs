@@ -8,9 +8,10 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use super::text;
-use crate::grade::assessment::{Assessment, Mark, Secrecy};
-use crate::grade::intake::item::{SOURCE_EXTENSIONS, STAMP, file_name, has_extension, is_feedback};
+use super::records::Record;
+use super::{data, text};
+use crate::grade::assessment::{Assessment, Digest, Mark, Secrecy};
+use crate::grade::intake::item::{STAMP, file_name, has_extension, is_feedback};
 use crate::grade::intake::submission::{HIDDEN_FOLDER, Submission, slug};
 use crate::grade::intake::workspace::Workspace;
 use crate::lesson::write::save::{self, IfExists};
@@ -19,10 +20,15 @@ use crate::model::words::{self, Mistake};
 const FEEDBACK: &str = "feedback.txt";
 const PROGRAM: &str = "program";
 const SUMMARY: &str = "summary.txt";
+const TABLE: &str = "marks.csv";
+const SOURCES: &str = "_sources";
 
 pub struct Feedback {
     folder: PathBuf,
     secrecy: Secrecy,
+    task: Digest,
+    /// The last marking wrote no summary.
+    was_interrupted: bool,
     failure: OnceLock<Mistake>,
 }
 
@@ -35,19 +41,54 @@ pub struct StudentFolder<'a> {
 
 impl Feedback {
     /// Refuses a folder that holds anything but earlier feedback, as it would write over a student's own files.
-    pub fn create(folder: &Path, secrecy: Secrecy) -> Result<Feedback, Mistake> {
+    pub fn create(folder: &Path, secrecy: Secrecy, task: Digest) -> Result<Feedback, Mistake> {
         if !is_feedback(folder) && entries(folder).next().is_some() {
             let cause = format!("{} holds files that `jeton grade` did not write", folder.display());
             return Err(Mistake::new(cause, "give --out a new or empty folder"));
         }
-        let (feedback, stamp) =
-            (Feedback { folder: folder.to_owned(), secrecy, failure: OnceLock::new() }, folder.join(STAMP));
+        let (stamp, was_interrupted) = (folder.join(STAMP), !folder.join(SUMMARY).exists());
+        let feedback = Feedback { folder: folder.to_owned(), secrecy, task, was_interrupted, failure: OnceLock::new() };
         match write(&stamp, "") {
             Err(error) if !is_full(&error) => return Err(failure(&stamp, &error)),
             outcome => _ = feedback.note(&stamp, outcome),
         }
         _ = fs::remove_file(folder.join(SUMMARY));
+        _ = fs::remove_dir_all(folder.join(SOURCES));
         Ok(feedback)
+    }
+
+    /// What an interrupted marking gave the same work, by the same tests.
+    pub fn resume(&self, slug: &str, work: Digest) -> Option<Assessment> {
+        let record = self.was_interrupted.then(|| Record::read(&self.folder, slug))??;
+        let is_same = (record.task, record.secrecy, record.assessment.work) == (self.task, self.secrecy, work);
+        is_same.then_some(record.assessment)
+    }
+
+    pub fn folder_of(&self, slug: &str) -> PathBuf {
+        self.folder.join(slug)
+    }
+
+    pub fn program_folder(&self, slug: &str) -> PathBuf {
+        self.folder_of(slug).join(PROGRAM)
+    }
+
+    pub fn keep_source(&self, path: &[&str], text: &str) {
+        let file = self.folder.join(SOURCES).join(PathBuf::from_iter(path));
+        self.note(&file, make_parent(&file).and_then(|()| fs::write(&file, text)));
+    }
+
+    /// Writes the student's `feedback.txt`, whose paths start from their own folder, and then the record of the marks.
+    pub fn keep_assessment(&self, assessment: &Assessment) {
+        let (home, mut shown) = (self.folder_of(&assessment.slug), assessment.clone());
+        shown.conceal();
+        shown.move_paths(|path| path.strip_prefix(&home).unwrap_or(path).to_owned());
+        self.keep(&home.join(FEEDBACK), &text::report(&[shown]));
+        // Work whose feedback may be incomplete must be marked again.
+        let record =
+            self.failure.get().is_none().then(|| Record::new(&self.folder, self.task, self.secrecy, assessment));
+        if let Some(json) = record.and_then(|record| serde_json::to_string(&record).ok()) {
+            self.keep(&Record::path(&self.folder, &assessment.slug), &json);
+        }
     }
 
     /// It starts empty of an earlier marking, which may no longer be true.
@@ -73,15 +114,18 @@ impl Feedback {
         marked
     }
 
-    /// Writes the summary. An error is the first file of all that could not be written.
-    pub fn finish(self, assessments: &[Assessment]) -> Result<(), Mistake> {
+    /// Writes the marks of the class and its summary. An error is the first file of all that could not be written.
+    pub fn finish(&self, class: &[Assessment], appendix: &str) -> Result<(), Mistake> {
         _ = fs::remove_dir(self.folder.join(HIDDEN_FOLDER));
-        self.keep(&self.folder.join(SUMMARY), &text::summary(assessments));
-        self.failure.into_inner().map_or(Ok(()), Err)
+        let (file, mut table) = (self.folder.join(TABLE), Vec::new());
+        self.note(&file, data::csv(class, &mut table).and_then(|()| save::write(&file, &table, IfExists::Replace)));
+        self.keep(&self.folder.join(SUMMARY), &(text::summary(class) + appendix));
+        self.failure.get().cloned().map_or(Ok(()), Err)
     }
 
     /// Leaves what a teacher has added.
     fn clear(&self, slug: &str) {
+        _ = fs::remove_file(Record::path(&self.folder, slug));
         for folder in [self.folder.join(slug), self.folder.join(HIDDEN_FOLDER).join(slug)] {
             for path in entries(&folder) {
                 match file_name(&path).as_str() {
@@ -123,8 +167,8 @@ impl StudentFolder<'_> {
         self.feedback.keep(&file, &text()?).map(|()| file)
     }
 
-    /// Copies the program with the source files that it may use, and returns where it is.
-    pub fn keep_program(&self, workspace: &Workspace, program: &Path) -> Option<PathBuf> {
+    /// Copies the program with those of these files that lie beside or under it, and returns where it is.
+    pub fn keep_program(&self, workspace: &Workspace, program: &Path, needed: &[PathBuf]) -> Option<PathBuf> {
         let (home, copies) = (program.parent().unwrap_or(program), self.open.join(PROGRAM));
         // Under a name that can be printed, and so typed.
         let copy_of = |file: &Path| {
@@ -135,11 +179,7 @@ impl StudentFolder<'_> {
                 .map(|part| words::clean(&part.to_string_lossy().replace(['\r', '\n'], " ")));
             Some(copies.join(PathBuf::from_iter(parts)))
         };
-        let is_source = |file: &Path| {
-            file.extension() == program.extension() || has_extension(&file_name(file), &SOURCE_EXTENSIONS)
-        };
-        let needed = workspace.files.iter().filter(|file| is_source(file));
-        for (file, copy) in needed.filter_map(|file| Some((file, copy_of(file)?))) {
+        for (file, copy) in needed.iter().filter_map(|file| Some((file, copy_of(file)?))) {
             let outcome = make_parent(&copy).and_then(|()| fs::copy(workspace.path().join(file), &copy));
             if self.feedback.note(&copy, outcome).is_none() {
                 // Half a program would fail for a reason that is not the student's.
@@ -148,16 +188,6 @@ impl StudentFolder<'_> {
             }
         }
         copy_of(program)
-    }
-
-    /// Its paths start from the student's own folder.
-    pub fn keep_assessment(&self, assessment: &Assessment) {
-        let mut assessment = assessment.clone();
-        assessment.conceal();
-        for path in assessment.marks.iter_mut().filter_map(|mark| mark.replay.as_mut()).chain(&mut assessment.program) {
-            *path = path.strip_prefix(&self.open).unwrap_or(path).to_owned();
-        }
-        self.feedback.keep(&self.open.join(FEEDBACK), &text::report(&[assessment]));
     }
 }
 

@@ -2,4 +2,7 @@
 
 pub mod data;
 pub mod feedback;
+pub mod records;
+pub mod similar;
 pub mod text;
+pub mod upload;

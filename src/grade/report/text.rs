@@ -24,7 +24,7 @@ pub fn report(assessments: &[Assessment]) -> String {
 
 fn assessment(assessment: &Assessment, is_shown: impl Fn(&Mark) -> bool) -> String {
     let mut lines = vec![format!("{}: {}/{}", assessment.name, assessment.score(), assessment.max_score())];
-    lines.extend(assessment.remarks.iter().map(|remark| wrapped("  ", remark)));
+    lines.extend(assessment.all_remarks().iter().map(|remark| wrapped("  ", remark)));
     let quoted = assessment
         .marks
         .iter()
@@ -66,7 +66,7 @@ pub fn summary(assessments: &[Assessment]) -> String {
         |is_counted: fn(&Assessment) -> bool| assessments.iter().filter(|assessment| is_counted(assessment)).count();
     let mean = assessments.iter().map(Assessment::percent).sum::<f64>() / assessments.len().max(1) as f64;
     let (full, none) =
-        (count(|assessment| assessment.score() == assessment.max_score()), count(|assessment| assessment.score() == 0));
+        (count(|assessment| assessment.percent() == 100.0), count(|assessment| assessment.score() == 0.0));
     let size = words::count(assessments.len(), "submission");
     let mut lines = vec![format!("{size}: mean {mean:.1}%, {full} with full marks, {none} with none.")];
     let lost = assessments
@@ -89,8 +89,7 @@ fn zeros(assessments: &[Assessment]) -> Vec<String> {
             Some(Zero::NeverRan(sentence)) => (&mut never_ran, sentence),
             None => continue,
         };
-        let id = assessment.id.as_ref().map(|id| format!(" ({id})")).unwrap_or_default();
-        lines.push(format!("  {}{id}: {sentence}", assessment.bare_name()));
+        lines.push(format!("  {}: {sentence}", assessment.student().name_and_id()));
     }
     let lists = [("Zeros from packaging:", packaging), ("Zeros from a program that fails in every test:", never_ran)];
     let lists = lists.into_iter().filter(|(_, lines)| !lines.is_empty());

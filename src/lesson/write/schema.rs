@@ -1,15 +1,24 @@
 //! The JSON Schema of lesson files, by which editors complete them. It is made from the types in `file`.
 
 use schemars::generate::SchemaSettings;
+use schemars::{JsonSchema, Schema};
 use serde_json::{Map, Value, json};
 
 use crate::algorithms;
 use crate::lesson::parse::file::LessonFile;
 use crate::model::{OptionKind, OptionSpec};
 
-pub fn text() -> String {
+pub fn text(schema: &Schema) -> String {
+    format!("{:#}\n", schema.as_value())
+}
+
+pub fn of<T: JsonSchema>() -> Schema {
     let settings = SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true);
-    let mut schema = settings.into_generator().into_root_schema_for::<LessonFile>();
+    settings.into_generator().into_root_schema_for::<T>()
+}
+
+pub fn of_lessons() -> Schema {
+    let mut schema = of::<LessonFile>();
     let options = algorithms::all().map(|entry| {
         let known: Map<_, _> = entry.spec.options.iter().map(|spec| (spec.name.to_string(), option(spec))).collect();
         json!({
@@ -18,7 +27,7 @@ pub fn text() -> String {
         })
     });
     schema.insert("allOf".into(), options.collect());
-    format!("{:#}\n", schema.as_value())
+    schema
 }
 
 fn option(spec: &OptionSpec) -> Value {

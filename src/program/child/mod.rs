@@ -11,6 +11,7 @@ pub mod purity;
 mod unix;
 
 use std::io;
+use std::path::Path;
 use std::process::{ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
@@ -64,10 +65,10 @@ impl Child {
     pub fn start(launch: &Launch, seed: u64) -> Result<Child, Mistake> {
         // A file that was just written stays busy while another thread's child, not yet started, still has it open.
         let is_busy = |error: &io::Error| error.kind() == io::ErrorKind::ExecutableFileBusy;
-        let (mut attempt, mut retries) = (Child::spawn(launch, seed), 0..BUSY_ATTEMPTS);
+        let (mut attempt, mut retries) = (Child::spawn(launch, seed, None), 0..BUSY_ATTEMPTS);
         while attempt.as_ref().is_err_and(is_busy) && retries.next().is_some() {
             std::thread::sleep(TICK);
-            attempt = Child::spawn(launch, seed);
+            attempt = Child::spawn(launch, seed, None);
         }
         attempt.map_err(|error| {
             Mistake::new(
@@ -78,9 +79,10 @@ impl Child {
         })
     }
 
-    fn spawn(launch: &Launch, seed: u64) -> io::Result<Child> {
-        let scratch = launch.is_confined.then(PrivateFolder::new).transpose()?;
-        let scratch_path = scratch.as_ref().map(PrivateFolder::path);
+    /// A confined child may write in `writable`, or else in a folder that ends with it.
+    pub fn spawn(launch: &Launch, seed: u64, writable: Option<&Path>) -> io::Result<Child> {
+        let scratch = (launch.is_confined && writable.is_none()).then(PrivateFolder::new).transpose()?;
+        let scratch_path = writable.or(scratch.as_ref().map(PrivateFolder::path));
         let mut command = launch.command(scratch_path);
         command.env("JETON_SEED", seed.to_string()).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let process = Process::spawn(command, launch, scratch_path)?;
@@ -103,6 +105,23 @@ impl Child {
         let reply = reader.read(&self.received.out[..end], &printed);
         self.received.out.drain(..end);
         reply
+    }
+
+    /// Lets it run to its end, within the limits of one reply. Returns what it printed on standard error.
+    pub fn finish(mut self) -> Result<(ExitStatus, String), Mistake> {
+        let (mut meter, mut looked) = (Meter::default(), Instant::now());
+        loop {
+            let status = self.process.status();
+            self.process.transfer(&mut &[][..], &mut self.received, Duration::from_millis(5));
+            self.received.out.clear();
+            if let Some(status) = status {
+                return Ok((status, self.received.take_printed()));
+            }
+            if looked.elapsed() >= TICK {
+                looked = Instant::now();
+                meter.check(self.process.group(), &self.limits)?;
+            }
+        }
     }
 
     /// Returns the length of the line.

@@ -4,6 +4,7 @@ mod copy;
 mod files;
 mod java;
 mod java_sources;
+pub mod other;
 mod python;
 
 use std::io;
@@ -13,9 +14,9 @@ use super::Limits;
 use super::child::Launch;
 use super::sandbox::Confinement;
 pub(super) use copy::{sources, write_out};
-pub use files::KITS;
 use files::source;
-pub(super) use files::{NotReady, unprepared, unreadable};
+pub use files::{KITS, NotReady};
+pub(super) use files::{unprepared, unreadable};
 pub use java_sources::java_files_of;
 
 pub(super) fn prepare(path: &Path, limits: Limits, confinement: &Confinement) -> Result<Launch, NotReady> {

@@ -1,0 +1,7 @@
+//! What a teacher's spreadsheets say of a class, and what is done with the marks of a whole class.
+
+pub mod adjustments;
+pub mod gradebook;
+pub mod names;
+pub mod similarity;
+pub mod spreadsheet;
