@@ -24,7 +24,6 @@ use geometry::Geometry;
 use messages::Arrows;
 
 pub fn draw(run: &RunView, area: Rect, surface: &mut Surface) {
-    match std::env::var("PIC").as_deref() { Ok("m") => return super::sequence::draw(run, area, surface), Ok("w") => return super::figure::draw(run, area, surface), _ => {} } // TEMP
     let (theme, everyone) = (surface.theme, run.lesson.setup.roster.iter().collect_vec());
     let margin = lanes::name_width(run, &everyone) as u16 + 1;
     let stamps = Stamps::of(run);
