@@ -260,7 +260,7 @@ fn rampage(monkey: &mut Monkey, lesson: &Lesson, accepted: &mut BTreeSet<String>
     assert_eq!(tally.sent() + tally.copies, tally.delivered() + tally.lost + told.in_flight_count() as u64, "{story}");
     assert!(told.trace.records.is_sorted_by_key(|record| record.time), "{story}");
     for record in &told.trace.records {
-        for rule in record.call().iter().flat_map(|call| &call.reason.rules) {
+        for rule in record.call().iter().flat_map(|call| call.reason.rules.iter()) {
             let is_listed = lesson.setup.profile.rules.contains(rule) || Rule::CLOCKS.contains(rule);
             assert!(is_listed, "{rule:?} fired, and is not in the profile of\n{story}");
         }

@@ -41,7 +41,7 @@ pub fn pairs(programs: &[String], starters: &[String]) -> Vec<Pair> {
     for sharers in sharers.values().filter(|sharers| sharers.len() <= MOST_SHARERS) {
         let weight = weight(sharers.len(), programs.len());
         sharers.iter().for_each(|&place| totals[place] += weight);
-        sharers.iter().tuple_combinations().for_each(|(&a, &b)| *shared.entry([a, b]).or_insert(0) += weight);
+        sharers.iter().array_combinations().for_each(|[&a, &b]| *shared.entry([a, b]).or_insert(0) += weight);
     }
     let pair = |(programs @ [a, b], shared): ([usize; 2], u64)| Pair {
         programs,

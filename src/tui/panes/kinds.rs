@@ -47,10 +47,6 @@ impl Kinds {
         }
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &Kind> {
-        self.kinds.iter()
-    }
-
     /// The kind of a message and its values, from its label: `REQUEST 14`. The name of a kind is a label too.
     pub fn split<'l>(&self, label: &'l str) -> (&Kind, &'l str) {
         let values =
@@ -150,6 +146,6 @@ mod tests {
         assert_eq!(kinds.shortenings("ask again n=1"), ["ask again n=1", "aa n=1", "aa"]);
         assert_eq!(kinds.shortenings("ask n=1"), ["ask n=1", "ask n=1", "ask"]);
         assert_eq!(kinds.shortenings("forged 2"), ["forged 2"; 3]);
-        assert!(kinds.iter().map(|kind| kind.style).all_unique());
+        assert!(kinds.kinds.iter().map(|kind| kind.style).all_unique());
     }
 }

@@ -112,7 +112,7 @@ fn bellman_ford_finds_petgraphs_distances(seed: u64, most_processes: usize) {
 fn ghs_finds_petgraphs_tree(seed: u64, most_processes: usize) {
     let scene = Scene::draw(seed, most_processes, &["fifo"]);
     let (report, trial) = scene.run("ghs", &scene.starters);
-    let ends = |element| match element {
+    let ends = |element: Element<(), [u64; 3]>| match element {
         Element::Edge { weight: [_, a, b], .. } => vec![(a, b), (b, a)],
         Element::Node { .. } => vec![],
     };

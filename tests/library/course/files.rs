@@ -106,11 +106,11 @@ fn the_schema_says_of_every_table_whether_it_is_open_since_tombi_presumes_not() 
         schema.as_object().into_iter().flat_map(|fields| fields.values()).for_each(check);
         schema.as_array().into_iter().flatten().for_each(check);
     }
-    check(&schema::text().parse().unwrap());
+    check(&schema::text(&schema::of_lessons()).parse().unwrap());
 }
 
 #[test]
 fn the_shipped_schema_is_current() {
     let shipped = include_str!("../../../docs/lesson.schema.json").replace("\r\n", "\n");
-    assert!(shipped == schema::text(), "run `jeton schema > docs/lesson.schema.json`");
+    assert!(shipped == schema::text(&schema::of_lessons()), "run `jeton schema > docs/lesson.schema.json`");
 }
