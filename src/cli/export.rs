@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use clap::{Args, ValueHint};
 use strum::VariantArray;
 
+use super::lesson_args::HideArg;
 use super::{LessonArgs, Status, complain, printed, summary};
 use crate::engine::{Record, Report};
 use crate::export::{Format, Story};
@@ -26,6 +27,8 @@ Examples:
 pub struct Export {
     #[command(flatten)]
     lesson: LessonArgs,
+    #[command(flatten)]
+    hide: HideArg,
     /// svg, mermaid or shiviz [default: by the ending of --output (.svg, .mmd, .log), or else svg]
     #[arg(long, value_parser = format)]
     format: Option<Format>,
@@ -50,7 +53,8 @@ impl Export {
         }
         // One event past the format's limit is enough to know that the run is too large.
         let max_events = lesson.setup.max_events.min(format.most_events() as u64 + 1);
-        lesson.apply(Overrides { max_events: Some(max_events), ..Overrides::default() });
+        let hidden = self.hide.read(&lesson, &self.lesson.program)?;
+        lesson.apply(Overrides { max_events: Some(max_events), hidden, ..Overrides::default() });
         let mut log = Log::default();
         let run = Run::of(&lesson, 0, Some(&mut log))?;
         let (verdict, warning) = (run.verdict(), run.limit.clone());

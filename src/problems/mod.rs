@@ -35,10 +35,7 @@ pub fn all() -> impl Iterator<Item = &'static ProblemSpec> + Clone {
         graph::ALL,
         global::ALL,
         timing::ALL,
-        broadcast::ALL,
-        &[&register::SPEC],
-        replicated_log::ALL,
-        &[&custom::SPEC],
+        &[&broadcast::SPEC, &register::SPEC, &replicated_log::SPEC, &custom::SPEC],
     ];
     FAMILIES.iter().copied().flatten().copied()
 }

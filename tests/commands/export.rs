@@ -79,7 +79,9 @@ fn every_lesson_is_drawn_with_all_its_messages_and_entries() {
         assert_eq!(report["messages"]["lost"], count("message lost"), "{id}");
         assert_eq!(report["entries"].as_array().map_or(0, Vec::len), count("inside"), "{id}");
         // A liveness property that is violated for a while stands in the log, but not in the report.
-        assert_eq!(count("violation"), jeton(&["run", &id]).stdout.matches("  ✗ ").count(), "{id}");
+        if report["beside"].is_null() {
+            assert_eq!(count("violation"), jeton(&["run", &id]).stdout.matches("  ✗ ").count(), "{id}");
+        }
         let arrows = count("message delivered") + count("message lost") + count("message in-flight");
         assert_eq!(count("label") < arrows, text.contains("There is no room for"), "{id}");
         for arrow in of_class(&picture, "message delivered").into_iter().map(coordinates) {

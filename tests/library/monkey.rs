@@ -133,7 +133,9 @@ impl Monkey {
                     ParameterKind::Name => Datum::text(self.pick(&VALUES)),
                     ParameterKind::Stamp | ParameterKind::Count => Datum::number((self.few() * 9) as f64),
                 });
-                Action::Invoke(process, Invocation::new(operation, values.collect()))
+                let invocation = Invocation::new(operation, values.collect());
+                let ready = everyone.into_iter().find(|&one| engine.judge().is_ready(one, operation));
+                Action::Invoke(ready.filter(|_| self.one_in(2)).unwrap_or(process), invocation)
             }
             Verb::Choose => Action::Choose(process, 0),
             Verb::Forge => {

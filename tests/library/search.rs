@@ -8,6 +8,8 @@ mod wider;
 
 use std::ops::ControlFlow;
 
+use itertools::Itertools;
+
 use super::support::lesson;
 use jeton::check::{self, Counterexample, Finding, Gravity, Limit, Method, Verdict};
 use jeton::engine::Engine;
@@ -28,6 +30,15 @@ pub fn exhaust(lesson: &Lesson) -> Finding {
         assert_replays(lesson, found);
     }
     finding
+}
+
+/// The properties that a search breaks.
+pub fn broken(text: &str) -> String {
+    match exhaust(&lesson(text)).verdict {
+        Verdict::Violated(found) if found.cutoff.is_none() => found.properties().join(" "),
+        Verdict::Holds => String::new(),
+        _ => panic!("unfinished: {text}"),
+    }
 }
 
 fn assert_replays(original: &Lesson, found: &Counterexample) {

@@ -93,7 +93,9 @@ impl Algorithm for Raft {
 
     fn obsolescence(&self) -> Option<Obsolescence<State, Message>> {
         Some(|state, from, message| match (message, &state.role) {
-            (Message::Vote { term, .. } | Message::Appended { term, .. }, _) if *term != state.term => *term < state.term,
+            (Message::Vote { term, .. } | Message::Appended { term, .. }, _) if *term != state.term => {
+                *term < state.term
+            }
             (Message::Vote { granted, .. }, Role::Candidate { .. }) => !granted,
             (Message::Appended { success, index, .. }, Role::Leader { followers }) => {
                 *success && *index <= followers[from.slot()].matched

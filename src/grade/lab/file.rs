@@ -33,11 +33,11 @@ pub struct LabFile {
     pub hidden_points: Option<Count>,
     /// Languages besides Python and Java, each under the extension of its files.
     #[serde(default)]
-    #[schemars(with = "BTreeMap<String, OtherLanguage>", !default)]
+    #[schemars(with = "BTreeMap<String, OtherLanguage>")]
     pub language: BTreeMap<Spanned<String>, OtherLanguage>,
     /// What the lessons of all tests share.
     #[serde(default)]
-    #[schemars(schema_with = "lesson", !default)]
+    #[schemars(schema_with = "lesson")]
     pub lesson: Table,
     #[serde(default)]
     pub test: Vec<TestFile>,
@@ -138,15 +138,15 @@ pub struct TestFile {
     pub hint_for: Option<Vec<Spanned<String>>>,
     /// Merged over the lesson above it.
     #[serde(default)]
-    #[schemars(schema_with = "lesson", !default)]
+    #[schemars(schema_with = "lesson")]
     pub lesson: Table,
     /// How many the run sends, or [least, most].
     #[serde(default)]
-    #[schemars(schema_with = "messages", !default)]
+    #[schemars(schema_with = "messages")]
     pub messages: Option<Spanned<Value>>,
     /// Whom each process sends to.
     #[serde(default)]
-    #[schemars(with = "BTreeMap<String, Vec<u32>>", !default)]
+    #[schemars(with = "BTreeMap<String, Vec<u32>>")]
     pub contacts: ContactsFile,
     /// Variants, all of which must pass.
     #[serde(default)]
@@ -163,15 +163,15 @@ pub struct CaseFile {
     pub hint_for: Option<Vec<Spanned<String>>>,
     /// Merged over the lesson above it.
     #[serde(default)]
-    #[schemars(schema_with = "lesson", !default)]
+    #[schemars(schema_with = "lesson")]
     pub lesson: Table,
     /// How many the run sends, or [least, most].
     #[serde(default)]
-    #[schemars(schema_with = "messages", !default)]
+    #[schemars(schema_with = "messages")]
     pub messages: Option<Spanned<Value>>,
     /// Whom each process sends to.
     #[serde(default)]
-    #[schemars(with = "BTreeMap<String, Vec<u32>>", !default)]
+    #[schemars(with = "BTreeMap<String, Vec<u32>>")]
     pub contacts: ContactsFile,
 }
 

@@ -10,8 +10,6 @@ use super::atomic_broadcast;
 pub use super::atomic_broadcast::{DELIVERY, Event, INTEGRITY, Input};
 use crate::model::*;
 
-pub const ALL: &[&ProblemSpec] = &[&SPEC];
-
 pub const AGREEMENT: Property = Property::new("agreement", "What a correct process delivers, every correct one does.");
 pub const UNIFORM_AGREEMENT: Property =
     Property::new("uniform-agreement", "What any process but a traitor delivers, every correct one does.");

@@ -8,8 +8,6 @@ use std::sync::Arc;
 use super::election::LEADER;
 use crate::model::*;
 
-pub const ALL: &[&ProblemSpec] = &[&SPEC];
-
 pub const TOTAL_ORDER: Property =
     Property::new("total-order", "Of two applied logs, one is a prefix of the other, even if its process has crashed.");
 pub const INTEGRITY: Property =

@@ -9,6 +9,8 @@ use super::kinds::Kinds;
 use crate::tui::canvas::{Pane, Surface, Target, first_visible, fitted, row_of};
 use crate::tui::selection::Selection;
 
+const NARROW: u16 = 36;
+
 pub fn draw(run: &RunView, area: Rect, surface: &mut Surface) {
     let (engine, theme) = (run.engine, surface.theme);
     let kinds = Kinds::of(engine, theme);
@@ -23,7 +25,11 @@ pub fn draw(run: &RunView, area: Rect, surface: &mut Surface) {
         let letter = engine.letter(message);
         let this = Selection::Message(letter.number);
         let pointer = if run.is_selected(this) { '›' } else { ' ' };
-        let route = format!("{pointer}m{:<3} {} → {}  ", letter.number, run.name(letter.from), run.name(letter.to));
+        let (number, from, to) = (letter.number, run.name(letter.from), run.name(letter.to));
+        let route = match inside.width < NARROW {
+            true => format!("{pointer}m{number:<2} {from}→{to} "),
+            false => format!("{pointer}m{number:<3} {from} → {to}  "),
+        };
         let is_doomed = run.seat().sees_all() && engine.health().loss_on_arrival(letter.from, letter.to).is_some();
         let due = Span::styled(
             format!(" {}due {} ", if is_doomed { "✗ " } else { "" }, message.due),

@@ -76,6 +76,8 @@ fn columns(rows: &[(Pid, Vec<Fact>)], mut room: usize) -> (Vec<Column>, usize) {
     let column = |(place, fact): (usize, &Fact)| {
         let cells = || all().filter(|other| other.heading == fact.heading);
         let (widest, weight) = (cells().map(|cell| cell.text.width()).max()?, cells().map(|cell| cell.weight).min()?);
+        // A text of several words needs a wider gap, or the next column reads as part of it.
+        let widest = widest + usize::from(cells().any(|cell| cell.text.contains(' ')));
         let wanted = widest.max(if place == 0 { STATE_WIDTH } else { fact.heading.width() });
         (widest > 0 || fact.weight == Weight::Essential).then_some(Column {
             heading: fact.heading,

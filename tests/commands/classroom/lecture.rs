@@ -27,7 +27,7 @@ fn viewers_follow_from_lesson_to_lesson_at_their_own_size_and_get_a_goodbye() {
     let mut early = address.join(CODE, SMALL);
     early.awaits("two requests at once").awaits("Following");
     presenter.awaits("1 viewer ").press("\r\r\r").awaits("step 3 of 7");
-    early.awaits("step 3 of 7").lacks("Rules").resize(160, 50).awaits("Rules").awaits("step 3 of 7");
+    early.awaits("step 3 of 7").lacks("Rule that").resize(160, 50).awaits("Rule that").awaits("step 3 of 7");
 
     let mut late = address.join(CODE, (60, 20));
     late.awaits("step 3 of 7").press(RIGHT).awaits("You are watching").press(":f\r n").press("?").awaits("Keys");
@@ -92,9 +92,14 @@ fn a_viewer_plays_the_traitor_until_the_controls_are_taken_back() {
     presenter.awaits("1 asking").press("g").awaits("› Ζωή (2)").press("\r");
     other.awaits("Ζωή (2) has the controls");
     traitor.awaits("You have the controls").press(":traitor p1\r\r").awaits("truth");
-    other.awaits("truth").awaits("(p1!)");
+    other.awaits("truth").awaits("p1 traitor");
 
-    presenter.press(":crash p2\r").press("g").awaits("no longer has the controls").awaits("(p1!)").lacks("crashes");
+    presenter
+        .press(":crash p2\r")
+        .press("g")
+        .awaits("no longer has the controls")
+        .awaits("p1 traitor")
+        .lacks("crashes");
     traitor.awaits("You no longer have the controls").press(":crash p3\r").awaits("You are watching");
     presenter.press(":crash p4\r").awaits("p4 crashes").lacks("p3 crashes");
     traitor.awaits("p4 crashes");

@@ -26,7 +26,7 @@ fn the_screen_takes_the_size_of_the_window_up_to_a_limit() {
     let folder = Folder::new();
     let server = Server::start(&folder, &RACE);
     let mut viewer = server.address.join(CODE, SMALL);
-    viewer.awaits("? help").lacks("Rules").resize(160, 50).awaits("Rules");
+    viewer.awaits("? help").lacks("The rule that").resize(160, 50).awaits("The rule that");
     viewer.resize(20, 5).awaits("Too small").resize(600, 250).awaits("? help");
     let text = viewer.text();
     assert_eq!((text.lines().map(|line| line.chars().count()).max(), text.lines().count()), (Some(500), 200));

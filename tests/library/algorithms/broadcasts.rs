@@ -7,19 +7,9 @@ use itertools::Itertools;
 use serde_json::Value;
 
 use super::registers::figure;
-use crate::search::exhaust;
-use crate::support::{Trial, lesson};
-use jeton::check::Verdict;
+use crate::search::broken;
+use crate::support::Trial;
 use jeton::model::FigureBody;
-
-/// What a search breaks.
-fn broken(text: &str) -> String {
-    match exhaust(&lesson(text)).verdict {
-        Verdict::Violated(found) if found.cutoff.is_none() => found.properties().join(" "),
-        Verdict::Holds => String::new(),
-        _ => panic!("unfinished: {text}"),
-    }
-}
 
 /// The properties that are violated.
 fn violated(report: &Value) -> String {
@@ -62,7 +52,7 @@ fn one_crash_breaks_best_effort_and_the_uniformity_of_eager() {
     let uniformity = "properties = ['uniform-agreement']";
     assert_eq!([with("best-effort", 0, ""), with("best-effort", 1, "")], ["", "agreement"]);
     assert_eq!([with("eager", 2, ""), with("eager", 1, uniformity)], ["", "uniform-agreement"]);
-    assert_eq!([with("uniform", 1, ""), with("uniform", 2, "")], ["", "delivery"]);
+    assert_eq!([with("uniform", 1, ""), with("uniform", 2, "")], ["", "uniform-agreement"]);
 }
 
 #[test]

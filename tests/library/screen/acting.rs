@@ -14,7 +14,7 @@ fn race() -> Screen {
 fn a_crash_leaves_the_script_stops_everything_and_can_be_undone() {
     let mut screen = race();
     let scripted = screen.text();
-    screen.press("f down enter c enter").shows("✗p1✗").shows_in("Off the script", "Backspace returns");
+    screen.press("f down enter c enter").shows("p1  ✗ down").shows_in("Off the script", "Backspace returns");
     screen.press("enter").shows("stuck").shows("✗ progress");
     screen.shows_in("Off the script", "p0 and p2 await OK from p1, which crashed at t=0");
     screen.press("backspace").shows("branch 1/2");
@@ -33,7 +33,7 @@ fn acting_in_the_past_keeps_the_old_branch() {
 fn a_click_opens_the_menu_of_a_message_or_a_process() {
     let mut screen = race();
     screen.click("m2 ").click("drop m2").shows_in("Log", "p0 → p2 REQUEST 8 is lost").shows("1 lost");
-    screen.click("(p1)").click("crash p1").shows("✗p1✗").click("✗p1✗").click("recover p1").lacks("✗p1✗");
+    screen.click("p1 idle ─").click("crash p1").click("✗ down").click("recover p1").lacks("✗ down");
 }
 
 #[test]
@@ -55,6 +55,10 @@ fn the_menus_offer_every_action_that_does_more_than_pass_time() {
         race().click("m1 ").text(),
         Screen::play("abd").press("end f enter").text(),
         Screen::play("paxos").press("f enter").text(),
+        Screen::play("chandy-lamport").press("f enter").text(),
+        Screen::play("safra").press("f enter").text(),
+        Screen::play("chandy-misra-haas").press("f enter").text(),
+        Screen::play("chandy-misra-haas").act("block p1 p2").press("f enter").text(),
         Screen::play("atomic-broadcast").press("f enter").text(),
         Screen::play("oral-messages").act("traitor p1").click("m1 ").text(),
         Screen::play("oral-messages").act("traitor p1").press("f enter").text(),
@@ -72,13 +76,19 @@ fn the_menus_offer_every_action_that_does_more_than_pass_time() {
 fn an_action_that_needs_a_value_goes_on_at_the_prompt() {
     let mut screen = race();
     screen.click("m1 ").press("c enter enter").shows(": corrupt m1 stamp=").write("99").press("enter");
-    screen.shows_in("In flight", "m1 p0 → p1 REQUEST 99");
+    screen.shows_in("In flight", "m1 p0→p1 REQUEST 99");
 }
 
 #[test]
 fn the_prompt_completes_and_remembers() {
     let mut screen = race();
-    screen.press(":").write("cra").press("tab").shows_in("Action", "p0 p1 p2").press("tab tab enter").shows("✗p1✗");
+    screen
+        .press(":")
+        .write("cra")
+        .press("tab")
+        .shows_in("Action", "p0 p1 p2")
+        .press("tab tab enter")
+        .shows("p1  ✗ down");
     screen.act("drop m2").press(": up").shows(": drop m2").press("up").shows(": crash p1");
     screen.press("down down").lacks(": drop");
 }

@@ -122,14 +122,14 @@ fn from_a_seat_no_pane_tells_apart_two_runs_that_the_process_cannot() {
 fn a_seat_hides_a_crash_until_it_is_left() {
     let mut screen = Screen::play("lamport");
     screen.act("crash p3").press("end down h").lacks("✗").lacks("down").lacks("stuck").shows("Only what p1 can know");
-    screen.press("h").shows("✗p3✗").shows("stuck");
+    screen.press("h").shows("p3  ✗ down").shows("stuck");
 }
 
 #[test]
 fn the_prompt_completes_strategies_and_lies() {
     let mut screen = Screen::play("oral-messages");
-    screen.press(":").write("traitor p1 ma").press("tab enter").shows("(p1!)");
-    screen.press(":").write("lie m2 value=r").press("tab enter").shows_in("In flight", "p1 → p3 ORDER 1:retreat");
+    screen.press(":").write("traitor p1 ma").press("tab enter").shows("p1 traitor");
+    screen.press(":").write("lie m2 value=r").press("tab enter").shows_in("In flight", "p1→p3 ORD 1:retreat");
 }
 
 #[test]
@@ -143,7 +143,7 @@ fn a_key_stops_a_long_jump() {
 #[test]
 fn a_lesson_can_open_in_a_seat() {
     let mut screen = Screen::play("generals-spot-the-traitor");
-    screen.lacks("(p1!)").press("end").lacks("(p1!)").shows("⇒ retreat").press("h").shows("(p1!)");
+    screen.lacks("p1 traitor").press("end").lacks("p1 traitor").shows("⇒ retreat").press("h").shows("p1 traitor");
     let wordless = format!("seat = 2\n{BY_HAND}\n[[step]]\ndo = ['round', 'lie p3->p2 value=retreat']");
     Screen::of_text(&wordless).press("enter").lacks("lie").press("h").shows("lie p3->p2");
 }

@@ -9,7 +9,7 @@ use strum::VariantArray;
 
 fn wrong_answer(item: &Item) -> String {
     let labels = (0..item.question.choices.len()).map(|choice| item.question.label(choice));
-    let mut guesses = labels.chain(["none", "p1", "77", "9,9,9"].map(String::from));
+    let mut guesses = labels.chain(["none", "p1", "77", "9,9,9", "yes", "no"].map(String::from));
     guesses.find(|guess| item.judge(guess) == Judgement::Wrong).unwrap()
 }
 

@@ -31,6 +31,8 @@ fn a_saved_branch_opens_to_the_same_run() {
     answer(&mut screen, "s", &path).shows("Saved");
     let mut reopened = Screen::catalogue();
     answer(&mut reopened, "o", &path).press("end");
+    screen.resize(120, 50);
+    reopened.resize(120, 50);
     for pane in ["Processes", "Log"] {
         assert_eq!(reopened.pane(pane).replace('›', ""), screen.pane(pane).replace('›', ""));
     }

@@ -136,7 +136,7 @@ fn a_refused_answer_is_typed_over_and_goes_when_the_poll_closes() {
 fn a_small_window_gives_the_question_its_room_and_scrolls_a_longer_one() {
     let mut class = opinion_poll(&["A", "B", "C", "D", "E", "F", "G", "H", "I"]);
     class.window = Rect::new(0, 0, 60, 18);
-    class.viewer("").shows("8. H").lacks("9. I");
+    class.viewer("").shows("6. F").lacks("7. G");
     class.window = Rect::new(0, 0, 80, 24);
     class.viewer("").lacks("9. I").shows("tab here, then ↓");
     class.viewer("tab tab tab down down").shows("9. I").shows("Poll. Your answer:");
@@ -271,5 +271,5 @@ fn a_copy_stops_growing_at_the_cap_and_goes_on_when_another_closes() {
     let mut last = copies.pop().unwrap();
     in_copy(&mut last, ": r o u n d enter").shows("8 MiB");
     drop(copies);
-    in_copy(&mut last, "esc ]").shows("In flight: 15500").lacks("8 MiB");
+    in_copy(&mut last, "esc ]").shows("15500 in flight").lacks("8 MiB");
 }

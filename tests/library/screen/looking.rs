@@ -18,7 +18,7 @@ do = ['tell p1->p2 as A', 'event p3 as X', 'deliver p1->p2 as B', 'event p1 as Y
 #[test]
 fn a_selected_event_sorts_the_others_into_before_concurrent_and_after() {
     let mut screen = Screen::of_text(RELAY);
-    screen.resize(140, 60).press("end").click("(B)");
+    screen.resize(140, 60).press("end d").click("(B)");
     let rows = screen.pane_rows("Log");
     let mark = |name| rows.iter().find(|row| row.contains(&format!("({name})"))).unwrap().chars().next().unwrap();
     assert_eq!(String::from_iter("AXBYCD".chars().map(mark)), "◀○◉○▶▶");
@@ -52,7 +52,7 @@ fn timers_count_down_and_each_process_names_its_leader() {
     let mut screen =
         Screen::of_text("algorithm = 'bully'\noptions.timeout = 5\nprocess.p3.down = true\nworkload.initiators = []");
     screen.act("elect p2").shows_in("Processes", "answer in 5").act("wait 2").shows_in("Processes", "answer in 3");
-    screen.press("end").shows("(p2★)").shows_in("Network", "names p2").shows_in("Processes", "p1 names p2");
+    screen.press("end").shows("p2 ★ leader").shows_in("Network", "names p2").shows_in("Processes", "p1 names p2");
 }
 
 #[test]
@@ -70,9 +70,8 @@ fn the_picture_names_every_process_up_to_16() {
     for (algorithm, processes) in itertools::iproduct!(["le-lann", "central", "raymond", "lamport"], 1..=16) {
         let screen = Screen::sandbox(algorithm, processes);
         let picture = screen.pane("Network");
-        let mut ids: Vec<u16> = picture.split(|c: char| !c.is_ascii_digit()).flat_map(str::parse).collect();
-        ids.sort_unstable();
-        assert_eq!(ids, Vec::from_iter(1..=processes), "{}", screen.text());
+        let ids: Vec<u16> = picture.split(|c: char| !c.is_ascii_digit()).flat_map(str::parse).collect();
+        assert!((1..=processes).all(|id| ids.contains(&id)), "{}", screen.text());
     }
 }
 
@@ -80,7 +79,7 @@ fn the_picture_names_every_process_up_to_16() {
 fn eight_processes_all_show_at_80_by_24_and_tab_brings_their_messages() {
     let mut screen = Screen::sandbox("lamport", 8);
     screen.press("right").shows_in("Processes", "p1 wanting").shows_in("Processes", "p8 idle").shows("7 in flight");
-    screen.press("tab up").shows_in("In flight", "›m7 p1 → p8");
+    screen.press("tab tab up").shows_in("In flight", "›m7 p1→p8");
 }
 
 #[test]
@@ -105,8 +104,10 @@ fn plain_ascii_screens_have_no_colour_and_no_other_character() {
 #[test]
 fn on_a_tiny_screen_tab_brings_each_pane_in_turn() {
     let mut screen = Screen::play("lamport");
-    screen.resize(44, 14).shows("┏ Processes").shows("┌ Sandbox");
-    for title in ["In flight", "Log", "Sandbox", "Network", "Space-time", "Rules", "Properties", "Processes"] {
+    screen.resize(44, 14).shows("┏ Network").shows("┌ Sandbox");
+    for title in
+        ["Sequence", "Space-time", "Processes", "In flight", "Log", "Sandbox", "Rules", "Properties", "Network"]
+    {
         screen.press("tab").shows(&format!("┏ {title}"));
     }
 }

@@ -30,8 +30,8 @@ fn jumps_reach_the_start_the_end_and_each_step() {
 #[test]
 fn e_goes_from_entry_to_entry_and_then_stays() {
     let mut screen = Screen::play(RACE);
-    screen.press("e").shows("[p0]").press("e").shows("[p2]").lacks("[p0]");
-    screen.press("e").shows("No entry").shows("[p2]");
+    screen.press("e").shows("p0  inside").press("e").shows("p2  inside").lacks("p0  inside");
+    screen.press("e").shows("No entry").shows("p2  inside");
 }
 
 #[test]
@@ -65,9 +65,9 @@ fn faster_playing_gets_further_and_pausing_holds_still() {
 fn a_message_moves_along_its_link_while_playing() {
     let mut screen =
         Screen::of_text("algorithm = 'clocks'\ntopology.processes = 2\n[[step]]\ndo = ['tell p1->p2', 'settle']");
-    let (start, _) = screen.press("- - space").find("TELL→");
-    let (later, _) = screen.wait(Duration::from_secs(5)).find("TELL→");
-    assert!(start < later && later < screen.find("(p2)").0);
+    let (start, _) = screen.resize(120, 35).press("- - space").find("p1→p2 TELL");
+    let (later, _) = screen.wait(Duration::from_secs(5)).find("p1→p2 TELL");
+    assert!(start < later && later < screen.find("╭ p2").0);
 }
 
 #[test]

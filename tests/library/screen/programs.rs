@@ -105,7 +105,7 @@ const SERVER: &str = include_str!("../../../kits/starters/mutual-exclusion.py");
 fn an_own_algorithm_shows_its_name_rules_and_queue_and_reloads() {
     let folder = TempDir::new().unwrap();
     let mut screen = opened(Opening::File(own_lesson(&folder, SERVER)));
-    screen.press("enter").shows("Rules: A server").shows("▶ As the server").shows("3 messages per entry");
+    screen.press("enter r").shows("Rules: A server").shows("▶ As the server").shows("3 messages per entry");
     screen.shows("queues p2").shows_in("Processes", "awaits").lacks("[2]");
     fs::write(folder.path().join("mine.py"), SERVER.replace("A server", "A porter")).unwrap();
     screen.app.reload();

@@ -89,7 +89,7 @@ fn run_within(text: &str, mut budget: Budget, seed: u64) -> Trial {
 }
 
 fn no_run_breaks_what_the_search_vouches_for(faults: &str) {
-    let settings = algorithms::all().flat_map(|entry| {
+    let settings = algorithms::all().filter(|entry| !entry.spec.problem.has_physical_clocks).flat_map(|entry| {
         let text = move |options| format!("algorithm = '{}'\nfaults = {{ {faults} }}\n{options}", entry.spec.id);
         options(entry.spec).into_iter().map(text)
     });

@@ -408,6 +408,10 @@ fn every_algorithm_agrees(faults: &str) -> Vec<Outcome> {
         "topology.processes = 2\noptions = { proposers = [1], attempts = 1 }",
         "topology.processes = 2\noptions.epsilon = 0.5",
         "topology.processes = 2\nworkload.readers = []",
+        "topology.processes = 2\noptions = { f = 0, rounds = 1 }",
+        "topology.processes = 2\noptions.terms = 1\nworkload.broadcasts = 0",
+        "topology.processes = 2\noptions = { f = 0, views = 0 }\nworkload.requesters = [1]",
+        "topology.processes = 1",
     ];
     let searchable = algorithms::all().filter(|entry| !entry.spec.problem.has_physical_clocks);
     searchable.map(|entry| agree_on(entry.spec.id, faults, &settings, 500)).collect()

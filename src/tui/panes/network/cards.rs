@@ -173,8 +173,9 @@ impl Card<'_> {
         };
         let listed = listed.filter(|fact| own(fact) != Some(&Variable::Flag(false)));
         let listed = listed.sorted_by_key(|fact| (fact.weight, !is_word(fact)));
+        let own_caption = caption.clone().filter(|caption| cluster.is_none_or(|(name, _)| name != caption));
         let words = [
-            caption.clone().map(|caption| Span::styled(caption, self.style().bold())),
+            own_caption.map(|caption| Span::styled(caption, self.style().bold())),
             cluster.map(|(name, colour)| Span::styled(cut(name, room), colour)),
             role.map(|role| cut(role, room).into()),
         ];

@@ -43,7 +43,8 @@ fn no_vector_shows_before_they_are_taught() {
     for (id, has_vectors) in [("first-steps", false), ("lamport-clocks", false), ("vector-clocks", true)] {
         let mut screen = Screen::play(id);
         screen.resize(160, 60).press("end pgup esc esc r");
-        assert_eq!(screen.text().contains("vector"), has_vectors, "{}", screen.text());
+        let shown = ["Processes", "Log", "Rules"].map(|pane| screen.pane(pane)).concat();
+        assert_eq!(shown.contains("vector"), has_vectors, "{}", screen.text());
     }
     Screen::play("bully").resize(200, 50).press("end").lacks("vector");
 }

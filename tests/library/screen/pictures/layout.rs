@@ -87,7 +87,13 @@ fn no_list_has_empty_rows_while_another_is_cut() {
 fn the_projector_shows_the_picture_one_sentence_and_the_verdicts() {
     let mut screen = Screen::sandbox("ricart-agrawala", 3);
     let usual = screen.resize(120, 35).press("right").text();
-    screen.press(".").shows("p1 asks").shows("✓ mutual exclusion").lacks("Processes").lacks("Log").lacks("Press");
+    screen
+        .press(".")
+        .shows("p1 requests: asks")
+        .shows("✓ mutual exclusion")
+        .lacks("Processes")
+        .lacks("Log")
+        .lacks("Press");
     screen.press("m").shows("Sequence chart").lacks("Processes").press("m");
     assert_eq!(screen.press("f5").text(), usual);
 }

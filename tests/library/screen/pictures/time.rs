@@ -9,7 +9,7 @@ use jeton::tui::{Glyphs, Theme};
 const MISHAPS: &str = "algorithm = 'lamport'
 network.order = 'any'
 topology.processes = 3
-breaks = ['no-deadlock']
+breaks = ['progress']
 [[step]]
 do = ['request p1', 'request p2', 'deliver m3', 'deliver m5', 'drop m2', 'crash p3']";
 
@@ -39,7 +39,7 @@ fn cell(rows: &[String], row: usize, column: usize) -> char {
 #[test]
 fn an_arrow_of_the_sequence_chart_runs_from_the_event_that_sent_it_to_its_arrival() {
     let rows = played(RELAY, "m z").pane_rows("Sequence chart");
-    for (sender, sending, arrival, recipient) in [("p1", " A", " B", "p2"), ("p2", " C", " D", "Zoé")] {
+    for (sender, sending, arrival, recipient) in [("p1", "(A)", "(B)", "p2"), ("p2", "(C)", "(D)", "Zoé")] {
         let (top, bottom) = (row_with(&rows, sending), row_with(&rows, arrival));
         let track = column_of(&rows[top], "╮");
         assert!(track.abs_diff(column_of(&rows[0], sender)) <= 3 && top < bottom, "{}", rows.join("\n"));

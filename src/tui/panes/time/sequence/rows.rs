@@ -110,7 +110,8 @@ impl Row {
             RecordKind::Call(call) if let Trigger::Receipt(letter) = &call.trigger => {
                 let passed = run.seat().sees_all().then(|| overtaken(run, index, letter)).flatten();
                 let remark = passed.map_or(String::new(), |label| format!("(overtakes {label}) "));
-                format!("{remark}{} {}", call.process, record.explanation())
+                let name = call.name.as_ref().map_or(String::new(), |name| format!(" ({name})"));
+                format!("{remark}{}{name}: {}", call.process, record.explanation())
             }
             RecordKind::Lost(letter, _) => format!("{} {}", letter.label, record.explanation()),
             _ => crate::export::sentence(record),
