@@ -27,6 +27,8 @@ impl BuiltIn for Clocks {
     const ID: &str = "clocks";
     const NAME: &str = "Logical clocks";
     const SUMMARY: &str = "No algorithm: local events and plain messages, to watch Lamport and vector clocks.";
+    const ASSUMES: &str = "Any delays, and no common clock.";
+    const SOURCE: &str = "Lamport (1978); Fidge (1988) and Mattern (1989) for vectors";
 
     fn problem(&self) -> clocks::Clocks {
         clocks::Clocks

@@ -60,6 +60,8 @@ const fn entry<A: BuiltIn>() -> Entry {
             id: A::ID,
             name: A::NAME,
             summary: A::SUMMARY,
+            assumes: A::ASSUMES,
+            source: A::SOURCE,
             problem: A::Problem::SPEC,
             options: A::OPTIONS,
             messages: A::Message::KINDS,

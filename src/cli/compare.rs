@@ -1,6 +1,6 @@
 //! `jeton compare`
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
@@ -38,15 +38,16 @@ pub struct Compare {
     /// light (one process at a time) or heavy (all at once) [default: both]
     #[arg(long, value_parser = load)]
     load: Option<Load>,
-    /// How to print the figures
-    #[arg(long, value_enum, ignore_case = true, default_value = "table")]
-    format: Format,
+    /// How to print the figures [default: verdict on a terminal, and otherwise table]
+    #[arg(long, value_enum, ignore_case = true)]
+    format: Option<Format>,
     #[command(flatten)]
     program: ProgramArgs,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Format {
+    Verdict,
     Table,
     Csv,
     Json,
@@ -82,7 +83,11 @@ impl Compare {
         let sizes = self.processes.unwrap_or_else(|| Sizes::usual(subjects.iter().any(Subject::has_program)));
         let comparison = Comparison::of_subjects(&subjects, &sizes, self.load)?;
         let mut out = io::stdout();
-        printed(match self.format {
+        printed(match self.format.unwrap_or(if out.is_terminal() { Format::Verdict } else { Format::Table }) {
+            Format::Verdict => {
+                let more = "Add --format table for every size, the waiting times and the charts.";
+                writeln!(out, "{}\n\n{more}", glyphs.text(&comparison.verdict(WIDTH).join("\n")))
+            }
             Format::Table => writeln!(out, "{}", glyphs.text(&comparison.lines(WIDTH).join("\n"))),
             Format::Csv => comparison.csv().map_err(io::Error::from).and_then(|bytes| out.write_all(&bytes)),
             Format::Json => writeln!(out, "{:#}", comparison.json()),

@@ -8,19 +8,21 @@ use clap::{Args, ValueHint};
 use strum::VariantArray;
 
 use super::lesson_args::HideArg;
-use super::{LessonArgs, Status, complain, printed, summary};
+use super::{LessonArgs, Status, complain, outcome, printed};
 use crate::engine::{Record, Report};
-use crate::export::{Format, Story};
+use crate::export::{Detail, Format, Picture, Story};
 use crate::lesson::write::save;
 use crate::lesson::write::save::IfExists;
-use crate::lesson::{Audience, Diagnostic, Overrides, Question, Run, Step};
+use crate::lesson::{Audience, Diagnostic, Lesson, Overrides, Question, Run, Step};
 use crate::model::words::{self, Mistake};
 
 const EXAMPLES: &str = "\
 Examples:
   jeton export ricart-agrawala-race -o race.svg
-  jeton export bully-eight --format mermaid
-  jeton export mine.toml --format shiviz -o mine.log";
+  jeton export central-queue --picture network --step 3 -o b.svg
+  jeton export vector-clocks --blank -o exam.svg
+  jeton export bully-eight -o slides.html
+  jeton export bully-eight --format mermaid";
 
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
@@ -29,9 +31,18 @@ pub struct Export {
     lesson: LessonArgs,
     #[command(flatten)]
     hide: HideArg,
-    /// svg, mermaid or shiviz [default: by the ending of --output (.svg, .mmd, .log), or else svg]
-    #[arg(long, value_parser = format)]
+    /// svg, html, mermaid or shiviz [default: by the ending of --output (.svg, .html, .mmd, .log), or else svg]
+    #[arg(long, value_parser = |word: &str| pick::<Format>("format", word))]
     format: Option<Format>,
+    /// What an SVG shows: space-time, network, or the problem's own figure [default: space-time]
+    #[arg(long, value_parser = |word: &str| pick::<Picture>("picture", word))]
+    picture: Option<Picture>,
+    /// Stop after this step of the lesson, or after so many events if it has no steps. 0 is the start
+    #[arg(long, value_name = "N")]
+    step: Option<usize>,
+    /// For an exam: no clocks, outcomes or verdicts
+    #[arg(long)]
+    blank: bool,
     /// Write to this file, and not to the standard output
     #[arg(short, long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     output: Option<PathBuf>,
@@ -40,35 +51,57 @@ pub struct Export {
     force: bool,
 }
 
-fn format(word: &str) -> Result<Format, Mistake> {
-    words::pick("format", word, Format::VARIANTS.iter().copied(), Format::to_string)
+fn pick<T: VariantArray + Copy + ToString>(what: &str, word: &str) -> Result<T, Mistake> {
+    words::pick(what, word, T::VARIANTS.iter().copied(), T::to_string)
 }
 
 impl Export {
     pub(super) fn execute(self) -> Result<Status, Diagnostic> {
         let format = self.format()?;
+        self.check_flags(format)?;
         let mut lesson = self.lesson.load()?;
-        if let Some(beside) = &lesson.beside {
+        if let Some(beside) = lesson.beside.as_ref().filter(|_| format != Format::Html) {
             complain(&format!("note: of the lesson's two runs, only \"{}\" is exported", beside.captions[0]));
         }
         // One event past the format's limit is enough to know that the run is too large.
         let max_events = lesson.setup.max_events.min(format.most_events() as u64 + 1);
         let hidden = self.hide.read(&lesson, &self.lesson.program)?;
         lesson.apply(Overrides { max_events: Some(max_events), hidden, ..Overrides::default() });
+        match self.step {
+            Some(step) => self.export_start(&lesson, step, format),
+            None => self.export_whole(&lesson, format),
+        }
+    }
+
+    fn export_whole(&self, lesson: &Lesson, format: Format) -> Result<Status, Diagnostic> {
         let mut log = Log::default();
-        let run = Run::of(&lesson, 0, Some(&mut log))?;
+        let run = Run::of(lesson, usize::MAX, Some(&mut log))?;
         let (verdict, warning) = (run.verdict(), run.limit.clone());
         failures(&run).iter().for_each(complain);
         let engine = run.engine;
-        match format.write(&Story::new(&lesson.title, &engine, &log.0).focused(&lesson.hidden, lesson.shows_vectors)) {
-            Ok(text) => self.deliver(&text)?,
-            Err(refusal) => {
-                complain(&Diagnostic::from(refusal));
-                return Ok(if log.0.is_empty() { Status::BadInput } else { Status::AtLimit });
-            }
+        let story = Story::new(lesson, Report { engine: &engine, outcomes: &engine.trace.outcomes }, &log.0);
+        if let Err(refusal) = format.check_size(&story) {
+            complain(&Diagnostic::from(refusal));
+            return Ok(if log.0.is_empty() { Status::BadInput } else { Status::AtLimit });
         }
+        let status = self.deliver(story, format)?;
         warning.iter().for_each(|limit| complain(&format!("warning: only the start is exported: {}", limit.cause)));
-        Ok(verdict.into())
+        Ok(if status == Status::Fine { verdict.into() } else { status })
+    }
+
+    fn export_start(&self, lesson: &Lesson, step: usize, format: Format) -> Result<Status, Diagnostic> {
+        let (failures, mut timeline) = (lesson.rehearse()?, lesson.timeline());
+        match lesson.steps.len() {
+            0 => timeline.seek(step),
+            last if step > last => {
+                let cause = format!("this lesson has {}", words::count(last, "step"));
+                return Err(Mistake::new(cause, format!("give --step from 0 to {last}")).into());
+            }
+            _ => timeline.finish_steps(step),
+        }
+        failures.iter().for_each(complain);
+        let status = self.deliver(Story::of(lesson, &timeline), format)?;
+        Ok(if status == Status::Fine && !failures.is_empty() { Status::NotAsTheLessonSays } else { status })
     }
 
     fn format(&self) -> Result<Format, Mistake> {
@@ -77,22 +110,49 @@ impl Export {
             (None, None) => Ok(Format::Svg),
             (None, Some(path)) => Format::of_file(path).ok_or_else(|| {
                 let remedy =
-                    "end it in .svg, .mmd or .log, or add --format; `rsvg-convert` makes a PNG or PDF of an SVG";
+                    "end it in .svg, .html, .mmd or .log, or add --format; `rsvg-convert` makes a PNG or PDF of an SVG";
                 Mistake::new(format!("the name {} gives no format", path.display()), remedy)
             }),
         }
     }
 
-    fn deliver(&self, text: &str) -> Result<(), Diagnostic> {
-        let Some(path) = &self.output else { return printed(io::stdout().write_all(text.as_bytes())) };
-        let if_exists = if self.force { IfExists::Replace } else { IfExists::Refuse };
-        save::write(path, text, if_exists)
-            .map_err(|error| save::explain_failure(path, &error, "choose another name, or add --force").into())
+    fn check_flags(&self, format: Format) -> Result<(), Mistake> {
+        let misfit = match format {
+            Format::Svg => None,
+            _ if self.picture.is_some() => Some("--picture"),
+            Format::Html => self.step.map(|_| "--step"),
+            Format::Mermaid | Format::Shiviz => self.blank.then_some("--blank"),
+        };
+        misfit.map_or(Ok(()), |flag| {
+            Err(Mistake::new(format!("{flag} does not go with {format}"), "remove it, or export an SVG"))
+        })
+    }
+
+    fn deliver(&self, story: Story, format: Format) -> Result<Status, Diagnostic> {
+        let story = Story { detail: if self.blank { Detail::Blank } else { Detail::Full }, ..story };
+        let written = match self.picture {
+            Some(Picture::Figure) => Ok(Picture::Figure.draw(&story)?),
+            Some(picture) => picture.draw(&story),
+            None => format.write(&story),
+        };
+        let text = match written {
+            Ok(text) => text,
+            Err(refusal) => {
+                complain(&Diagnostic::from(refusal));
+                return Ok(Status::AtLimit);
+            }
+        };
+        let Some(path) = &self.output else {
+            return printed(io::stdout().write_all(text.as_bytes())).map(|()| Status::Fine);
+        };
+        save::write(path, &text, if self.force { IfExists::Replace } else { IfExists::Refuse })
+            .map_err(|error| save::explain_failure(path, &error, "choose another name, or add --force"))?;
+        Ok(Status::Fine)
     }
 }
 
 fn failures(run: &Run) -> Vec<Diagnostic> {
-    let surprises = run.surprises().map(|property| summary::surprise(run, property));
+    let surprises = run.surprises().map(|property| outcome::surprise(run, property));
     let mistakes = surprises.filter(|_| !run.is_cut_short()).chain(run.engine.failure().cloned());
     run.failed_expectations.iter().cloned().chain(mistakes.map(Diagnostic::from)).collect()
 }

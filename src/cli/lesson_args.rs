@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::{Args, ValueHint};
 
 use super::complain;
+use crate::course::Paper;
 use crate::lesson::library::catalogue;
 use crate::lesson::{Diagnostic, Hidden, Lesson, Overrides};
 use crate::model::MAX_PROCESSES;
@@ -125,6 +126,11 @@ impl LessonArgs {
     /// With no program started.
     pub fn read(&self) -> Result<Lesson, Diagnostic> {
         catalogue::find(&self.lesson, self.processes)
+    }
+
+    /// A sheet or an exam that is more than one lesson.
+    pub fn paper(&self) -> Result<Option<Paper>, Diagnostic> {
+        Paper::of_several(&self.lesson)
     }
 
     /// The folder that is named, unless a built-in lesson or algorithm has its name: `lamport/` then names the folder.

@@ -173,6 +173,8 @@ fn algorithm(sandbox: &Lesson) -> Value {
         "promises": sandbox.judged.iter().map(ToString::to_string).collect_vec(),
         "needs_fifo": profile.needs_fifo,
         "cost": profile.cost,
+        "assumes": spec.assumes,
+        "source": spec.source,
     })
 }
 

@@ -7,10 +7,11 @@ mod grade;
 mod lesson_args;
 mod list;
 mod new;
+mod outcome;
 mod play;
 mod run;
 mod serve;
-mod summary;
+mod study;
 
 use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
@@ -20,7 +21,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 use crate::lesson::write::schema;
 use crate::lesson::{Diagnostic, Verdict};
 use crate::model::words::Mistake;
-use crate::tui::Glyphs;
+use crate::tui::{Glyphs, Opening};
 use lesson_args::LessonArgs;
 
 const EXAMPLES: &str = "\
@@ -28,6 +29,8 @@ Examples:
   jeton                                  browse the lessons
   jeton play ricart-agrawala-race        step through one
   jeton play raymond --processes 7       play with an algorithm, with no script
+  jeton review                           answer again what you got wrong
+  jeton explain FLP                      look a term up
   jeton run lamport-two-requests         print a lesson's log
   jeton compare lamport raymond          measure their costs
   jeton export bully-eight -o bully.svg  draw a run for a slide
@@ -56,13 +59,19 @@ struct Cli {
 enum Command {
     /// Open a lesson, a saved run or an algorithm's sandbox on screen
     Play(play::Play),
+    /// Ask again what you have answered wrongly, at growing intervals
+    Review,
+    /// Say what a term means, and which lessons teach it
+    Explain(study::Explain),
+    /// Print the revision sheet of a chapter, or of the course
+    Summary(study::Summarise),
     /// List the lessons, the labs, and the algorithms with their options
     List(list::List),
     /// Play a lesson with no screen, and print its log and a summary
     Run(run::RunArgs),
     /// Measure what algorithms cost, beside their formulas
     Compare(compare::Compare),
-    /// Write a run as a space-time diagram, a Mermaid diagram or a ShiViz log
+    /// Write a run as a figure, as slides, or as a log for other tools
     Export(export::Export),
     /// Search every schedule for the shortest one that breaks a property
     Check(check::Check),
@@ -112,7 +121,10 @@ pub fn main() -> ExitCode {
     let cli = Cli::parse();
     let glyphs = if cli.ascii { Glyphs::Ascii } else { Glyphs::Unicode };
     let outcome = match cli.command {
-        None => play::browse(glyphs),
+        None => play::browse(Opening::Course, glyphs),
+        Some(Command::Review) => play::browse(Opening::Review, glyphs),
+        Some(Command::Explain(explain)) => explain.execute(glyphs),
+        Some(Command::Summary(summary)) => summary.execute(glyphs),
         Some(Command::Play(play)) => play.execute(glyphs),
         Some(Command::List(list)) => list.execute(),
         Some(Command::Run(run)) => run.execute(glyphs),

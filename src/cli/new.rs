@@ -1,6 +1,7 @@
 //! `jeton new`
 
 mod algorithm;
+mod handout;
 
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
@@ -10,7 +11,7 @@ use clap::{Subcommand, ValueHint};
 use super::lesson_args::TrustArg;
 use super::{Status, printed};
 use crate::algorithms;
-use crate::course::{Answers, Assignment, Quiz};
+use crate::course::{Answers, Assignment};
 use crate::grade::report::text::quoted;
 use crate::lesson::Diagnostic;
 use crate::lesson::library::practice;
@@ -31,6 +32,8 @@ pub enum New {
     ForLab(super::grade::New),
     /// A lesson and a program that run at once, to grow into your own algorithm
     Algorithm(algorithm::NewAlgorithm),
+    /// Questions with their figures, to print: a paper for each student, or the key
+    Handout(handout::NewHandout),
     /// A lesson for an algorithm, with its options as comments
     #[command(after_help = "Example:\n  jeton new lesson ricart-agrawala mine.toml")]
     Lesson {
@@ -75,16 +78,19 @@ impl New {
         match self {
             New::ForLab(new) => new.execute(),
             New::Algorithm(new) => new.execute(),
+            New::Handout(new) => new.execute(),
             New::Lesson { algorithm, file } => {
                 let text = starter::text(algorithms::find(&algorithm)?.spec);
                 create(&file, &text, "Open it with `jeton play`, and edit it while it plays.")
             }
-            New::Sheet { kind, file, seed } => {
-                create(&file, &kind.text(&seed), "Open it with `jeton play`. `jeton run` prints it with its answers.")
-            }
+            New::Sheet { kind, file, seed } => create(
+                &file,
+                &kind.sheet(&seed)?.source.text,
+                "Open it with `jeton play`. `jeton run` prints it with its answers.",
+            ),
             New::Answers { lesson, file, student, trust } => {
-                let lesson = Assignment::find(&lesson, trust.get())?.lesson_for(&student)?;
-                let text = Answers::blank(&lesson, &student).text(&lesson, &Quiz::of(&lesson));
+                let paper = Assignment::find(&lesson, trust.get())?.paper_for(&student)?;
+                let text = Answers::blank(&paper, &student).text(&paper);
                 create(&file, &text, "Fill it in with any editor, and hand it in.")
             }
         }

@@ -19,6 +19,7 @@ Examples:
   jeton play mine.toml                   reloads each time you save the file
   jeton play lamport --program mine.py   runs your code, and reloads it too
   jeton play practice:clocks:7           a practice sheet, made from a seed
+  jeton play practice:exam:1             a mixed paper over the course
   jeton play my-course/                  a folder of lessons, as a catalogue
 
 Press ? on screen for the keys.";
@@ -41,6 +42,9 @@ impl Play {
             }
             return show(Opening::Folder(folder::read(path)?), disk, glyphs);
         }
+        if let Some(paper) = self.lesson.paper()? {
+            return show(Opening::Paper(paper), disk, glyphs);
+        }
         let lesson = self.lesson.read()?;
         let overrides = Overrides { hidden: self.hide.read(&lesson, &self.lesson.program)?, ..self.lesson.overrides() };
         let (opening, disk) = self.lesson.program.for_screen(lesson, overrides, disk)?;
@@ -48,8 +52,8 @@ impl Play {
     }
 }
 
-pub(super) fn browse(glyphs: Glyphs) -> Result<Status, Diagnostic> {
-    show(Opening::Course, disk(), glyphs)
+pub(super) fn browse(opening: Opening, glyphs: Glyphs) -> Result<Status, Diagnostic> {
+    show(opening, disk(), glyphs)
 }
 
 fn disk() -> Disk {

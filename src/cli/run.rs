@@ -9,12 +9,14 @@ use itertools::Itertools;
 use unicode_width::UnicodeWidthStr;
 
 use super::lesson_args::HideArg;
-use super::{LessonArgs, Status, complain, printed, summary};
+use super::{LessonArgs, Status, complain, outcome, printed, study};
+use crate::course::{Item, Paper};
 use crate::engine::{Record, Report};
 use crate::lesson::write::save;
 use crate::lesson::write::save::IfExists;
 use crate::lesson::{Audience, Beside, Diagnostic, Hidden, Lesson, Question, Run, Step, Verdict, Views};
 use crate::model::Roster;
+use crate::model::words;
 use crate::model::words::Mistake;
 use crate::tui::Glyphs;
 
@@ -51,6 +53,9 @@ pub struct RunArgs {
 
 impl RunArgs {
     pub(super) fn execute(self, glyphs: Glyphs) -> Result<Status, Diagnostic> {
+        if let Some(paper) = self.lesson.paper()? {
+            return self.print_key(&paper, glyphs);
+        }
         let mut lesson = self.lesson.load()?;
         lesson.hidden.extend(&self.hide.read(&lesson, &self.lesson.program)?);
         let second = lesson.beside.as_ref().map(|beside| &beside.lesson);
@@ -75,6 +80,24 @@ impl RunArgs {
         Ok(verdict.into())
     }
 
+    /// A paper of many runs is shown by its questions and their answers.
+    fn print_key(&self, paper: &Paper, glyphs: Glyphs) -> Result<Status, Diagnostic> {
+        if self.json {
+            let entry = |(_, item): (_, &Item)| serde_json::json!({ "ask": item.question.ask, "choices": item.question.choices, "answer": item.right_answer() });
+            let report = serde_json::json!({ "questions": paper.questions().map(entry).collect_vec() });
+            return study::print(&[format!("{report:#}")], Glyphs::Unicode);
+        }
+        let question = |(lesson, item): (&Lesson, &Item)| {
+            let said = lesson.steps[..=item.scene].iter().filter_map(|step| step.say.clone());
+            let text = said.chain([item.question.with_choices(), item.solution()]).join("\n");
+            [String::new()].into_iter().chain(words::wrap(&text, &format!("{:>2}. ", item.number), "    ", 80))
+        };
+        study::print(
+            &[paper.title.clone()].into_iter().chain(paper.questions().flat_map(question)).collect_vec(),
+            glyphs,
+        )
+    }
+
     fn is_narrated(&self) -> bool {
         !self.json && !self.quiet
     }
@@ -92,7 +115,7 @@ impl RunArgs {
             _ = printer.print(&format!("== {caption} =="));
         }
         if self.is_narrated() {
-            _ = printer.print(&summary::heading(lesson));
+            _ = printer.print(&outcome::heading(lesson));
             printer.records_left = self.is_abridged(lesson).then_some(GLIMPSE);
             if printer.records_left.is_some() {
                 _ = printer.print_prose(&format!(
@@ -105,7 +128,7 @@ impl RunArgs {
         let run = Run::of(lesson, most_outcomes, self.is_narrated().then_some(&mut *printer as &mut dyn Audience))?;
         let report = self.json.then(|| run.report().whole());
         let ending = Ending { verdict: run.verdict(), complaints: complaints(&run, caption), report };
-        if let Some(summary) = (!self.json).then(|| lesson.setup.roster.named(&summary::of(&run))) {
+        if let Some(summary) = (!self.json).then(|| lesson.setup.roster.named(&outcome::of(&run))) {
             _ = printer.print(&if self.is_narrated() { format!("\n{summary}") } else { summary });
         }
         Ok(ending)
@@ -146,7 +169,7 @@ struct Ending {
 }
 
 fn complaints(run: &Run, caption: Option<&str>) -> Vec<Diagnostic> {
-    let surprises = run.surprises().filter(|_| !run.is_cut_short()).map(|property| summary::surprise(run, property));
+    let surprises = run.surprises().filter(|_| !run.is_cut_short()).map(|property| outcome::surprise(run, property));
     let halt = run.engine.failure().or(run.limit.as_ref()).cloned();
     let lead = caption.map(|caption| format!("{caption}: ")).unwrap_or_default();
     let mistakes =

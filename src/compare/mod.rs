@@ -6,6 +6,7 @@ mod measure;
 mod sizes;
 mod subject;
 mod table;
+mod verdict;
 
 use itertools::Itertools;
 use rayon::prelude::*;
@@ -74,12 +75,16 @@ impl Comparison {
         Ok(Comparison { problem, costing, series: series.try_collect()? })
     }
 
-    /// The tables, and then the charts, to be shown in that many columns.
+    pub fn verdict(&self, width: usize) -> Vec<String> {
+        verdict::lines(self, width)
+    }
+
+    /// The verdict, the tables and the charts, to be shown in that many columns.
     pub fn lines(&self, width: usize) -> Vec<String> {
         let by_load = || self.series.chunk_by(|a, b| a.load == b.load);
         let tables = by_load().map(|series| table::lines(self, series, width));
         let charts = by_load().map(|series| chart::lines(self.costing.unit, series, width));
-        tables.chain(charts).collect_vec().join(&String::new())
+        [self.verdict(width)].into_iter().chain(tables).chain(charts).collect_vec().join(&String::new())
     }
 }
 

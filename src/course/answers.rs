@@ -6,7 +6,7 @@ use itertools::Itertools;
 use serde::Deserialize;
 use toml::{Spanned, Table, Value};
 
-use super::Quiz;
+use super::Paper;
 use crate::engine::Verb;
 use crate::lesson::{Challenge, Diagnostic, Flaw, Lesson, Source};
 use crate::model::words::{self, Mistake};
@@ -33,8 +33,8 @@ struct Header {
 }
 
 impl Answers {
-    pub fn blank(lesson: &Lesson, student: &str) -> Answers {
-        Answers { lesson: lesson.id(), student: words::clean_line(student), ..Answers::default() }
+    pub fn blank(paper: &Paper, student: &str) -> Answers {
+        Answers { lesson: paper.id.clone(), student: words::clean_line(student), ..Answers::default() }
     }
 
     pub fn read(source: &Source) -> Result<Answers, Diagnostic> {
@@ -87,23 +87,25 @@ impl Answers {
     }
 
     /// The file, with each question as a comment over its answer.
-    pub fn text(&self, lesson: &Lesson, quiz: &Quiz) -> String {
+    pub fn text(&self, paper: &Paper) -> String {
         let string = |text: &str| Value::from(text).to_string();
-        let mut text = comment(&format!("Answers to: {}", lesson.title));
+        let mut text = comment(&format!("Answers to: {}", paper.title));
         text += &format!("format = {FORMAT}\nlesson = {}\nstudent = {}\n", string(&self.lesson), string(&self.student));
-        // Later steps may speak of earlier answers, but the last one states a challenge's task.
-        let opening = quiz.items.first().map_or(usize::MAX, |item| item.scene + 1);
-        let is_task = |scene| lesson.challenge.is_some() && scene + 1 == lesson.steps.len();
-        let told = lesson.steps.iter().enumerate().filter(|&(scene, _)| scene < opening || is_task(scene));
-        text.extend(told.filter_map(|(_, step)| step.say.as_deref()).map(|say| format!("\n{}", comment(say))));
-        if let Some(challenge) = &lesson.challenge {
-            let actions: String = self.actions.iter().map(|action| format!("    {},\n", string(action))).collect();
-            text += &format!("\n{}actions = [\n{actions}]\n", comment(&instructions(challenge, lesson)));
-        }
-        text.extend(quiz.items.first().map(|_| "\n[answers]"));
-        for item in &quiz.items {
-            let answer = self.answers.get(&item.number).map_or("", String::as_str);
-            text += &format!("\n{}{} = {}\n", comment(&item.question.with_choices()), item.number, string(answer));
+        for (place, (lesson, quiz)) in paper.parts.iter().enumerate() {
+            // Later steps may speak of earlier answers, but the last one states a challenge's task.
+            let opening = quiz.items.first().map_or(usize::MAX, |item| item.scene + 1);
+            let is_task = |scene| lesson.challenge.is_some() && scene + 1 == lesson.steps.len();
+            let told = lesson.steps.iter().enumerate().filter(|&(scene, _)| scene < opening || is_task(scene));
+            text.extend(told.filter_map(|(_, step)| step.say.as_deref()).map(|say| format!("\n{}", comment(say))));
+            if let Some(challenge) = &lesson.challenge {
+                let actions: String = self.actions.iter().map(|action| format!("    {},\n", string(action))).collect();
+                text += &format!("\n{}actions = [\n{actions}]\n", comment(&instructions(challenge, lesson)));
+            }
+            text.extend(quiz.items.first().filter(|_| place == 0).map(|_| "\n[answers]"));
+            for item in &quiz.items {
+                let answer = self.answers.get(&item.number).map_or("", String::as_str);
+                text += &format!("\n{}{} = {}\n", comment(&item.question.with_choices()), item.number, string(answer));
+            }
         }
         text
     }

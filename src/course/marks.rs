@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Answers, Item, Judgement, Quiz};
+use super::{Answers, Item, Judgement, Paper};
 use crate::engine::Command;
 use crate::lesson::library::catalogue;
 use crate::lesson::library::practice::{self, Kind};
@@ -16,7 +16,7 @@ const CHALLENGE_POINTS: u32 = 2;
 /// What the students were asked to do.
 pub enum Assignment {
     /// The same for everyone.
-    Lesson(Box<Lesson>),
+    Paper(Paper),
     /// A practice sheet whose seed is each student's name.
     OwnSheet(Kind),
 }
@@ -47,14 +47,18 @@ impl Assignment {
         if let Some((kind, None)) = practice::parse_id(&name.to_string_lossy()).transpose()? {
             return Ok(Assignment::OwnSheet(kind));
         }
+        if let Some(paper) = Paper::of_several(name)? {
+            return Ok(Assignment::Paper(paper));
+        }
         let mut lesson = catalogue::find(name, None)?;
         lesson.start(Overrides::default(), trust)?;
         lesson.rehearse()?;
-        if lesson.challenge.is_none() && Quiz::of(&lesson).items.is_empty() {
-            let cause = format!("{} has no question and no challenge", lesson.source.name);
+        let paper = Paper::of(lesson);
+        if paper.challenge().is_none() && paper.questions().next().is_none() {
+            let cause = format!("{} has no question and no challenge", paper.parts[0].0.source.name);
             return Err(Mistake::new(cause, "name a lesson that has one, or a sheet such as `practice:clocks`").into());
         }
-        Ok(Assignment::Lesson(Box::new(lesson)))
+        Ok(Assignment::Paper(paper))
     }
 
     /// Marks the text of one answer file. An error means that the file cannot be read as one.
@@ -64,37 +68,38 @@ impl Assignment {
     /// Show [`Marks::student`] beside the submitter's name: a file copied whole still bears the friend's.
     pub fn mark(&self, file: &Source) -> Result<Marks, Diagnostic> {
         let answers = Answers::read(file)?;
-        Ok(Marks::of(&self.lesson_for(&answers.student)?, &answers))
+        Ok(Marks::of(&self.paper_for(&answers.student)?, &answers))
     }
 
     /// The marks of a student who hands in nothing: every name and maximum, and no score.
     pub fn blank(&self) -> Result<Marks, Diagnostic> {
-        Ok(Marks::of(&self.lesson_for(practice::FIRST_SEED)?, &Answers::default()))
+        Ok(Marks::of(&self.paper_for(practice::FIRST_SEED)?, &Answers::default()))
     }
 
-    pub fn lesson_for(&self, student: &str) -> Result<Lesson, Diagnostic> {
+    pub fn paper_for(&self, student: &str) -> Result<Paper, Diagnostic> {
         match self {
-            Assignment::Lesson(lesson) => Ok(Lesson::clone(lesson)),
+            Assignment::Paper(paper) => Ok(paper.clone()),
             Assignment::OwnSheet(_) if student.trim().is_empty() => {
                 let cause = "no student is named, and the name is the sheet's seed";
                 Err(Mistake::new(cause, "give `student` in the answer file, or --student to `jeton new answers`")
                     .into())
             }
-            Assignment::OwnSheet(kind) => kind.sheet(student),
+            Assignment::OwnSheet(kind) => Paper::of_kind(*kind, student),
         }
     }
 }
 
 impl Marks {
-    fn of(lesson: &Lesson, file: &Answers) -> Marks {
-        let quiz = Quiz::of(lesson);
-        let questions = quiz.items.iter().map(|item| question(item, file.answers.get(&item.number)));
-        let challenge = lesson.challenge.iter().map(|challenge| attempt(challenge, lesson, &file.actions));
-        let is_astray = !file.lesson.is_empty() && !words::same(&file.lesson, &lesson.id());
+    fn of(paper: &Paper, file: &Answers) -> Marks {
+        let items = paper.questions().map(|(_, item)| item);
+        let questions = items.clone().map(|item| question(item, file.answers.get(&item.number)));
+        let challenge = paper.challenge().map(|(lesson, challenge)| attempt(challenge, lesson, &file.actions));
+        let is_astray = !file.lesson.is_empty() && !words::same(&file.lesson, &paper.id);
         let astray =
-            is_astray.then(|| format!("The file answers `{}`, but was marked as `{}`.", file.lesson, lesson.id()));
-        let unasked = file.answers.keys().filter(|number| !(1..=quiz.items.len()).contains(number));
-        let unread = quiz.items.iter().filter_map(|item| match item.judge(file.answers.get(&item.number)?) {
+            is_astray.then(|| format!("The file answers `{}`, but was marked as `{}`.", file.lesson, paper.id));
+        let asked = 1..=items.clone().count();
+        let unasked = file.answers.keys().filter(|number| !asked.contains(number));
+        let unread = items.filter_map(|item| match item.judge(file.answers.get(&item.number)?) {
             Judgement::Unreadable(why) => Some(format!("Question {} was not read: {}.", item.number, why.cause)),
             _ => None,
         });

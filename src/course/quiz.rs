@@ -61,6 +61,12 @@ impl Item {
         self.question.in_words(&self.key)
     }
 
+    /// The answer and its explanation.
+    pub fn solution(&self) -> String {
+        let answer = format!("Answer: {}.", self.right_answer());
+        [&answer].into_iter().chain(&self.question.explain).join(" ")
+    }
+
     pub fn judge(&self, typed: &str) -> Judgement {
         let (choices, chosen) = (&self.question.choices, self.choice(typed));
         match (&self.key, chosen) {
@@ -110,7 +116,7 @@ fn texts(report: Report) -> Vec<String> {
 }
 
 /// The choice with that text, that label or those processes; otherwise the only one that starts with those words,
-/// or has them on one side of a colon.
+/// has them on one side of a colon, is the same formula, or has them anywhere.
 pub(super) fn choice(question: &Question, roster: &Roster, typed: &str) -> Option<usize> {
     let (choices, typed) = (&question.choices, typed::bare(typed));
     // One letter may be meant as a label, and not as the "A" of "A coordinator".
@@ -129,6 +135,8 @@ pub(super) fn choice(question: &Question, roster: &Roster, typed: &str) -> Optio
         .or_else(|| only(&|place| typed::name_the_same([typed, &choices[place]], roster)))
         .or_else(|| only(&|place| opens(&choices[place])))
         .or_else(|| only(&|place| parts(&choices[place]).any(is_meant)))
+        .or_else(|| only(&|place| typed::are_same_formula([typed, &choices[place]])))
+        .or_else(|| only(&|place| vocabulary::is_part_of(typed, &choices[place])))
 }
 
 /// What can stand for a choice: all of it, either side of a colon, or the "Yes" of "Yes, always".

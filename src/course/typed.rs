@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::vocabulary::{self, NOBODY, Standing, is_among, is_nothing, yes_or_no};
 use crate::model::words::{self, Mistake};
-use crate::model::{Datum, Pid, Roster};
+use crate::model::{Datum, Pid, Roster, arithmetic};
 
 const NONE: &str = "none";
 const OPENING: [char; 6] = ['(', '[', '{', '“', '«', '"'];
@@ -15,8 +15,6 @@ const CLOSING: [char; 6] = [')', ']', '}', '”', '»', '"'];
 const LINKS: [&str; 2] = ["and", "then"];
 /// Words that people put round the name of a process.
 const FILLERS: [&str; 7] = ["only", "just", "process", "alone", "enters", "does", "first"];
-const NUMERALS: [&str; 13] =
-    ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Judgement {
@@ -215,17 +213,32 @@ fn read_number(typed: &str, right: f64) -> Option<Reading> {
     Some(reading(Datum::number(number), (number - right).abs() <= slack + TOLERANCE))
 }
 
-/// `12` for `twelve`, `12 messages`, `t=12` and `at 12`. What holds no number comes back as it is.
+/// `12` for `twelve`, `12 messages`, `t=12`, `at 12` and `5+4+3`. What holds no number comes back as it is.
 pub fn figure(typed: &str) -> String {
     let is_word = |text: &str| text.trim().chars().all(char::is_alphabetic);
     let rest = typed.split_once(' ').filter(|(word, _)| words::same(word, "at")).map_or(typed, |(_, rest)| rest);
     let rest = rest.split_once(['=', ':']).filter(|(label, _)| is_word(label)).map_or(rest, |(_, rest)| rest.trim());
     let number = rest.split_once(' ').filter(|(_, unit)| is_word(unit)).map_or(rest, |(number, _)| number);
-    match NUMERALS.iter().position(|numeral| words::same(numeral, number)) {
-        Some(numeral) => numeral.to_string(),
+    let sum = Some(rest)
+        .filter(|sum| sum.contains(['+', '-', '−', '*', '×']))
+        .and_then(|sum| arithmetic::evaluate(sum, &|_| None));
+    match vocabulary::numeral(rest).map(f64::from).or(sum) {
+        Some(value) => Datum::number(value).to_string(),
         None if number.ends_with(|c: char| c.is_ascii_digit()) => number.to_string(),
         None => typed.to_string(),
     }
+}
+
+/// Whether two formulas in n, f and the like come to the same, as `2n-2` and `2(n − 1)` do.
+pub fn are_same_formula(texts: [&str; 2]) -> bool {
+    let values = |text: &str| {
+        let at = |scale: f64| {
+            arithmetic::evaluate(text, &|letter| Some(scale * f64::from(u32::from(letter.to_ascii_lowercase())).sqrt()))
+        };
+        Some([at(1.0)?, at(2.0)?])
+    };
+    let [Some(one), Some(other)] = texts.map(values) else { return false };
+    one.iter().zip(other).all(|(one, other)| (one - other).abs() <= 1e-9 * one.abs())
 }
 
 fn leaves(value: &Value) -> Vec<&Value> {

@@ -14,6 +14,29 @@ const DENIALS: [&str; 6] = ["not", "never", "doesn't", "isn't", "won't", "don't"
 const PADDING: [&str; 12] =
     ["it", "it's", "they", "all", "the", "is", "does", "will", "still", "to", "decide", "decides"];
 const ENDINGS: [&str; 6] = ["", "s", "e", "es", "ed", "ing"];
+const BELOW_TWENTY: [&str; 20] = [
+    "zero",
+    "one",
+    "two",
+    "three",
+    "four",
+    "five",
+    "six",
+    "seven",
+    "eight",
+    "nine",
+    "ten",
+    "eleven",
+    "twelve",
+    "thirteen",
+    "fourteen",
+    "fifteen",
+    "sixteen",
+    "seventeen",
+    "eighteen",
+    "nineteen",
+];
+const TENS: [&str; 8] = ["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"];
 /// A shorter stem would take `r` for `red`.
 const LEAST_STEM: usize = 3;
 
@@ -63,6 +86,33 @@ pub fn is_denial(word: &str) -> bool {
 
 pub fn yes_or_no(typed: &str) -> Option<bool> {
     is_among(typed, &YES).then_some(true).or(is_among(typed, &NO).then_some(false))
+}
+
+/// The number below 100 that the words start with, as in `twenty-four messages`.
+pub fn numeral(text: &str) -> Option<u32> {
+    let said = text.split([' ', '-']).collect_vec();
+    let place = |word: usize, known: &[&str]| {
+        (0..)
+            .zip(known)
+            .find(|(_, one)| said.get(word).is_some_and(|word| words::same(one, word)))
+            .map(|(place, _)| place)
+    };
+    let tens = || Some(20 + 10 * place(0, &TENS)? + place(1, &BELOW_TWENTY[..10]).unwrap_or(0));
+    let is_larger = said.iter().any(|word| is_among(word, &["hundred", "thousand", "million"]));
+    place(0, &BELOW_TWENTY)
+        .or_else(tens)
+        .filter(|_| !is_larger && text.chars().all(|c| c.is_alphabetic() || " -".contains(c)))
+}
+
+/// Whether all that was typed is in the choice, and both or neither deny it: `wait` for "It waits for p1".
+pub fn is_part_of(typed: &str, choice: &str) -> bool {
+    let (said, offered) = (gist(typed), gist(choice));
+    let denies =
+        |words: &[String]| words.iter().any(|word| is_denial(word) || is_among(word, &["no", "nobody", "neither"]));
+    let is_telling = said.iter().any(|word| word.chars().count() >= LEAST_STEM);
+    is_telling
+        && denies(&said) == denies(&offered)
+        && said.iter().all(|word| offered.iter().any(|other| is_form_of(word, other)))
 }
 
 /// The words that carry the meaning, in lower case.

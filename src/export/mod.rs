@@ -1,7 +1,9 @@
 //! A run as a picture or a log that other tools read.
 
+pub mod html;
 mod mermaid;
 mod point;
+pub mod positions;
 mod shiviz;
 mod svg;
 
@@ -13,10 +15,10 @@ use strum::VariantArray;
 
 pub use point::Point;
 
-use crate::engine::{Call, Engine, LoggedMessage, Record, RecordKind, Setup, Trigger, vector_clocks};
-use crate::lesson::Hidden;
+use crate::engine::{Call, Engine, LoggedMessage, Record, RecordKind, Report, Setup, Timeline, Trigger, vector_clocks};
+use crate::lesson::Lesson;
 use crate::model::words::{self, Mistake};
-use crate::model::{Output, Pid, Round};
+use crate::model::{Outcome, Output, Pid, Round};
 
 const SHORTEN: &str = "use fewer processes or requests, or export only the start with --max-events N";
 
@@ -24,28 +26,50 @@ const SHORTEN: &str = "use fewer processes or requests, or export only the start
 #[strum(serialize_all = "lowercase")]
 pub enum Format {
     Svg,
+    Html,
     Mermaid,
     Shiviz,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::VariantArray)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Picture {
+    SpaceTime,
+    Network,
+    Figure,
+}
+
+/// How much a picture tells, the least first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Detail {
+    /// For an exam: who sent which kind of message to whom, and the faults.
+    Blank,
+    /// As while a question is open: all but the verdicts.
+    Unjudged,
+    Full,
+}
+
 /// A run up to some moment.
 pub struct Story<'a> {
-    title: &'a str,
+    pub title: &'a str,
+    pub detail: Detail,
+    pub(crate) lesson: &'a Lesson,
+    pub(crate) outcomes: &'a [Outcome],
     /// The run at that moment, for its setup and its messages in flight.
-    engine: &'a Engine,
+    pub(crate) engine: &'a Engine,
     /// From the very first, since a message names its origin by index.
-    records: &'a [Record],
-    hidden: Hidden,
+    pub(crate) records: &'a [Record],
     /// The records of the events that sent a message which is shown.
-    senders: FxHashSet<usize>,
+    pub(crate) senders: FxHashSet<usize>,
     /// By record. Empty unless they are shown.
-    vectors: Vec<Vec<u32>>,
+    pub(crate) vectors: Vec<Vec<u32>>,
 }
 
 impl Format {
     pub fn extension(self) -> &'static str {
         match self {
             Format::Svg => "svg",
+            Format::Html => "html",
             Format::Mermaid => "mmd",
             Format::Shiviz => "log",
         }
@@ -59,60 +83,103 @@ impl Format {
     /// Lines of the log and messages in flight, together.
     pub fn most_events(self) -> usize {
         match self {
-            Format::Svg => 2_000,
+            Format::Svg | Format::Html => 2_000,
             Format::Mermaid => 1_000,
             Format::Shiviz => 20_000,
         }
     }
 
-    pub fn write(self, story: &Story) -> Result<String, Mistake> {
+    pub fn check_size(self, story: &Story) -> Result<(), Mistake> {
         let most = self.most_events();
+        let cause = format!("the run is too large: the limit for {self} is {most} events and messages in flight");
         if story.records.len() + story.engine.in_flight_count() > most {
-            let cause = format!("the run is too large: the limit for {self} is {most} events and messages in flight");
-            return Err(Mistake::new(cause, SHORTEN));
+            Err(Mistake::new(cause, SHORTEN))
+        } else {
+            Ok(())
         }
+    }
+
+    pub fn write(self, story: &Story) -> Result<String, Mistake> {
+        self.check_size(story)?;
         match self {
-            Format::Svg => Ok(svg::write(story)),
+            Format::Svg => Picture::SpaceTime.draw(story),
+            Format::Html => html::slides::write(story.lesson, story.detail),
             Format::Mermaid => mermaid::write(story),
             Format::Shiviz => shiviz::write(story),
         }
     }
 }
 
+impl Picture {
+    /// As SVG.
+    pub fn draw(self, story: &Story) -> Result<String, Mistake> {
+        Format::Svg.check_size(story)?;
+        match self {
+            Picture::SpaceTime => Ok(svg::space_time::write(story)),
+            Picture::Network => Ok(svg::network::write(story)),
+            Picture::Figure => match (Report { engine: story.engine, outcomes: story.outcomes }).figure() {
+                Some(_) if story.detail == Detail::Blank => Err(Mistake::new(
+                    "a figure is all outcomes, so it has no blank form",
+                    "use --step to stop before them",
+                )),
+                Some(figure) => Ok(svg::figure::write(story, figure)),
+                None => Err(Mistake::new(
+                    format!("{} has no figure of its own", story.setup().spec.id),
+                    "use --picture network",
+                )),
+            },
+        }
+    }
+}
+
 impl<'a> Story<'a> {
-    pub fn new(title: &'a str, engine: &'a Engine, records: &'a [Record]) -> Story<'a> {
-        Story { title, engine, records, hidden: Hidden::default(), senders: FxHashSet::default(), vectors: Vec::new() }
+    pub fn of(lesson: &'a Lesson, timeline: &'a Timeline) -> Story<'a> {
+        Story::new(lesson, timeline.report(), timeline.records())
     }
 
-    /// For the diagrams. A log keeps every event, and its vector.
-    pub fn focused(self, hidden: &Hidden, shows_vectors: bool) -> Story<'a> {
-        let story = Story { hidden: hidden.clone(), ..self };
-        // A longer run is refused.
-        let records = &story.records[..story.records.len().min(Format::Svg.most_events())];
+    pub fn new(lesson: &'a Lesson, Report { engine, outcomes }: Report<'a>, records: &'a [Record]) -> Story<'a> {
+        let (title, senders, vectors) = (&lesson.title, FxHashSet::default(), Vec::new());
+        let story = Story { title, detail: Detail::Full, lesson, outcomes, engine, records, senders, vectors };
+        // A longer run is refused as a diagram. A log keeps every event, and works out its own vectors.
+        let records = &records[..records.len().min(Format::Svg.most_events())];
         let ended = records.iter().filter_map(Record::letter).filter(|letter| story.shows(letter));
         let senders = ended.map(|letter| letter.origin).chain(story.in_flight().map(|letter| letter.origin)).collect();
-        let vectors = if shows_vectors { vector_clocks(records, story.setup().roster.len()) } else { Vec::new() };
+        let vectors =
+            if lesson.shows_vectors { vector_clocks(records, story.setup().roster.len()) } else { Vec::new() };
         Story { senders, vectors, ..story }
     }
 
+    /// A message's fields hold clocks and outcomes, so a blank picture has only its kind.
+    fn label(&self, letter: &LoggedMessage) -> String {
+        letter.label.split(' ').take(if self.detail == Detail::Blank { 1 } else { usize::MAX }).join(" ")
+    }
+
+    fn is_shown_violation(&self, record: &Record) -> bool {
+        self.detail == Detail::Full && matches!(record.what, RecordKind::Violation(..))
+    }
+
     fn shows(&self, letter: &LoggedMessage) -> bool {
-        !self.hidden.has_label(&letter.label)
+        !self.lesson.hidden.has_label(&letter.label)
     }
 
     /// The arrival of a hidden message stays if it has a name, or if something that is shown comes of it.
     fn shows_record(&self, index: usize) -> bool {
         let record = &self.records[index];
         let is_named = record.call().is_some_and(|call| call.name.is_some());
-        !self.hidden.has_record(record) || is_named || self.senders.contains(&index)
+        if matches!(record.what, RecordKind::Violation(..)) {
+            return self.is_shown_violation(record);
+        }
+        !self.lesson.hidden.has_record(record) || is_named || self.senders.contains(&index)
     }
 
     /// What a reader must know of the hidden kinds, if there are any.
     fn omission(&self) -> Option<String> {
-        (!self.hidden.is_empty()).then(|| format!("Messages left out: {}.", self.hidden.kinds().join(", ")))
+        (!self.lesson.hidden.is_empty())
+            .then(|| format!("Messages left out: {}.", self.lesson.hidden.kinds().join(", ")))
     }
 
     fn vector(&self, record: usize) -> Option<String> {
-        vector_text(self.vectors.get(record)?)
+        vector_text(self.vectors.get(record).filter(|_| self.detail != Detail::Blank)?)
     }
 
     /// With names in place of ids.
@@ -125,7 +192,12 @@ impl<'a> Story<'a> {
     }
 
     fn annotations(&self, call: &Call) -> Vec<String> {
-        annotations(call).iter().map(|text| self.named(text)).collect()
+        let all = annotations(call);
+        let outputs = if self.detail == Detail::Blank { call.outputs.len() } else { 0 };
+        // The closing of a stay would tell when it began.
+        let is_closing = matches!(&call.trigger, Trigger::Input(invocation) if invocation.operation.is_closing());
+        let shown = if is_closing && self.detail == Detail::Blank { 0 } else { all.len() - outputs };
+        all[..shown].iter().map(|text| self.named(text)).collect()
     }
 
     fn setup(&self) -> &Setup {

@@ -11,6 +11,10 @@ pub trait BuiltIn: Algorithm<Message: DeclaredMessages> + DeclaredOptions {
     const ID: &'static str;
     const NAME: &'static str;
     const SUMMARY: &'static str;
+    /// What it needs of the network and the processes, with its default options.
+    const ASSUMES: &'static str;
+    /// Where it was published.
+    const SOURCE: &'static str;
     const TIMERS: &'static [Timer] = &[];
     const USUAL_SIZE: usize = Self::Problem::SPEC.usual_size;
     const SANDBOX_SIZE: Option<u16> = None;

@@ -21,6 +21,24 @@ pub struct Figure {
     pub caption: Option<(String, Tone)>,
 }
 
+impl Figure {
+    /// What has happened, without what the judge makes of it.
+    pub fn unjudged(mut self) -> Figure {
+        let plain = |tone: &mut Tone| *tone = if matches!(tone, Tone::Good | Tone::Bad) { Tone::Plain } else { *tone };
+        match &mut self.body {
+            FigureBody::Grid { rows, .. } => {
+                rows.iter_mut().flat_map(|row| &mut row.cells).for_each(|cell| plain(&mut cell.tone))
+            }
+            FigureBody::Intervals(stretches) => stretches.iter_mut().for_each(|stretch| {
+                stretch.point = None;
+                plain(&mut stretch.tone);
+            }),
+            FigureBody::Bars(_) => {}
+        }
+        Figure { caption: None, ..self }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum FigureBody {
     /// Where not all the columns fit, the last ones stay.

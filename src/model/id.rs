@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::words;
@@ -233,12 +234,16 @@ impl Roster {
         self.names[process.slot()] = Some(name);
     }
 
-    /// The process that a user means by `p2`, `P2`, `2` or its name in any case.
+    /// The process that a user means by `p2`, `P2`, `2` or its name in any case, with or without its accents.
     pub fn resolve(&self, text: &str) -> Result<Pid, words::Mistake> {
         let text = text.trim();
+        let named = |fits: &dyn Fn(&str) -> bool| {
+            self.iter().filter(|&process| self.name(process).is_some_and(fits)).exactly_one().ok()
+        };
         let found = match Id::parse(text) {
             Some(id) => self.find(id),
-            None => self.iter().find(|&process| self.name(process).is_some_and(|name| words::same(name, text))),
+            None => named(&|name| words::same(name, text))
+                .or_else(|| named(&|name| words::same(&words::unaccented(name), &words::unaccented(text)))),
         };
         found.ok_or_else(|| self.unknown(text))
     }

@@ -1,6 +1,7 @@
 //! The vocabulary that every other part shares, and the traits that problems and algorithms implement.
 
 mod algorithm;
+pub mod arithmetic;
 mod built_in;
 mod datum;
 mod event;

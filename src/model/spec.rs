@@ -15,6 +15,8 @@ pub struct Spec {
     pub id: &'static str,
     pub name: &'static str,
     pub summary: &'static str,
+    pub assumes: &'static str,
+    pub source: &'static str,
     pub problem: &'static ProblemSpec,
     pub options: &'static [OptionSpec],
     pub messages: &'static [MessageSpec],

@@ -1,8 +1,11 @@
 //! A process's state as the screen and the report see it.
 
+use std::fmt;
+
+use itertools::Itertools;
 use serde_json::Value;
 
-use super::{Datum, Pid, PidSet, Stamp};
+use super::{Datum, Pid, PidSet, Stamp, words};
 
 #[derive(Clone, Debug, Default)]
 pub struct View {
@@ -46,6 +49,15 @@ impl Queued {
 
     pub fn stamped((stamp, process): (Stamp, Pid)) -> Queued {
         Queued { process, stamp: Some(stamp) }
+    }
+}
+
+impl fmt::Display for Queued {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self.stamp {
+            Some(stamp) => write!(f, "{}:{stamp}", self.process),
+            None => write!(f, "{}", self.process),
+        }
     }
 }
 
@@ -112,6 +124,24 @@ impl Variable {
             Variable::Datum(datum) => datum.to_json(),
             Variable::Data(data) => data.iter().map(Datum::to_json).collect(),
         }
+    }
+}
+
+impl fmt::Display for Variable {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&match self {
+            Variable::Unset => String::new(),
+            Variable::Flag(flag) => if *flag { "yes" } else { "no" }.to_string(),
+            Variable::Number(number) => number.to_string(),
+            Variable::Numbers(numbers) => format!("[{}]", numbers.iter().join(",")),
+            Variable::Text(text) => text.clone(),
+            Variable::Json(value) if value.is_null() => String::new(),
+            Variable::Json(value) => words::readable(value),
+            Variable::Process(process) => process.to_string(),
+            Variable::Processes(set) => set.iter().join(" "),
+            Variable::Datum(datum) => datum.to_string(),
+            Variable::Data(data) => format!("{{{}}}", data.iter().join(",")),
+        })
     }
 }
 

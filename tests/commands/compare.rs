@@ -137,3 +137,24 @@ fn a_bad_request_names_its_cause() {
         jeton(&["compare"].into_iter().chain(arguments.split(' ')).collect_vec()).exits(2).complains(&[cause]);
     }
 }
+
+#[test]
+fn the_verdict_comes_first_and_fits_one_screen() {
+    let all = [
+        "compare",
+        "central",
+        "lamport",
+        "ricart-agrawala",
+        "maekawa",
+        "le-lann",
+        "chandy",
+        "raymond",
+        "--processes",
+        "9",
+    ];
+    let verdict = jeton(&[&all[..], &["--format", "verdict"]].concat()).exits(0).stdout;
+    assert!(verdict.lines().count() <= 23 && verdict.lines().all(|line| line.chars().count() <= 80), "{verdict}");
+    // With everyone waiting, the ring needs 1 message for an entry.
+    assert!(verdict.contains("Under heavy load, messages per entry with 9 processes. Fewest: le-lann."), "{verdict}");
+    assert!(jeton(&all).stdout.starts_with(verdict.split("\nAdd --format").next().unwrap()));
+}

@@ -3,6 +3,7 @@
 mod answers;
 pub mod challenges;
 mod files;
+mod glossary;
 mod polls;
 mod practice;
 mod progress;

@@ -34,9 +34,11 @@ fn a_lesson_asks_questions_with_hints_and_explanations() {
 
 #[test]
 fn a_challenge_has_a_solution_and_is_not_met_by_waiting() {
-    assert_all("need an action, and have a solution", |lesson| {
+    assert_all("need an action, and have a solution and a reason", |lesson| {
         lesson.challenge.as_ref().is_none_or(|challenge| {
-            challenge.solution.is_some() && challenge.attempt_to_rest(lesson, &[]) == Attempt::Unmet(0)
+            challenge.solution.is_some()
+                && challenge.explain.is_some()
+                && challenge.attempt_to_rest(lesson, &[]) == Attempt::Unmet(0)
         })
     });
 }

@@ -14,5 +14,6 @@ mod monkey;
 mod moving;
 mod pictures;
 mod programs;
+mod revising;
 mod searching;
 mod studying;

@@ -22,7 +22,11 @@ pub fn exhaust_from(engine: &Engine, scope: &Scope, threads: usize, most_states:
 
 /// A counterexample is also saved, and must break the same when it is run.
 pub fn exhaust(lesson: &Lesson) -> Finding {
-    let method = Method::Exhaustive { threads: Some(1), limit: Limit::states(200_000) };
+    exhaust_within(lesson, 200_000)
+}
+
+fn exhaust_within(lesson: &Lesson, most_states: usize) -> Finding {
+    let method = Method::Exhaustive { threads: Some(1), limit: Limit::states(most_states) };
     let finding = check::search_lesson(lesson, method, &mut |_| ControlFlow::Continue(())).unwrap();
     if let Verdict::Violated(found) = &finding.verdict
         && found.gravity != Gravity::Unreached
@@ -34,7 +38,7 @@ pub fn exhaust(lesson: &Lesson) -> Finding {
 
 /// The properties that a search breaks.
 pub fn broken(text: &str) -> String {
-    match exhaust(&lesson(text)).verdict {
+    match exhaust_within(&lesson(text), 1_000_000).verdict {
         Verdict::Violated(found) if found.cutoff.is_none() => found.properties().join(" "),
         Verdict::Holds => String::new(),
         _ => panic!("unfinished: {text}"),

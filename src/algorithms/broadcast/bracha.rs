@@ -236,6 +236,8 @@ impl BuiltIn for Bracha {
     const ID: &str = "bracha";
     const NAME: &str = "Bracha's broadcast";
     const SUMMARY: &str = "All the loyal deliver one value or none does, even if the sender lies.";
+    const ASSUMES: &str = "Any delays, and at most f traitors among more than 3f. No message is lost.";
+    const SOURCE: &str = "Bracha, Asynchronous Byzantine agreement protocols (1987)";
     const USUAL_SIZE: usize = 4;
 
     fn problem(&self) -> Broadcast {

@@ -158,6 +158,8 @@ impl BuiltIn for CausalBroadcast {
     const NAME: &str = "Causal broadcast";
     const SUMMARY: &str =
         "A vector on each message says what must be delivered first, so no answer precedes its question.";
+    const ASSUMES: &str = "Messages may overtake. Nothing fails.";
+    const SOURCE: &str = "Birman, Schiper and Stephenson, Lightweight causal and atomic group multicast (1991)";
 
     fn problem(&self) -> Broadcast {
         Broadcast::default()

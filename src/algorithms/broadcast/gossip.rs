@@ -143,6 +143,8 @@ impl BuiltIn for Gossip {
     const ID: &str = "gossip";
     const NAME: &str = "Gossip";
     const SUMMARY: &str = "Each round, all who know tell someone at random: very likely all hear, and soon.";
+    const ASSUMES: &str = "Lock-step rounds, and a source of chance.";
+    const SOURCE: &str = "Frieze and Grimmett (1985); Pittel, On spreading a rumor (1987)";
 
     fn problem(&self) -> Broadcast {
         Broadcast { senders: Senders::First, chart: Chart::Spread }

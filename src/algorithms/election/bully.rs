@@ -183,6 +183,8 @@ impl BuiltIn for Bully {
     const ID: &str = "bully";
     const NAME: &str = "Bully";
     const SUMMARY: &str = "Challenge every better process, and lead if none of them answers.";
+    const ASSUMES: &str = "All know each other, and delays have a known bound. Processes may crash and recover.";
+    const SOURCE: &str = "Garcia-Molina, Elections in a distributed computing system (1982)";
     const TIMERS: &[Timer] = &[ANSWER, ANNOUNCEMENT];
 
     fn problem(&self) -> Election {

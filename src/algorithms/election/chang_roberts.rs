@@ -183,6 +183,8 @@ impl BuiltIn for ChangRoberts {
     const ID: &str = "chang-roberts";
     const NAME: &str = "Chang-Roberts ring election";
     const SUMMARY: &str = "Ids travel round a one-way ring, and only the best comes home.";
+    const ASSUMES: &str = "A one-way ring with distinct ids. Nobody crashes during an election.";
+    const SOURCE: &str = "Chang and Roberts, An improved algorithm for decentralized extrema-finding (1979)";
 
     fn problem(&self) -> Election {
         Election { ranking: self.ranking.best_first(), is_by_merit: true }

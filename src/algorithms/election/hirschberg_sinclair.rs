@@ -175,6 +175,9 @@ impl BuiltIn for HirschbergSinclair {
     const ID: &str = "hirschberg-sinclair";
     const NAME: &str = "Hirschberg-Sinclair ring election";
     const SUMMARY: &str = "Candidates probe both ways round a ring, twice as far each time, until one is left.";
+    const ASSUMES: &str = "A two-way ring with distinct ids. Nothing fails.";
+    const SOURCE: &str =
+        "Hirschberg and Sinclair, Decentralized extrema-finding in circular configurations of processors (1980)";
 
     fn problem(&self) -> Election {
         Election { ranking: self.ranking.best_first(), is_by_merit: false }

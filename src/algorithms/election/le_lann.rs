@@ -89,6 +89,8 @@ impl BuiltIn for LeLannElection {
     const ID: &str = "le-lann-election";
     const NAME: &str = "Le Lann's ring election";
     const SUMMARY: &str = "Every id goes all the way round, so each process can tell the best for itself.";
+    const ASSUMES: &str = "A one-way FIFO ring with distinct ids. Nobody crashes during the election.";
+    const SOURCE: &str = "Le Lann, Distributed systems: towards a formal approach (1977)";
 
     fn problem(&self) -> Election {
         Election { ranking: self.ranking.best_first(), is_by_merit: false }

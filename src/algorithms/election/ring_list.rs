@@ -105,6 +105,8 @@ impl BuiltIn for RingList {
     const ID: &str = "ring-list";
     const NAME: &str = "Ring election with a list";
     const SUMMARY: &str = "One lap collects the ids of the living, and a second announces the best.";
+    const ASSUMES: &str = "A ring with distinct ids, where each knows which successors are dead.";
+    const SOURCE: &str = "Tanenbaum and van Steen, Distributed Systems";
 
     fn problem(&self) -> Election {
         Election { ranking: self.ranking.best_first(), is_by_merit: false }

@@ -117,6 +117,8 @@ impl BuiltIn for ChandyLamport {
     const ID: &str = "chandy-lamport";
     const NAME: &str = "Chandy-Lamport";
     const SUMMARY: &str = "A snapshot of a running system: a marker on each FIFO channel draws the cut.";
+    const ASSUMES: &str = "A connected FIFO network. Nothing fails.";
+    const SOURCE: &str = "Chandy and Lamport, Distributed snapshots (1985)";
 
     fn problem(&self) -> Snapshot {
         self.snapshot.clone()

@@ -132,6 +132,8 @@ impl BuiltIn for ChandyMisraHaas {
     const ID: &str = "chandy-misra-haas";
     const NAME: &str = "Chandy-Misra-Haas";
     const SUMMARY: &str = "Detects a deadlock by a probe that follows the waits and comes back.";
+    const ASSUMES: &str = "A blocked process waits for all that it has asked. Nothing fails.";
+    const SOURCE: &str = "Chandy, Misra and Haas, Distributed deadlock detection (1983)";
 
     fn problem(&self) -> Deadlock {
         Deadlock

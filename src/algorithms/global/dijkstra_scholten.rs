@@ -130,6 +130,8 @@ impl BuiltIn for DijkstraScholten {
     const NAME: &str = "Dijkstra-Scholten";
     const SUMMARY: &str =
         "Detects the end of a computation by a tree that grows with the jobs and shrinks with their ACKs.";
+    const ASSUMES: &str = "One process starts the work, and only a job wakes another. Nothing fails.";
+    const SOURCE: &str = "Dijkstra and Scholten, Termination detection for diffusing computations (1980)";
 
     fn problem(&self) -> Termination {
         Termination

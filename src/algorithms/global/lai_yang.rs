@@ -151,6 +151,8 @@ impl BuiltIn for LaiYang {
     const ID: &str = "lai-yang";
     const NAME: &str = "Lai-Yang";
     const SUMMARY: &str = "A snapshot without FIFO: colour each message, and count the white ones.";
+    const ASSUMES: &str = "A connected network, on which messages may overtake. Nothing fails.";
+    const SOURCE: &str = "Lai and Yang, On distributed snapshots (1987)";
 
     fn problem(&self) -> Snapshot {
         self.snapshot.clone()

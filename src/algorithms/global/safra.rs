@@ -166,6 +166,8 @@ impl BuiltIn for Safra {
     const ID: &str = "safra";
     const NAME: &str = "Safra";
     const SUMMARY: &str = "Detects the end of a computation by a token that counts the jobs on their way.";
+    const ASSUMES: &str = "A ring for the token, and only a job wakes a process. Nothing fails.";
+    const SOURCE: &str = "Dijkstra, Shmuel Safra's version of termination detection (1987)";
 
     fn problem(&self) -> Termination {
         Termination

@@ -86,6 +86,8 @@ impl BuiltIn for BellmanFord {
     const ID: &str = "bellman-ford";
     const NAME: &str = "Bellman-Ford";
     const SUMMARY: &str = "Whoever finds a shorter way to the initiator tells its neighbours.";
+    const ASSUMES: &str = "A connected network with no negative weight, and one initiator. Nothing fails.";
+    const SOURCE: &str = "Bellman (1958) and Ford (1956), as in Lynch, Distributed Algorithms (1996)";
 
     fn problem(&self) -> ShortestPaths {
         ShortestPaths

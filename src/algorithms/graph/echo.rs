@@ -108,6 +108,8 @@ impl BuiltIn for Echo {
     const ID: &str = "echo";
     const NAME: &str = "Echo";
     const SUMMARY: &str = "A wave spreads from one process, and comes back along the tree that it has made.";
+    const ASSUMES: &str = "A connected network, and one initiator. Nothing fails.";
+    const SOURCE: &str = "Chang, Echo algorithms: depth parallel operations on general graphs (1982)";
 
     fn problem(&self) -> SpanningTree {
         SpanningTree

@@ -330,6 +330,9 @@ impl BuiltIn for Ghs {
     const ID: &str = "ghs";
     const NAME: &str = "Gallager-Humblet-Spira";
     const SUMMARY: &str = "Fragments of the minimum tree join over their lightest outgoing edges, until one is left.";
+    const ASSUMES: &str = "A connected FIFO network, whose edges all have different weights or ranks. Nothing fails.";
+    const SOURCE: &str =
+        "Gallager, Humblet and Spira, A distributed algorithm for minimum-weight spanning trees (1983)";
 
     fn problem(&self) -> MinimumTree {
         MinimumTree

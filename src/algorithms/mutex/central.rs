@@ -159,6 +159,8 @@ impl BuiltIn for Central {
     const ID: &str = "central";
     const NAME: &str = "Central coordinator";
     const SUMMARY: &str = "One process grants the critical section, and queues whoever must wait.";
+    const ASSUMES: &str = "All know the coordinator, which does not crash. No message is lost.";
+    const SOURCE: &str = "Folklore; Tanenbaum and van Steen, Distributed Systems";
     const TIMERS: &[Timer] = state::TIMERS;
 
     fn problem(&self) -> MutualExclusion {

@@ -199,6 +199,8 @@ impl BuiltIn for Chandy {
     const ID: &str = "chandy";
     const NAME: &str = "Chandy";
     const SUMMARY: &str = "The token moves only when asked for, and counts whom it has served.";
+    const ASSUMES: &str = "A connected network, with one token. Nothing fails.";
+    const SOURCE: &str = "Chandy, A mutual exclusion algorithm for distributed systems (1982)";
 
     fn problem(&self) -> MutualExclusion {
         MutualExclusion::default()

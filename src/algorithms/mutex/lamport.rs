@@ -171,6 +171,8 @@ impl BuiltIn for Lamport {
     const ID: &str = "lamport";
     const NAME: &str = "Lamport";
     const SUMMARY: &str = "Everyone keeps the same queue of requests, sorted by timestamp.";
+    const ASSUMES: &str = "FIFO channels between all. Nothing fails.";
+    const SOURCE: &str = "Lamport, Time, clocks, and the ordering of events in a distributed system (1978)";
 
     fn problem(&self) -> MutualExclusion {
         MutualExclusion::default()

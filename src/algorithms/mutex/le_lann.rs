@@ -110,6 +110,8 @@ impl BuiltIn for LeLann {
     const ID: &str = "le-lann";
     const NAME: &str = "Le Lann's token ring";
     const SUMMARY: &str = "A token circles a ring, and only its holder may enter.";
+    const ASSUMES: &str = "A ring, with one token. Nothing fails.";
+    const SOURCE: &str = "Le Lann, Distributed systems: towards a formal approach (1977)";
     const TIMERS: &[Timer] = &[acknowledge::TIMER, monitor::PERIOD, monitor::SILENCE, relay::TIMER];
 
     fn problem(&self) -> MutualExclusion {

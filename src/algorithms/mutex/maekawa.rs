@@ -292,6 +292,8 @@ impl BuiltIn for Maekawa {
     const ID: &str = "maekawa";
     const NAME: &str = "Maekawa's quorums";
     const SUMMARY: &str = "Ask only a quorum: any two share an arbiter, who votes for one request at a time.";
+    const ASSUMES: &str = "FIFO channels, and any two quorums share a process. Nothing fails.";
+    const SOURCE: &str = "Maekawa, A √N algorithm for mutual exclusion in decentralized systems (1985)";
 
     fn problem(&self) -> MutualExclusion {
         MutualExclusion { servers: self.without_quorum.clone(), has_resources: false }

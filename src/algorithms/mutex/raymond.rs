@@ -141,6 +141,8 @@ impl BuiltIn for Raymond {
     const ID: &str = "raymond";
     const NAME: &str = "Raymond's tree";
     const SUMMARY: &str = "The edges of a tree point toward the token, and turn round as it moves.";
+    const ASSUMES: &str = "A tree whose edges point to the one token. Nothing fails.";
+    const SOURCE: &str = "Raymond, A tree-based algorithm for distributed mutual exclusion (1989)";
 
     fn problem(&self) -> MutualExclusion {
         MutualExclusion::default()

@@ -236,6 +236,8 @@ impl BuiltIn for RicartAgrawala {
     const ID: &str = "ricart-agrawala";
     const NAME: &str = "Ricart-Agrawala";
     const SUMMARY: &str = "Ask everyone, and hold back your own OK while your request is the earlier one.";
+    const ASSUMES: &str = "All know each other. Nothing fails, but messages may overtake.";
+    const SOURCE: &str = "Ricart and Agrawala, An optimal algorithm for mutual exclusion in computer networks (1981)";
 
     fn problem(&self) -> MutualExclusion {
         MutualExclusion { has_resources: !self.keep_permissions, ..MutualExclusion::default() }

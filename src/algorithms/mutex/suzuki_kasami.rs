@@ -165,6 +165,8 @@ impl BuiltIn for SuzukiKasami {
     const ID: &str = "suzuki-kasami";
     const NAME: &str = "Suzuki-Kasami";
     const SUMMARY: &str = "The token moves only when asked for, and carries the queue of those who wait.";
+    const ASSUMES: &str = "All know each other, and there is one token. Nothing fails.";
+    const SOURCE: &str = "Suzuki and Kasami, A distributed mutual exclusion algorithm (1985)";
 
     fn problem(&self) -> MutualExclusion {
         MutualExclusion::default()

@@ -113,6 +113,29 @@ pub(crate) fn relations(draw: &mut Draw) -> Table {
     with_steps(toml! { algorithm = "clocks" }, steps)
 }
 
+/// One question on a diagram that shows no vectors.
+pub(crate) fn diagram(draw: &mut Draw) -> Table {
+    let mut history = History::default();
+    (0..3).for_each(|_| _ = history.scene(draw));
+    let (events, place) = (&history.events, draw.between(5, 8));
+    let (later, name) = (&events[place], events[place].name);
+    let elsewhere = events[..place].iter().filter(|event| event.process != later.process).collect_vec();
+    let mut question = match draw.coin() && !elsewhere.is_empty() {
+        true => relation(draw.one_of(&elsewhere), later),
+        false => toml! {
+            ask = (format!("Every vector starts at [0,0,0]. What is the vector of {name}?"))
+            answer = (format!("events.{name}.vector"))
+            hint = "Count, for each process, its events that lead to this one."
+            explain = (format!("Each entry counts that process's events that happened before {name}, or are {name} itself."))
+        },
+    };
+    question.extend(toml! { say = (told(events)) });
+    with_steps(
+        toml! { algorithm = "clocks" vectors = false },
+        vec![toml! { view = "space-time" do = (actions(events)) }, question],
+    )
+}
+
 fn is_before(a: &Event, b: &Event) -> bool {
     a.vector.iter().zip(b.vector).all(|(&a, b)| a <= b)
 }

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use toml::{Table, toml};
 
-use super::{Draw, number, with_steps};
+use super::{Draw, actions, at, number, with_steps};
 use crate::model::words;
 
 const LAMPORT: (&str, &str) = ("lamport", "Lamport's algorithm");
@@ -43,6 +43,30 @@ pub(crate) fn entry_order(draw: &mut Draw) -> Table {
         entered += size;
     }
     with_steps(toml! { algorithm = algorithm topology = { processes = (number(count)) } }, steps)
+}
+
+/// A message moves two of the clocks before the three ask.
+pub(crate) fn requests(draw: &mut Draw) -> Table {
+    let (clocks, [from, to, _]) = ([(); 3].map(|()| draw.between(1, 9)), draw.shuffled([1, 2, 3]));
+    let mut stamps = clocks.map(|clock| clock + 1);
+    stamps[to - 1] = clocks[to - 1].max(clocks[from - 1] + 1) + 2;
+    stamps[from - 1] += 1;
+    let order = (1..=3).sorted_by_key(|&id| (stamps[id - 1], id)).map(number).collect_vec();
+    let question = toml! {
+        ask = (format!(
+            "The Lamport clocks of p1, p2 and p3 are {}. p{from} sends p{to} a message, which arrives. Then all three ask to \
+             enter at once, under Ricart-Agrawala. To ask is an event too. In what order do they enter?",
+            words::list(clocks)
+        ))
+        do = (actions(&format!("tell p{from}->p{to}, step, request p1, request p2, request p3, settle")))
+        answer = "entries"
+        hint = "Move the clocks for the send, for the receipt, and for each request."
+        explain = (format!("Their stamps are {}. Between equal stamps, the lower id goes first.", words::list(stamps)))
+        expect = (at("entries", order))
+    };
+    let process =
+        Table::from_iter((1..).zip(clocks).map(|(id, clock)| (format!("p{id}"), at("clock", number(clock)).into())));
+    with_steps(toml! { algorithm = "ricart-agrawala" process = process }, vec![question])
 }
 
 pub(crate) fn messages(draw: &mut Draw) -> Table {

@@ -157,6 +157,8 @@ impl BuiltIn for Pbft {
     const ID: &str = "pbft";
     const NAME: &str = "PBFT";
     const SUMMARY: &str = "A replicated log that bears traitors: the primary proposes, and all vote twice.";
+    const ASSUMES: &str = "Any delays and losses, signatures, and at most f traitors among more than 3f. Progress needs delays to be bounded in the end.";
+    const SOURCE: &str = "Castro and Liskov, Practical Byzantine fault tolerance (1999)";
     const TIMERS: &[Timer] = &[RESEND, VIEW];
     const USUAL_SIZE: usize = 4;
 

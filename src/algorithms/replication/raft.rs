@@ -142,6 +142,8 @@ impl BuiltIn for Raft {
     const ID: &str = "raft";
     const NAME: &str = "Raft";
     const SUMMARY: &str = "A replicated log: a majority elects a leader, which copies its log to the others.";
+    const ASSUMES: &str = "Any delays and losses. Servers may crash and keep their disks. Progress needs a majority that hears a leader in time.";
+    const SOURCE: &str = "Ongaro and Ousterhout, In search of an understandable consensus algorithm (2014)";
     const TIMERS: &[Timer] = &[ELECTION, HEARTBEAT];
     const SANDBOX_SIZE: Option<u16> = Some(5);
 

@@ -126,6 +126,8 @@ impl BuiltIn for Heartbeat {
     const ID: &str = "heartbeat";
     const NAME: &str = "Heartbeats";
     const SUMMARY: &str = "A failure detector: all say that they are alive, and a long silence brings suspicion.";
+    const ASSUMES: &str = "Processes may crash. It is accurate only if delays have a bound.";
+    const SOURCE: &str = "Chandra and Toueg, Unreliable failure detectors for reliable distributed systems (1996)";
     const TIMERS: &[Timer] = &[BEAT, SILENCE];
 
     fn problem(&self) -> FailureDetection {

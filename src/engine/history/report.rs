@@ -4,7 +4,7 @@ use serde_json::{Map, Value, json};
 
 use super::named::NamedEvent;
 use crate::engine::Engine;
-use crate::model::{Datum, Outcome, Pid, Rows, words};
+use crate::model::{Datum, Figure, Outcome, Pid, PidSet, Rows, Scene, View, words};
 use crate::problems;
 
 #[derive(Clone, Copy)]
@@ -14,6 +14,18 @@ pub struct Report<'a> {
 }
 
 impl Report<'_> {
+    /// The problem's own illustration of this moment, if it has one.
+    pub fn figure(self) -> Option<Figure> {
+        let (engine, roster) = (self.engine, &self.engine.setup().roster);
+        let live: PidSet = roster.iter().filter(|&process| engine.health().is_up(process)).collect();
+        let view = |process| match live.contains(process) {
+            true => engine.view(process),
+            false => View { variables: engine.stored(process), ..View::default() },
+        };
+        let views: Vec<View> = roster.iter().map(view).collect();
+        engine.judge().figure(&Scene { roster, live, now: engine.now(), views: &views, outcomes: self.outcomes })
+    }
+
     /// The sections that a report may have, whatever its problem.
     pub fn sections() -> impl Iterator<Item = &'static str> + Clone {
         let own = problems::all().filter_map(|problem| problem.section.as_ref()).map(|section| section.name);

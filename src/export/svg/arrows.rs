@@ -48,7 +48,9 @@ pub fn place(story: &Story, layout: &Layout) -> Vec<Arrow> {
         Some((letter.clone(), if record.call().is_some() { Fate::Delivered } else { Fate::Lost }, x))
     });
     let flying = story.in_flight().map(|letter| (letter, Fate::InFlight, layout.right));
-    let arrows = ended.chain(flying).map(|(letter, fate, x)| Arrow::new(letter, fate, x, layout));
+    let arrows = ended
+        .chain(flying)
+        .map(|(letter, fate, x)| Arrow::new(LoggedMessage { label: story.label(&letter), ..letter }, fate, x, layout));
     let mut arrows = arrows.sorted_by_key(|arrow| arrow.letter.number).collect_vec();
     let mut space = space_of_lanes(story, layout);
     arrows.iter().map(Arrow::spine).for_each(|(from, to)| space.add_line(from, to));
@@ -63,7 +65,7 @@ pub fn place(story: &Story, layout: &Layout) -> Vec<Arrow> {
 
 /// A badge that touched another arrow would seem to be about that one.
 fn place_badges(story: &Story, arrows: &mut [Arrow], space: &mut Space) {
-    for (record, footnote) in story.records.iter().filter(|record| lanes::has_footnote(record)).zip(1..) {
+    for (record, footnote) in story.records.iter().filter(|record| lanes::has_footnote(story, record)).zip(1..) {
         let RecordKind::Fault { message: Some(number), lie, .. } = record.what else { continue };
         let Ok(own) = arrows.binary_search_by_key(&number, |arrow| arrow.letter.number) else { continue };
         let is_clear = |spot: &Spot| {
@@ -150,11 +152,7 @@ impl Arrow {
     }
 
     pub fn lettering(&self) -> Option<Group> {
-        let Spot { centre, angle } = self.spot?;
-        let turn = format!("rotate({} {centre})", ink::tidy(angle.to_degrees()));
-        Some(
-            ink::tag(&self.label(), centre, self.fate.colour(self.is_lie)).set("class", "label").set("transform", turn),
-        )
+        Some(ink::turned_tag(&self.label(), self.spot?, self.fate.colour(self.is_lie)))
     }
 }
 

@@ -4,6 +4,7 @@
 use svg::node::element::{Circle, Group, Path, Rectangle, Text};
 use unicode_width::UnicodeWidthChar;
 
+use super::space::Spot;
 use crate::export::plain;
 
 pub use crate::export::Point;
@@ -49,6 +50,13 @@ pub fn tag(words: &str, centre: Point, colour: &str) -> Group {
     let width = text_width(words, SMALL) + 2.0;
     let ground = rectangle(centre.shifted(-width / 2.0, -SMALL / 2.0), width, SMALL, "#fff").set("opacity", 0.85);
     Group::new().add(ground).add(text(words, centre, SMALL, colour).set("text-anchor", "middle"))
+}
+
+/// A message's label, along its arrow.
+pub fn turned_tag(words: &str, Spot { centre, angle }: Spot, colour: &str) -> Group {
+    tag(words, centre, colour)
+        .set("class", "label")
+        .set("transform", format!("rotate({} {centre})", tidy(angle.to_degrees())))
 }
 
 pub fn rectangle(corner: Point, width: f64, height: f64, fill: &str) -> Rectangle {

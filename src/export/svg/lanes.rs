@@ -7,7 +7,7 @@ use svg::node::element::{Group, Path, Title};
 use super::ink::{self, BLACK, GREEN, GREY, Point, RED, SMALL};
 use super::layout::{self, Layout, NAME_SIZE};
 use crate::engine::{Call, Condition, Record, RecordKind};
-use crate::export::{Story, cuts, plain};
+use crate::export::{self, Detail, Story, plain};
 use crate::model::{Phase, Pid};
 
 /// A part of a lane in one condition.
@@ -39,7 +39,10 @@ fn stretches_of(process: Pid, story: &Story, layout: &Layout) -> Vec<Stretch> {
     let mut open = from(layout.left, Condition::at_start(process, story.setup()));
     for (record, &x) in story.records.iter().zip(&layout.xs).filter(|(record, _)| layout::lane(record) == Some(process))
     {
-        let condition = record.condition().unwrap_or(open.condition);
+        let condition = match record.condition().unwrap_or(open.condition) {
+            Condition::Waiting | Condition::Inside if story.detail == Detail::Blank => Condition::Up,
+            condition => condition,
+        };
         if condition != open.condition {
             open.to.x = x;
             stretches.push(std::mem::replace(&mut open, from(x, condition)));
@@ -68,33 +71,41 @@ pub fn names(story: &Story, layout: &Layout) -> Group {
 }
 
 /// Faults and violations, which are told in footnotes.
-pub fn has_footnote(record: &Record) -> bool {
-    matches!(record.what, RecordKind::Fault { .. } | RecordKind::Violation(..))
+pub fn has_footnote(story: &Story, record: &Record) -> bool {
+    matches!(record.what, RecordKind::Fault { .. }) || story.is_shown_violation(record)
 }
 
 /// A fault that befalls one message is marked on its arrow instead.
 pub fn marks(story: &Story, layout: &Layout) -> Group {
     let (mut marks, mut footnote) = (Group::new(), 0);
     for (index, (record, &x)) in story.records.iter().zip(&layout.xs).enumerate() {
-        footnote += usize::from(has_footnote(record));
+        footnote += usize::from(has_footnote(story, record));
         let mark = match (&record.what, layout::lane(record).map(|process| Point::new(x, layout.y(process)))) {
             (RecordKind::Lost(..) | RecordKind::Aside(..) | RecordKind::Fault { message: Some(_), .. }, _) => continue,
             _ if !story.shows_record(index) => continue,
-            (RecordKind::Call(call), Some(at)) => event(call, layout::lettering(story, index), at),
+            (RecordKind::Call(call), Some(at)) => event(story, call, layout::lettering(story, index), at),
             (RecordKind::Crash(_), Some(at)) => Group::new().set("class", "crash").add(crash(at)),
             (_, Some(at)) => ink::badge(footnote, at),
             (_, None) => upright(record, x, layout).add(ink::badge(footnote, Point::new(x, 26.0))),
         };
-        marks.append(mark.add(Title::new(plain(&story.sentence(record)))));
+        marks.append(if story.detail == Detail::Blank {
+            mark
+        } else {
+            mark.add(Title::new(plain(&story.sentence(record))))
+        });
     }
     marks
+}
+
+pub fn cuts(story: &Story) -> Vec<Vec<Option<usize>>> {
+    if story.detail == Detail::Blank { Vec::new() } else { export::cuts(story.setup(), story.records) }
 }
 
 /// The straight pieces of every cut. It has gaps at the lanes of those that have not yet made their part of it.
 pub fn cut_lines(story: &Story, layout: &Layout) -> Vec<(Point, Point)> {
     const OVERHANG: f64 = 34.0;
     let mut lines = Vec::new();
-    for cut in cuts(story.setup(), story.records) {
+    for cut in cuts(story) {
         let points = story.setup().roster.iter().zip(cut).map(|(process, record)| Some(layout.at(record?, process)));
         for (above, point, below) in [None].into_iter().chain(points).chain([None]).tuple_windows() {
             let Some(point) = point else { continue };
@@ -113,9 +124,9 @@ pub fn crash(at: Point) -> impl Node {
     ink::cross(at, 7.0, 3.5)
 }
 
-fn event(call: &Call, lettering: Vec<(String, Point)>, at: Point) -> Group {
+fn event(story: &Story, call: &Call, lettering: Vec<(String, Point)>, at: Point) -> Group {
     let mut group = Group::new().set("class", "event");
-    if call.outputs.iter().any(|output| output.kind.begins != Some(Phase::Holding)) {
+    if story.detail != Detail::Blank && call.outputs.iter().any(|output| output.kind.begins != Some(Phase::Holding)) {
         group.append(ink::dot(at, 6.0, "#fff").set("stroke", BLACK));
     }
     let tags = lettering.into_iter().map(|(text, offset)| ink::tag(&text, at.shifted(offset.x, offset.y), BLACK));

@@ -2,7 +2,7 @@
 
 use super::ink::{Point, SMALL, text_width};
 use crate::engine::{Call, Record, RecordKind, Trigger};
-use crate::export::Story;
+use crate::export::{Detail, Story};
 use crate::model::{Phase, Pid, Round, Ticks, words};
 
 pub const NAME_SIZE: f64 = 15.0;
@@ -131,7 +131,7 @@ pub fn lettering(story: &Story, record: usize) -> Vec<(String, Point)> {
     let Some(call) = story.records[record].call().filter(|_| story.shows_record(record)) else { return Vec::new() };
     let sender = if let Trigger::Receipt(letter) = &call.trigger { Some(letter.from.slot()) } else { None };
     let is_hit_from_above = sender.map(|slot| slot <= call.process.slot());
-    let above = [stamp(call)].into_iter().chain(story.vector(record)).zip([-15.0, -28.0]);
+    let above = stamp(call, story.detail).into_iter().chain(story.vector(record)).zip([-15.0, -28.0]);
     let place = |(text, drop): (String, f64)| {
         let aside = if is_hit_from_above == Some(drop < 0.0) { text_width(&text, SMALL) / 2.0 } else { 0.0 };
         (text, Point::new(aside, drop))
@@ -139,10 +139,11 @@ pub fn lettering(story: &Story, record: usize) -> Vec<(String, Point)> {
     above.chain(captions(story, call).into_iter().zip([16.0, 29.0])).map(place).collect()
 }
 
-fn stamp(call: &Call) -> String {
-    match &call.name {
-        Some(name) => format!("{}: {}", words::shorten(name, 20), call.lamport),
-        None => call.lamport.to_string(),
+fn stamp(call: &Call, detail: Detail) -> Option<String> {
+    match (call.name.as_deref().map(|name| words::shorten(name, 20)), detail) {
+        (name, Detail::Blank) => name,
+        (Some(name), _) => Some(format!("{name}: {}", call.lamport)),
+        (None, _) => Some(call.lamport.to_string()),
     }
 }
 

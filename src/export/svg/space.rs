@@ -57,16 +57,26 @@ impl Space {
 
     /// Takes the clearest free spot beside the line, if there is one. Near the middle and above it are best.
     pub fn claim_beside(&mut self, from: Point, to: Point, width: f64) -> Option<Spot> {
+        self.claim(from, to, width, &[-OFFSET, OFFSET])
+    }
+
+    /// The same, on the right of one who walks along the line, and never upside down.
+    pub fn claim_right_of(&mut self, from: Point, to: Point, width: f64) -> Option<Spot> {
+        if from.x <= to.x { self.claim(from, to, width, &[OFFSET]) } else { self.claim(to, from, width, &[-OFFSET]) }
+    }
+
+    fn claim(&mut self, from: Point, to: Point, width: f64, sides: &[f64]) -> Option<Spot> {
         let (angle, length) = (from.angle_to(to), from.distance(to));
         let slack = (length - width - 12.0).max(0.0) / 2.0;
         let tries = ((slack / CELL) as usize).min(MOST_TRIES);
         let shifts = (0..=tries).map(|step| slack * step as f64 / tries.max(1) as f64);
         let shifts = shifts.flat_map(|shift| [-shift, shift]);
-        let spots = shifts.flat_map(|shift| [(shift, -OFFSET), (shift, OFFSET)]).filter_map(|(shift, aside)| {
-            let spot = Spot { centre: from.moved(angle, length / 2.0 + shift, aside), angle };
-            let crossed = || spot.cells(width).filter(|cell| self.lines.contains(cell)).count();
-            self.is_free(spot, width).then(|| (crossed() + 3 * usize::from(aside > 0.0), spot))
-        });
+        let spots =
+            shifts.flat_map(|shift| sides.iter().map(move |&aside| (shift, aside))).filter_map(|(shift, aside)| {
+                let spot = Spot { centre: from.moved(angle, length / 2.0 + shift, aside), angle };
+                let crossed = || spot.cells(width).filter(|cell| self.lines.contains(cell)).count();
+                self.is_free(spot, width).then(|| (crossed() + 3 * usize::from(aside > 0.0), spot))
+            });
         let (_, spot) = spots.min_by_key(|&(cost, _)| cost)?;
         self.take(spot, width + 6.0);
         Some(spot)

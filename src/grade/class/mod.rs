@@ -3,5 +3,6 @@
 pub mod adjustments;
 pub mod gradebook;
 pub mod names;
+pub mod roll;
 pub mod similarity;
 pub mod spreadsheet;

@@ -86,7 +86,9 @@ impl Task {
     pub fn digest(&self) -> Digest {
         match self {
             Task::Lab(lab) => Digest::of(lab.tests.iter().map(|test| &test.name).chain([&lab.source.text])),
-            Task::Answers(Assignment::Lesson(lesson)) => Digest::of([&lesson.source.text]),
+            Task::Answers(Assignment::Paper(paper)) => {
+                Digest::of(paper.parts.iter().map(|(lesson, _)| &lesson.source.text))
+            }
             Task::Answers(Assignment::OwnSheet(kind)) => Digest::of([kind.to_string()]),
         }
     }

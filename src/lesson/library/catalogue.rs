@@ -1,6 +1,7 @@
 //! The built-in lessons, and finding the lesson that a user means.
 
 use std::path::Path;
+use std::sync::LazyLock;
 
 use include_dir::{Dir, include_dir};
 use itertools::Itertools;
@@ -35,6 +36,15 @@ pub fn listings() -> Vec<Listing> {
         Some(Listing { id: unnumbered(file.path())?, chapter, text: file.contents_utf8()? })
     };
     lessons.filter_map(listing).collect()
+}
+
+/// Each with its chapter, read once.
+pub fn lessons() -> &'static [(String, Lesson)] {
+    static LESSONS: LazyLock<Vec<(String, Lesson)>> = LazyLock::new(|| {
+        let opened = |listing: Listing| (listing.chapter.clone(), listing.open().expect("built-in lessons are tested"));
+        listings().into_iter().map(opened).collect()
+    });
+    &LESSONS
 }
 
 fn unnumbered(path: &Path) -> Option<&str> {

@@ -65,6 +65,5 @@ fn children(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
 pub(crate) fn chapter_title(folder: &Path) -> String {
     let name = name(folder).replace(['-', '_'], " ");
     let unnumbered = name.split_once(' ').filter(|(number, _)| number.parse::<u32>().is_ok());
-    let mut letters = unnumbered.map_or(name.as_str(), |(_, title)| title).chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+    words::capitalised(unnumbered.map_or(name.as_str(), |(_, title)| title))
 }

@@ -1,5 +1,7 @@
 //! Practice sheets: lessons written from a seed.
 
+use itertools::Itertools;
+
 use crate::algorithms::practice::Draw;
 pub use crate::algorithms::practice::Kind;
 use crate::engine::untimed::SeededRng;
@@ -33,18 +35,27 @@ impl Kind {
         format!("{PREFIX}:{self}:{}", tidy(seed))
     }
 
-    pub fn sheet(self, seed: &str) -> Result<Lesson, Diagnostic> {
-        Lesson::parse(Source::new(&self.id(seed), &self.text(seed)))
+    pub fn title(self, seed: &str) -> String {
+        format!("{}: sheet {}", self.about().0, tidy(seed))
     }
 
-    pub fn text(self, seed: &str) -> String {
-        let seed = tidy(seed);
-        let mut random = SeededRng::new(hash(&self.id(&seed)));
-        let (title, summary) = self.about();
-        let title = format!("{title}: sheet {seed}");
-        let mut sheet = toml::toml! { format = FORMAT title = title summary = summary };
-        sheet.extend(self.questions(Draw(&mut |bound| random.below(bound))));
-        sheet.to_string()
+    /// One lesson, or one for each question.
+    pub fn lessons(self, seed: &str) -> Result<Vec<Lesson>, Diagnostic> {
+        let mut random = SeededRng::new(hash(&self.id(seed)));
+        let lesson = |(kind, questions): (Kind, toml::Table)| {
+            let mut sheet = toml::toml! { format = FORMAT title = (kind.title(seed)) summary = (kind.about().1) };
+            sheet.extend(questions);
+            Lesson::parse(Source::new(&kind.id(seed), &sheet.to_string()))
+        };
+        self.questions(&mut Draw(&mut |bound| random.below(bound))).into_iter().map(lesson).collect()
+    }
+
+    /// For what needs a single run.
+    pub fn sheet(self, seed: &str) -> Result<Lesson, Diagnostic> {
+        self.lessons(seed)?.into_iter().exactly_one().map_err(|_| {
+            let cause = format!("each question of {} has a run of its own", self.id(seed));
+            Mistake::new(cause, "give it to `play`, `run`, `grade`, `new answers` or `new handout`").into()
+        })
     }
 }
 
@@ -56,7 +67,7 @@ fn tidy(seed: &str) -> String {
 }
 
 /// FNV-1a, because the standard library's hash may change between releases.
-fn hash(text: &str) -> u64 {
+pub fn hash(text: &str) -> u64 {
     text.bytes().fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3))
 }
 

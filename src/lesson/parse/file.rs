@@ -258,6 +258,9 @@ pub struct ChallengeFile {
     pub par: Option<Any>,
     #[schemars(schema_with = "forms::string")]
     pub hint: Option<String>,
+    /// Why it worked. It is shown once the goal is met.
+    #[schemars(schema_with = "forms::string")]
+    pub explain: Option<String>,
     /// Actions that meet the goal at par. Never shown.
     #[schemars(schema_with = "forms::strings")]
     pub solution: Option<Spanned<Vec<Text>>>,

@@ -76,6 +76,8 @@ impl Basis {
                     id,
                     name: id,
                     summary: "",
+                    assumes: "",
+                    source: "",
                     problem,
                     options: problem.options,
                     messages: &[],

@@ -20,6 +20,8 @@ pub struct Challenge {
     pub allow: Vec<Verb>,
     pub par: usize,
     pub hint: Option<String>,
+    /// Shown once the goal is met.
+    pub explain: Option<String>,
     pub solution: Option<(Vec<Command>, Span)>,
 }
 
@@ -48,6 +50,7 @@ impl Challenge {
             allow: file.allow.iter().map(verb).try_collect()?,
             par: par.ok_or_else(|| lacks("par", "3"))? as usize,
             hint: file.hint.as_deref().map(prose),
+            explain: file.explain.as_deref().map(prose),
             solution: None,
         };
         if challenge.goal.is_empty() {

@@ -115,13 +115,23 @@ pub fn free_name(folder: &Path, stem: &str, extension: &str) -> String {
 
 /// Writes the whole file or none of it.
 pub fn write(path: &Path, text: &(impl AsRef<[u8]> + ?Sized), if_exists: IfExists) -> io::Result<()> {
+    // As for any new file, the umask then decides who else may read it.
+    write_with_mode(path, text.as_ref(), if_exists, 0o666)
+}
+
+/// A new file that only its owner may read.
+pub fn write_private(path: &Path, text: &str) -> io::Result<()> {
+    write_with_mode(path, text.as_bytes(), IfExists::Refuse, 0o600)
+}
+
+#[cfg_attr(not(unix), expect(unused_variables, unused_mut))]
+fn write_with_mode(path: &Path, bytes: &[u8], if_exists: IfExists, mode: u32) -> io::Result<()> {
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let mut builder = tempfile::Builder::new();
-    // As for any new file, the umask then decides who else may read it.
     #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(mode));
     let mut file = builder.tempfile_in(folder).map_err(|error| io::Error::from(error.kind()))?;
-    file.write_all(text.as_ref())?;
+    file.write_all(bytes)?;
     file.as_file().sync_all()?;
     match if_exists {
         IfExists::Refuse => file.persist_noclobber(path)?,

@@ -152,6 +152,18 @@ pub enum Status {
 }
 
 impl Status {
+    /// One or two words for it. The algorithm may give the process a `role`.
+    pub fn word(self, role: Option<&str>) -> String {
+        match self {
+            Status::Waiting(word) | Status::Holding(word) => word.to_string(),
+            Status::Decided => "decided".to_string(),
+            Status::Leading => "leader".to_string(),
+            Status::Following(leader) => format!("names {leader}"),
+            Status::Idle => role.unwrap_or("idle").to_string(),
+            Status::Up => role.unwrap_or("up").to_string(),
+        }
+    }
+
     #[inline]
     pub fn phase(self) -> Phase {
         match self {

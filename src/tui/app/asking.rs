@@ -2,7 +2,9 @@
 
 use std::time::Instant;
 
+use super::course::PAGE_WIDTH;
 use super::{App, Overlay};
+use crate::course::glossary;
 use crate::engine::Command;
 use crate::lesson::write::save::IfExists;
 use crate::model::words::Mistake;
@@ -18,11 +20,11 @@ impl App {
 
     fn sources(&self) -> Sources<'_> {
         let run = self.player.as_ref().map(|player| (player.timeline.engine(), player.settings.seat));
-        Sources { run, disk: self.disk.as_ref() }
+        Sources { run, lesson: self.player.as_ref().map(|player| &player.lesson), disk: self.disk.as_ref() }
     }
 
     pub(super) fn open_menu(&mut self) {
-        let Some(player) = &self.player else { return };
+        let Some(player) = self.player.as_ref().filter(|_| !self.is_in_exam()) else { return };
         let run = player.run_view(player.settings, 0.0);
         self.cover_with(Overlay::Menu(offers::menu(&run, player.settings.selection)));
     }
@@ -73,7 +75,9 @@ impl App {
             Choice::Branch(branch) => player.switch_to(branch),
             Choice::HandOver(viewer) => self.chosen_viewer = Some(viewer),
             Choice::SaveAnswers => self.ask_where_to_save(Output::Answers),
-            Choice::OwnSheet(kind) => self.start(kind.sheet(&self.student)),
+            Choice::OwnSheet(kind) => self.practise(kind, &self.student.clone()),
+            Choice::Pose(place) => self.pose(place),
+            Choice::HandIn => self.end_sitting(),
             Choice::Replace(_) | Choice::Trust(..) | Choice::Cancel => {}
         }
     }
@@ -109,6 +113,7 @@ impl App {
                 self.history.push(text.to_string());
                 player.act(Command::parse(text, &player.lesson.setup)?)?;
             }
+            (Purpose::Explain, _) => self.show_page("Glossary", glossary::explain(text, PAGE_WIDTH)?, true),
             (Purpose::Save(output), _) => self.save(output, text)?,
             (Purpose::Name, _) => {
                 self.student = text.to_string();

@@ -2,25 +2,34 @@
 
 use super::{App, Overlay};
 use crate::compare::Comparison;
-use crate::lesson::library::practice;
+use crate::course::{Paper, Summary};
+use crate::lesson::library::practice::{self, Kind};
 use crate::lesson::{Diagnostic, Lesson};
 use crate::tui::catalogue::{self, Content};
+use crate::tui::input::{Key, KeyCode, Role};
+use crate::tui::overlays::Purpose;
 use crate::tui::player::Player;
 
 /// What a page holds on a screen of 80 columns.
-const PAGE_WIDTH: usize = 76;
+pub(super) const PAGE_WIDTH: usize = 76;
 const COMPARED_SIZES: &str = "3,4,8,12,16";
 
 impl App {
     pub(super) fn open_chosen(&mut self) {
         match self.catalogue.chosen().cloned() {
-            Some(Content::Lesson(lesson)) => self.player = Some(Player::new(*lesson)),
+            Some(Content::Lesson(lesson)) => self.resume(*lesson),
             Some(Content::File(path, _)) => {
                 self.open(&path);
                 let opened = self.player.as_ref().map(|player| player.lesson.clone());
-                opened.into_iter().for_each(|lesson| self.catalogue.renew(lesson));
+                if let Some(lesson) = opened {
+                    self.catalogue.renew(lesson.clone());
+                    self.resume(lesson);
+                }
             }
-            Some(Content::Practice(kind)) => self.start(kind.sheet(&catalogue::next_seed(kind, &self.progress))),
+            Some(Content::Practice(kind)) => self.practise(kind, &catalogue::next_seed(kind, &self.progress)),
+            Some(Content::Review) => self.begin_review(),
+            Some(Content::Summary) => self.show_summary(Summary::of_course()),
+            Some(Content::Glossary) => self.ask(Purpose::Explain, String::new()),
             Some(Content::Comparison(specs)) => {
                 let sizes = COMPARED_SIZES.parse().expect("these sizes are in range");
                 match Comparison::of(&specs, &sizes, None) {
@@ -32,11 +41,43 @@ impl App {
         }
     }
 
-    pub(super) fn start(&mut self, lesson: Result<Lesson, Diagnostic>) {
-        match lesson {
-            Ok(lesson) => self.player = Some(Player::new(lesson)),
+    /// A lesson opens where it was left, except in front of a class.
+    fn resume(&mut self, lesson: Lesson) {
+        let bookmark =
+            self.progress.bookmark(&catalogue::progress_key(&lesson)).filter(|_| self.role != Role::Presenter);
+        self.notice = bookmark.map(|_| "This is where you left it. Home goes to its start.".to_string());
+        self.player = Some(match bookmark {
+            Some(bookmark) => Player::resumed(lesson, bookmark),
+            None => Player::new(lesson),
+        });
+    }
+
+    pub(super) fn practise(&mut self, kind: Kind, seed: &str) {
+        match Paper::of_kind(kind, seed) {
+            Ok(paper) => self.sit_paper(paper),
             Err(mistake) => self.show_mistake(&mistake),
         }
+    }
+
+    fn show_summary(&mut self, summary: Result<Summary, Diagnostic>) {
+        match summary {
+            Ok(summary) => self.show_page("Summary", summary.lines(PAGE_WIDTH), true),
+            Err(mistake) => self.show_mistake(&mistake),
+        }
+    }
+
+    /// Returns whether it is one of the catalogue's own keys.
+    pub(super) fn on_catalogue_key(&mut self, key: Key) -> bool {
+        let KeyCode::Char(letter) = key.code else { return false };
+        match letter.to_ascii_lowercase() {
+            'r' => self.begin_review(),
+            'p' if self.catalogue.is_built_in() => self.catalogue.toggle_short_path(&self.progress),
+            's' if self.catalogue.is_built_in() => {
+                self.show_summary(Summary::of_chapter(self.catalogue.chapter()).or_else(|_| Summary::of_course()))
+            }
+            _ => return false,
+        }
+        true
     }
 
     pub(super) fn show_text(&mut self, title: &'static str, text: &str) {
@@ -44,7 +85,7 @@ impl App {
     }
 
     /// A class sees the page only if it is public.
-    fn show_page(&mut self, title: &'static str, lines: Vec<String>, is_public: bool) {
+    pub(super) fn show_page(&mut self, title: &'static str, lines: Vec<String>, is_public: bool) {
         self.cover_with(Overlay::Page { title, lines, scroll: 0, is_public });
     }
 
@@ -60,7 +101,7 @@ impl App {
         let Some(lesson) = self.player.as_ref().map(|player| player.lesson.clone()) else { return };
         self.leave_for_catalogue();
         if let Some(Ok((kind, seed))) = practice::parse_id(&lesson.source.name) {
-            self.start(kind.sheet(&practice::seed_after(seed.unwrap_or_default())));
+            self.practise(kind, &practice::seed_after(seed.unwrap_or_default()));
         } else if let Some(next) = self.catalogue.after(&lesson) {
             self.catalogue.cursor = next;
             self.open_chosen();
@@ -77,11 +118,12 @@ impl App {
     }
 
     pub(super) fn note_progress(&mut self) {
-        let Some((player, achievement)) = self.player.as_ref().and_then(|player| Some((player, player.achievement()?)))
-        else {
-            return;
-        };
-        if self.progress.note(&catalogue::progress_key(&player.lesson), achievement) {
+        let Some(player) = &self.player else { return };
+        let key = catalogue::progress_key(&player.lesson);
+        let bookmark =
+            player.study.bookmark(&player.timeline, &player.lesson).filter(|_| practice::parse_id(&key).is_none());
+        let has_moved = bookmark.is_some_and(|bookmark| self.progress.note_bookmark(&key, bookmark));
+        if player.achievement().is_some_and(|achievement| self.progress.note(&key, achievement)) || has_moved {
             self.sync_progress();
         }
     }

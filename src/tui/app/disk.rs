@@ -97,8 +97,9 @@ impl App {
                 (study.answer_file(timeline, lesson, &self.student), "hand it in")
             }
             (Output::Export, Some(Player { lesson, timeline, .. })) => {
-                let unknown = || Mistake::new("this ending names no format", "end the name with .svg, .mmd or .log");
-                let story = Story::new(&lesson.title, timeline.engine(), timeline.records());
+                let unknown =
+                    || Mistake::new("this ending names no format", "end the name with .svg, .html, .mmd or .log");
+                let story = Story::of(lesson, timeline);
                 (Format::of_file(&path).ok_or_else(unknown)?.write(&story)?, "it holds the run so far")
             }
         };

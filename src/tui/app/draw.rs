@@ -89,11 +89,18 @@ impl App {
             }
             (None, None) => {
                 let back = self.parked.as_ref().map(|_| ("esc", "back"));
-                let moves = [("↑↓", "choose"), ("←→", "chapter"), ("enter", "open")].into_iter().chain(back);
+                let moves = [("enter", "open")].into_iter().chain(back);
                 let open = self.disk.as_ref().map(|_| ("o", "open a file"));
-                moves.chain([("/", "search")]).chain(open).chain([("q", "quit"), ("?", "help")]).collect()
+                moves
+                    .chain([("/", "search")])
+                    .chain(self.catalogue.hints())
+                    .chain([("q", "quit"), ("←→", "chapter")])
+                    .chain(open)
+                    .chain([("?", "help")])
+                    .collect()
             }
             (None, Some(_)) if self.is_jumping() => vec![("any key", "stop here")],
+            (None, Some(_)) if let Some(hints) = self.sitting_hints() => hints,
             (None, Some(player)) => {
                 let mut hints: Vec<(_, &str)> = status::hints(player);
                 if let Some(("n", next)) = hints.first_mut() {

@@ -144,7 +144,7 @@ impl Guest {
     fn contain<T>(&mut self, work: impl FnOnce(&mut Guest) -> T) -> Option<T> {
         let outcome = crash::contain(|| work(self));
         if let Err(bug) = &outcome {
-            (self.app.player, self.app.parked, self.failure) = (None, None, Some(bug.clone()));
+            (self.app.player, self.app.parked, self.app.sitting, self.failure) = (None, None, None, Some(bug.clone()));
             self.app.show_mistake(&bug.clone().into());
         }
         outcome.ok()
@@ -153,7 +153,8 @@ impl Guest {
     /// Here, and not at each way of opening a lesson, so that none can miss it.
     fn keep_to_budget(&mut self) {
         if let Some(opened) = self.app.player.take_if(|player| player.lesson.setup.max_events > MOST_EVENTS) {
-            self.app.player = self.open(opened.lesson);
+            self.app.player = self.open(opened.lesson.clone());
+            self.app.player.iter_mut().zip([opened]).for_each(|(player, opened)| player.take_over(opened));
         }
         if let Some(player) = self.app.player.as_mut().filter(|player| is_overgrown(player)) {
             *player = Player::new(player.lesson.clone());

@@ -10,6 +10,7 @@ mod guest;
 mod mouse;
 mod questions;
 mod searching;
+mod sitting;
 mod traitor;
 
 use std::time::Instant;
@@ -26,7 +27,7 @@ use super::player::{Player, search};
 use super::selection::Selection;
 use super::view::Seat;
 use crate::check::Method;
-use crate::course::{Polls, Progress};
+use crate::course::{Paper, Polls, Progress};
 use crate::lesson::Lesson;
 use crate::lesson::library::folder::Shelved;
 
@@ -46,6 +47,8 @@ enum Overlay {
 /// What the screen shows first.
 pub enum Opening {
     Course,
+    Review,
+    Paper(Paper),
     Lesson(Box<Lesson>),
     /// A lesson that the user must be asked about first.
     File(std::path::PathBuf),
@@ -76,6 +79,8 @@ pub struct App {
     player: Option<Player>,
     /// The run that was left for the catalogue, to go back to.
     parked: Option<Player>,
+    /// While there is one, the player shows its present question.
+    sitting: Option<sitting::Sitting>,
     overlay: Option<Overlay>,
     /// Takes the place of the key hints until the next key.
     notice: Option<String>,
@@ -91,12 +96,6 @@ pub struct App {
 
 impl App {
     pub fn new(opening: Opening, disk: Option<Disk>, theme: Theme) -> App {
-        let file = if let Opening::File(path) = &opening { Some(path.clone()) } else { None };
-        let (catalogue, player) = match opening {
-            Opening::Course | Opening::File(_) => (Catalogue::built_in(), None),
-            Opening::Lesson(lesson) => (Catalogue::built_in(), Some(Player::new(*lesson))),
-            Opening::Folder(shelf) => (Catalogue::of_folder(shelf), None),
-        };
         let mut app = App {
             theme,
             role: Role::Alone,
@@ -104,9 +103,10 @@ impl App {
             progress: Progress::default(),
             polls: Polls::default(),
             student: String::new(),
-            catalogue,
-            player,
+            catalogue: Catalogue::built_in(),
+            player: None,
             parked: None,
+            sitting: None,
             overlay: None,
             notice: None,
             history: Vec::new(),
@@ -116,10 +116,18 @@ impl App {
             search_permits: None,
         };
         app.sync_progress();
-        app.catalogue.cursor = app.catalogue.upcoming(&app.progress).unwrap_or(0);
-        if let Some((path, overrides)) = file.zip(app.disk.as_ref().map(|disk| disk.overrides.clone())) {
-            app.open_with(&path, overrides);
+        match opening {
+            Opening::Course => {}
+            Opening::Review => app.begin_review(),
+            Opening::Paper(paper) => app.sit_paper(paper),
+            Opening::Lesson(lesson) => app.player = Some(Player::new(*lesson)),
+            Opening::File(path) => {
+                let overrides = app.disk.as_ref().map(|disk| disk.overrides.clone());
+                app.open_with(&path, overrides.unwrap_or_default());
+            }
+            Opening::Folder(shelf) => app.catalogue = Catalogue::of_folder(shelf),
         }
+        app.catalogue.cursor = app.catalogue.upcoming(&app.progress).unwrap_or(0);
         app
     }
 
@@ -241,11 +249,19 @@ impl App {
     }
 
     fn is_taken_as_text(&mut self, key: Key, now: Instant) -> bool {
-        if self.player.is_some() { self.on_question_key(key, now) } else { self.catalogue.on_search_key(key) }
+        if self.player.is_some() {
+            self.on_question_key(key, now)
+        } else {
+            self.catalogue.on_search_key(key) || self.on_catalogue_key(key)
+        }
     }
 
     fn perform(&mut self, intent: Intent, now: Instant) {
+        if self.perform_in_sitting(intent) {
+            return;
+        }
         match (intent, &mut self.player) {
+            (Intent::Explain, _) => self.ask(Purpose::Explain, String::new()),
             (Intent::Help, _) => self.cover_with(Overlay::Help { scroll: 0 }),
             (Intent::Open, _) => self.ask(Purpose::Open, String::new()),
             (Intent::Continue | Intent::PlayOrPause, None) => self.open_chosen(),

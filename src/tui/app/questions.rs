@@ -15,11 +15,17 @@ impl App {
     /// Answers the open question, if there is one. After a right answer or the last try, the run goes on.
     pub fn give_answer(&mut self, typed: &str, now: Instant) -> Option<Judgement> {
         let (item, player) = (self.open_question()?.clone(), self.player.as_mut()?);
-        let judgement = player.study.answer(&item, typed);
+        let (is_first, judgement) = (player.study.reply(item.scene).is_none(), player.study.answer(&item, typed));
         if let Judgement::Unreadable(mistake) = &judgement {
             self.notice = Some(mistake.to_string());
-        } else if player.open_question().is_none() {
+            return Some(judgement);
+        }
+        if player.open_question().is_none() {
             self.notice = player.perform(Intent::Continue, &self.frame_info, now).map(str::to_string);
+        }
+        if is_first {
+            let lesson = player.lesson.clone();
+            self.note_answer(&lesson, &item, typed);
         }
         Some(judgement)
     }
@@ -41,7 +47,7 @@ impl App {
             }
             _ if study.is_looking_around => return false,
             KeyCode::Esc => study.is_looking_around = true,
-            KeyCode::Char('?' | ':') if typed.is_empty() => return false,
+            KeyCode::Char('?' | ':' | '*') if typed.is_empty() => return false,
             _ => return line::edit_answer(&mut study.entry, key, choosing),
         }
         true

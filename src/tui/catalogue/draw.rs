@@ -5,8 +5,8 @@ use ratatui::layout::{Position, Rect};
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
-use super::{Catalogue, Content, Entry, next_seed};
-use crate::course::{Achievement, Progress};
+use super::{Catalogue, Content, Entry, Extent, next_seed, progress_key};
+use crate::course::{Achievement, Moment, Progress};
 use crate::lesson::Lesson;
 use crate::model::words;
 use crate::tui::canvas::layout::{bands, has_room};
@@ -21,12 +21,16 @@ const LEAST_PICTURE_HEIGHT: u16 = 8;
 impl Catalogue {
     /// Someone who has come by ssh has no use for a command line.
     pub fn draw(&self, progress: &Progress, is_local: bool, area: Rect, surface: &mut Surface) {
-        let [header, body, _] = bands(area, 0);
-        self.draw_header(header, surface);
+        let [header, body, legend] = bands(area, 1);
+        self.draw_header(progress, header, surface);
+        let path = if self.extent == Extent::Course { "   * on the short path" } else { "" };
+        let marks = format!(" ✓ all right   ○ done, with mistakes   … begun   → next{path}");
+        surface.line(legend, 0, Line::styled(marks, surface.theme.faint));
         let (list, preview) =
             split_right(body, if body.width >= 70 { (body.width - 53).min(body.width / 2) } else { 0 });
-        let inside =
-            surface.popup(list, &format!("Lessons: {}", tally(self.entries.iter(), progress).unwrap_or_default()));
+        let name = if self.extent == Extent::ShortPath { "The short path" } else { "Lessons" };
+        let done = tally(self.listed().map(|place| &self.entries[place]), progress).unwrap_or_default();
+        let inside = surface.popup(list, &format!("{name}: {done}"));
         self.draw_list(progress, inside, surface);
         let entry = self.chosen().map(|_| &self.entries[self.cursor]);
         let paragraphs = entry.map(|entry| about(entry, progress, is_local, surface.theme)).unwrap_or_default();
@@ -45,10 +49,17 @@ impl Catalogue {
         }
     }
 
-    fn draw_header(&self, area: Rect, surface: &mut Surface) {
+    fn draw_header(&self, progress: &Progress, area: Rect, surface: &mut Surface) {
         let name = Span::styled(" ◆ Jeton", surface.theme.token);
         let Some(search) = &self.search else {
-            return surface.line(area, 0, vec![name, "  watch, step through and break distributed algorithms".into()]);
+            let motto = match due(progress) {
+                0 => Span::raw("  watch, step through and break distributed algorithms"),
+                count => Span::styled(
+                    format!("  {} to review: press r", words::count(count, "question")),
+                    surface.theme.accent,
+                ),
+            };
+            return surface.line(area, 0, vec![name, motto]);
         };
         let line =
             Line::from(vec![name, Span::styled("  Search: ", surface.theme.accent.bold()), search.value().into()]);
@@ -61,7 +72,10 @@ impl Catalogue {
         let mut rows: Vec<(Option<usize>, Line)> = Vec::new();
         for places in self.shown().chunk_by(|&a, &b| self.entries[a].chapter == self.entries[b].chapter) {
             let chapter = &self.entries[places[0]].chapter;
-            let done = tally(self.entries.iter().filter(|entry| entry.chapter == *chapter), progress);
+            let done = tally(
+                self.listed().map(|place| &self.entries[place]).filter(|entry| entry.chapter == *chapter),
+                progress,
+            );
             let done = Span::styled(format!("  {}", done.unwrap_or_default()), theme.faint);
             rows.extend((!rows.is_empty()).then(|| (None, Line::default())));
             rows.push((None, Line::from(vec![Span::styled(chapter, theme.accent.bold()), done])));
@@ -71,12 +85,16 @@ impl Catalogue {
                     _ if matches!(entry.content, Content::File(_, Err(_))) => ('✗', theme.bad),
                     Some(done) if done.points == done.out_of => ('✓', theme.good),
                     Some(_) => ('○', theme.good),
+                    None if entry.lesson().is_some_and(|lesson| progress.bookmark(&progress_key(lesson)).is_some()) => {
+                        ('…', theme.token)
+                    }
                     None if upcoming == Some(place) => ('→', theme.token),
                     None => (' ', Style::new()),
                 };
                 let (pointer, style) = if place == self.cursor { ('›', theme.selected) } else { (' ', Style::new()) };
+                let star = if self.extent == Extent::Course && entry.is_on_short_path() { " *" } else { "" };
                 let title =
-                    fitted(&format!("{pointer} {}", entry.title()), usize::from(inside.width).saturating_sub(1));
+                    fitted(&format!("{pointer} {}{star}", entry.title()), usize::from(inside.width).saturating_sub(1));
                 rows.push((
                     Some(place),
                     Line::from(vec![Span::styled(mark.to_string(), tone), Span::styled(title, style)]),
@@ -91,6 +109,10 @@ impl Catalogue {
         }
         surface.page(inside, rows.into_iter().map(|(_, line)| line).collect(), first, "↓");
     }
+}
+
+fn due(progress: &Progress) -> usize {
+    progress.to_review().iter().filter(|(due, ..)| *due <= Moment::now()).count()
 }
 
 /// "2 of 7 done", unless none of them can be finished.
@@ -113,6 +135,21 @@ fn about(entry: &Entry, progress: &Progress, is_local: bool, theme: Theme) -> Ve
             let seed = next_seed(*kind, progress);
             (kind.about().1.to_string(), format!("Sheet {seed} is next."), format!("play {}", kind.id(&seed)))
         }
+        Content::Review => (
+            "A question that you got wrong comes back at once, and then after 1, 3 and 7 days.".to_string(),
+            format!("Due now: {}", words::count(due(progress), "question")),
+            "review".to_string(),
+        ),
+        Content::Summary => (
+            "Each algorithm's assumptions, promises, cost, rules and source, and each lesson's point.".to_string(),
+            "For one chapter, press s on any of its lessons.".to_string(),
+            "summary -o summary.html".to_string(),
+        ),
+        Content::Glossary => (
+            "The field's terms and Jeton's own, under all their names.".to_string(),
+            "In a lesson, press * or F3.".to_string(),
+            "explain FLP".to_string(),
+        ),
         Content::Comparison(specs) => (
             "Measured costs beside the formulas, as tables and charts.".to_string(),
             words::count(specs.len(), "algorithm"),

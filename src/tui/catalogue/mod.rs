@@ -1,4 +1,4 @@
-//! The first screen: lessons by chapter, then practice, comparisons and sandboxes; or a teacher's folder.
+//! The first screen: lessons by chapter, then revision, practice, comparisons and sandboxes; or a teacher's folder.
 
 mod draw;
 
@@ -6,12 +6,11 @@ use std::path::PathBuf;
 use std::sync::{Arc, LazyLock};
 
 use itertools::Itertools;
-use strum::VariantArray;
 use tui_input::Input;
 
 use super::input::{Direction, Intent, Key, KeyCode, line};
 use crate::algorithms;
-use crate::course::{Achievement, Progress};
+use crate::course::{Achievement, Progress, glossary};
 use crate::lesson::library::folder::Shelved;
 use crate::lesson::library::practice::Kind;
 use crate::lesson::library::{catalogue, folder, practice};
@@ -25,6 +24,9 @@ pub enum Content {
     File(PathBuf, Result<Box<Lesson>, Diagnostic>),
     Practice(Kind),
     Comparison(Vec<&'static Spec>),
+    Review,
+    Summary,
+    Glossary,
 }
 
 #[derive(Clone)]
@@ -39,6 +41,22 @@ pub struct Catalogue {
     pub cursor: usize,
     /// `None` unless the user is searching.
     search: Option<Input>,
+    extent: Extent,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Extent {
+    Course,
+    ShortPath,
+    Folder,
+}
+
+/// What a missed question is kept under. A sheet goes by its kind, so that it can come back with other numbers.
+pub fn review_key(lesson: &Lesson) -> String {
+    match practice::parse_id(&lesson.source.name).filter(|_| lesson.source.path.is_none()) {
+        Some(Ok((kind, _))) => kind.id(""),
+        _ => progress_key(lesson),
+    }
 }
 
 /// A file goes by its whole path, since two teachers may give theirs the same name.
@@ -75,7 +93,14 @@ impl Entry {
             Content::File(path, Err(_)) => folder::name(path),
             Content::Practice(kind) => kind.about().0.to_string(),
             Content::Comparison(specs) => format!("Costs of {}", specs[0].problem),
+            Content::Review => "Review what you missed".to_string(),
+            Content::Summary => "Summary of the course".to_string(),
+            Content::Glossary => "Glossary".to_string(),
         }
+    }
+
+    fn is_on_short_path(&self) -> bool {
+        matches!(&self.content, Content::Lesson(lesson) if glossary::short_path().contains(&lesson.source.name))
     }
 
     fn has_words(&self, search: &str) -> bool {
@@ -97,27 +122,56 @@ impl Catalogue {
 
     fn read_built_in() -> Catalogue {
         let entry = |chapter: &str, content| Entry { chapter: chapter.to_string(), content };
-        let tested =
-            |lesson: Result<Lesson, _>| Content::Lesson(Box::new(lesson.expect("built-in lessons are tested")));
         let specs = || algorithms::all().map(|entry| entry.spec);
-        let lessons = catalogue::listings().into_iter().map(|listing| entry(&listing.chapter, tested(listing.open())));
-        let practice = Kind::VARIANTS.iter().map(|&kind| entry("Endless practice", Content::Practice(kind)));
+        let lessons = catalogue::lessons()
+            .iter()
+            .map(|(chapter, lesson)| entry(chapter, Content::Lesson(Box::new(lesson.clone()))));
+        let revision = [Content::Review, Content::Summary, Content::Glossary, Content::Practice(Kind::Exam)]
+            .map(|content| entry("Revision", content));
+        let practice = Kind::offered().map(|kind| entry("Endless practice", Content::Practice(kind)));
         let problems = specs().map(|spec| spec.problem).unique_by(ToString::to_string);
         let rivals = problems.map(|problem| specs().filter(|spec| spec.problem == problem).collect_vec());
         let comparisons =
             rivals.filter(|specs| specs.len() > 1).map(|specs| entry("Compare", Content::Comparison(specs)));
-        let sandboxes = specs().map(|spec| entry("Sandboxes", tested(catalogue::sandbox(spec, None))));
-        Catalogue {
-            entries: lessons.chain(practice).chain(comparisons).chain(sandboxes).collect(),
-            cursor: 0,
-            search: None,
+        let sandbox = |spec| Content::Lesson(Box::new(catalogue::sandbox(spec, None).expect("sandboxes are tested")));
+        let sandboxes = specs().map(|spec| entry("Sandboxes", sandbox(spec)));
+        let entries = lessons.chain(revision).chain(practice).chain(comparisons).chain(sandboxes).collect();
+        Catalogue { entries, cursor: 0, search: None, extent: Extent::Course }
+    }
+
+    pub fn is_built_in(&self) -> bool {
+        self.extent != Extent::Folder
+    }
+
+    pub fn toggle_short_path(&mut self, progress: &Progress) {
+        self.extent = if self.extent == Extent::Course { Extent::ShortPath } else { Extent::Course };
+        if !self.shown().contains(&self.cursor) {
+            self.cursor = self.upcoming(progress).unwrap_or(0);
         }
+    }
+
+    /// That of the chosen row.
+    pub fn chapter(&self) -> &str {
+        &self.entries[self.cursor].chapter
+    }
+
+    pub fn hints(&self) -> Vec<(&'static str, &'static str)> {
+        match self.extent {
+            Extent::Course => vec![("p", "short path"), ("r", "review"), ("s", "summary")],
+            Extent::ShortPath => vec![("p", "whole course"), ("r", "review"), ("s", "summary")],
+            Extent::Folder => vec![("r", "review")],
+        }
+    }
+
+    /// The places of those that are listed when there is no search.
+    fn listed(&self) -> impl Iterator<Item = usize> {
+        self.entries.iter().positions(|entry| self.extent != Extent::ShortPath || entry.is_on_short_path())
     }
 
     pub fn of_folder(shelf: Vec<Shelved>) -> Catalogue {
         let entry =
             |Shelved { chapter, path, lesson }| Entry { chapter, content: Content::File(path, lesson.map(Box::new)) };
-        Catalogue { entries: shelf.into_iter().map(entry).collect(), cursor: 0, search: None }
+        Catalogue { entries: shelf.into_iter().map(entry).collect(), cursor: 0, search: None, extent: Extent::Folder }
     }
 
     /// `None` if the search finds nothing.
@@ -142,7 +196,7 @@ impl Catalogue {
             Content::Lesson(own) => lesson.source.path.is_none() && own.source.name == lesson.source.name,
             Content::File(path, _) => lesson.source.path.as_ref() == Some(path),
             Content::Practice(own) => kind == Some(*own),
-            Content::Comparison(_) => false,
+            _ => false,
         })
     }
 
@@ -151,19 +205,22 @@ impl Catalogue {
     }
 
     pub fn after(&self, lesson: &Lesson) -> Option<usize> {
-        Some(self.place_of(lesson)? + 1).filter(|&next| next < self.entries.len())
+        let own = self.place_of(lesson)?;
+        self.listed().find(|&next| next > own)
     }
 
     /// The first lesson that is not done.
     pub fn upcoming(&self, progress: &Progress) -> Option<usize> {
-        self.entries.iter().position(|entry| entry.can_be_finished() && entry.achievement(progress).is_none())
+        self.listed()
+            .find(|&place| self.entries[place].can_be_finished() && self.entries[place].achievement(progress).is_none())
     }
 
+    /// A search covers the whole course, and also finds what the glossary lists under that name.
     fn shown(&self) -> Vec<usize> {
-        self.entries
-            .iter()
-            .positions(|entry| self.search.as_ref().is_none_or(|search| entry.has_words(search.value())))
-            .collect()
+        let Some(search) = self.search.as_ref().map(Input::value) else { return self.listed().collect() };
+        let taught = glossary::named(search).flat_map(|entry| &entry.lessons).collect_vec();
+        let teaches = |entry: &Entry| entry.lesson().is_some_and(|lesson| taught.contains(&&lesson.source.name));
+        self.entries.iter().positions(|entry| entry.has_words(search) || teaches(entry)).collect()
     }
 
     pub fn is_searching(&self) -> bool {

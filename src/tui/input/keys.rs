@@ -39,6 +39,7 @@ pub enum Intent {
     Branches,
     BackToScript,
     Hint,
+    Explain,
     Save,
     SaveAnswers,
     Export,
@@ -161,9 +162,10 @@ pub const GROUPS: [(&str, &[Binding]); 4] = [
         ],
     ),
     (
-        "Leave",
+        "More",
         &[
             bind("n c", "next lesson, catalogue", &[(Char('n'), Intent::NextLesson), (Char('c'), Intent::Catalogue)]),
+            bind("* f3", "look a word up", &[(Char('*'), Intent::Explain), (F(3), Intent::Explain)]),
             bind("?", "this help", &[(Char('?'), Intent::Help), (F(1), Intent::Help)]),
             bind("q ctrl-c", "quit", &[(Char('q'), Intent::Quit)]),
         ],

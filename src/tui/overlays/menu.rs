@@ -36,6 +36,9 @@ pub enum Choice {
     SaveAnswers,
     /// The one whose seed is the student's name.
     OwnSheet(Kind),
+    /// The question of an exam that has this place.
+    Pose(usize),
+    HandIn,
     /// The controls, to the viewer with this number.
     HandOver(u32),
     Cancel,

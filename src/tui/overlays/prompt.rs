@@ -1,12 +1,15 @@
 //! A line to type on, with history and completion.
 
+use itertools::Itertools;
 use ratatui::layout::Rect;
 use ratatui::text::Line;
 use tui_input::Input;
 
 use super::complete;
+use crate::course::glossary;
 use crate::engine::Engine;
-use crate::model::words::Mistake;
+use crate::lesson::Lesson;
+use crate::model::words::{self, Mistake};
 use crate::tui::Disk;
 use crate::tui::canvas::{Surface, bars, split_bottom, wrapped};
 use crate::tui::input::{Direction, Key, KeyCode, line};
@@ -19,6 +22,7 @@ pub enum Purpose {
     Act,
     Save(Output),
     Open,
+    Explain,
     /// The student's, for an answer file.
     Name,
 }
@@ -35,6 +39,7 @@ pub enum Output {
 #[derive(Clone, Copy)]
 pub struct Sources<'a> {
     pub run: Option<(&'a Engine, Seat)>,
+    pub lesson: Option<&'a Lesson>,
     pub disk: Option<&'a Disk>,
 }
 
@@ -45,8 +50,11 @@ impl Purpose {
             Purpose::Name => Some("Write it as your teacher knows it. It goes in the answer file."),
             Purpose::Save(Output::Answers) => Some("It holds your first try at each question, and your best attempt."),
             Purpose::Save(Output::Polls) => Some("It holds each answer to each poll so far."),
-            Purpose::Save(Output::Export) => Some("End the name with .svg, .mmd for Mermaid, or .log for ShiViz."),
+            Purpose::Save(Output::Export) => {
+                Some("End it with .svg, .html for slides, .mmd for Mermaid, or .log for ShiViz.")
+            }
             Purpose::Save(Output::Run) => Some("The file will replay this run exactly. Ctrl-U clears the name."),
+            Purpose::Explain => Some("Type a word, or press tab to go through these."),
             Purpose::Open => Some("Type the path of a lesson or a saved run."),
         }
     }
@@ -112,15 +120,16 @@ impl Prompt {
 
     fn refresh(&mut self, sources: Sources) {
         let line = self.input.value();
-        let start = if self.purpose == Purpose::Act {
-            complete::word_start(line)
-        } else {
-            line.trim_end_matches(|c| !std::path::is_separator(c)).len()
+        let start = match self.purpose {
+            Purpose::Act => complete::word_start(line),
+            Purpose::Explain => 0,
+            _ => line.trim_end_matches(|c| !std::path::is_separator(c)).len(),
         };
         let (before, stem) = line.split_at(start);
         let words = match self.purpose {
             Purpose::Act => sources.run.map(|(engine, seat)| complete::candidates(before, engine, seat)),
             Purpose::Save(_) | Purpose::Open => sources.disk.map(|disk| disk.names_in(before)),
+            Purpose::Explain => Some(terms(sources.lesson.filter(|_| line.is_empty()))),
             Purpose::Name => None,
         };
         let fitting = words.into_iter().flatten().filter(|word| word.to_lowercase().starts_with(&stem.to_lowercase()));
@@ -148,6 +157,7 @@ impl Prompt {
             Purpose::Save(Output::Polls) => ("Save the polls", "> "),
             Purpose::Save(Output::Export) => ("Export the run so far", "> "),
             Purpose::Save(Output::Run) => ("Save this branch as a lesson file", "> "),
+            Purpose::Explain => ("Glossary", "> "),
             Purpose::Open => ("Open a lesson file", "> "),
         };
         let advice = self.advice(screen.width.saturating_sub(4), surface);
@@ -179,4 +189,15 @@ impl Prompt {
         lines.resize(LINES, Line::default());
         lines
     }
+}
+
+/// Those that the lesson uses, or else all.
+fn terms(lesson: Option<&Lesson>) -> Vec<String> {
+    const MOST_STEPS: usize = 50;
+    let steps = lesson.iter().flat_map(|lesson| lesson.steps.iter().take(MOST_STEPS));
+    let text =
+        steps.flat_map(|step| step.say.iter().chain(step.question.iter().map(|question| &question.ask))).join(" ");
+    let text = words::shorten(&text, MOST_BYTES);
+    let used = glossary::index().into_iter().filter(|name| glossary::mentions(&text, name)).collect_vec();
+    if used.is_empty() { glossary::index() } else { used }.into_iter().map(String::from).collect()
 }

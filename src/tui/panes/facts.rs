@@ -5,7 +5,7 @@ use ratatui::style::Style;
 
 use super::RunView;
 use crate::engine::Engine;
-use crate::model::{Pid, Status, Variable, words};
+use crate::model::{Phase, Pid, Status, Variable, words};
 use crate::tui::canvas::{Theme, fitted};
 
 const QUEUE: &str = "queue";
@@ -65,13 +65,8 @@ pub fn state(run: &RunView, process: Pid) -> String {
     match status(run, process) {
         _ if !run.seat().sees_into(process) => "?".to_string(),
         _ if run.is_down(process) => "down".to_string(),
-        Status::Waiting(word) | Status::Holding(word) => word.to_string(),
-        _ if run.is_traitor(process) => "traitor".to_string(),
-        Status::Decided => "decided".to_string(),
-        Status::Leading => "leader".to_string(),
-        Status::Following(leader) => run.named(&format!("names {leader}")),
-        Status::Idle => role.unwrap_or("idle").to_string(),
-        Status::Up => role.unwrap_or("up").to_string(),
+        status if run.is_traitor(process) && status.phase() == Phase::Idle => "traitor".to_string(),
+        status => run.named(&status.word(role)),
     }
 }
 
@@ -117,17 +112,10 @@ pub fn of(run: &RunView, process: Pid) -> Vec<Fact> {
     facts.push(fact("clock", clock_weight, engine.lamport(process).to_string()));
     facts.extend(run.shows_vectors().then(|| fact("vector", vector_weight, format!("[{}]", vector.iter().join(",")))));
     if !engine.health().is_up(process) {
-        facts.extend(engine.stored(process).iter().map(|(name, value)| fact(name, Weight::Major, variable(value))));
+        facts.extend(engine.stored(process).iter().map(|(name, value)| fact(name, Weight::Major, value.to_string())));
         return facts;
     }
-    let queue = view.queue.as_ref().map(|queue| {
-        queue
-            .iter()
-            .map(|queued| {
-                queued.stamp.map_or(queued.process.to_string(), |stamp| format!("{}:{stamp}", queued.process))
-            })
-            .join(" ")
-    });
+    let queue = view.queue.as_ref().map(|queue| queue.iter().join(" "));
     let awaits = view
         .awaits
         .iter()
@@ -153,7 +141,7 @@ pub fn of(run: &RunView, process: Pid) -> Vec<Fact> {
     // A variable that holds a process says whom this one follows or serves.
     let weight = |value: &Variable| if matches!(value, Variable::Process(_)) { Weight::Major } else { Weight::Minor };
     for (name, value) in &view.variables {
-        let own = fact(name, weight(value), variable(value));
+        let own = fact(name, weight(value), value.to_string());
         if run.lesson.runner().is_some() { add_variable(&mut facts, own) } else { facts.push(own) }
     }
     facts
@@ -170,22 +158,6 @@ fn add_variable(facts: &mut Vec<Fact>, own: Fact) {
         (Some(_), None) if own.heading == QUEUE => {}
         (Some(column), None) => column.text = own.text,
         (None, _) => facts.push(own),
-    }
-}
-
-pub fn variable(value: &Variable) -> String {
-    match value {
-        Variable::Unset => String::new(),
-        Variable::Flag(flag) => if *flag { "yes" } else { "no" }.to_string(),
-        Variable::Number(number) => number.to_string(),
-        Variable::Numbers(numbers) => format!("[{}]", numbers.iter().join(",")),
-        Variable::Text(text) => text.clone(),
-        Variable::Json(value) if value.is_null() => String::new(),
-        Variable::Json(value) => words::readable(value),
-        Variable::Process(process) => process.to_string(),
-        Variable::Processes(set) => set.iter().join(" "),
-        Variable::Datum(datum) => datum.to_string(),
-        Variable::Data(data) => format!("{{{}}}", data.iter().join(",")),
     }
 }
 

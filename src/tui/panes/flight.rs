@@ -36,8 +36,9 @@ pub fn draw(run: &RunView, area: Rect, surface: &mut Surface) {
             if is_doomed { theme.bad } else { theme.faint },
         );
         let label_width = usize::from(inside.width).saturating_sub(route.width() + due.width());
-        let label =
-            Span::styled(fitted(&kinds.fitting(&letter.label, label_width), label_width), kinds.style(&letter.label));
+        let [full, short, _] = kinds.shortenings(&letter.label);
+        let text = if full.width() <= label_width { full } else { short };
+        let label = Span::styled(fitted(&text, label_width), kinds.style(&letter.label));
         let line = Line::from(vec![route.into(), label, due]);
         surface.line(inside, row, if run.is_selected(this) { line.style(theme.selected) } else { line });
         surface.mark(row_of(inside, row), Target::Thing(this));

@@ -7,7 +7,7 @@ use ratatui::text::Line;
 
 use super::RunView;
 use crate::engine::{Engine, RunState, Standing, Strategy, Timeline};
-use crate::lesson::{Challenge, Question, Step, misfit};
+use crate::lesson::{Attempt, Challenge, Question, Step, misfit};
 use crate::model::{Status, words};
 use crate::tui::canvas::{Pane, Surface, Theme, wrapped};
 use crate::tui::view::{Place, Reply, Study};
@@ -28,7 +28,12 @@ pub fn draw(run: &RunView, area: Rect, surface: &mut Surface) {
     let score = achievement
         .filter(|done| done.out_of > 0)
         .map(|done| format!(", {} of {}", done.points, words::count(done.out_of, "point")));
+    let unseen = run.study.map(|study| study.passed_over(run.timeline)).filter(|&count| count > 0);
+    let unseen = unseen
+        .filter(|_| run.lesson.challenge.is_none())
+        .map(|count| format!(", not done: {} jumped over", words::count(count, "question")));
     let title = match place.scene() {
+        _ if let Some(heading) = run.study.and_then(|study| study.excerpt.clone()) => heading,
         _ if run.study.is_some_and(|study| study.attempt.is_some()) => "Challenge".to_string(),
         Some(scene) => format!("Lesson: step {} of {steps}", scene + 1),
         None if steps == 0 && run.lesson.marking.is_some() => "Replay".to_string(),
@@ -36,7 +41,7 @@ pub fn draw(run: &RunView, area: Rect, surface: &mut Surface) {
         None if place == Place::OffTheScript => "Off the script".to_string(),
         None => "Lesson".to_string(),
     };
-    let title = title + &score.unwrap_or_default();
+    let title = title + &score.or(unseen).unwrap_or_default();
     run.text_pane(Pane::Lesson, &title, area, surface, |width| (lines(run, width, theme), 0));
 }
 
@@ -213,6 +218,9 @@ fn is_wordless(step: &Step) -> bool {
 
 /// The last step sets the task. If it asks a question, its answer stays until the run moves on.
 fn brief(run: &RunView, challenge: &Challenge, study: &Study) -> Vec<(Tone, String)> {
+    if let (Some(Attempt::Met(_)), Some(why)) = (&study.attempt, &challenge.explain) {
+        return vec![(Tone::Answer, format!("Why it worked: {why}"))];
+    }
     let (steps, scene) = (&run.lesson.steps, Place::of(run.timeline).scene());
     let task = steps.last().and_then(|step| step.say.clone()).unwrap_or_else(|| run.lesson.summary.clone());
     let mut lines = match scene.and_then(|scene| Some((steps[scene].question.as_ref()?, study.reply(scene)))) {

@@ -10,6 +10,7 @@ pub mod traitor;
 
 use std::time::Instant;
 
+use itertools::Itertools;
 use ratatui::layout::Rect;
 
 pub use jump::PendingMessage;
@@ -18,7 +19,7 @@ use super::canvas::{FrameInfo, Needs, Pane, Surface, Target, layout};
 use super::input::Intent;
 use super::panes::{self, RunView};
 use super::view::{Place, Seat, Study, ViewSettings, navigation};
-use crate::course::{Achievement, Item};
+use crate::course::{self, Achievement, Item};
 use crate::engine::{Action, Command, Route, Timeline};
 use crate::lesson::{Hidden, Lead, Lesson};
 use crate::model::words::Mistake;
@@ -76,6 +77,44 @@ impl Player {
             jump: None,
             search: None,
         }
+    }
+
+    /// At one question, which then also has the lesson's opening words.
+    pub fn at_question(lesson: &Lesson, scene: usize, heading: String) -> Player {
+        let mut lesson = lesson.clone();
+        lesson.challenge = None;
+        let said = [0, scene].into_iter().dedup().filter_map(|step| lesson.steps[step].say.as_deref()).join("\n");
+        lesson.steps[scene].say = Some(said).filter(|said| !said.is_empty());
+        let mut player = Player::new(lesson);
+        player.study.excerpt = Some(heading);
+        player.go_to(scene);
+        player
+    }
+
+    pub fn resumed(lesson: Lesson, bookmark: &course::Bookmark) -> Player {
+        let mut player = Player::new(lesson);
+        player.study.recall(bookmark);
+        player.go_to(bookmark.step.min(player.lesson.steps.len().saturating_sub(1)));
+        player
+    }
+
+    /// Stands where another player of the same lesson does, with the same answers.
+    pub fn take_over(&mut self, other: Player) {
+        self.timeline.seek(other.timeline.position_on(0));
+        self.study = other.study;
+        let entry = std::mem::take(&mut self.study.entry);
+        self.after_moving();
+        self.study.entry = entry;
+    }
+
+    /// To that step's question if it has one, and otherwise to its end.
+    fn go_to(&mut self, scene: usize) {
+        let has_arrived = |timeline: &Timeline| {
+            Place::of(timeline) == Place::After(scene)
+                || navigation::asking_scene(timeline, &self.lesson) == Some(scene)
+        };
+        while !has_arrived(&self.timeline) && !navigation::is_past_script(&self.timeline) && self.timeline.forward() {}
+        self.after_moving();
     }
 
     /// A new version of the lesson, opened at the same moment and seen in the same way.

@@ -101,7 +101,7 @@ pub fn hints(player: &Player) -> Vec<(&'static str, &'static str)> {
         hints.extend([("[]", "round"), if has_tree { ("t", "tree") } else { ("w", "values") }]);
     }
     hints.extend([("f", "fault"), (":", "command"), (".", "projector"), ("m", "sequence"), ("d", "diagram")]);
-    hints.extend([("r", "rules"), ("tab", "pane"), ("z", "zoom"), ("u", "hide")]);
+    hints.extend([("r", "rules"), ("*", "glossary"), ("tab", "pane"), ("z", "zoom"), ("u", "hide")]);
     hints.extend([("c", "catalogue"), ("q", "quit"), ("?", "help")]);
     hints.into_iter().unique_by(|&(key, _)| key).collect()
 }

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use tui_input::Input;
 
-use super::navigation;
-use crate::course::{Achievement, Answers, Item, Judgement, Quiz};
+use super::navigation::{self, Place};
+use crate::course::{Achievement, Answers, Bookmark, Item, Judgement, Moment, Paper, Quiz};
 use crate::engine::{Command, Timeline};
 use crate::lesson::{Attempt, Lesson};
 
@@ -14,7 +14,7 @@ const TRIES: usize = 2;
 #[derive(Clone, Default)]
 pub struct Study {
     quiz: Quiz,
-    /// By the question's number.
+    /// By the question's number, for each that has been put. A jump passes questions without putting them.
     replies: BTreeMap<usize, Reply>,
     /// The answer being typed.
     pub entry: Input,
@@ -27,6 +27,8 @@ pub struct Study {
     pub wants_hint: bool,
     /// Whether a class is watching, so that questions are polls and earn no points.
     pub is_shared: bool,
+    /// If the lesson is on screen only for one of its questions, the heading that says so.
+    pub excerpt: Option<String>,
 }
 
 #[derive(Clone, Default)]
@@ -51,7 +53,7 @@ impl Study {
     }
 
     pub fn reply(&self, scene: usize) -> Option<&Reply> {
-        self.replies.get(&self.quiz.at(scene)?.number)
+        self.replies.get(&self.quiz.at(scene)?.number).filter(|reply| !reply.tries.is_empty())
     }
 
     /// The question that the run has stopped at, while it still takes an answer.
@@ -75,6 +77,9 @@ impl Study {
     /// Called whenever the run has moved.
     pub fn follow(&mut self, timeline: &Timeline, lesson: &Lesson) {
         (self.entry, self.is_looking_around) = (Input::default(), false);
+        if let Some(item) = self.open_question(timeline, lesson) {
+            self.replies.entry(item.number).or_default();
+        }
         let Some(challenge) = &lesson.challenge else { return };
         let commands = navigation::own_commands(timeline);
         self.attempt = navigation::is_past_script(timeline).then(|| challenge.attempt(lesson, &commands));
@@ -85,18 +90,49 @@ impl Study {
         }
     }
 
-    /// `None` unless the run stands at the lesson's end.
+    /// How many questions the run has passed without putting them.
+    pub fn passed_over(&self, timeline: &Timeline) -> usize {
+        let is_at_end = timeline.current_branch() == 0 && navigation::is_past_script(timeline);
+        if is_at_end && !self.is_shared && self.excerpt.is_none() {
+            self.quiz.items.len() - self.replies.len()
+        } else {
+            0
+        }
+    }
+
+    /// Where to open the lesson next time: the start, once it is finished. `None` away from its steps, and after a jump to the end.
+    pub fn bookmark(&self, timeline: &Timeline, lesson: &Lesson) -> Option<Bookmark> {
+        let start = Bookmark { left: Moment::now(), ..Bookmark::default() };
+        if self.achievement(timeline, lesson).is_some() {
+            return Some(start);
+        }
+        let is_own = timeline.current_branch() == 0 && !self.is_shared && self.excerpt.is_none();
+        let step = Place::of(timeline).scene().filter(|_| is_own && self.passed_over(timeline) == 0)?;
+        let put = self.quiz.items.iter().map_while(|item| self.replies.get(&item.number));
+        Some(Bookmark { step, tries: put.map(|reply| reply.tries.clone()).collect(), ..start })
+    }
+
+    pub fn recall(&mut self, bookmark: &Bookmark) {
+        for (item, tries) in self.quiz.items.clone().iter().zip(&bookmark.tries) {
+            self.replies.entry(item.number).or_default();
+            tries.iter().take(TRIES).for_each(|typed| _ = self.answer(item, typed));
+        }
+    }
+
+    /// `None` unless the run stands at the lesson's end, and each question has been put.
     pub fn achievement(&self, timeline: &Timeline, lesson: &Lesson) -> Option<Achievement> {
         let points = self.replies.values().filter(|reply| reply.is_right && reply.tries.len() == 1).count();
         let out_of = if self.is_shared { 0 } else { self.quiz.items.len() };
         match (&lesson.challenge, &self.attempt) {
+            _ if self.excerpt.is_some() => None,
             (Some(challenge), Some(Attempt::Met(cost))) => {
                 Some(Achievement { points: points + usize::from(*cost <= challenge.par), out_of: out_of + 1 })
             }
             (Some(_), _) => None,
             (None, _) => {
                 let has_ended = timeline.current_branch() == 0 && navigation::is_past_script(timeline);
-                (has_ended && !lesson.steps.is_empty()).then_some(Achievement { points, out_of })
+                (has_ended && !lesson.steps.is_empty() && self.passed_over(timeline) == 0)
+                    .then_some(Achievement { points, out_of })
             }
         }
     }
@@ -108,11 +144,16 @@ impl Study {
     /// The first try at each question, and the best attempt or else the present one.
     pub fn answer_file(&self, timeline: &Timeline, lesson: &Lesson, student: &str) -> String {
         let commands = self.best.clone().map_or_else(|| navigation::own_commands(timeline), |(_, commands)| commands);
+        let paper = Paper::of(lesson.clone());
         let answers = Answers {
-            answers: self.replies.iter().map(|(&number, reply)| (number, reply.tries[0].clone())).collect(),
+            answers: self
+                .replies
+                .iter()
+                .filter_map(|(&number, reply)| Some((number, reply.tries.first()?.clone())))
+                .collect(),
             actions: commands.iter().map(Command::to_string).collect(),
-            ..Answers::blank(lesson, student)
+            ..Answers::blank(&paper, student)
         };
-        answers.text(lesson, &self.quiz)
+        answers.text(&paper)
     }
 }

@@ -124,9 +124,12 @@ fn a_choice_may_be_named_in_other_words_but_is_never_guessed() {
 #[test]
 fn no_question_of_the_course_or_of_a_sheet_takes_nonsense_for_a_wrong_answer() {
     let lessons = catalogue::listings().into_iter().map(|listing| listing.open());
-    for lesson in lessons.chain(Kind::VARIANTS.iter().map(|kind| kind.sheet("1"))).map(Result::unwrap) {
+    for lesson in
+        lessons.chain(Kind::VARIANTS.iter().flat_map(|kind| kind.lessons("1").unwrap()).map(Ok)).map(Result::unwrap)
+    {
         for item in Quiz::of(&lesson).items {
-            let misfits = if item.question.choices.is_empty() { "banana|?|p99|yes|oui|holds" } else { "banana|?|p99" };
+            let takes_yes = !item.question.choices.is_empty() || ["yes", "no"].contains(&item.right_answer().as_str());
+            let misfits = if takes_yes { "banana|?|p99" } else { "banana|?|p99|yes|oui|holds" };
             check(&item, &item.right_answer(), "", misfits);
         }
     }
@@ -154,4 +157,29 @@ fn every_built_in_question_accepts_the_answer_that_it_shows_and_one_choice_only(
             assert_eq!(right, item.question.choices.len().min(1), "{} {}", listing.id, item.number);
         }
     }
+}
+
+#[test]
+fn a_number_may_be_spelt_or_left_as_a_sum() {
+    let count = asked(RACE, "answer = 'messages.sent'");
+    check(
+        &count,
+        "eight|4+4|2*(3-1)*2|2 × 4|10 − 2",
+        "fifteen|twenty-eight|twenty eight messages|5+4+3",
+        "eight hundred|4+|n+1",
+    );
+}
+
+#[test]
+fn a_choice_goes_by_its_formula_or_by_a_word_that_only_it_has() {
+    let formulas = asked(RACE, "choices = ['2n', '3n − 1', 'n²', 'f + 1']\ncorrect = 2");
+    check(&formulas, "3n-1|3*N - 1|2n+(n-1)", "n^2|n+n|1+f", "n+1|3n");
+    let words = asked(RACE, "choices = ['It enters', 'It waits for p1', 'It does not ask p1']\ncorrect = 2");
+    check(&words, "wait|waiting|waits for p1", "enter|not ask", "ask|it|p1");
+    check(&asked(RACE, "choices = ['Yes', 'No']\ncorrect = 1"), "y|Y", "n", "");
+}
+
+#[test]
+fn a_name_needs_no_accents() {
+    check(&asked(RACE, "answer = 'entries.1'"), "zoe ω|ZOE Ω", "p3", "zoo");
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::challenges::{OVERTAKE, SOLUTION};
 use crate::support::lesson;
-use jeton::course::{Answers, Assignment, Marks, Quiz};
+use jeton::course::{Answers, Assignment, Marks, Paper};
 use jeton::lesson::Source;
 use jeton::lesson::write::schema;
 
@@ -19,7 +19,7 @@ fn marked(assignment: &Assignment, file: &str) -> Result<Marks, String> {
 }
 
 fn scores(lesson_text: &str, file: &str) -> Result<Vec<u32>, String> {
-    let marks = marked(&Assignment::Lesson(Box::new(lesson(lesson_text))), file)?;
+    let marks = marked(&Assignment::Paper(Paper::of(lesson(lesson_text))), file)?;
     Ok(marks.marks.iter().map(|mark| mark.score).collect())
 }
 
@@ -37,7 +37,7 @@ fn a_file_gets_the_same_marks_however_it_was_typed() {
 
 #[test]
 fn an_answer_of_another_kind_gets_a_remark_and_a_wrong_one_does_not() {
-    let marks = marked(&Assignment::Lesson(Box::new(lesson(THREE))), "1 = 'p3'\n2 = 'many'\n3 = 'oui'").unwrap();
+    let marks = marked(&Assignment::Paper(Paper::of(lesson(THREE))), "1 = 'p3'\n2 = 'many'\n3 = 'oui'").unwrap();
     assert_eq!(Vec::from_iter(marks.marks.iter().map(|mark| mark.score)), [0, 0, 1]);
     assert_eq!(marks.remarks, ["Question 2 was not read: `many` is not a number."]);
 }
@@ -47,7 +47,7 @@ fn a_remark_quotes_an_answer_with_its_brackets_and_lists_the_values() {
     let commit = "algorithm = 'two-phase-commit'
         [[step]]\ndo = ['start p1', 'settle']\nask = 'How many?'\nanswer = 'messages.sent'
         [[step]]\nask = 'What?'\nanswer = 'processes.p2.decision'";
-    let assignment = Assignment::Lesson(Box::new(lesson(commit)));
+    let assignment = Assignment::Paper(Paper::of(lesson(commit)));
     let remarks = |file: &str| marked(&assignment, file).unwrap().remarks;
     for typed in ["3(n-1)", "(n-1)*3", "(n-1)(n+1)", "f(g[n])", "about «six»", "some \"six\""] {
         let remark = format!("Question 1 was not read: `{typed}` is not a number.");
@@ -84,10 +84,10 @@ fn a_challenge_is_marked_by_replaying_its_actions() {
 #[test]
 fn an_own_sheet_is_made_from_the_name_and_not_from_the_files_lesson() {
     let assignment = Assignment::find(Path::new("practice:clocks"), Default::default()).unwrap();
-    let sheet = assignment.lesson_for("Ada Lovelace").unwrap();
-    let (quiz, mut answers) = (Quiz::of(&sheet), Answers::blank(&sheet, "ADA  lovelace"));
-    answers.answers.extend(quiz.items.iter().map(|item| (item.number, item.right_answer())));
-    let text = answers.text(&sheet, &quiz);
+    let sheet = assignment.paper_for("Ada Lovelace").unwrap();
+    let mut answers = Answers::blank(&sheet, "ADA  lovelace");
+    answers.answers.extend(sheet.questions().map(|(_, item)| (item.number, item.right_answer())));
+    let text = answers.text(&sheet);
     assert_eq!(Answers::read(&Source::new("file", &text)).unwrap(), answers);
     let total = |marks: &Marks| marks.marks.iter().map(|mark| mark.score).sum::<u32>();
     let own = marked(&assignment, &text).unwrap();
@@ -97,6 +97,16 @@ fn an_own_sheet_is_made_from_the_name_and_not_from_the_files_lesson() {
     assert!(copied.astray.unwrap().contains("marked as `practice:clocks:bob`"));
     assert!(marked(&assignment, "1 = 2").unwrap_err().contains("no student"));
     assert_eq!(assignment.blank().unwrap().marks.len(), 5);
+}
+
+#[test]
+fn an_exam_is_marked_from_an_answer_file() {
+    let assignment = Assignment::find(Path::new("practice:exam"), Default::default()).unwrap();
+    let paper = assignment.paper_for("Ζωή").unwrap();
+    let mut answers = Answers::blank(&paper, "Ζωή");
+    answers.answers.extend(paper.questions().skip(3).map(|(_, item)| (item.number, item.right_answer())));
+    let scores = marked(&assignment, &answers.text(&paper)).unwrap().marks.into_iter().map(|mark| mark.score);
+    assert_eq!(Vec::from_iter(scores), [vec![0; 3], vec![1; 10]].concat());
 }
 
 #[test]

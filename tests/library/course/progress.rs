@@ -4,7 +4,7 @@ use std::{fs, thread};
 
 use tempfile::TempDir;
 
-use jeton::course::{Achievement, Progress, ProgressFile};
+use jeton::course::{Achievement, Moment, Progress, ProgressFile};
 
 fn with(lesson: &str, points: usize) -> Progress {
     let mut progress = Progress::default();
@@ -65,4 +65,33 @@ fn the_progress_of_release_1_still_counts() {
     fs::write(folder.path().join("progress.toml"), include_str!("../../released/written/progress.toml")).unwrap();
     let progress = saved(&ProgressFile::in_folder(folder.path().into()));
     assert_eq!(progress.of("ricart-agrawala-race"), Some(Achievement { points: 0, out_of: 2 }));
+}
+
+#[test]
+fn a_missed_question_comes_back_at_growing_intervals_until_it_is_known() {
+    let (mut progress, mut now) = (Progress::default(), Moment::now());
+    progress.note_miss("a", 2, now);
+    let mut waits = Vec::new();
+    while let [(due, "a", 2)] = progress.to_review()[..] {
+        waits.push(due.hours_since(now).div_ceil(24));
+        now = due;
+        progress.note_recall("a", 2, now);
+    }
+    assert_eq!(waits, [0, 1, 3, 7]);
+    progress.note_miss("a", 2, now);
+    assert_eq!(progress.to_review(), [(now, "a", 2)]);
+}
+
+#[test]
+fn of_two_copies_the_later_answer_counts() {
+    let folder = TempDir::new().unwrap();
+    let (file, now) = (ProgressFile::in_folder(folder.path().into()), Moment::now());
+    let mut first = Progress::default();
+    first.note_miss("a", 1, now);
+    file.sync(&mut first).unwrap();
+    let mut second = saved(&file);
+    second.note_recall("a", 1, now.after(std::time::Duration::from_secs(1)));
+    file.sync(&mut second).unwrap();
+    file.sync(&mut first).unwrap();
+    assert!(first == second && first.to_review()[0].0 > now);
 }

@@ -129,7 +129,7 @@ fn a_seat_hides_a_crash_until_it_is_left() {
 fn the_prompt_completes_strategies_and_lies() {
     let mut screen = Screen::play("oral-messages");
     screen.press(":").write("traitor p1 ma").press("tab enter").shows("p1 traitor");
-    screen.press(":").write("lie m2 value=r").press("tab enter").shows_in("In flight", "p1→p3 ORD 1:retreat");
+    screen.press(":").write("lie m2 value=r").press("tab enter").shows_in("In flight", "p1→p3 ORDER 1:retr");
 }
 
 #[test]

@@ -138,8 +138,10 @@ fn a_small_window_gives_the_question_its_room_and_scrolls_a_longer_one() {
     class.window = Rect::new(0, 0, 60, 18);
     class.viewer("").shows("6. F").lacks("7. G");
     class.window = Rect::new(0, 0, 80, 24);
+    class.viewer("").shows("9. I");
+    class.window = Rect::new(0, 0, 80, 22);
     class.viewer("").lacks("9. I").shows("tab here, then ↓");
-    class.viewer("tab tab tab down down").shows("9. I").shows("Poll. Your answer:");
+    class.viewer("tab tab tab tab down down").shows("9. I").shows("Poll. Your answer:");
 }
 
 #[test]

@@ -8,7 +8,7 @@ use tempfile::TempDir;
 use super::driver::Screen;
 use crate::course::challenges::{OVERTAKE, SOLUTION};
 use crate::support::lesson;
-use jeton::course::{Assignment, ProgressFile};
+use jeton::course::{Assignment, Paper, ProgressFile};
 use jeton::lesson::library::folder;
 use jeton::lesson::library::practice::Kind;
 use jeton::lesson::{Overrides, Source};
@@ -36,7 +36,7 @@ fn handed_in(screen: &mut Screen, lesson_text: &str) -> (String, Vec<u32>) {
         .write(path.to_str().unwrap())
         .press("enter")
         .shows("Saved");
-    let marks = Assignment::Lesson(Box::new(lesson(lesson_text))).mark(&Source::read(&path).unwrap()).unwrap();
+    let marks = Assignment::Paper(Paper::of(lesson(lesson_text))).mark(&Source::read(&path).unwrap()).unwrap();
     (marks.student, marks.marks.iter().map(|mark| mark.score).collect())
 }
 

@@ -130,6 +130,9 @@ impl BuiltIn for AtomicBroadcast {
     const ID: &str = "atomic-broadcast";
     const NAME: &str = "Atomic broadcast";
     const SUMMARY: &str = "Everyone delivers the same values in the same order, whatever order they arrive in.";
+    const ASSUMES: &str = "No message is lost, and neither the sequencer nor, with agreed priorities, anyone crashes.";
+    const SOURCE: &str =
+        "Kaashoek and others (1989) for the sequencer; Birman and Joseph (1987), after Skeen, for priorities";
 
     fn problem(&self) -> TotalOrder {
         TotalOrder

@@ -285,6 +285,8 @@ impl BuiltIn for TwoPhaseCommit {
     const ID: &str = "two-phase-commit";
     const NAME: &str = "Two-phase commit";
     const SUMMARY: &str = "All commit or none does: a coordinator collects the votes, and one no aborts.";
+    const ASSUMES: &str = "Each keeps a log on disk. It ends only if whoever crashes comes back.";
+    const SOURCE: &str = "Gray, Notes on data base operating systems (1978)";
     const TIMERS: &[Timer] = &[PREPARE_TIMER, VOTES_TIMER, DECISION_TIMER, ACKS_TIMER];
 
     fn problem(&self) -> Commit {

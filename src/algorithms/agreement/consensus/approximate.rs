@@ -133,6 +133,9 @@ impl BuiltIn for Approximate {
     const ID: &str = "approximate";
     const NAME: &str = "Approximate agreement";
     const SUMMARY: &str = "Close in on a number despite traitors: drop the extremes, and move to the middle.";
+    const ASSUMES: &str = "Lock-step rounds, and at most f traitors among more than 3f.";
+    const SOURCE: &str =
+        "Dolev, Lynch, Pinter, Stark and Weihl, Reaching approximate agreement in the presence of faults (1986)";
 
     fn problem(&self) -> Consensus {
         let (least, most) = bounds(&self.inputs);

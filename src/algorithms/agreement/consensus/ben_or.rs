@@ -225,6 +225,8 @@ impl BuiltIn for BenOr {
     const ID: &str = "ben-or";
     const NAME: &str = "Ben-Or";
     const SUMMARY: &str = "Consensus with no time-outs: toss coins until they agree. It ends with probability 1.";
+    const ASSUMES: &str = "Any delays, a coin, and at most f crashes among more than 2f. No message is lost.";
+    const SOURCE: &str = "Ben-Or, Another advantage of free choice (1983)";
 
     fn problem(&self) -> Consensus {
         Consensus { bound: Some(Bound { name: "round", most: self.rounds }), ..bit::problem(&self.inputs) }

@@ -144,6 +144,8 @@ impl BuiltIn for Flooding {
     const ID: &str = "flooding";
     const NAME: &str = "Flooding";
     const SUMMARY: &str = "Consensus despite f crashes: pass on every value that you know, for f+1 rounds.";
+    const ASSUMES: &str = "Lock-step rounds, at most f crashes, and no other fault.";
+    const SOURCE: &str = "FloodSet, in Lynch, Distributed Algorithms (1996)";
 
     fn problem(&self) -> Consensus {
         Consensus { tolerance: Tolerance::Values(self.k), ..Consensus::on(&self.inputs) }

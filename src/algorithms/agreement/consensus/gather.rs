@@ -139,6 +139,8 @@ impl BuiltIn for Gather {
     const ID: &str = "gather";
     const NAME: &str = "Gather";
     const SUMMARY: &str = "Consensus with no faults: collect everyone's value, and apply the same rule.";
+    const ASSUMES: &str = "All know each other. Nothing fails.";
+    const SOURCE: &str = "Folklore";
 
     fn problem(&self) -> Consensus {
         let starters = (self.start != Start::Together).then_some(self.first).into_iter().collect();

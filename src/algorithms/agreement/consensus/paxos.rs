@@ -282,6 +282,8 @@ impl BuiltIn for Paxos {
     const ID: &str = "paxos";
     const NAME: &str = "Paxos";
     const SUMMARY: &str = "Consensus with no bound on delays: always safe, but it cannot promise to end.";
+    const ASSUMES: &str = "Any delays, losses and copies. Processes may crash and keep their disks. Nobody lies.";
+    const SOURCE: &str = "Lamport, The part-time parliament (1998)";
     const TIMERS: &[Timer] = &[RETRY];
 
     fn problem(&self) -> Consensus {

@@ -176,6 +176,8 @@ impl BuiltIn for PhaseKing {
     const ID: &str = "phase-king";
     const NAME: &str = "Phase king";
     const SUMMARY: &str = "Consensus despite traitors, in one-bit messages: when the vote is close, follow the king.";
+    const ASSUMES: &str = "Lock-step rounds, and at most f traitors among more than 4f.";
+    const SOURCE: &str = "Berman and Garay (1989)";
     const USUAL_SIZE: usize = 5;
 
     fn problem(&self) -> Consensus {

@@ -239,6 +239,8 @@ impl BuiltIn for OralMessages {
     const ID: &str = "oral-messages";
     const NAME: &str = "Oral messages";
     const SUMMARY: &str = "The Byzantine generals: repeat all that you hear, and outvote m traitors by majorities.";
+    const ASSUMES: &str = "Lock-step rounds, and at most m traitors among more than 3m.";
+    const SOURCE: &str = "Lamport, Shostak and Pease, The Byzantine generals problem (1982)";
 
     fn problem(&self) -> Generals {
         self.army.problem()

@@ -200,6 +200,8 @@ impl BuiltIn for SignedMessages {
     const ID: &str = "signed-messages";
     const NAME: &str = "Signed messages";
     const SUMMARY: &str = "The Byzantine generals with signatures: an order can be withheld, but not altered.";
+    const ASSUMES: &str = "Lock-step rounds, at most m traitors, and signatures that cannot be forged.";
+    const SOURCE: &str = "Lamport, Shostak and Pease, The Byzantine generals problem (1982)";
 
     fn problem(&self) -> Generals {
         self.army.problem()

@@ -211,6 +211,11 @@ impl Timeline {
         while self.position() < position && self.forward() {}
     }
 
+    /// Goes on until so many of the lesson's steps are over.
+    pub fn finish_steps(&mut self, count: usize) {
+        while self.next_cue().and_then(Cue::scene).is_some_and(|scene| scene < count) && self.forward() {}
+    }
+
     /// The furthest position reached on this branch.
     pub fn explored(&self) -> usize {
         self.log.last_position()

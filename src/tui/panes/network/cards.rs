@@ -140,7 +140,7 @@ impl Card<'_> {
         let name = Span::styled(name, if self.is_selected() { self.theme.selected.bold() } else { name_style });
         match fitting {
             Some(state) => (vec![name, Span::styled(state, style)], None),
-            None => (vec![name], Some(vec![Span::styled(cut(&state, room - 2), style)])),
+            None => (vec![name], Some(vec![Span::styled(cut(&state, room - 1), style)])),
         }
     }
 

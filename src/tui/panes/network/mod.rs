@@ -7,7 +7,6 @@ mod paths;
 mod placement;
 mod room;
 mod traffic;
-mod untangle;
 
 use ratatui::layout::{Offset, Rect, Size};
 use ratatui::style::{Modifier, Style};

@@ -5,9 +5,9 @@ use std::f64::consts::TAU;
 use itertools::Itertools;
 use ratatui::layout::{Rect, Size};
 
-use super::untangle;
 use crate::engine::Engine;
-use crate::model::{Pid, PidSet, Roster, Shape, Topology};
+use crate::export::positions::{Positions, grid};
+use crate::model::{Pid, Roster, Topology};
 use crate::tui::canvas::sketch::Point;
 
 /// Cards leave the rest of the picture to the messages.
@@ -15,6 +15,7 @@ const MOST_PERCENT_FOR_CARDS: usize = 40;
 /// Widths and rows inside the frame, the best first.
 const CARDS: [(u16, u16); 11] =
     [(28, 5), (26, 4), (22, 4), (22, 3), (20, 3), (20, 2), (18, 2), (16, 2), (14, 2), (16, 1), (13, 1)];
+const LINE_SPACING: u16 = 24;
 const TAGS: [(u16, u16); 5] = [(12, 3), (12, 2), (9, 2), (7, 2), (0, 1)];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,33 +42,21 @@ impl Form {
     }
 }
 
-/// Positions in no particular unit, by slot.
-enum Layout {
-    /// Its points depend on the size of a process. The less its `roundness`, the fuller its corners.
-    Oval {
-        hub: Option<Pid>,
-        roundness: f64,
-    },
-    Fixed(Vec<Point>),
-}
-
-impl Layout {
-    /// An oval may have a process at the top or, if their number is even, a pair.
-    fn choices(&self, count: usize, size: Size, area: Size) -> Vec<Vec<Point>> {
-        let (hub, roundness) = match self {
-            Layout::Fixed(points) => return vec![points.clone()],
-            &Layout::Oval { hub, roundness } => (hub, roundness),
-        };
-        let fitting = |length: u16, own: u16, gap: u16| f64::from(length.saturating_sub(own)) / f64::from(own + gap);
-        let scale = Point::new(fitting(area.width, size.width, 10), fitting(area.height, size.height, 3));
-        let count = count - hub.iter().count();
-        let turned = |turn| {
-            let mut points = oval(count, turn, roundness, scale);
-            hub.inspect(|hub| points.insert(hub.slot(), Point::default()));
-            points
-        };
-        [0.0, -0.5].into_iter().take(2 - count % 2).map(turned).collect()
-    }
+/// An oval may have a process at the top or, if their number is even, a pair.
+fn choices(layout: &Positions, count: usize, size: Size, area: Size) -> Vec<Vec<Point>> {
+    let (hub, roundness) = match layout {
+        Positions::Fixed(points) => return vec![points.clone()],
+        &Positions::Oval { hub, roundness } => (hub, roundness),
+    };
+    let fitting = |length: u16, own: u16, gap: u16| f64::from(length.saturating_sub(own)) / f64::from(own + gap);
+    let scale = Point::new(fitting(area.width, size.width, 10), fitting(area.height, size.height, 3));
+    let count = count - hub.iter().count();
+    let turned = |turn| {
+        let mut points = oval(count, turn, roundness, scale);
+        hub.inspect(|hub| points.insert(hub.slot(), Point::default()));
+        points
+    };
+    [0.0, -0.5].into_iter().take(2 - count % 2).map(turned).collect()
 }
 
 pub struct Placement {
@@ -86,11 +75,11 @@ impl Placement {
         let cards = CARDS.map(|(width, most)| (Form::Card, Size::new(width, most.min(rows) + 2)));
         let tags = TAGS.map(|(width, height)| (Form::Tag, Size::new(width.max(digits + 5), height)));
         let (bare, dot) = ((Form::Bare, Size::new(digits + 1, 1)), (Form::Dot, Size::new(1, 1)));
-        let attempt = |(form, size): (Form, Size), layout: &Layout, is_in_rows: bool| {
+        let attempt = |(form, size): (Form, Size), layout: &Positions, is_in_rows: bool| {
             let covered = roster.len() * usize::from(size.width) * usize::from(size.height);
             let percent = if form == Form::Card { MOST_PERCENT_FOR_CARDS } else { 100 };
             let has_room = 100 * covered <= percent * usize::from(area.width) * usize::from(area.height);
-            let choices = has_room.then(|| layout.choices(roster.len(), size, area))?;
+            let choices = has_room.then(|| choices(layout, roster.len(), size, area))?;
             let seatings = choices.iter().filter_map(|points| seats(points, size, area));
             let rated =
                 seatings.map(|seats| (if is_in_rows { 0 } else { slack(&seats, form, roster, topology) }, seats));
@@ -101,50 +90,17 @@ impl Placement {
             let most =
                 usize::from((area.width + 1) / (size.width + u16::from(form != Form::Dot))).min(area.width.into());
             let rows = roster.len().div_ceil(most.max(1));
-            let layout = Layout::Fixed(grid(roster.len(), roster.len().div_ceil(rows)));
+            let layout = Positions::Fixed(grid(roster.len(), roster.len().div_ceil(rows)));
             attempt((form, size), &layout, true).filter(|_| rows <= area.height.into())
         };
-        let layout = layout(engine, area);
+        let line_rows =
+            roster.len().div_ceil((area.width / LINE_SPACING + 1).into()).min((area.height / 4).max(1).into());
+        let layout = Positions::of(engine, line_rows);
         (cards.into_iter().chain(tags).chain([bare]).find_map(|form| attempt(form, &layout, false)))
             .or_else(|| in_rows(bare))
             .or_else(|| in_rows(dot))
             .unwrap_or(Placement { form: Form::Dot, seats: Vec::new(), is_in_rows: true })
     }
-}
-
-fn layout(engine: &Engine, area: Size) -> Layout {
-    const LINE_SPACING: u16 = 24;
-    const MOST_SPOKES_IN_A_ROW: usize = 3;
-    let setup = engine.setup();
-    let (roster, topology, count) = (&setup.roster, &setup.topology, setup.roster.len());
-    let hub = roster.iter().rev().max_by_key(|&process| topology.neighbours(process).len()).unwrap_or(roster.first());
-    let links = roster.iter().map(|process| topology.neighbours(process).len()).sum::<usize>() / 2;
-    let is_tree = || links + 1 == count && topology.parents_toward(hub).iter().flatten().count() == links;
-    Layout::Fixed(match topology.shape {
-        _ if count <= 2 => grid(count, count),
-        Shape::Line => {
-            let rows = count.div_ceil((area.width / LINE_SPACING + 1).into()).min((area.height / 4).max(1).into());
-            snake(count, count.div_ceil(rows))
-        }
-        Shape::Grid => grid(count, Topology::grid_columns(count)),
-        Shape::Tree => tree(topology, roster, roster.first()),
-        Shape::Star if count <= MOST_SPOKES_IN_A_ROW + 1 => tree(topology, roster, hub),
-        Shape::Star => return Layout::Oval { hub: Some(hub), roundness: 0.7 },
-        Shape::Complete if has_grid_quorums(engine) => grid(count, Topology::grid_columns(count)),
-        Shape::Custom | Shape::Random if is_tree() => tree(topology, roster, setup.profile.root.unwrap_or(hub)),
-        Shape::Custom | Shape::Random if 2 * links < count * (count - 1) => untangle::lattice(topology, roster),
-        Shape::Ring => return Layout::Oval { hub: None, roundness: 0.2 },
-        // Rounder, so that links across it pass by the processes between.
-        _ => return Layout::Oval { hub: None, roundness: 0.8 },
-    })
-}
-
-/// Whether the processes fill a square, and the first one works with its row and its column.
-fn has_grid_quorums(engine: &Engine) -> bool {
-    let roster = &engine.setup().roster;
-    let side = Topology::grid_columns(roster.len());
-    let cross = roster.iter().filter(|other| other.slot() < side || other.slot() % side == 0);
-    side * side == roster.len() && engine.view(roster.first()).group == Some(cross.collect::<PidSet>())
 }
 
 /// The room to spare between the two that stand closest, with a row as four columns. Below 0 they are too close.
@@ -201,45 +157,4 @@ fn oval(count: usize, turn: f64, roundness: f64, scale: Point) -> Vec<Point> {
         at(sample as f64).toward(at(sample as f64 + 1.0), share)
     };
     (0..count).map(point).collect()
-}
-
-fn grid(count: usize, columns: usize) -> Vec<Point> {
-    (0..count).map(|place| Point::new((place % columns) as f64, (place / columns) as f64)).collect()
-}
-
-/// Every other row runs backwards, so that neighbours stay side by side.
-fn snake(count: usize, columns: usize) -> Vec<Point> {
-    let turned =
-        |point: Point| if point.y % 2.0 == 0.0 { point } else { Point { x: (columns - 1) as f64 - point.x, ..point } };
-    grid(count, columns).into_iter().map(turned).collect()
-}
-
-/// Leaves stand evenly from left to right, and each parent midway over its children.
-fn tree(topology: &Topology, roster: &Roster, root: Pid) -> Vec<Point> {
-    let mut layout = Tree {
-        parents: topology.parents_toward(root),
-        roster,
-        points: vec![Point::default(); roster.len()],
-        leaves: 0.0,
-    };
-    layout.place(root, 0.0);
-    layout.points
-}
-
-struct Tree<'a> {
-    parents: Vec<Option<Pid>>,
-    roster: &'a Roster,
-    points: Vec<Point>,
-    leaves: f64,
-}
-
-impl Tree<'_> {
-    fn place(&mut self, process: Pid, depth: f64) -> f64 {
-        let children = self.roster.iter().filter(|child| self.parents[child.slot()] == Some(process)).collect_vec();
-        let below = children.into_iter().map(|child| self.place(child, depth + 1.0)).minmax().into_option();
-        self.leaves += f64::from(below.is_none());
-        let x = below.map_or(self.leaves, |(first, last)| (first + last) / 2.0);
-        self.points[process.slot()] = Point::new(x, depth);
-        x
-    }
 }

@@ -63,7 +63,7 @@ fn table(run: &RunView, holdings: &Holdings, width: u16, theme: Theme) -> Vec<Li
     let row = |&process: &Pid| {
         let held = |round: Round| holdings.get(&round)?.get(&process);
         let cells = columns.iter().map(|&(round, width)| {
-            let text = held(round).map_or("–".to_string(), |held| facts::variable(held));
+            let text = held(round).map_or("–".to_string(), |held| held.to_string());
             let is_new = round > 0 && held(round).is_some() && held(round) != held(round - 1);
             Span::styled(
                 fitted(&text, width) + &" ".repeat(GAP),
@@ -82,7 +82,7 @@ fn table(run: &RunView, holdings: &Holdings, width: u16, theme: Theme) -> Vec<Li
 fn columns(holdings: &Holdings, mut room: usize) -> Vec<(Round, usize)> {
     let mut columns = Vec::new();
     for (&round, held) in holdings.iter().rev() {
-        let wanted = held.values().map(|held| facts::variable(held).width()).fold(heading(round).len(), usize::max);
+        let wanted = held.values().map(|held| held.to_string().width()).fold(heading(round).len(), usize::max);
         if wanted + GAP > room && !columns.is_empty() {
             break;
         }

@@ -49,7 +49,7 @@ fn the_search_finds_what_three_phases_bear_and_what_they_do_not() {
         (3, "crashes = 1, recoveries = 1", ""),
         (3, "duplicates = 1", ""),
         (3, "partitions = 1", "uniform-agreement"),
-        (3, "early-timeouts = 1", "uniform-agreement"),
+        (3, "early-timeouts = 2", "uniform-agreement"),
     ];
     for (n, faults, broken) in cases {
         assert_eq!(broken_by_search("three-phase-commit", n, &format!("faults = {{ {faults} }}")), broken, "{faults}");

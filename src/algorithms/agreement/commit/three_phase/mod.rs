@@ -318,6 +318,8 @@ impl BuiltIn for ThreePhaseCommit {
     const ID: &str = "three-phase-commit";
     const NAME: &str = "Three-phase commit";
     const SUMMARY: &str = "A commit that does not block: one more phase lets the survivors of a crash decide.";
+    const ASSUMES: &str = "Processes may crash, but delays have a known bound and the network never splits.";
+    const SOURCE: &str = "Skeen, Nonblocking commit protocols (1981)";
     const TIMERS: &[Timer] = &[PREPARE_TIMER, ANSWERS_TIMER, COORDINATOR_TIMER];
 
     fn problem(&self) -> Commit {

@@ -8,7 +8,8 @@ use itertools::Itertools;
 use ratatui::layout::Rect;
 use ratatui::text::Span;
 
-use crate::model::{Figure, FigureBody, Pid, RowLabel, Scene, Tone, View};
+use crate::engine::Report;
+use crate::model::{Figure, FigureBody, Pid, RowLabel};
 use crate::tui::canvas::{Pane, Surface, padded, split_bottom, wrapped};
 use crate::tui::panes::RunView;
 
@@ -58,42 +59,27 @@ pub fn draw_figure(figure: &Figure, run: &RunView, area: Rect, surface: &mut Sur
 }
 
 fn figure(run: &RunView) -> Option<Figure> {
-    let (engine, roster, outcomes) = (run.engine, &run.lesson.setup.roster, run.timeline.report().outcomes);
-    let view = |process| match run.is_down(process) {
-        true => View { variables: engine.stored(process), ..View::default() },
-        false => run.view(process).clone(),
+    let report = run.timeline.report();
+    let Some(seated) = run.seat().process() else {
+        return report.figure().map(|figure| if run.is_asking() { figure.unjudged() } else { figure });
     };
-    let views = roster.iter().map(view).collect_vec();
-    let live = roster.iter().filter(|&process| !run.is_down(process)).collect();
-    let scene = Scene { roster, live, now: engine.now(), views: &views, outcomes };
-    let Some(seated) = run.seat().process() else { return engine.judge().figure(&scene) };
-    let own = outcomes.iter().filter(|outcome| outcome.process == seated).cloned().collect_vec();
-    known_to(seated, engine.judge().figure(&Scene { outcomes: &own, ..scene })?)
+    let own = report.outcomes.iter().filter(|outcome| outcome.process == seated).cloned().collect_vec();
+    known_to(seated, Report { outcomes: &own, ..report }.figure()?.unjudged())
 }
 
-/// Its own row or lane, without the judge's verdicts. Bars compare processes, so it knows none.
-fn known_to(process: Pid, figure: Figure) -> Option<Figure> {
-    let unjudged = |tone: &mut Tone| *tone = if matches!(tone, Tone::Good | Tone::Bad) { Tone::Plain } else { *tone };
-    let body = match figure.body {
-        FigureBody::Grid { mut headings, mut rows } => {
+/// Its own row or lane. Bars compare processes, so it knows none.
+fn known_to(process: Pid, mut figure: Figure) -> Option<Figure> {
+    match &mut figure.body {
+        FigureBody::Grid { headings, rows } => {
             rows.retain(|row| row.label == RowLabel::Process(process));
             let cells = &mut rows.first_mut()?.cells;
             while cells.pop_if(|cell| cell.text.is_empty()).is_some() {}
-            cells.iter_mut().for_each(|cell| unjudged(&mut cell.tone));
             headings.truncate(cells.len());
-            FigureBody::Grid { headings, rows }
         }
-        FigureBody::Intervals(mut stretches) => {
-            stretches.retain(|stretch| stretch.process == process);
-            for stretch in &mut stretches {
-                stretch.point = None;
-                unjudged(&mut stretch.tone);
-            }
-            FigureBody::Intervals(stretches)
-        }
+        FigureBody::Intervals(stretches) => stretches.retain(|stretch| stretch.process == process),
         FigureBody::Bars(_) => return None,
-    };
-    Some(Figure { title: figure.title, body, caption: None })
+    }
+    Some(figure)
 }
 
 /// How many lines each of so many rows may have, up to `most`, and the line on which the first then starts.

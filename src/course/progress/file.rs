@@ -1,6 +1,5 @@
-//! What a student has finished, and the file that remembers it.
+//! The file that remembers a student's progress.
 
-use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::path::PathBuf;
@@ -8,8 +7,8 @@ use std::time::{Duration, Instant};
 use std::{env, thread};
 
 use etcetera::BaseStrategy;
-use serde::{Deserialize, Serialize};
 
+use super::Progress;
 use crate::lesson::write::save::{self, IfExists};
 use crate::model::words::Mistake;
 
@@ -17,35 +16,6 @@ const FORMAT: i64 = 1;
 pub const FOLDER_VARIABLE: &str = "JETON_DATA";
 /// Another copy holds the lock for a moment, unless it has been stopped there.
 const LOCK_TIMEOUT: Duration = Duration::from_secs(2);
-
-/// How well a lesson went. The better of two is the greater.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Achievement {
-    /// A point for each question answered rightly at the first try, and one for a challenge met at par.
-    pub points: usize,
-    pub out_of: usize,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Progress {
-    #[serde(default)]
-    finished: BTreeMap<String, Achievement>,
-}
-
-impl Progress {
-    pub fn of(&self, lesson: &str) -> Option<Achievement> {
-        self.finished.get(lesson).copied()
-    }
-
-    /// Keeps the best. Returns whether this one is better.
-    pub fn note(&mut self, lesson: &str, achievement: Achievement) -> bool {
-        let is_better = self.of(lesson) < Some(achievement);
-        if is_better {
-            self.finished.insert(lesson.to_string(), achievement);
-        }
-        is_better
-    }
-}
 
 /// The one that `JETON_DATA` names, or else the platform's own. `None` if there is no home.
 pub fn data_folder() -> Option<PathBuf> {
@@ -122,7 +92,7 @@ impl ProgressFile {
         Ok(match (table.get("format").and_then(toml::Value::as_integer), table.try_into::<Progress>()) {
             (Some(format), _) if format > FORMAT => Found::Newer,
             (Some(FORMAT), Ok(saved)) => {
-                saved.finished.iter().for_each(|(lesson, &achievement)| _ = progress.note(lesson, achievement));
+                progress.absorb(&saved);
                 Found::Valid(saved)
             }
             _ => Found::Damaged,

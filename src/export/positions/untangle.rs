@@ -4,8 +4,8 @@ use std::cell::RefCell;
 
 use itertools::Itertools;
 
+use crate::export::Point;
 use crate::model::{Roster, Topology};
-use crate::tui::canvas::sketch::Point;
 
 const CROSSING: i64 = 40;
 /// For a link that would run through a process.
