@@ -28,14 +28,14 @@ pub struct Counterexample {
     pub waits: Vec<String>,
     /// Set if the search ended early. It had met only a deadlock, so a safety violation may remain.
     pub cutoff: Option<Cutoff>,
-    pub gravity: Gravity,
+    pub severity: Severity,
     /// How the run starts, if the search tried several ways.
     pub variation: Variation,
 }
 
 /// The worst first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Gravity {
+pub enum Severity {
     Safety,
     Deadlock,
     Starvation,
@@ -54,8 +54,8 @@ pub struct Witness {
 impl Counterexample {
     pub fn unreached(properties: impl Iterator<Item = Property>) -> Counterexample {
         let culprit = Culprit::Properties(properties.map(|one| (one, "no schedule makes it true".into())).collect());
-        let (gravity, variation) = (Gravity::Unreached, Variation::default());
-        Counterexample { culprit, story: Vec::new(), waits: Vec::new(), cutoff: None, gravity, variation }
+        let (severity, variation) = (Severity::Unreached, Variation::default());
+        Counterexample { culprit, story: Vec::new(), waits: Vec::new(), cutoff: None, severity, variation }
     }
 
     pub fn commands(&self) -> impl Iterator<Item = &Command> {
@@ -189,10 +189,10 @@ impl Replay {
         let can_break = |one: &&Property| !self.engine.setup().assertions.is_sometimes(**one);
         let broken = self.judged.iter().filter(can_break).filter_map(account).collect_vec();
         let debts = self.engine.debts();
-        let gravity = match broken.iter().all(|(one, _)| debts.iter().any(|debt| debt.property == *one)) {
-            true if self.engine.has_looped() => Gravity::Starvation,
-            true if self.engine.failure().is_none() => Gravity::Deadlock,
-            _ => Gravity::Safety,
+        let severity = match broken.iter().all(|(one, _)| debts.iter().any(|debt| debt.property == *one)) {
+            true if self.engine.has_looped() => Severity::Starvation,
+            true if self.engine.failure().is_none() => Severity::Deadlock,
+            _ => Severity::Safety,
         };
         let culprit = match self.engine.failure() {
             Some(mistake) if self.engine.truths.has_failed => return Err(mistake.clone()),
@@ -206,7 +206,7 @@ impl Replay {
             story: self.story,
             waits,
             cutoff: None,
-            gravity,
+            severity,
             variation: Variation::default(),
         }))
     }

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use itertools::Itertools;
 
-use super::{Counterexample, Cutoff, Finding, Gravity, Method, Verdict, Witness};
+use super::{Counterexample, Cutoff, Finding, Method, Severity, Verdict, Witness};
 use crate::engine::Setup;
 use crate::lesson::{Scope, Variation};
 
@@ -24,7 +24,7 @@ impl Finding {
             Verdict::Incomplete(cutoff) => Some(*cutoff),
             Verdict::Violated(found) => found.cutoff,
         };
-        let rank = |found: &Counterexample| (found.gravity, found.story.len());
+        let rank = |found: &Counterexample| (found.severity, found.story.len());
         match (&mut self.verdict, part.verdict) {
             (Verdict::Violated(best), Verdict::Violated(found)) if rank(best) <= rank(&found) => {}
             (_, Verdict::Violated(found)) => {
@@ -35,7 +35,7 @@ impl Finding {
         }
         let cutoff = cutoff.filter(|&cutoff| cutoff != Cutoff::Sampled);
         if let Verdict::Violated(found) = &mut self.verdict
-            && found.gravity != Gravity::Safety
+            && found.severity != Severity::Safety
         {
             found.cutoff = cutoff;
         }

@@ -14,7 +14,7 @@ pub mod verdict;
 
 use std::ops::ControlFlow;
 
-pub use counterexample::{Counterexample, Culprit, Gravity, Witness};
+pub use counterexample::{Counterexample, Culprit, Severity, Witness};
 
 use crate::engine::{Command, Engine};
 use crate::lesson::{Fault, Lesson, Origin, Scope};

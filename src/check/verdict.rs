@@ -182,12 +182,12 @@ fn sentence(record: &Record) -> Option<String> {
     let explanation = record.explanation();
     match &record.what {
         RecordKind::Violation(..) => None,
-        RecordKind::Call(call) => Some(match record.letter() {
-            Some(letter) => format!("{} gets {} from {}: {explanation}", call.process, letter.label, letter.from),
+        RecordKind::Call(call) => Some(match record.message() {
+            Some(message) => format!("{} gets {} from {}: {explanation}", call.process, message.label, message.from),
             None => format!("{}: {explanation}", record.headline()),
         }),
-        RecordKind::Lost(letter, _) => {
-            Some(format!("{} from {} to {} {explanation}", letter.label, letter.from, letter.to))
+        RecordKind::Lost(message, _) => {
+            Some(format!("{} from {} to {} {explanation}", message.label, message.from, message.to))
         }
         RecordKind::Crash(_) | RecordKind::Aside(..) | RecordKind::Fault { .. } => {
             Some(format!("{}: {explanation}", record.headline().replace("  ", " ")))

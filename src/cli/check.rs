@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 
 use super::{LessonArgs, Status, complain, printed};
 use crate::check;
-use crate::check::{Counterexample, Culprit, Cutoff, Finding, Gravity, Limit, Method, Verdict, verdict};
+use crate::check::{Counterexample, Culprit, Cutoff, Finding, Limit, Method, Severity, Verdict, verdict};
 use crate::lesson::write::save;
 use crate::lesson::write::save::IfExists;
 use crate::lesson::{Diagnostic, Lesson};
@@ -96,7 +96,7 @@ impl Check {
         let bounds = verdict::bounds(&lesson.setup, &lesson.scope).map(|(label, bound)| format!("  {label:9} {bound}"));
         let verdict = match &finding.verdict {
             Verdict::Holds => wrapped("✓ ", &verdict::holds(&lesson.scope.judged, finding)),
-            Verdict::Violated(found) if found.gravity == Gravity::Unreached => {
+            Verdict::Violated(found) if found.severity == Severity::Unreached => {
                 let states = words::grouped(finding.progress.states);
                 found.outcome().iter().map(|outcome| wrapped("✗ ", &format!("{outcome} ({states} states)."))).join("\n")
             }
@@ -140,7 +140,7 @@ impl Check {
     fn save(&self, lesson: &Lesson, finding: &Finding) -> Result<(), Diagnostic> {
         let Some(path) = &self.save else { return Ok(()) };
         let text = match (&finding.verdict, finding.witnesses.first()) {
-            (Verdict::Violated(found), _) if found.gravity != Gravity::Unreached => found.lesson_text(lesson)?,
+            (Verdict::Violated(found), _) if found.severity != Severity::Unreached => found.lesson_text(lesson)?,
             (_, Some(witness)) => witness.lesson_text(lesson)?,
             _ => return Ok(()),
         };
@@ -182,7 +182,7 @@ fn as_json(lesson: &Lesson, finding: &Finding) -> Value {
             Culprit::Program(failure) => report["failure"] = failure.to_string().into(),
         }
         report["cut_short"] = found.cutoff.is_some().into();
-        if found.gravity != Gravity::Unreached {
+        if found.severity != Severity::Unreached {
             report["counterexample"] = found.commands().map(ToString::to_string).collect();
         }
         found.variation.inputs.iter().for_each(|(process, input)| report["inputs"][process.to_string()] = json!(input));

@@ -82,7 +82,7 @@ impl Export {
         let story = Story::new(lesson, Report { engine: &engine, outcomes: &engine.trace.outcomes }, &log.0);
         if let Err(refusal) = format.check_size(&story) {
             complain(&Diagnostic::from(refusal));
-            return Ok(if log.0.is_empty() { Status::BadInput } else { Status::AtLimit });
+            return Ok(Status::AtLimit);
         }
         let status = self.deliver(story, format)?;
         warning.iter().for_each(|limit| complain(&format!("warning: only the start is exported: {}", limit.cause)));
@@ -117,6 +117,9 @@ impl Export {
     }
 
     fn check_flags(&self, format: Format) -> Result<(), Mistake> {
+        if format == Format::Shiviz && self.hide.is_given() {
+            return Err(Mistake::new("a ShiViz log holds every event", "remove --hide, and filter in ShiViz"));
+        }
         let misfit = match format {
             Format::Svg => None,
             _ if self.picture.is_some() => Some("--picture"),
@@ -139,7 +142,7 @@ impl Export {
             Ok(text) => text,
             Err(refusal) => {
                 complain(&Diagnostic::from(refusal));
-                return Ok(Status::AtLimit);
+                return Ok(if story.records.is_empty() { Status::BadInput } else { Status::AtLimit });
             }
         };
         let Some(path) = &self.output else {

@@ -124,6 +124,7 @@ pub(super) fn choice(question: &Question, roster: &Roster, typed: &str) -> Optio
         let ends = choice.char_indices().skip(2).filter(|&(_, c)| !c.is_alphanumeric());
         ends.into_iter().any(|(end, _)| words::same(&choice[..end], typed))
     };
+    let is_prose = |place: usize| !typed::is_formula(&choices[place]);
     let figure = typed::figure(typed);
     let is_meant = |part: &str| vocabulary::means(typed, part) || words::same(&figure, part);
     let only = |test: &dyn Fn(usize) -> bool| {
@@ -133,10 +134,10 @@ pub(super) fn choice(question: &Question, roster: &Roster, typed: &str) -> Optio
     only(&|place| words::same(typed::bare(&choices[place]), typed))
         .or_else(|| only(&|place| words::same(&question.label(place), typed)))
         .or_else(|| only(&|place| typed::name_the_same([typed, &choices[place]], roster)))
-        .or_else(|| only(&|place| opens(&choices[place])))
+        .or_else(|| only(&|place| is_prose(place) && opens(&choices[place])))
         .or_else(|| only(&|place| parts(&choices[place]).any(is_meant)))
         .or_else(|| only(&|place| typed::are_same_formula([typed, &choices[place]])))
-        .or_else(|| only(&|place| vocabulary::is_part_of(typed, &choices[place])))
+        .or_else(|| only(&|place| is_prose(place) && vocabulary::is_part_of(typed, &choices[place])))
 }
 
 /// What can stand for a choice: all of it, either side of a colon, or the "Yes" of "Yes, always".

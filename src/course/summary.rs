@@ -107,7 +107,8 @@ impl Chapter {
         let lessons = catalogue::lessons().iter().filter(|(chapter, _)| chapter == title).map(|(_, lesson)| lesson);
         let point = |lesson: &Lesson| {
             let rule = lesson.steps.last()?.say.as_ref()?.strip_prefix("Remember: ")?;
-            Some((lesson.title.clone(), words::capitalised(rule)))
+            // What there is to try on screen is of no use on paper.
+            Some((lesson.title.clone(), words::capitalised(rule.split(" Try it").next()?)))
         };
         let algorithms = sandboxes(lessons.clone().map(|lesson| lesson.setup.spec).unique_by(|spec| spec.id))?;
         Ok(Chapter { title: title.to_string(), algorithms, points: lessons.filter_map(point).collect() })

@@ -229,6 +229,11 @@ pub fn figure(typed: &str) -> String {
     }
 }
 
+/// Part of a formula is another formula, so it does not stand for the whole.
+pub fn is_formula(text: &str) -> bool {
+    text.contains(['+', '−', '(', '/']) && are_same_formula([text, text])
+}
+
 /// Whether two formulas in n, f and the like come to the same, as `2n-2` and `2(n − 1)` do.
 pub fn are_same_formula(texts: [&str; 2]) -> bool {
     let values = |text: &str| {

@@ -268,7 +268,7 @@ impl Engine {
         self.machines.fields(message.body)
     }
 
-    pub fn letter(&self, message: &Envelope) -> LoggedMessage {
+    pub fn logged(&self, message: &Envelope) -> LoggedMessage {
         let MessageKey { number, from, to, .. } = message.key;
         LoggedMessage { number, from, to, label: self.machines.label(message.body), origin: message.origin }
     }

@@ -83,7 +83,7 @@ impl World for Engine {
         let envelope = self.network.take(message);
         self.counters.lost += 1;
         self.fault_log.note_loss(&envelope, loss, self.now);
-        self.log(|engine| RecordKind::Lost(engine.letter(&envelope), loss));
+        self.log(|engine| RecordKind::Lost(engine.logged(&envelope), loss));
         self.vectors.release(envelope.vector);
         self.machines.discard(envelope.body);
     }
@@ -118,7 +118,7 @@ impl World for Engine {
         self.vectors.merge(message.to, envelope.vector);
         let stimulus = Stimulus::Receive { from: message.from, stamp: envelope.stamp, message: Some(envelope.body) };
         if self.trace.narrates {
-            self.narrate(message.to, stimulus, Trigger::Receipt(self.letter(&envelope)));
+            self.narrate(message.to, stimulus, Trigger::Receipt(self.logged(&envelope)));
         } else {
             self.run_handler(message.to, stimulus, None);
         }
@@ -226,7 +226,7 @@ impl Engine {
 
     pub(super) fn fault_on(&self, message: MessageKey, effect: String, lie: Option<MessageKey>) -> RecordKind {
         let MessageKey { from, to, .. } = message;
-        let what = format!("{from} → {to}  {}", self.letter(self.network.get(message)).label);
+        let what = format!("{from} → {to}  {}", self.logged(self.network.get(message)).label);
         RecordKind::Fault { what, effect, touches: vec![from, to], message: Some(message.number), lie }
     }
 

@@ -21,7 +21,7 @@ pub fn write(story: &Story) -> Result<String, Mistake> {
     diagram.participants();
     story.omission().iter().for_each(|text| diagram.note(&[], text));
     story.records.iter().for_each(|record| diagram.record(record));
-    story.in_flight().for_each(|letter| diagram.arrow(&letter, "--)", ", in flight"));
+    story.in_flight().for_each(|message| diagram.arrow(&message, "--)", ", in flight"));
     story.setup().roster.iter().for_each(|process| diagram.leave(process));
     let text = diagram.lines.join("\n  ") + "\n";
     if text.encode_utf16().count() > MOST_CHARS {
@@ -46,7 +46,7 @@ impl Diagram<'_> {
     fn record(&mut self, record: &Record) {
         match &record.what {
             RecordKind::Call(call) => self.call(call, record),
-            RecordKind::Lost(letter, _) => self.arrow(letter, "--x", &format!(", lost at {}", record.time)),
+            RecordKind::Lost(message, _) => self.arrow(message, "--x", &format!(", lost at {}", record.time)),
             RecordKind::Crash(process) => {
                 self.note(&[*process], "crashes");
                 self.leave(*process);
@@ -60,7 +60,7 @@ impl Diagram<'_> {
     fn call(&mut self, call: &Call, record: &Record) {
         let mut remarks = Vec::from_iter(call.name.as_deref().map(String::from));
         match &call.trigger {
-            Trigger::Receipt(letter) => self.arrow(letter, "->>", &format!(" to {}", record.time)),
+            Trigger::Receipt(message) => self.arrow(message, "->>", &format!(" to {}", record.time)),
             Trigger::Round(round) if *round > self.round => {
                 self.round = *round;
                 self.note(&[], &self.story.round_name(*round));
@@ -87,10 +87,10 @@ impl Diagram<'_> {
         }
     }
 
-    fn arrow(&mut self, letter: &LoggedMessage, shape: &str, fate: &str) {
-        let (label, sent) = (escaped(&letter.label), self.story.records[letter.origin].time);
-        if self.story.shows(letter) {
-            self.lines.push(format!("{}{shape}{}: {label} (t={sent}{fate})", letter.from, letter.to));
+    fn arrow(&mut self, message: &LoggedMessage, shape: &str, fate: &str) {
+        let (label, sent) = (escaped(&message.label), self.story.records[message.origin].time);
+        if self.story.shows(message) {
+            self.lines.push(format!("{}{shape}{}: {label} (t={sent}{fate})", message.from, message.to));
         }
     }
 

@@ -142,24 +142,25 @@ impl<'a> Story<'a> {
         let story = Story { title, detail: Detail::Full, lesson, outcomes, engine, records, senders, vectors };
         // A longer run is refused as a diagram. A log keeps every event, and works out its own vectors.
         let records = &records[..records.len().min(Format::Svg.most_events())];
-        let ended = records.iter().filter_map(Record::letter).filter(|letter| story.shows(letter));
-        let senders = ended.map(|letter| letter.origin).chain(story.in_flight().map(|letter| letter.origin)).collect();
+        let ended = records.iter().filter_map(Record::message).filter(|message| story.shows(message));
+        let senders =
+            ended.map(|message| message.origin).chain(story.in_flight().map(|message| message.origin)).collect();
         let vectors =
             if lesson.shows_vectors { vector_clocks(records, story.setup().roster.len()) } else { Vec::new() };
         Story { senders, vectors, ..story }
     }
 
     /// A message's fields hold clocks and outcomes, so a blank picture has only its kind.
-    fn label(&self, letter: &LoggedMessage) -> String {
-        letter.label.split(' ').take(if self.detail == Detail::Blank { 1 } else { usize::MAX }).join(" ")
+    fn label(&self, message: &LoggedMessage) -> String {
+        message.label.split(' ').take(if self.detail == Detail::Blank { 1 } else { usize::MAX }).join(" ")
     }
 
     fn is_shown_violation(&self, record: &Record) -> bool {
         self.detail == Detail::Full && matches!(record.what, RecordKind::Violation(..))
     }
 
-    fn shows(&self, letter: &LoggedMessage) -> bool {
-        !self.lesson.hidden.has_label(&letter.label)
+    fn shows(&self, message: &LoggedMessage) -> bool {
+        !self.lesson.hidden.has_label(&message.label)
     }
 
     /// The arrival of a hidden message stays if it has a name, or if something that is shown comes of it.
@@ -205,7 +206,7 @@ impl<'a> Story<'a> {
     }
 
     fn in_flight(&self) -> impl Iterator<Item = LoggedMessage> + '_ {
-        self.engine.in_flight().map(|message| self.engine.letter(message)).filter(|letter| self.shows(letter))
+        self.engine.in_flight().map(|message| self.engine.logged(message)).filter(|logged| self.shows(logged))
     }
 
     /// Its id, and its name if it has one.
@@ -220,7 +221,7 @@ impl<'a> Story<'a> {
     /// The handlers that decide run as one more round, which a textbook would not count.
     fn round_name(&self, round: Round) -> String {
         let is_in_round = |record: &Record| record.call().is_some_and(|call| call.trigger == Trigger::Round(round));
-        let ended = self.records.iter().filter_map(Record::letter).map(|letter| letter.origin);
+        let ended = self.records.iter().filter_map(Record::message).map(|logged| logged.origin);
         let mut origins = ended.chain(self.engine.in_flight().map(|message| message.origin));
         let is_last = round > 1 && self.engine.round() == Some(round) && !self.engine.judge().awaits_round();
         if is_last && !origins.any(|origin| is_in_round(&self.records[origin])) {

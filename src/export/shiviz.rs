@@ -40,7 +40,7 @@ fn descriptions(story: &Story, first_event: usize) -> Vec<Vec<String>> {
                 let marks = story.annotations(call).into_iter().chain([format!("clock {}", call.lamport)]).join(", ");
                 texts[index].insert(0, format!("{text} [{marks}]"));
             }
-            RecordKind::Lost(letter, _) => texts[letter.origin].push(text),
+            RecordKind::Lost(message, _) => texts[message.origin].push(text),
             RecordKind::Crash(process) | RecordKind::Aside(process, _) => {
                 texts[latest_of[process.slot()].unwrap_or(latest)].push(text)
             }

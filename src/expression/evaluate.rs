@@ -8,7 +8,7 @@ use cel::{Context, Deadline, Env, ExecutionError, RuntimeOptions, Value};
 use itertools::Itertools;
 
 use super::tokens::tokens;
-use super::{Expression, Observation, Slip};
+use super::{Expression, ExpressionError, Observation};
 use crate::model::words::{self, Mistake};
 
 /// Enough for every pair of the most processes that a run can have.
@@ -64,12 +64,12 @@ pub fn truth(
     awaited: &[String],
     observation: &Observation,
     scope: &Scope,
-) -> Result<bool, Slip> {
+) -> Result<bool, ExpressionError> {
     // `cel` would miss a misspelt variable until some state made it look there.
     if let Some((name, span)) =
         expression.variables.iter().find(|(name, _)| !observation.variables().any(|known| known == name))
     {
-        return Err(Slip { span: span.clone(), mistake: missing_variable(name, observation) });
+        return Err(ExpressionError { span: span.clone(), mistake: missing_variable(name, observation) });
     }
     let mistake = match scope.execute(&expression.program) {
         Ok(Value::Bool(is_true)) => return Ok(is_true),
@@ -80,14 +80,14 @@ pub fn truth(
         Err(ExecutionError::NoSuchKey(name)) => {
             let token =
                 tokens(&expression.text).into_iter().find(|token| token.quoted().unwrap_or(token.text) == *name);
-            return Err(Slip {
+            return Err(ExpressionError {
                 span: token.map_or(0..0, |token| token.span()),
                 mistake: missing_field(&name, observation),
             });
         }
         Err(error) => in_words(error),
     };
-    Err(Slip { span: 0..expression.text.len(), mistake })
+    Err(ExpressionError { span: 0..expression.text.len(), mistake })
 }
 
 fn missing_variable(name: &str, observation: &Observation) -> Mistake {

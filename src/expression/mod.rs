@@ -20,7 +20,7 @@ pub type Bits = u32;
 
 /// A mistake in an expression, and the bytes of it that are at fault.
 #[derive(Debug)]
-pub struct Slip {
+pub struct ExpressionError {
     pub span: Range<usize>,
     pub mistake: Mistake,
 }
@@ -85,7 +85,7 @@ impl Assertions {
         let scope = Scope(observation.bindings(&self.reads));
         self.iter().try_fold(0, |truths, (bit, assertion)| {
             let is_true = evaluate::truth(&assertion.expression, &assertion.awaited, observation, &scope);
-            Ok(truths | if is_true.map_err(|slip| assertion.locate(slip))? { bit } else { 0 })
+            Ok(truths | if is_true.map_err(|error| assertion.locate(error))? { bit } else { 0 })
         })
     }
 
@@ -96,7 +96,7 @@ impl Assertions {
 }
 
 impl Assertion {
-    fn locate(&self, Slip { span, mistake }: Slip) -> Mistake {
+    fn locate(&self, ExpressionError { span, mistake }: ExpressionError) -> Mistake {
         let before = self.expression.text.get(..span.start).unwrap_or_default();
         let (line, column) = match before.rsplit_once('\n') {
             Some((_, last)) => (self.origin.0 + before.matches('\n').count(), 1 + last.chars().count()),

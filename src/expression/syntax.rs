@@ -5,7 +5,7 @@ use std::ops::Range;
 use cel::ParseError;
 use itertools::Itertools;
 
-use super::Slip;
+use super::ExpressionError;
 use super::tokens::{LOOPS, Token, is_loop, near, tokens};
 use crate::model::Roster;
 use crate::model::words::{self, Mistake};
@@ -34,11 +34,11 @@ pub struct Expression {
 }
 
 impl Expression {
-    pub fn compile(text: &str, roster: &Roster) -> Result<Expression, Slip> {
+    pub fn compile(text: &str, roster: &Roster) -> Result<Expression, ExpressionError> {
         let tokens = tokens(text);
         check_size(text, &tokens, roster.len())?;
         let program =
-            cel::Program::compile(text).map_err(|errors| syntax_slip(text, &tokens, errors.errors.first()))?;
+            cel::Program::compile(text).map_err(|errors| syntax_error(text, &tokens, errors.errors.first()))?;
         check_names(&tokens, roster)?;
         Ok(Expression { text: text.to_string(), program, variables: variables(&tokens) })
     }
@@ -75,7 +75,7 @@ fn variables(tokens: &[Token]) -> Vec<(String, Range<usize>)> {
     (0..tokens.len()).filter(is_variable).map(|place| (tokens[place].text.to_string(), tokens[place].span())).collect()
 }
 
-fn check_size(text: &str, tokens: &[Token], processes: usize) -> Result<(), Slip> {
+fn check_size(text: &str, tokens: &[Token], processes: usize) -> Result<(), ExpressionError> {
     let refusal = |cause| too_large(text, cause);
     if text.chars().count() > MOST_CHARS {
         return Err(refusal(format!("this expression is over the limit of {MOST_CHARS} characters")));
@@ -94,7 +94,7 @@ fn check_size(text: &str, tokens: &[Token], processes: usize) -> Result<(), Slip
         let cause = format!(
             "{nested} nested loops over {processes} processes go over the limit of {MOST_COMBINATIONS} combinations"
         );
-        return Err(Slip { span: 0..text.len(), mistake: Mistake::new(cause, "nest fewer loops") });
+        return Err(ExpressionError { span: 0..text.len(), mistake: Mistake::new(cause, "nest fewer loops") });
     }
     Ok(())
 }
@@ -110,8 +110,8 @@ fn nested_loops(tokens: &[Token]) -> u32 {
     most
 }
 
-fn too_large(text: &str, cause: String) -> Slip {
-    Slip { span: 0..text.len(), mistake: Mistake::new(cause, "split it into several properties") }
+fn too_large(text: &str, cause: String) -> ExpressionError {
+    ExpressionError { span: 0..text.len(), mistake: Mistake::new(cause, "split it into several properties") }
 }
 
 /// At most how many copies of its variable the body of a loop can put into one value.
@@ -123,7 +123,7 @@ fn copies(body: &[Token]) -> usize {
 }
 
 /// The parser's own message lists the tokens of its grammar.
-fn syntax_slip(text: &str, tokens: &[Token], error: Option<&ParseError>) -> Slip {
+fn syntax_error(text: &str, tokens: &[Token], error: Option<&ParseError>) -> ExpressionError {
     if error.is_some_and(|error| error.msg.starts_with("Recursion limit")) {
         return too_large(text, format!("this expression is over the limit of {MOST_CHAINED} operators in a row"));
     }
@@ -132,7 +132,7 @@ fn syntax_slip(text: &str, tokens: &[Token], error: Option<&ParseError>) -> Slip
     let offset = lines + text[lines..].chars().take((column.max(1) - 1) as usize).map(char::len_utf8).sum::<usize>();
     let Some(token) = tokens.iter().find(|token| token.span().end > offset) else {
         let mistake = Mistake::new("this expression ends too soon", "look for a missing bracket, or a missing value");
-        return Slip { span: tokens.last().map_or(0..0, Token::span), mistake };
+        return ExpressionError { span: tokens.last().map_or(0..0, Token::span), mistake };
     };
     let remedy = match token.text {
         "=" => "to compare, write ==",
@@ -142,10 +142,10 @@ fn syntax_slip(text: &str, tokens: &[Token], error: Option<&ParseError>) -> Slip
         _ => "write CEL, as in `processes.all(p, p.state.x == 1 || !p.up)`",
     };
     let cause = format!("`{}` cannot stand here", words::shorten(token.text, 30));
-    Slip { span: token.span(), mistake: Mistake::new(cause, remedy) }
+    ExpressionError { span: token.span(), mistake: Mistake::new(cause, remedy) }
 }
 
-fn check_names(tokens: &[Token], roster: &Roster) -> Result<(), Slip> {
+fn check_names(tokens: &[Token], roster: &Roster) -> Result<(), ExpressionError> {
     let bound = (0..tokens.len()).filter(|&place| is_loop(tokens, place)).map(|place| tokens[place + 2].text);
     let given = ["processes", "in_flight"].into_iter().chain(bound).map(String::from);
     let variables = given.chain(roster.iter().map(|process| process.to_string())).collect_vec();
@@ -168,7 +168,7 @@ fn check_names(tokens: &[Token], roster: &Roster) -> Result<(), Slip> {
             _ if is_field || WORDS.contains(&name) || variables.iter().any(|known| known == name) => continue,
             _ => Mistake::unknown("name", name, variables.iter().map(String::as_str).chain(["true", "false", "null"])),
         };
-        return Err(Slip { span: token.span(), mistake });
+        return Err(ExpressionError { span: token.span(), mistake });
     }
     Ok(())
 }

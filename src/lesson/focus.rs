@@ -68,6 +68,6 @@ impl Hidden {
     /// Whether it tells only of a hidden message. An arrival that brings an output is news in itself.
     pub fn has_record(&self, record: &Record) -> bool {
         let is_news = matches!(&record.what, RecordKind::Call(call) if !call.outputs.is_empty());
-        !is_news && record.letter().is_some_and(|letter| self.has_label(&letter.label))
+        !is_news && record.message().is_some_and(|message| self.has_label(&message.label))
     }
 }

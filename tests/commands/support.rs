@@ -45,7 +45,7 @@ impl Folder {
 
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(JETON);
-        command.current_dir(&self.0).args(arguments).stdin(Stdio::null());
+        command.current_dir(&self.0).args(arguments).stdin(Stdio::null()).env("JETON_DATA", self.path(".data"));
         command
     }
 

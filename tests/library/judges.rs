@@ -315,7 +315,7 @@ fn a_list_can_both_pick_a_message_and_replace_its_field() {
 }
 
 fn labels(trial: &Trial) -> Vec<String> {
-    trial.engine.in_flight().map(|message| trial.engine.letter(message).label).collect()
+    trial.engine.in_flight().map(|message| trial.engine.logged(message).label).collect()
 }
 
 #[test]

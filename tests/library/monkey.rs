@@ -217,7 +217,7 @@ impl Monkey {
 pub fn portrait(report: Report) -> String {
     let engine = report.engine;
     let views = engine.setup().roster.iter().map(|p| (engine.view(p), engine.timers(p), engine.suspects(p)));
-    let flying = engine.in_flight().map(|message| (engine.letter(message), message.due));
+    let flying = engine.in_flight().map(|message| (engine.logged(message), message.due));
     let details = (engine.now(), engine.run_state(), views.collect_vec(), flying.collect_vec(), engine.why_stuck());
     format!("{}\n{details:?}", report.whole())
 }

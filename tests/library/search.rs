@@ -11,7 +11,7 @@ use std::ops::ControlFlow;
 use itertools::Itertools;
 
 use super::support::lesson;
-use jeton::check::{self, Counterexample, Finding, Gravity, Limit, Method, Verdict};
+use jeton::check::{self, Counterexample, Finding, Limit, Method, Severity, Verdict};
 use jeton::engine::Engine;
 use jeton::lesson::{Lesson, Overrides, Run, Scope};
 
@@ -29,7 +29,7 @@ fn exhaust_within(lesson: &Lesson, most_states: usize) -> Finding {
     let method = Method::Exhaustive { threads: Some(1), limit: Limit::states(most_states) };
     let finding = check::search_lesson(lesson, method, &mut |_| ControlFlow::Continue(())).unwrap();
     if let Verdict::Violated(found) = &finding.verdict
-        && found.gravity != Gravity::Unreached
+        && found.severity != Severity::Unreached
     {
         assert_replays(lesson, found);
     }

@@ -55,7 +55,7 @@ pub(crate) fn requests(draw: &mut Draw) -> Table {
     let question = toml! {
         ask = (format!(
             "The Lamport clocks of p1, p2 and p3 are {}. p{from} sends p{to} a message, which arrives. Then all three ask to \
-             enter at once, under Ricart-Agrawala. To ask is an event too. In what order do they enter?",
+             enter at once, under Ricart-Agrawala. To ask is an event too, and a tie goes to the lower id. In what order do they enter?",
             words::list(clocks)
         ))
         do = (actions(&format!("tell p{from}->p{to}, step, request p1, request p2, request p3, settle")))

@@ -12,6 +12,8 @@ pub(crate) fn read(draw: &mut Draw) -> Table {
         (1..=3).filter(|&to| to != from).map(|to| format!("delay p{from}->p{to} {kind} 50")).join(", ")
     };
     let (unheard, half_done) = (slow(writer, "QUERY"), format!("wait 2, {}", slow(writer, "UPDATE")));
+    // The other reader's majority is then itself and the writer.
+    let sees_write = format!("read p{other}, delay p{other}->p{reader} QUERY 50, wait 4");
     let (rest, story, seen, is_free, why) = match draw.between(0, 3) {
         0 => (
             format!("settle, read p{other}, read p{reader}"),
@@ -21,7 +23,7 @@ pub(crate) fn read(draw: &mut Draw) -> Table {
             "The write returned before the read began, so it comes first.",
         ),
         1 => (
-            format!("{half_done}, read p{other}, wait 4, read p{reader}"),
+            format!("{half_done}, {sees_write}, read p{reader}"),
             format!("While it is open, p{other} reads {new}. After that, p{reader} begins to read."),
             Some(("operations.2.value", new)),
             false,
@@ -35,7 +37,7 @@ pub(crate) fn read(draw: &mut Draw) -> Table {
             "The open write may take effect before this read does, or after.",
         ),
         _ => (
-            format!("{half_done}, read p{reader}, {}, read p{other}, wait 4", slow(reader, "QUERY")),
+            format!("{half_done}, read p{reader}, {}, {sees_write}", slow(reader, "QUERY")),
             format!("While it is open, p{reader} begins to read. Then p{other} begins too, and reads {new}."),
             Some(("operations.3.value", new)),
             true,

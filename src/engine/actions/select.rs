@@ -24,8 +24,8 @@ impl Selector {
     fn not_in_flight(&self, engine: &Engine) -> Mistake {
         const MOST_LISTED: usize = 6;
         let listed = engine.in_flight().take(MOST_LISTED).map(|message| {
-            let letter = engine.letter(message);
-            format!("m{} ({}->{} {})", letter.number, letter.from, letter.to, letter.label)
+            let logged = engine.logged(message);
+            format!("m{} ({}->{} {})", logged.number, logged.from, logged.to, logged.label)
         });
         let more = (engine.network.len() > MOST_LISTED).then(|| format!("{} more", engine.network.len() - MOST_LISTED));
         let remedy = match words::list(listed.chain(more)) {

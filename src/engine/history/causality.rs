@@ -50,8 +50,8 @@ impl Causality {
                 self.relations[index] = Some(Relation::Before);
             }
             *seen += 1;
-            if let Trigger::Receipt(letter) = &call.trigger {
-                self.relations[letter.origin] = Some(Relation::Before);
+            if let Trigger::Receipt(message) = &call.trigger {
+                self.relations[message.origin] = Some(Relation::Before);
             }
         }
     }
@@ -59,7 +59,7 @@ impl Causality {
     fn mark_future(&mut self, records: &[Record], chosen: usize, mut informed: Mask) {
         for (index, record) in records.iter().enumerate().skip(chosen + 1) {
             let Some(call) = record.call() else { continue };
-            let origin = record.letter().and_then(|letter| self.relations[letter.origin]);
+            let origin = record.message().and_then(|message| self.relations[message.origin]);
             if informed.contains(call.process) || matches!(origin, Some(Relation::Itself | Relation::After)) {
                 informed.insert(call.process);
                 self.relations[index] = Some(Relation::After);
@@ -74,8 +74,8 @@ pub fn vector_clocks(records: &[Record], processes: usize) -> Vec<Vec<u32>> {
     for record in records {
         let vector = record.call().map(|call| {
             let own = &mut clocks[call.process.slot()];
-            if let Trigger::Receipt(letter) = &call.trigger {
-                own.iter_mut().zip(&vectors[letter.origin]).for_each(|(mine, &theirs)| *mine = theirs.max(*mine));
+            if let Trigger::Receipt(message) = &call.trigger {
+                own.iter_mut().zip(&vectors[message.origin]).for_each(|(mine, &theirs)| *mine = theirs.max(*mine));
             }
             own[call.process.slot()] += 1;
             own.clone()

@@ -125,10 +125,10 @@ impl Record {
     }
 
     /// The message that arrived or was lost here.
-    pub fn letter(&self) -> Option<&LoggedMessage> {
+    pub fn message(&self) -> Option<&LoggedMessage> {
         match &self.what {
-            RecordKind::Call(Call { trigger: Trigger::Receipt(letter), .. }) | RecordKind::Lost(letter, _) => {
-                Some(letter)
+            RecordKind::Call(Call { trigger: Trigger::Receipt(message), .. }) | RecordKind::Lost(message, _) => {
+                Some(message)
             }
             _ => None,
         }
@@ -138,7 +138,7 @@ impl Record {
     pub fn process(&self) -> Option<Pid> {
         match &self.what {
             RecordKind::Call(call) => Some(call.process),
-            RecordKind::Lost(letter, _) => Some(letter.to),
+            RecordKind::Lost(message, _) => Some(message.to),
             RecordKind::Crash(process) | RecordKind::Aside(process, _) => Some(*process),
             RecordKind::Fault { .. } | RecordKind::Violation(..) => None,
         }
@@ -161,7 +161,7 @@ impl Record {
     pub fn concerns(&self, process: Pid) -> bool {
         match &self.what {
             RecordKind::Call(call) => call.process == process,
-            RecordKind::Lost(letter, _) => letter.from == process || letter.to == process,
+            RecordKind::Lost(message, _) => message.from == process || message.to == process,
             RecordKind::Crash(one) | RecordKind::Aside(one, _) => *one == process,
             RecordKind::Fault { touches, .. } => touches.is_empty() || touches.contains(&process),
             RecordKind::Violation(..) => true,
@@ -172,7 +172,7 @@ impl Record {
     pub fn headline(&self) -> String {
         match &self.what {
             RecordKind::Call(call) => call.headline(),
-            RecordKind::Lost(letter, _) => format!("{} → {}  {}", letter.from, letter.to, letter.label),
+            RecordKind::Lost(message, _) => format!("{} → {}  {}", message.from, message.to, message.label),
             RecordKind::Crash(process) => format!("{process} crashes"),
             RecordKind::Aside(process, _) => format!("{process} starts"),
             RecordKind::Fault { what, .. } => what.clone(),
@@ -215,7 +215,7 @@ impl Call {
             Trigger::Timeout(timer) => format!("timer {}", timer.name),
             Trigger::Local => "local event".to_string(),
             Trigger::Tell(recipients) => format!("tells {recipients}"),
-            Trigger::Receipt(letter) => format!("← {}  {}", letter.from, letter.label),
+            Trigger::Receipt(message) => format!("← {}  {}", message.from, message.label),
         };
         match &self.name {
             Some(name) => format!("{} {what} ({name})", self.process),

@@ -30,7 +30,7 @@ pub enum Fate {
 }
 
 pub struct Arrow {
-    letter: LoggedMessage,
+    message: LoggedMessage,
     pub fate: Fate,
     from: Point,
     to: Point,
@@ -44,14 +44,14 @@ pub struct Arrow {
 /// In the order sent.
 pub fn place(story: &Story, layout: &Layout) -> Vec<Arrow> {
     let ended = story.records.iter().zip(&layout.xs).filter_map(|(record, &x)| {
-        let letter = record.letter().filter(|letter| story.shows(letter))?;
-        Some((letter.clone(), if record.call().is_some() { Fate::Delivered } else { Fate::Lost }, x))
+        let message = record.message().filter(|message| story.shows(message))?;
+        Some((message.clone(), if record.call().is_some() { Fate::Delivered } else { Fate::Lost }, x))
     });
-    let flying = story.in_flight().map(|letter| (letter, Fate::InFlight, layout.right));
-    let arrows = ended
-        .chain(flying)
-        .map(|(letter, fate, x)| Arrow::new(LoggedMessage { label: story.label(&letter), ..letter }, fate, x, layout));
-    let mut arrows = arrows.sorted_by_key(|arrow| arrow.letter.number).collect_vec();
+    let flying = story.in_flight().map(|message| (message, Fate::InFlight, layout.right));
+    let arrows = ended.chain(flying).map(|(message, fate, x)| {
+        Arrow::new(LoggedMessage { label: story.label(&message), ..message }, fate, x, layout)
+    });
+    let mut arrows = arrows.sorted_by_key(|arrow| arrow.message.number).collect_vec();
     let mut space = space_of_lanes(story, layout);
     arrows.iter().map(Arrow::spine).for_each(|(from, to)| space.add_line(from, to));
     place_badges(story, &mut arrows, &mut space);
@@ -67,9 +67,9 @@ pub fn place(story: &Story, layout: &Layout) -> Vec<Arrow> {
 fn place_badges(story: &Story, arrows: &mut [Arrow], space: &mut Space) {
     for (record, footnote) in story.records.iter().filter(|record| lanes::has_footnote(story, record)).zip(1..) {
         let RecordKind::Fault { message: Some(number), lie, .. } = record.what else { continue };
-        let Ok(own) = arrows.binary_search_by_key(&number, |arrow| arrow.letter.number) else { continue };
+        let Ok(own) = arrows.binary_search_by_key(&number, |arrow| arrow.message.number) else { continue };
         let is_clear = |spot: &Spot| {
-            let mut others = arrows.iter().filter(|other| other.letter.number != number);
+            let mut others = arrows.iter().filter(|other| other.message.number != number);
             space.is_free(*spot, 2.0 * BADGE_RADIUS) && others.all(|other| other.distance(spot.centre) >= CLEARANCE)
         };
         let places = (PIECES / 8..PIECES - PIECES / 8).map(|piece| arrows[own].at(piece));
@@ -101,21 +101,21 @@ fn space_of_lanes(story: &Story, layout: &Layout) -> Space {
 }
 
 impl Arrow {
-    fn new(letter: LoggedMessage, fate: Fate, end: f64, layout: &Layout) -> Arrow {
-        let from = layout.at(letter.origin, letter.from);
-        let mut to = Point::new(end, layout.y(letter.to));
+    fn new(message: LoggedMessage, fate: Fate, end: f64, layout: &Layout) -> Arrow {
+        let from = layout.at(message.origin, message.from);
+        let mut to = Point::new(end, layout.y(message.to));
         if fate != Fate::Delivered {
             to.y += if from.y > to.y { SHORT } else { -SHORT };
         }
-        Arrow { letter, fate, from, to, spot: None, is_lie: false, badges: Vec::new() }
+        Arrow { message, fate, from, to, spot: None, is_lie: false, badges: Vec::new() }
     }
 
     fn label(&self) -> String {
-        words::shorten(&self.letter.label, MOST_CHARS)
+        words::shorten(&self.message.label, MOST_CHARS)
     }
 
     fn is_hop(&self) -> bool {
-        self.letter.from == self.letter.to && self.fate == Fate::Delivered
+        self.message.from == self.message.to && self.fate == Fate::Delivered
     }
 
     fn bend(&self) -> Option<Point> {
@@ -141,7 +141,7 @@ impl Arrow {
     }
 
     pub fn shaft(&self, story: &Story) -> Group {
-        let LoggedMessage { number, from, to, label, .. } = &self.letter;
+        let LoggedMessage { number, from, to, label, .. } = &self.message;
         let hint = Title::new(plain(&story.named(&format!("m{number} {from} → {to} {label}"))));
         let shaft = self.fate.draw(self.from, self.bend(), self.to, self.is_lie);
         shaft.set("class", format!("message {}", self.fate)).add(hint)

@@ -75,8 +75,8 @@ impl Layout {
             let (before, after) = reach(story, index);
             let [before, after] = [before, after].map(|room| room.max(SLOT * stretch / 2.0));
             let mut x = lane(record).map_or(self.right, |process| free[process.slot()]).max(floor) + before;
-            if let Some(letter) = record.letter() {
-                x = x.max(self.xs[letter.origin] + SLANT * stretch);
+            if let Some(message) = record.message() {
+                x = x.max(self.xs[message.origin] + SLANT * stretch);
             }
             // Two stays inside overlap on paper only if they did in the run.
             if record.call().and_then(Call::phase) == Some(Phase::Holding) {
@@ -129,7 +129,7 @@ fn ends_a_stay(record: &Record) -> bool {
 /// deeds below. A text stands aside if a message comes in on its side.
 pub fn lettering(story: &Story, record: usize) -> Vec<(String, Point)> {
     let Some(call) = story.records[record].call().filter(|_| story.shows_record(record)) else { return Vec::new() };
-    let sender = if let Trigger::Receipt(letter) = &call.trigger { Some(letter.from.slot()) } else { None };
+    let sender = if let Trigger::Receipt(message) = &call.trigger { Some(message.from.slot()) } else { None };
     let is_hit_from_above = sender.map(|slot| slot <= call.process.slot());
     let above = stamp(call, story.detail).into_iter().chain(story.vector(record)).zip([-15.0, -28.0]);
     let place = |(text, drop): (String, f64)| {

@@ -52,8 +52,8 @@ pub fn write(story: &Story) -> String {
 /// The name and the state, and then what else is worth saying, the most telling first.
 fn rows(story: &Story, process: Pid) -> Vec<String> {
     let (engine, view, name) = (story.engine, story.engine.view(process), story.name(process));
-    let own = story.in_flight().filter(|letter| (letter.from, letter.to) == (process, process));
-    let own = own.map(|letter| format!("to itself: {}", story.label(&letter)));
+    let own = story.in_flight().filter(|message| (message.from, message.to) == (process, process));
+    let own = own.map(|message| format!("to itself: {}", story.label(&message)));
     let rows = match engine.health().strategy(process) {
         _ if !engine.health().is_up(process) => vec![format!("{name}: down")],
         Some(_) => vec![format!("{name}: traitor")],
@@ -187,9 +187,9 @@ impl Drawing<'_> {
     }
 
     fn traffic(&mut self) -> Group {
-        let letters = self.story.in_flight().filter(|letter| letter.from != letter.to);
-        let channels = letters
-            .into_group_map_by(|letter| (letter.from, letter.to))
+        let messages = self.story.in_flight().filter(|message| message.from != message.to);
+        let channels = messages
+            .into_group_map_by(|message| (message.from, message.to))
             .into_iter()
             .sorted_by_key(|&(ends, _)| ends)
             .collect_vec();
@@ -201,8 +201,8 @@ impl Drawing<'_> {
                 Group::new().add(ink::line(start, end, BLUE, 1.4)).add(ink::arrowhead(end, start.angle_to(end), BLUE));
             traffic.append(arrow.set("class", "channel"));
         }
-        for ((from, to), letters) in channels {
-            let labels = letters.iter().map(|letter| self.story.label(letter)).join(", ");
+        for ((from, to), messages) in channels {
+            let labels = messages.iter().map(|message| self.story.label(message)).join(", ");
             let (start, end) = self.ends(from, to, 10.0);
             let spot = (labels.chars().count() <= MOST_CHARS)
                 .then(|| self.space.claim_right_of(start, end, ink::text_width(&labels, SMALL)));

@@ -20,7 +20,7 @@ pub fn scripted(lesson: &Lesson, last_step: Option<usize>) -> String {
 }
 
 pub fn searched(lesson: &Lesson, found: &Counterexample) -> String {
-    let events = found.story.iter().map(|(command, records)| event(command, records.iter().find_map(Record::letter)));
+    let events = found.story.iter().map(|(command, records)| event(command, records.iter().find_map(Record::message)));
     let (setting, actions) = (setting(lesson, None), words::count(found.story.len(), "action"));
     format!("The scenario has {setting}, and a search found this schedule of {actions}: {}.", story(events.collect()))
 }

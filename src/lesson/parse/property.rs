@@ -7,7 +7,7 @@ use toml::Spanned;
 use super::file::{PropertyFile, Text};
 use super::source::{Flaw, Source};
 use crate::engine::Setup;
-use crate::expression::{Assertion, Assertions, Expression, Mode, Observation, Slip};
+use crate::expression::{Assertion, Assertions, Expression, ExpressionError, Mode, Observation};
 use crate::model::words::Mistake;
 use crate::model::{Property, words};
 
@@ -46,9 +46,9 @@ fn assertion(name: &Text, table: &PropertyFile, setup: &Setup, source: &Source) 
         return Err(Flaw::new(name, "a property has exactly one expression", remedy));
     };
     let start = start_in(source, text);
-    let expression = compile(text.get_ref(), setup).map_err(|slip| Flaw {
-        span: start.map_or(text.span(), |start| start + slip.span.start..start + slip.span.end),
-        mistake: slip.mistake,
+    let expression = compile(text.get_ref(), setup).map_err(|error| Flaw {
+        span: start.map_or(text.span(), |start| start + error.span.start..start + error.span.end),
+        mistake: error.mistake,
     })?;
     let meaning =
         table.means.clone().unwrap_or_else(|| format!("{mode}: {}", text.get_ref().split_whitespace().join(" ")));
@@ -69,12 +69,15 @@ fn assertion(name: &Text, table: &PropertyFile, setup: &Setup, source: &Source) 
     })
 }
 
-fn compile(text: &str, setup: &Setup) -> Result<Expression, Slip> {
+fn compile(text: &str, setup: &Setup) -> Result<Expression, ExpressionError> {
     let (expression, judge) = (Expression::compile(text, &setup.roster)?, setup.judge());
     let is_unknown = |name| !Observation::may_have(&*judge, setup.roster.first(), name);
     if let Some((name, span)) = expression.optional_fields().into_iter().find(|(name, _)| is_unknown(name)) {
         let remedy = format!("check its spelling; a variable is `.state.{name}`");
-        return Err(Slip { span, mistake: Mistake::new(format!("no process ever has `{name}` here"), remedy) });
+        return Err(ExpressionError {
+            span,
+            mistake: Mistake::new(format!("no process ever has `{name}` here"), remedy),
+        });
     }
     Ok(expression)
 }

@@ -60,8 +60,8 @@ impl Cause {
                 matches!(engine.standing(*property), Standing::Violated { account, .. } if account == *told)
             }
             Cause::Expectation { step, .. } => timeline.next_cue().and_then(Cue::scene).is_none_or(|next| next > *step),
-            Cause::Cost { first_extra: letter, .. } | Cause::Contacts { first_stray: letter, .. } => {
-                letter.as_ref().is_some_and(|letter| letter.origin < timeline.records().len())
+            Cause::Cost { first_extra: message, .. } | Cause::Contacts { first_stray: message, .. } => {
+                message.as_ref().is_some_and(|message| message.origin < timeline.records().len())
             }
             Cause::Impossible { .. } | Cause::Endless(_) => false,
         }

@@ -88,8 +88,8 @@ impl<'a> Run<'a> {
     }
 
     fn wrong_traffic(&mut self, marking: &Marking) -> Option<Cause> {
-        let gone = self.letters.take()?;
-        let flying = self.engine.in_flight().map(|message| self.engine.letter(message));
+        let gone = self.messages.take()?;
+        let flying = self.engine.in_flight().map(|message| self.engine.logged(message));
         marking.judge_traffic(gone.into_iter().chain(flying))
     }
 }

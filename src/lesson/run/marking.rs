@@ -81,13 +81,13 @@ impl Marking {
         self.messages.is_some() || !self.contacts.is_empty()
     }
 
-    pub(crate) fn judge_traffic(&self, letters: impl Iterator<Item = LoggedMessage>) -> Option<Cause> {
-        let letters = letters.filter(|letter| letter.from != letter.to);
-        let traffic = letters.sorted_by_key(|letter| letter.number).collect_vec();
+    pub(crate) fn judge_traffic(&self, messages: impl Iterator<Item = LoggedMessage>) -> Option<Cause> {
+        let messages = messages.filter(|message| message.from != message.to);
+        let traffic = messages.sorted_by_key(|message| message.number).collect_vec();
         let stray = self.contacts.iter().find_map(|(&sender, expected)| {
-            let mut own = traffic.iter().filter(|letter| letter.from == sender);
-            let found: PidSet = own.clone().map(|letter| letter.to).collect();
-            let first_stray = own.find(|letter| !expected.contains(letter.to)).cloned();
+            let mut own = traffic.iter().filter(|message| message.from == sender);
+            let found: PidSet = own.clone().map(|message| message.to).collect();
+            let first_stray = own.find(|message| !expected.contains(message.to)).cloned();
             (found != *expected).then(|| Cause::Contacts { sender, found, expected: expected.clone(), first_stray })
         });
         stray.or_else(|| {

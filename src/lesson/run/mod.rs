@@ -1,11 +1,11 @@
 //! Plays a lesson through with no screen, and says whether it went as the lesson says.
 
+mod budget;
 pub mod cause;
 pub mod challenge;
 pub mod expect;
 mod marked;
 pub mod marking;
-mod patience;
 
 use std::ops::ControlFlow;
 
@@ -18,7 +18,7 @@ use crate::engine::{
 };
 use crate::model::Property;
 use crate::model::words::Mistake;
-use patience::Patience;
+use budget::EventBudget;
 
 /// Failed expectations beyond this many would only bury the first.
 const MOST_FAILURES: usize = 20;
@@ -49,7 +49,7 @@ pub struct Run<'a> {
     /// Where the program left a schedule that a search found. The run went on by itself from there.
     pub departure: Option<Mistake>,
     /// The messages that have arrived or been lost, if a test looks at them.
-    letters: Option<Vec<LoggedMessage>>,
+    messages: Option<Vec<LoggedMessage>>,
     /// The action that the user's program made impossible.
     misfit: Option<Flaw>,
     audience: Option<&'a mut dyn Audience>,
@@ -100,8 +100,8 @@ impl<'a> Run<'a> {
 
     fn begin(lesson: &'a Lesson, most_outcomes: usize, audience: Option<&'a mut dyn Audience>) -> Run<'a> {
         let most_outcomes = if lesson.steps.iter().any(Step::reads_history) { usize::MAX } else { most_outcomes };
-        let letters = lesson.marking.as_ref().is_some_and(Marking::looks_at_traffic).then(Vec::new);
-        let trace = Trace { narrates: audience.is_some() || letters.is_some(), most_outcomes, ..Trace::default() };
+        let messages = lesson.marking.as_ref().is_some_and(Marking::looks_at_traffic).then(Vec::new);
+        let trace = Trace { narrates: audience.is_some() || messages.is_some(), most_outcomes, ..Trace::default() };
         let mut run = Run {
             lesson,
             engine: Engine::new(lesson.setup.clone(), trace),
@@ -109,7 +109,7 @@ impl<'a> Run<'a> {
             limit: None,
             cause: None,
             departure: None,
-            letters,
+            messages,
             misfit: None,
             audience,
         };
@@ -235,13 +235,13 @@ impl<'a> Run<'a> {
     }
 
     fn perform(&mut self, command: &Command) -> Result<(), Halt> {
-        let patience = Patience::with(command, self.lesson, &self.engine);
-        if self.audience.is_none() && patience.is_none() {
+        let budget = EventBudget::with(command, self.lesson, &self.engine);
+        if self.audience.is_none() && budget.is_none() {
             return self.engine.perform(command);
         }
         let mut progress = CommandProgress::default();
         while progress != CommandProgress::Done {
-            patience.iter().try_for_each(|patience| patience.check(&self.engine))?;
+            budget.iter().try_for_each(|budget| budget.check(&self.engine))?;
             self.engine.beat(command, &mut progress)?;
             self.pass_on_records();
         }
@@ -250,7 +250,7 @@ impl<'a> Run<'a> {
 
     fn pass_on_records(&mut self) {
         for record in std::mem::take(&mut self.engine.trace.records) {
-            self.letters.iter_mut().for_each(|letters| letters.extend(record.letter().cloned()));
+            self.messages.iter_mut().for_each(|messages| messages.extend(record.message().cloned()));
             self.tell(|audience, _| audience.record(&record));
         }
     }
@@ -259,7 +259,7 @@ impl<'a> Run<'a> {
     fn tell(&mut self, news: impl FnOnce(&mut dyn Audience, &Engine) -> ControlFlow<()>) {
         if self.audience.as_deref_mut().is_some_and(|audience| news(audience, &self.engine).is_break()) {
             self.audience = None;
-            self.engine.trace.narrates = self.letters.is_some();
+            self.engine.trace.narrates = self.messages.is_some();
         }
     }
 }

@@ -8,7 +8,7 @@ use ratatui::style::Style;
 
 use super::draw::{draw_page, page_width};
 use super::{App, Overlay};
-use crate::check::{Counterexample, Cutoff, Finding, Gravity, Progress, Verdict, Witness, verdict};
+use crate::check::{Counterexample, Cutoff, Finding, Progress, Severity, Verdict, Witness, verdict};
 use crate::lesson::{Diagnostic, Lesson, Overrides, Source};
 use crate::model::words;
 use crate::tui::canvas::{Surface, wrapped};
@@ -84,7 +84,7 @@ impl App {
                 sentences.map(|sentence| format!("✓ {sentence}")).join("\n")
             }
             Ok(Finding { verdict: Verdict::Incomplete(cutoff), progress, .. }) => verdict::shortfall(cutoff, progress),
-            Ok(Finding { verdict: Verdict::Violated(found), .. }) if found.gravity == Gravity::Unreached => {
+            Ok(Finding { verdict: Verdict::Violated(found), .. }) if found.severity == Severity::Unreached => {
                 found.outcome().iter().map(|line| format!("✗ {line}.")).join("\n")
             }
             Ok(Finding { verdict: Verdict::Violated(found), progress, .. }) => match open(player, &found, root) {

@@ -22,23 +22,23 @@ pub fn draw(run: &RunView, area: Rect, surface: &mut Surface) {
     };
     let room = usize::from(inside.height);
     for (row, message) in run.in_flight().skip(first_visible(wanted.unwrap_or(0), count, room)).take(room).enumerate() {
-        let letter = engine.letter(message);
-        let this = Selection::Message(letter.number);
+        let logged = engine.logged(message);
+        let this = Selection::Message(logged.number);
         let pointer = if run.is_selected(this) { '›' } else { ' ' };
-        let (number, from, to) = (letter.number, run.name(letter.from), run.name(letter.to));
+        let (number, from, to) = (logged.number, run.name(logged.from), run.name(logged.to));
         let route = match inside.width < NARROW {
             true => format!("{pointer}m{number:<2} {from}→{to} "),
             false => format!("{pointer}m{number:<3} {from} → {to}  "),
         };
-        let is_doomed = run.seat().sees_all() && engine.health().loss_on_arrival(letter.from, letter.to).is_some();
+        let is_doomed = run.seat().sees_all() && engine.health().loss_on_arrival(logged.from, logged.to).is_some();
         let due = Span::styled(
             format!(" {}due {} ", if is_doomed { "✗ " } else { "" }, message.due),
             if is_doomed { theme.bad } else { theme.faint },
         );
         let label_width = usize::from(inside.width).saturating_sub(route.width() + due.width());
-        let [full, short, _] = kinds.shortenings(&letter.label);
+        let [full, short, _] = kinds.shortenings(&logged.label);
         let text = if full.width() <= label_width { full } else { short };
-        let label = Span::styled(fitted(&text, label_width), kinds.style(&letter.label));
+        let label = Span::styled(fitted(&text, label_width), kinds.style(&logged.label));
         let line = Line::from(vec![route.into(), label, due]);
         surface.line(inside, row, if run.is_selected(this) { line.style(theme.selected) } else { line });
         surface.mark(row_of(inside, row), Target::Thing(this));

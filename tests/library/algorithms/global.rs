@@ -65,7 +65,8 @@ fn just_the_starters_on_a_cycle_find_a_deadlock() {
         let (mut monkey, n) = (Monkey::new(seed), 2 + seed as u32 % 6);
         let waits = iproduct!(1..=n, 1..=n).filter(|(a, b)| a != b && monkey.one_in(n as usize)).collect_vec();
         let mut trial = Trial::new(&format!(
-            "algorithm = 'chandy-misra-haas'\nseed = {seed}\ntopology.processes = {n}\nworkload.blocks = 0
+            "algorithm = 'chandy-misra-haas'\nseed = {seed}\ntopology.processes = {n}
+            workload = {{ blocks = 0, initiators = [] }}
             network = {{ order = 'any', delay = [1, 9] }}"
         ));
         for (waiter, edges) in &waits.iter().chunk_by(|edge| edge.0) {

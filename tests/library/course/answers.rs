@@ -22,7 +22,7 @@ fn check(item: &Item, right: &str, wrong: &str, unreadable: &str) {
     judged(right).iter().for_each(|(typed, judgement)| assert_eq!(*judgement, Judgement::Right, "{typed}"));
     judged(wrong).iter().for_each(|(typed, judgement)| assert_eq!(*judgement, Judgement::Wrong, "{typed}"));
     for (typed, judgement) in judged(unreadable) {
-        assert!(matches!(judgement, Judgement::Unreadable(_)), "{typed}");
+        assert!(matches!(judgement, Judgement::Unreadable(_)), "{typed} for {}", item.question.ask);
     }
 }
 
@@ -115,7 +115,7 @@ fn a_text_is_read_in_any_form_and_only_another_possible_one_is_wrong() {
 fn a_choice_may_be_named_in_other_words_but_is_never_guessed() {
     check(&built_in("commit-blocks", 1), "only wait", "aborts|it commits", "oui|b");
     check(&built_in("lamport-clocks", 3), "non|n|false", "oui|y", "peut-être");
-    check(&built_in("ricart-agrawala-crash", 1), "non", "yes, after a time-out", "yes|oui");
+    check(&built_in("ricart-agrawala-crash", 1), "non", "yes, after a while", "yes|oui");
     check(&built_in("mutex-compared", 2), "1", "a coordinator", "a");
     check(&built_in("generals-weighed-up", 1), "ten|10 generals", "nine", "eight");
     check(&built_in("generals-three-fail", 1), "retreat|it retreats|3|No majority, so neither", "attack", "");

@@ -198,6 +198,7 @@ pub fn key(name: &str) -> Key {
         return Key { modifier: Modifier::Alt, ..key(name) };
     }
     Key::from(match name {
+        "f3" => KeyCode::F(3),
         "f5" => KeyCode::F(5),
         "delete" => KeyCode::Delete,
         "space" => KeyCode::Char(' '),

@@ -21,7 +21,7 @@ fn jumps_reach_the_start_the_end_and_each_step() {
     let mut screen = Screen::play(RACE);
     let start = screen.text();
     // Two entries at 2(n-1) messages each.
-    screen.press("end").shows("step 7 of 7").shows("8 sent").shows("n next: ");
+    screen.press("end").shows("step 7 of 7").shows("8 sent").shows("n next lesson");
     screen.press("pgup*2").shows("step 5 of 7").press("pgdn").shows("step 6 of 7");
     screen.press("end enter").shows("That is the end");
     assert_eq!(screen.press("home").text(), start);
@@ -99,8 +99,8 @@ fn the_manual_and_the_help_list_the_table_of_keys() {
         .clone()
         .map(|binding| format!("| `{}` | {} |\n", binding.label.replace('|', "\\|"), binding.help))
         .collect();
-    let manual = include_str!("../../../docs/keys.md").replace('\r', "");
-    assert!(manual.contains(&format!("|---|---|\n{table}\n")), "docs/keys.md should hold:\n{table}");
+    let manual = include_str!("../../../docs/reference/keys.md").replace('\r', "");
+    assert!(manual.contains(&format!("|---|---|\n{table}\n")), "docs/reference/keys.md should hold:\n{table}");
     let mut screen = Screen::play(RACE);
     screen.press("?");
     bindings.for_each(|binding| _ = screen.shows_in("Keys", &format!("{} {}", binding.label, binding.help)));

@@ -9,7 +9,7 @@ use itertools::Itertools;
 
 use super::exhaust;
 use jeton::algorithms;
-use jeton::check::{Gravity, Verdict};
+use jeton::check::{Severity, Verdict};
 use jeton::engine::{Action, Command, Engine, Order, Quota, Standing};
 use jeton::lesson::{Budget, Fault, Lesson, Origin, Overrides};
 use jeton::model::{Phase, Pid, TimerKind, Urgency};
@@ -54,7 +54,7 @@ impl State {
         });
         let messages = engine.in_flight().sorted_by_key(|message| message.key).zip(&moment.messages);
         let predecessors =
-            messages.map(|(sent, flight)| (flight.from, flight.to, engine.letter(sent).label, flight.predecessors));
+            messages.map(|(sent, flight)| (flight.from, flight.to, engine.logged(sent).label, flight.predecessors));
         let predecessors = predecessors.sorted_by_key(|(from, to, ..)| (*from, *to)).collect_vec();
         let causality = lesson
             .scope
@@ -135,7 +135,7 @@ impl State {
             let overtakes = lesson.setup.network.order == Order::Any;
             let is_next = engine.round().is_none() && (overtakes || engine.channel(from, to)[0].key == message.key);
             let is_traitors = engine.health().strategy(from).is_some();
-            let which = if overtakes { engine.letter(message).label } else { String::new() };
+            let which = if overtakes { engine.logged(message).label } else { String::new() };
             let duty = if is_next && !is_traitors { format!("{from}->{to} {which}") } else { String::new() };
             if is_next {
                 moves.push((format!("deliver {m}"), Why::Duty(duty.clone())));
@@ -374,11 +374,11 @@ fn searched(lesson: &Lesson) -> Outcome {
         Verdict::Violated(found) => found,
     };
     let actions = found.commands().filter(|command| !matches!(command.action, Action::Choose(..))).count();
-    match found.gravity {
-        Gravity::Safety => Outcome::Unsafe { actions },
-        Gravity::Deadlock => Outcome::Stuck { actions },
-        Gravity::Starvation => Outcome::Starves,
-        Gravity::Unreached => Outcome::Holds,
+    match found.severity {
+        Severity::Safety => Outcome::Unsafe { actions },
+        Severity::Deadlock => Outcome::Stuck { actions },
+        Severity::Starvation => Outcome::Starves,
+        Severity::Unreached => Outcome::Holds,
     }
 }
 

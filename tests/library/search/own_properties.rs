@@ -1,7 +1,7 @@
 //! A lesson's own properties in a search.
 
 use itertools::Itertools;
-use jeton::check::{Gravity, Verdict};
+use jeton::check::{Severity, Verdict};
 use jeton::lesson::library::catalogue;
 use jeton::lesson::{Fault, Lesson, Run};
 
@@ -66,7 +66,9 @@ fn finally_is_judged_at_every_rest_and_on_fair_cycles() {
     assert_eq!(agreed(&own("gather", "", all_decide)), Outcome::Holds);
     assert!(matches!(agreed(&own("gather", "faults.drops = 1", all_decide)), Outcome::Stuck { .. }));
     let ring = |property| exhaust(&own("le-lann", "workload.requests = 0", property)).verdict;
-    assert!(matches!(ring("finally = 'p1.inside'"), Verdict::Violated(found) if found.gravity == Gravity::Starvation));
+    assert!(
+        matches!(ring("finally = 'p1.inside'"), Verdict::Violated(found) if found.severity == Severity::Starvation)
+    );
     // It is false for most of each lap, but no cycle keeps it so.
     assert!(matches!(ring("finally = 'in_flight.exists(m, m.to == 1)'"), Verdict::Holds));
 }
@@ -83,7 +85,9 @@ fn sometimes_has_a_shortest_witness_that_replays_or_no_counterexample() {
     let saved = lesson(&finding.witnesses[0].lesson_text(&reachable).unwrap());
     assert!(saved.breaks.is_empty() && Run::of(&saved, 0, None).unwrap().surprises().next().is_none());
     let never = exhaust(&own("central", "", "sometimes = 'p1.inside && p2.inside'")).verdict;
-    assert!(matches!(never, Verdict::Violated(found) if found.gravity == Gravity::Unreached && found.story.is_empty()));
+    assert!(
+        matches!(never, Verdict::Violated(found) if found.severity == Severity::Unreached && found.story.is_empty())
+    );
 }
 
 #[test]

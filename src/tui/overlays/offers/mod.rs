@@ -47,9 +47,9 @@ fn subjects(run: &RunView) -> Menu {
         )
     });
     let messages = run.in_flight().take(MOST_MESSAGES).map(|message| {
-        let letter = engine.letter(message);
-        let about = run.named(&format!("{} → {}  {}", letter.from, letter.to, letter.label));
-        Item::new(format!("m{}", letter.number), about, Choice::MenuOf(Selection::Message(letter.number)))
+        let logged = engine.logged(message);
+        let about = run.named(&format!("{} → {}  {}", logged.from, logged.to, logged.label));
+        Item::new(format!("m{}", logged.number), about, Choice::MenuOf(Selection::Message(logged.number)))
     });
     Menu::new("Act on what?", processes.chain(messages).chain(heal(engine).filter(|_| run.seat().sees_all())).collect())
 }
@@ -191,8 +191,8 @@ fn partitions(engine: &Engine, process: Pid) -> Vec<Item> {
 }
 
 fn for_message(engine: &Engine, message: &Envelope) -> Menu {
-    let letter = engine.letter(message);
-    let this = || Selector::Number(letter.number);
+    let logged = engine.logged(message);
+    let this = || Selector::Number(logged.number);
     let delays = [1, 2, 5, 10, 50].into_iter().filter_map(|more| {
         offer(
             engine,
@@ -211,12 +211,12 @@ fn for_message(engine: &Engine, message: &Envelope) -> Menu {
         traitor::lies(engine, message),
         submenu(format!("delay {} ", this()), "it arrives later", delays),
         offer(engine, Action::Drop(this()), "it is lost"),
-        offer(engine, Action::Miss(letter.from, this()), "its sender omits it"),
-        offer(engine, Action::Miss(letter.to, this()), "its recipient omits it"),
+        offer(engine, Action::Miss(logged.from, this()), "its sender omits it"),
+        offer(engine, Action::Miss(logged.to, this()), "its recipient omits it"),
         offer(engine, Action::Duplicate(this()), "it arrives twice"),
         submenu(format!("corrupt {} ", this()), "one of its fields changes", corruptions),
     ];
-    let title = engine.setup().roster.named(&format!("{}  {} → {}  {}", this(), letter.from, letter.to, letter.label));
+    let title = engine.setup().roster.named(&format!("{}  {} → {}  {}", this(), logged.from, logged.to, logged.label));
     let facts =
         format!("Sent at t={} with Lamport time {}, due at t={}.{held}", message.sent, message.stamp, message.due);
     Menu { facts, ..Menu::new(title, items.into_iter().flatten().collect()) }

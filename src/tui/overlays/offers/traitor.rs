@@ -54,15 +54,15 @@ fn free_lies(engine: &Engine, message: &Envelope) -> Vec<Item> {
 /// What a traitor that is played by hand can make of one message.
 pub fn wordings(engine: &Engine, pending: PendingMessage) -> Option<Menu> {
     let message = engine.in_flight().find(|message| message.key.number == pending.message)?;
-    let letter = engine.letter(message);
+    let logged = engine.logged(message);
     let item = |label: String, about: String, wording| Item::new(label, about, Choice::Word(pending, wording));
     let by_action = |label, action: Action| item(label, action.to_string(), Wording::Other(action.into()));
     let truth = engine.claim(message.key).map_or("as it is".to_string(), |(_, truth)| truth.to_string());
     let mut items = vec![item(truth, "the truth".into(), Wording::Truth)];
     items.extend(falsehoods(engine, message).into_iter().map(|(value, lie)| by_action(value.to_string(), lie)));
-    items.push(by_action("nothing".into(), Action::Drop(Selector::Number(letter.number))));
+    items.push(by_action("nothing".into(), Action::Drop(Selector::Number(logged.number))));
     items.extend(free_lies(engine, message));
     items.push(item("truth from now on".into(), "stop asking".into(), Wording::AlwaysTruth));
-    let title = format!("You are {}: what do you tell {}?", letter.from, letter.to);
-    Some(Menu { facts: format!("A loyal {} would send {}.", letter.from, letter.label), ..Menu::new(title, items) })
+    let title = format!("You are {}: what do you tell {}?", logged.from, logged.to);
+    Some(Menu { facts: format!("A loyal {} would send {}.", logged.from, logged.label), ..Menu::new(title, items) })
 }

@@ -84,22 +84,22 @@ impl Message {
             _ => Standing::Usual,
         };
         let flying = run.in_flight().take(MOST_MESSAGES).map(|message| {
-            let (letter, delay) = (run.engine.letter(message), (message.due - message.sent).max(1) as f64);
+            let (logged, delay) = (run.engine.logged(message), (message.due - message.sent).max(1) as f64);
             let progress =
                 [run.engine.now() as f64, run.time].map(|time| ((time - message.sent as f64) / delay).min(1.0));
-            (kinds.style(&letter.label), letter, standing(message), progress)
+            (kinds.style(&logged.label), logged, standing(message), progress)
         });
         let fresh = run.timeline.fresh_records().iter().filter(|record| run.shows_record(record));
         let lost = fresh.filter_map(|record| match &record.what {
-            RecordKind::Lost(letter, _) => Some((theme.bad, letter.clone(), Standing::Lost, [0.8; 2])),
+            RecordKind::Lost(logged, _) => Some((theme.bad, logged.clone(), Standing::Lost, [0.8; 2])),
             _ => None,
         });
-        let messages = flying.chain(lost.take(MOST_MESSAGES)).map(|(style, letter, standing, progress)| Message {
-            from: letter.from,
-            to: letter.to,
-            label: letter.label,
+        let messages = flying.chain(lost.take(MOST_MESSAGES)).map(|(style, logged, standing, progress)| Message {
+            from: logged.from,
+            to: logged.to,
+            label: logged.label,
             style,
-            number: letter.number,
+            number: logged.number,
             standing,
             progress,
         });
@@ -155,9 +155,9 @@ impl Planner<'_> {
             let groups = self.groups(messages, grouping, wording);
             let groups = Some(groups).filter(|groups| groups.len() * LEAST_CHIP * cells <= free)?;
             let chips = groups.into_iter().map(|group| self.chip(group, wording)).collect_vec();
-            let (letters, mut room) = (chips.iter().map(|chip| chip.line.width()).sum::<usize>(), self.room.clone());
+            let (messages, mut room) = (chips.iter().map(|chip| chip.line.width()).sum::<usize>(), self.room.clone());
             let is_placed = |chip: &Chip| chip.place(&self.map, &mut room, Moment::Beat, rows).is_some();
-            (letters * cells <= free && chips.iter().all(is_placed)).then_some(chips)
+            (messages * cells <= free && chips.iter().all(is_placed)).then_some(chips)
         };
         let chips = ATTEMPTS.into_iter().find_map(attempt).unwrap_or_else(|| {
             let groups = self.groups(messages, Grouping::ByEnd, Wording::Least).into_iter();

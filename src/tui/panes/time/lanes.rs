@@ -31,7 +31,7 @@ pub fn condition(run: &RunView, process: Pid, record: usize) -> Condition {
 /// Then come the recipients of the next messages.
 pub fn active<'r>(run: &RunView, records: impl Iterator<Item = &'r Record>) -> Vec<Pid> {
     const MOST_AWAITED: usize = 8;
-    let acting = records.flat_map(|record| [record.process(), record.letter().map(|letter| letter.from)]).flatten();
+    let acting = records.flat_map(|record| [record.process(), record.message().map(|logged| logged.from)]).flatten();
     let awaiting = run.in_flight().take(MOST_AWAITED).flat_map(|message| [message.key.from, message.key.to]);
     run.highlighted_process().into_iter().chain(acting).chain(awaiting).unique().collect()
 }

@@ -85,7 +85,7 @@ fn a_lieutenant_shows_its_tree_and_folds_it_once_it_decides() {
     let mut run = trial("oral-messages", 4, "options.values = ['v', 'u']\nprocess.p3.traitor = 'flip'");
     let [commander, lieutenant] = [0, 1].map(|slot| run.lesson.setup.roster.at(slot));
     run.act("round");
-    assert!(run.engine.in_flight().any(|message| run.engine.letter(message).label == "ORDER 3:1:u"));
+    assert!(run.engine.in_flight().any(|message| run.engine.logged(message).label == "ORDER 3:1:u"));
     let early = run.engine.evidence(lieutenant).unwrap();
     assert_eq!((early.heard, early.verdict, &early.children[0].heard), (Some(Datum::text("v")), None, &None));
     run.finish();

@@ -30,7 +30,7 @@ impl Columns {
                 takes_room(other)
                     && (opens_round || other.process().zip(record.process()).is_none_or(|(theirs, own)| theirs == own))
             };
-            let is_caused = record.letter().is_some_and(|letter| letter.origin >= opener);
+            let is_caused = record.message().is_some_and(|message| message.origin >= opener);
             let is_later = record.time != records[opener].time || is_caused;
             if index > start && takes_room(record) && (is_later || records[opener..index].iter().any(clashes)) {
                 (number, opener) = (number + 1, index);

@@ -48,19 +48,19 @@ impl<'a> Arrows<'a> {
     /// As many as stay distinct.
     pub fn of(geometry: &'a Geometry, kinds: &Kinds, theme: Theme) -> Arrows<'a> {
         let run = geometry.run;
-        let ended = ended(geometry).map(|(index, letter)| {
+        let ended = ended(geometry).map(|(index, logged)| {
             // A sender cannot tell whether its message arrived.
             let is_lost = geometry.records[index].call().is_none() && run.seat().sees_all();
-            let style = if is_aside(geometry, index, letter) { theme.faint } else { kinds.style(&letter.label) };
+            let style = if is_aside(geometry, index, logged) { theme.faint } else { kinds.style(&logged.label) };
             let (fate, thing) = (if is_lost { Fate::Lost } else { Fate::Arrived }, Selection::Record(index));
-            Arrow::new(geometry, letter, fate, thing, style, theme)
+            Arrow::new(geometry, logged, fate, thing, style, theme)
         });
         let is_sent = |message: &&Envelope| message.origin < geometry.window.end;
         let flying = run.in_flight().take(MOST_BEYOND).filter(is_sent).sorted_by_key(|one| one.key.number).rev();
         let count = flying.len();
         let flying = flying.take(MOST_IN_FLIGHT).map(|message| {
-            let (letter, thing) = (run.engine.letter(message), Selection::Message(message.key.number));
-            Arrow::new(geometry, &letter, Fate::InFlight, thing, kinds.style(&letter.label), theme)
+            let (logged, thing) = (run.engine.logged(message), Selection::Message(message.key.number));
+            Arrow::new(geometry, &logged, Fate::InFlight, thing, kinds.style(&logged.label), theme)
         });
         let all = ended.interleave(flying).collect_vec();
         let (wanted, mut ink) = (all.len(), 0.0);
@@ -114,19 +114,19 @@ impl<'a> Arrows<'a> {
 fn ended<'g>(geometry: &'g Geometry) -> impl Iterator<Item = (usize, &'g LoggedMessage)> {
     let (run, records, window) = (geometry.run, geometry.records, &geometry.window);
     let ends = window.start..records.len().min(window.end + MOST_BEYOND);
-    let letters = ends.filter_map(|index| Some((index, records[index].letter()?))).filter(|&(index, letter)| {
-        let is_known = run.seat().sees(&records[index]) || run.seat().sees_into(letter.from);
-        is_known && letter.origin < window.end && !run.hidden().has_label(&letter.label)
+    let messages = ends.filter_map(|index| Some((index, records[index].message()?))).filter(|&(index, message)| {
+        let is_known = run.seat().sees(&records[index]) || run.seat().sees_into(message.from);
+        is_known && message.origin < window.end && !run.hidden().has_label(&message.label)
     });
     let anchor = run.selected_record().unwrap_or(records.len());
-    letters.sorted_by_key(|(index, _)| index.abs_diff(anchor))
+    messages.sorted_by_key(|(index, _)| index.abs_diff(anchor))
 }
 
 /// Whether the message neither leads to the selected event nor follows from it.
-fn is_aside(geometry: &Geometry, end: usize, letter: &LoggedMessage) -> bool {
+fn is_aside(geometry: &Geometry, end: usize, message: &LoggedMessage) -> bool {
     geometry.run.causality.as_ref().is_some_and(|causality| {
         !matches!(causality.relation(end), Some(Relation::Before | Relation::Itself))
-            && !matches!(causality.relation(letter.origin), Some(Relation::After | Relation::Itself))
+            && !matches!(causality.relation(message.origin), Some(Relation::After | Relation::Itself))
     })
 }
 
@@ -134,13 +134,13 @@ impl Arrow {
     /// `None` if one of its ends has no lane.
     fn new(
         geometry: &Geometry,
-        letter: &LoggedMessage,
+        message: &LoggedMessage,
         fate: Fate,
         thing: Selection,
         style: Style,
         theme: Theme,
     ) -> Option<Arrow> {
-        let (from, y) = (geometry.point(letter.origin, letter.from)?, geometry.y(letter.to)?);
+        let (from, y) = (geometry.point(message.origin, message.from)?, geometry.y(message.to)?);
         let x = if let Selection::Record(index) = thing { geometry.x(index) } else { geometry.future_x() };
         let (across, down) = ((x - from.x).max(0.0), y - from.y);
         // A message to oneself would lie along the lane, so it comes down from above.
@@ -157,6 +157,6 @@ impl Arrow {
             Fate::InFlight => (glyphs[1], style),
             Fate::Lost => ('✗', theme.bad),
         };
-        Some(Arrow { label: letter.label.clone(), from, to, head, style, thing })
+        Some(Arrow { label: message.label.clone(), from, to, head, style, thing })
     }
 }

@@ -76,8 +76,8 @@ impl Chart<'_> {
         self.lifelines(height, &mut sketch);
         tracks.values().for_each(|track| self.track(track, height, &mut sketch));
         for row in self.rows {
-            if let Some(letter) = &row.letter {
-                self.arrow(row, letter, tracks.get(&letter.origin), &mut sketch);
+            if let Some(message) = &row.message {
+                self.arrow(row, message, tracks.get(&message.origin), &mut sketch);
             }
             if let Some(index) = row.record() {
                 self.record(index, row.line, area.width, &mut sketch);
@@ -112,15 +112,15 @@ impl Chart<'_> {
         }
     }
 
-    fn arrow(&self, row: &Row, letter: &LoggedMessage, track: Option<&Track>, sketch: &mut Sketch) {
-        let (Some(from), Some(to)) = (self.x(letter.from), self.x(letter.to)) else {
-            let text = format!("{} → {} {}", letter.from, letter.to, letter.label);
-            return sketch.label(at(0, row.line), &text, self.kinds.style(&letter.label), None);
+    fn arrow(&self, row: &Row, message: &LoggedMessage, track: Option<&Track>, sketch: &mut Sketch) {
+        let (Some(from), Some(to)) = (self.x(message.from), self.x(message.to)) else {
+            let text = format!("{} → {} {}", message.from, message.to, message.label);
+            return sketch.label(at(0, row.line), &text, self.kinds.style(&message.label), None);
         };
         let start = from + track.map_or(0, |track| track.offset);
         let way = if start == to { -1 } else { (to - start).signum() };
         let is_lost = row.record().is_some_and(|index| self.run.timeline.records()[index].call().is_none());
-        let style = self.kinds.style(&letter.label);
+        let style = self.kinds.style(&message.label);
         let (shaft, head, head_style) = match (row.subject, way) {
             _ if is_lost => ('╌', '✗', self.theme.bad),
             (Subject::Record(_), 1) => ('─', '▶', style),
@@ -129,7 +129,7 @@ impl Chart<'_> {
             _ => ('╌', '◁', style),
         };
         // What has not arrived stops short, where its cross cannot pass for a crash.
-        let short = if shaft == '─' || letter.from == letter.to { 1 } else { self.depth() + 1 };
+        let short = if shaft == '─' || message.from == message.to { 1 } else { self.depth() + 1 };
         let end = to - way * short.min((to - start).abs() - 1).max(1);
         between(start, end).for_each(|x| sketch.put(at(x, row.line), shaft, style));
         let corner = match (track.is_some_and(|track| track.bottom == Some(row.line)), way) {
@@ -140,21 +140,21 @@ impl Chart<'_> {
         };
         sketch.put(at(start, row.line), corner, style);
         sketch.put(at(end, row.line), head, head_style);
-        self.label(row, letter, (start, end), sketch);
+        self.label(row, message, (start, end), sketch);
     }
 
     /// On the arrow, near its head and clear of the lifelines if it can be.
-    fn label(&self, row: &Row, letter: &LoggedMessage, (start, end): (isize, isize), sketch: &mut Sketch) {
-        let (way, lifeline) = ((end - start).signum(), self.x(letter.to).unwrap_or(end));
-        let style = self.kinds.style(&letter.label).bold();
+    fn label(&self, row: &Row, message: &LoggedMessage, (start, end): (isize, isize), sketch: &mut Sketch) {
+        let (way, lifeline) = ((end - start).signum(), self.x(message.to).unwrap_or(end));
+        let style = self.kinds.style(&message.label).bold();
         let style =
             if row.selection().is_some_and(|this| self.run.is_selected(this)) { style.reversed() } else { style };
-        if letter.from == letter.to {
-            let text = format!("↺ {}", self.kinds.fitting(&letter.label, self.gap.saturating_sub(2 * EDGE)));
+        if message.from == message.to {
+            let text = format!("↺ {}", self.kinds.fitting(&message.label, self.gap.saturating_sub(2 * EDGE)));
             return self.beside(lifeline, row.line, &text, style, sketch);
         }
         let room = between(start, end).len();
-        let text = self.kinds.fitting(&letter.label, room.saturating_sub(1));
+        let text = self.kinds.fitting(&message.label, room.saturating_sub(1));
         let text = if text.width() + 4 <= room { format!(" {text} ") } else { fitted(&text, room).trim_end().into() };
         let half = (text.width() as f64 + 1.0) / 2.0;
         let (nearest, farthest) = (half, (room as f64 + 1.0 - half).max(half));
@@ -188,7 +188,7 @@ impl Chart<'_> {
         let Some(x) = self.x(process) else { return };
         let is_selected = self.run.is_selected(Selection::Record(index));
         sketch.put(at(x, line), upright(glyph), if is_selected { style.reversed() } else { style });
-        let sender = record.letter().and_then(|letter| self.x(letter.from));
+        let sender = record.message().and_then(|message| self.x(message.from));
         self.deeds(&words, at(x, line), sender, style.not_reversed(), width, sketch);
     }
 

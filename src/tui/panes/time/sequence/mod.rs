@@ -89,7 +89,7 @@ fn reason(run: &RunView, row: &Row, processes: &[Pid], area: Rect, surface: &mut
         Some(thing) if run.is_selected(thing) => theme.selected,
         _ => row.style(run, theme),
     };
-    let is_drawn = row.letter.as_ref().is_none_or(|one| processes.contains(&one.from) && processes.contains(&one.to));
+    let is_drawn = row.message.as_ref().is_none_or(|one| processes.contains(&one.from) && processes.contains(&one.to));
     let lines = wrapped(&row.reason, area.width, if is_drawn { style } else { style.dim() });
     let is_cut = lines.len() > row.height;
     for (place, mut line) in lines.into_iter().take(row.height).enumerate() {
@@ -108,6 +108,6 @@ fn footnote(run: &RunView, rows: &[Row], kinds: &Kinds, inside: Rect, surface: &
     let more = (unlisted > 0 && is_at_end).then(|| format!("▼ {unlisted} more in flight"));
     more.iter().for_each(|more| surface.footnote(inside, more, Style::new()));
     let room = usize::from(inside.width).saturating_sub(more.map_or(0, |more| more.len()) + 2);
-    let labels = rows.iter().filter_map(|row| Some(row.letter.as_ref()?.label.as_str())).collect_vec();
+    let labels = rows.iter().filter_map(|row| Some(row.message.as_ref()?.label.as_str())).collect_vec();
     lanes::legend(kinds.legend(labels, room, surface.theme), inside, surface);
 }

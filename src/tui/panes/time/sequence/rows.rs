@@ -15,7 +15,7 @@ const MOST_LINES: usize = 2;
 
 pub struct Row {
     pub subject: Subject,
-    pub letter: Option<LoggedMessage>,
+    pub message: Option<LoggedMessage>,
     pub reason: String,
     /// Its first line, and how many it has.
     pub line: usize,
@@ -73,33 +73,34 @@ fn in_flight(run: &RunView) -> impl Iterator<Item = Row> {
     let messages = messages.filter(|message| concerns(message.key.from, message.key.to));
     messages
         .sorted_by_key(|message| message.key.number)
-        .map(|message| Row::of_letter(Subject::InFlight(message.key.number), run.engine.letter(message), "in flight"))
+        .map(|message| Row::of_message(Subject::InFlight(message.key.number), run.engine.logged(message), "in flight"))
 }
 
 /// From a seat, what the event in that record sent to others.
 fn sent_at(run: &RunView, origin: usize) -> Vec<Row> {
     let Some(seated) = run.seat().process() else { return Vec::new() };
-    let ended = run.timeline.records()[origin..].iter().take(REACH).filter_map(Record::letter);
+    let ended = run.timeline.records()[origin..].iter().take(REACH).filter_map(Record::message);
     let flying = run.in_flight().take(REACH).filter(|message| message.origin == origin);
-    let letters =
-        ended.filter(|letter| letter.origin == origin).cloned().chain(flying.map(|one| run.engine.letter(one)));
+    let messages =
+        ended.filter(|message| message.origin == origin).cloned().chain(flying.map(|one| run.engine.logged(one)));
     // The network's copies follow their originals, and the sender knows nothing of them.
-    let letters = letters
-        .filter(|letter| letter.to != seated && !run.hidden().has_label(&letter.label))
-        .sorted_by_key(|letter| letter.number);
-    let letters = letters.unique_by(|letter| (letter.to, letter.label.clone()));
-    letters.map(|letter| Row::of_letter(Subject::Sent, letter, "sent")).collect()
+    let messages = messages
+        .filter(|message| message.to != seated && !run.hidden().has_label(&message.label))
+        .sorted_by_key(|message| message.number);
+    let messages = messages.unique_by(|message| (message.to, message.label.clone()));
+    messages.map(|message| Row::of_message(Subject::Sent, message, "sent")).collect()
 }
 
 /// The earliest message that left before this one on the same channel, and was still on its way when this arrived.
-fn overtaken(run: &RunView, arrival: usize, letter: &LoggedMessage) -> Option<String> {
-    let is_passed = |origin: usize, number: u64| origin <= letter.origin && number < letter.number;
-    let later = run.timeline.records()[arrival + 1..].iter().take(REACH).filter_map(Record::letter);
-    let mut later = later.filter(|other| (other.from, other.to) == (letter.from, letter.to));
+fn overtaken(run: &RunView, arrival: usize, message: &LoggedMessage) -> Option<String> {
+    let is_passed = |origin: usize, number: u64| origin <= message.origin && number < message.number;
+    let later = run.timeline.records()[arrival + 1..].iter().take(REACH).filter_map(Record::message);
+    let mut later = later.filter(|other| (other.from, other.to) == (message.from, message.to));
     // A copy has a later number than messages that left with its original, but it passes none of them.
-    let ended = later.find(|other| is_passed(other.origin, other.number) && other.label != letter.label);
-    let oldest = run.engine.channel(letter.from, letter.to).front().filter(|one| is_passed(one.origin, one.key.number));
-    let flying = || oldest.map(|message| run.engine.letter(message).label).filter(|label| *label != letter.label);
+    let ended = later.find(|other| is_passed(other.origin, other.number) && other.label != message.label);
+    let oldest =
+        run.engine.channel(message.from, message.to).front().filter(|one| is_passed(one.origin, one.key.number));
+    let flying = || oldest.map(|message| run.engine.logged(message).label).filter(|label| *label != message.label);
     ended.map(|other| other.label.clone()).or_else(flying)
 }
 
@@ -107,21 +108,21 @@ impl Row {
     fn of_record(run: &RunView, index: usize) -> Row {
         let record = &run.timeline.records()[index];
         let reason = match &record.what {
-            RecordKind::Call(call) if let Trigger::Receipt(letter) = &call.trigger => {
-                let passed = run.seat().sees_all().then(|| overtaken(run, index, letter)).flatten();
+            RecordKind::Call(call) if let Trigger::Receipt(message) = &call.trigger => {
+                let passed = run.seat().sees_all().then(|| overtaken(run, index, message)).flatten();
                 let remark = passed.map_or(String::new(), |label| format!("(overtakes {label}) "));
                 let name = call.name.as_ref().map_or(String::new(), |name| format!(" ({name})"));
                 format!("{remark}{}{name}: {}", call.process, record.explanation())
             }
-            RecordKind::Lost(letter, _) => format!("{} {}", letter.label, record.explanation()),
+            RecordKind::Lost(message, _) => format!("{} {}", message.label, record.explanation()),
             _ => crate::export::sentence(record),
         };
         let reason = run.named(&reason);
-        Row { subject: Subject::Record(index), letter: record.letter().cloned(), reason, line: 0, height: 1 }
+        Row { subject: Subject::Record(index), message: record.message().cloned(), reason, line: 0, height: 1 }
     }
 
-    fn of_letter(subject: Subject, letter: LoggedMessage, reason: &str) -> Row {
-        Row { subject, letter: Some(letter), reason: reason.to_string(), line: 0, height: 1 }
+    fn of_message(subject: Subject, message: LoggedMessage, reason: &str) -> Row {
+        Row { subject, message: Some(message), reason: reason.to_string(), line: 0, height: 1 }
     }
 
     /// The first rows that fill so many lines. The last may be cut short.
@@ -149,8 +150,8 @@ impl Row {
     /// When it happened or, for a message, when it left and when it arrived.
     pub fn time(&self, run: &RunView) -> String {
         let records = run.timeline.records();
-        let known = self.letter.as_ref().filter(|letter| run.seat().sees_into(letter.from));
-        match (known.map(|letter| records[letter.origin].time), self.record().map(|index| records[index].time)) {
+        let known = self.message.as_ref().filter(|message| run.seat().sees_into(message.from));
+        match (known.map(|message| records[message.origin].time), self.record().map(|index| records[index].time)) {
             (Some(sent), Some(time)) if sent < time => format!("{sent}→{time}"),
             (_, Some(time)) => time.to_string(),
             (Some(sent), None) => format!("{sent}→?"),

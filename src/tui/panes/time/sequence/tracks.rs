@@ -27,25 +27,26 @@ pub fn lay(run: &RunView, rows: &[Row], depth: isize) -> BTreeMap<usize, Track> 
     let mut tracks = BTreeMap::<usize, Track>::new();
     let first = rows.iter().find_map(Row::record).unwrap_or(usize::MAX);
     let beyond = beyond(run, rows);
-    let ends = rows.iter().filter_map(|row| Some((row.letter.as_ref()?, Some(row.line))));
-    let ends = ends.chain(beyond.iter().map(|letter| (letter, None)));
-    let groups = ends.filter(|(letter, _)| run.seat().sees_into(letter.from)).into_group_map_by(|(one, _)| one.origin);
+    let ends = rows.iter().filter_map(|row| Some((row.message.as_ref()?, Some(row.line))));
+    let ends = ends.chain(beyond.iter().map(|message| (message, None)));
+    let groups =
+        ends.filter(|(message, _)| run.seat().sees_into(message.from)).into_group_map_by(|(one, _)| one.origin);
     for (origin, ends) in groups.into_iter().sorted_by_key(|&(origin, _)| origin) {
         let row = rows.iter().find(|row| row.record() == Some(origin));
-        let (Some(&(letter, _)), Some(&(_, bottom))) = (ends.first(), ends.last()) else { continue };
+        let (Some(&(message, _)), Some(&(_, bottom))) = (ends.first(), ends.last()) else { continue };
         // One that only passes through would take a track from those that can be followed.
         if row.is_none() && (origin >= first || ends.iter().all(|(_, line)| line.is_none())) {
             continue;
         }
         let top = row.map(|row| row.line);
         let is_free = |&offset: &isize| {
-            let mut same = tracks.values().filter(|other| other.sender == letter.from && other.offset == offset);
+            let mut same = tracks.values().filter(|other| other.sender == message.from && other.offset == offset);
             same.all(|other| other.bottom.zip(top).is_some_and(|(bottom, top)| bottom < top))
         };
-        let sides = sides(letter, row.and_then(|row| row.letter.as_ref()));
+        let sides = sides(message, row.and_then(|row| row.message.as_ref()));
         let mut offsets = sides.into_iter().flat_map(|side| (1..=depth).map(move |cells| side * cells));
         if let Some(offset) = offsets.find(is_free) {
-            tracks.insert(origin, Track { sender: letter.from, label: letter.label.clone(), offset, top, bottom });
+            tracks.insert(origin, Track { sender: message.from, label: message.label.clone(), offset, top, bottom });
         }
     }
     tracks
@@ -66,8 +67,8 @@ fn beyond(run: &RunView, rows: &[Row]) -> Vec<LoggedMessage> {
         return Vec::new();
     };
     let later = run.timeline.records()[last + 1..].iter().take(REACH).filter(|record| is_listed(run, record));
-    let ended = later.filter_map(|record| record.letter()).filter(|letter| letter.origin <= last).cloned();
-    let has_row = |number| rows.iter().any(|row| row.letter.as_ref().is_some_and(|letter| letter.number == number));
+    let ended = later.filter_map(|record| record.message()).filter(|message| message.origin <= last).cloned();
+    let has_row = |number| rows.iter().any(|row| row.message.as_ref().is_some_and(|message| message.number == number));
     let flying = run.in_flight().take(REACH).filter(|message| message.origin <= last && !has_row(message.key.number));
-    ended.chain(flying.map(|message| run.engine.letter(message))).collect()
+    ended.chain(flying.map(|message| run.engine.logged(message))).collect()
 }

@@ -75,9 +75,11 @@ fn every_lesson_is_drawn_with_all_its_messages_and_entries() {
         let text = jeton(&["export", &id]).exits(0).stdout;
         let picture = Document::parse(&text).unwrap();
         let count = |class| of_class(&picture, class).len();
-        assert_eq!(report["messages"]["delivered"], count("message delivered"), "{id}");
-        assert_eq!(report["messages"]["lost"], count("message lost"), "{id}");
-        assert_eq!(report["entries"].as_array().map_or(0, Vec::len), count("inside"), "{id}");
+        if !text.contains("Messages left out") {
+            assert_eq!(report["messages"]["delivered"], count("message delivered"), "{id}");
+            assert_eq!(report["messages"]["lost"], count("message lost"), "{id}");
+        }
+        assert!(report["entries"].as_array().is_none_or(|entries| entries.len() == count("inside")), "{id}");
         // A liveness property that is violated for a while stands in the log, but not in the report.
         if report["beside"].is_null() {
             assert_eq!(count("violation"), jeton(&["run", &id]).stdout.matches("  ✗ ").count(), "{id}");

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use tempfile::TempDir;
 
-use super::driver::Screen;
 use crate::course::challenges::{OVERTAKE, SOLUTION};
+use crate::screen::driver::Screen;
 use crate::support::lesson;
 use jeton::course::{Assignment, Paper, ProgressFile};
 use jeton::lesson::library::folder;
@@ -116,7 +116,17 @@ fn a_folder_opens_as_a_catalogue_that_remembers_and_outlives_a_broken_file() {
     }
     let open = || screen(Opening::Folder(folder::read(lessons.path()).unwrap()), disk(data.path()));
     let mut first = open();
-    first.shows("→› Two questions").shows("✗  10-b.toml").shows("Été two").press("enter end n");
+    first
+        .shows("→› Two questions")
+        .shows("✗  10-b.toml")
+        .shows("Été two")
+        .press("enter enter")
+        .write("p1")
+        .press("enter")
+        .write("p2")
+        .press("enter enter")
+        .write("2")
+        .press("enter n");
     first.shows("did you mean `lamport`?").press("esc");
     fs::write(path("10-b.toml"), "title = 'Mended'\nalgorithm = 'lamport'").unwrap();
     first.press("enter c").shows("› Mended");
@@ -128,7 +138,8 @@ fn a_folder_opens_as_a_catalogue_that_remembers_and_outlives_a_broken_file() {
 fn trouble_with_the_progress_file_is_told_once() {
     let blocker = tempfile::NamedTempFile::new().unwrap();
     let mut screen = screen(Opening::Lesson(Box::new(lesson(TWO))), disk(&blocker.path().join("jeton")));
-    screen.shows("progress is not saved").press("esc end").shows("0 of 2 points").lacks("not saved");
+    screen.shows("progress is not saved").press("esc enter").write("p2").press("enter enter").write("2").press("enter");
+    screen.shows("2 of 2 points").lacks("not saved");
 }
 
 #[test]

@@ -14,7 +14,7 @@ use jeton::tui::{Event, Follower, FrameInfo, Glyphs, Opening, Request, Role, Roo
 
 #[test]
 fn the_manual_lists_the_keys_of_each_role() {
-    let manual = include_str!("../../../docs/keys.md");
+    let manual = include_str!("../../../../docs/reference/keys.md");
     for binding in
         [Role::Presenter, Role::Follower, Role::Forker, Role::Controller].into_iter().flat_map(Role::bindings)
     {

@@ -196,7 +196,7 @@ fn a_lessons_program_is_confined_or_else_does_not_run() {
 
 #[test]
 fn a_program_that_knows_nothing_new_is_an_algorithm_too() {
-    let folder = Folder::with("mine.py", include_str!("../labs/ricart-agrawala/reference.py"));
+    let folder = Folder::with("mine.py", include_str!("../../labs/ricart-agrawala/reference.py"));
     folder.write("own.toml", "program = 'mine.py'\nproblem = 'mutual-exclusion'");
     // Three entries at 2(n-1).
     assert_eq!(report(&folder, "own.toml")["messages"]["sent"], 12);

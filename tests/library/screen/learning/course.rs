@@ -1,6 +1,6 @@
 //! The whole course can be read and finished by its keys, on the smallest screen that we promise.
 
-use super::driver::{Screen, flowed};
+use crate::screen::driver::{Screen, flowed};
 use jeton::course::{Item, Judgement, Quiz};
 use jeton::lesson::Lesson;
 use jeton::lesson::library::catalogue;
@@ -73,7 +73,10 @@ fn walk_the_course(mistakes: usize) -> Screen {
     screen.press("enter");
     for listing in &listings {
         walk(&mut screen, &listing.open().unwrap(), mistakes);
-        screen.shows("n next: ").press("n");
+        screen.shows("n next: ");
+        if listing.id != listings[listings.len() - 1].id {
+            screen.press("n");
+        }
     }
     screen.press("c").shows(&format!("Lessons: {0} of {0} done", listings.len()));
     screen

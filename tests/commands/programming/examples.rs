@@ -4,12 +4,12 @@ use serde_json::json;
 
 use crate::support::Folder;
 
-const TUTORIAL: &str = include_str!("../../docs/tutorial.md");
-const PROGRAM: &str = include_str!("../../examples/suzuki-kasami/algorithm.py");
-const LESSON: &str = include_str!("../../examples/suzuki-kasami/lesson.toml");
-const LAB: &str = include_str!("../../examples/suzuki-kasami/lab.toml");
-const ROUTE_PROGRAM: &str = include_str!("../../examples/random-route/Algorithm.java");
-const ROUTE_LESSON: &str = include_str!("../../examples/random-route/lesson.toml");
+const TUTORIAL: &str = include_str!("../../../docs/tutorial.md");
+const PROGRAM: &str = include_str!("../../../examples/suzuki-kasami/algorithm.py");
+const LESSON: &str = include_str!("../../../examples/suzuki-kasami/lesson.toml");
+const LAB: &str = include_str!("../../../examples/suzuki-kasami/lab.toml");
+const ROUTE_PROGRAM: &str = include_str!("../../../examples/random-route/Algorithm.java");
+const ROUTE_LESSON: &str = include_str!("../../../examples/random-route/lesson.toml");
 
 /// The tutorial's code blocks in that language.
 fn blocks(language: &str) -> Vec<&'static str> {

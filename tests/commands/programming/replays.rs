@@ -4,8 +4,8 @@ use serde_json::Value;
 
 use crate::support::{Folder, run};
 
-const CENTRAL: &str = include_str!("../labs/central/reference.py");
-const ECHOES: &str = include_str!("../mutants/known/central_echoes.py");
+const CENTRAL: &str = include_str!("../../labs/central/reference.py");
+const ECHOES: &str = include_str!("../../mutants/known/central_echoes.py");
 
 /// The first test of a lab on the coordinator that has these lines, with the program in `wrong.py`.
 fn marked(test: &str, program: &str) -> (Folder, Value) {
@@ -72,7 +72,7 @@ fn every_kind_of_failure_shows_in_its_replay_and_a_mended_program_passes() {
 
 #[test]
 fn the_replay_of_a_cost_names_the_cost() {
-    let folder = Folder::with("slow.py", include_str!("../mutants/known/flooding_extra_round.py"));
+    let folder = Folder::with("slow.py", include_str!("../../mutants/known/flooding_extra_round.py"));
     let test = folder.marks(&["flooding", "slow.py", "--test", "Message cost", "--out", "out"])[0]["tests"][0].take();
     // With f = 0, each of four processes sends to three others in two rounds where one is enough.
     let shown = folder.jeton(&["run", test["replay"].as_str().unwrap(), "--program", "slow.py"]);
@@ -146,7 +146,7 @@ fn a_property_that_breaks_in_the_first_test_brings_no_hint_about_a_later_one() {
 
 #[test]
 fn a_program_that_sends_for_ever_is_stopped_soon_and_briefly() {
-    let folder = Folder::with("endless.py", include_str!("../mutants/known/endless_sender.py"));
+    let folder = Folder::with("endless.py", include_str!("../../mutants/known/endless_sender.py"));
     let run = |flags: &[&str]| folder.jeton(&[&["run", "ricart-agrawala", "--program", "endless.py"], flags].concat());
     let ended = run(&[]).exits(3).complains(&["does not come to rest", "--max-events"]);
     assert!(ended.stdout.lines().take(5).any(|line| line.contains("does not come to rest")), "{ended:?}");

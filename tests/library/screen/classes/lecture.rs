@@ -7,8 +7,8 @@ use itertools::Itertools;
 use ratatui::buffer::{Buffer, Cell};
 use ratatui::layout::Rect;
 
-use super::crashing::{BUG, panicking_lesson};
-use super::driver::{Screen, key};
+use crate::screen::crashing::{BUG, panicking_lesson};
+use crate::screen::driver::{Screen, key};
 use crate::support;
 use jeton::engine::Pool;
 use jeton::lesson::Lesson;

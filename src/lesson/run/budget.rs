@@ -17,20 +17,20 @@ const LEAST_EVENTS: u64 = 10_000;
 /// How many times the events of the built-in algorithm's whole run a program may take to settle.
 const LEEWAY: u64 = 100;
 
-pub struct Patience<'a> {
+pub struct EventBudget<'a> {
     lesson: &'a Lesson,
     events_before: u64,
     built_in_events: OnceCell<u64>,
 }
 
-impl<'a> Patience<'a> {
+impl<'a> EventBudget<'a> {
     /// `None` if the command ends by itself, as rounds do, or the user has chosen a limit.
-    pub fn with(command: &Command, lesson: &'a Lesson, engine: &Engine) -> Option<Patience<'a>> {
+    pub fn with(command: &Command, lesson: &'a Lesson, engine: &Engine) -> Option<EventBudget<'a>> {
         let setup = &lesson.setup;
         let is_open = command.action == Action::Settle(None) && setup.profile.timing != Timing::Rounds;
         let is_unlimited = setup.max_events == DEFAULT_MAX_EVENTS && lesson.marking.is_none();
-        let patience = Patience { lesson, events_before: engine.counters().events, built_in_events: OnceCell::new() };
-        (setup.author == Author::User && is_open && is_unlimited).then_some(patience)
+        let budget = EventBudget { lesson, events_before: engine.counters().events, built_in_events: OnceCell::new() };
+        (setup.author == Author::User && is_open && is_unlimited).then_some(budget)
     }
 
     pub fn check(&self, engine: &Engine) -> Result<(), Halt> {

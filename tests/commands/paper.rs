@@ -1,0 +1,5 @@
+//! What goes on a slide or on paper.
+
+mod export;
+mod figures;
+mod handouts;

@@ -1,0 +1,4 @@
+//! A lecturer in front of a room.
+
+mod class;
+mod lecture;

@@ -1,0 +1,5 @@
+//! A student goes through the course.
+
+mod course;
+mod revising;
+mod studying;
