@@ -1,4 +1,4 @@
-//! The real binary as presenter, and a class of SSH clients on loopback. Numbers as arguments replace the class sizes.
+//! The real binary as presenter, and a class of SSH or WebSocket clients on loopback. Numbers as arguments replace the class sizes.
 
 mod support;
 
@@ -8,19 +8,27 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 use std::{env, fs, thread};
 
+use futures_util::{SinkExt, StreamExt};
 use portable_pty::{Child, CommandBuilder, MasterPty, PtySize};
 use russh::ChannelMsg;
 use russh::client::{self, Handle};
 use russh::keys::PublicKeyOrCertificate;
+use serde_json::{Value, json};
 use support::*;
+use tokio::net::TcpStream;
 use tokio::runtime::{Builder, Runtime};
+use tokio_tungstenite::tungstenite::Message;
+use tokio_tungstenite::tungstenite::client::IntoClientRequest;
+use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
 
 const CLASSES: [usize; 2] = [200, 500];
 const USUAL_SIZES: [(u16, u16); 8] =
     [(80, 24), (80, 25), (100, 30), (120, 30), (120, 40), (132, 43), (160, 48), (200, 50)];
+const BROWSER_SIZES: [(u16, u16); 8] =
+    [(48, 33), (48, 36), (49, 38), (51, 40), (132, 32), (136, 34), (139, 36), (137, 35)];
 const STEPS: usize = 100;
 const STEP_GAP: Duration = Duration::from_millis(100);
-const PROMPT: Duration = Duration::from_millis(100);
+const PROMPT: Duration = Duration::from_millis(50);
 const IDLE: Duration = Duration::from_secs(5);
 /// In each, a class of this size joins, follows one step and leaves.
 const WAVES: usize = 10;
@@ -35,10 +43,13 @@ fn main() -> Result<()> {
         let clients = Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
         for &viewers in classes {
             println!("{viewers} viewers in {} window sizes, from 80x24 to 200x50", USUAL_SIZES.len());
-            lecture(&clients, viewers, usual_size)?;
+            lecture(&clients, Client::Ssh, viewers, usual_size)?;
         }
+        let most = classes[classes.len() - 1];
+        println!("{most} browsers, half of them phones, in {} window sizes", BROWSER_SIZES.len());
+        lecture(&clients, Client::Browser, most, |viewer| BROWSER_SIZES[viewer % BROWSER_SIZES.len()])?;
         println!("{} viewers, no two windows alike, from 80x24 to 160x48", classes[0]);
-        lecture(&clients, classes[0], own_size)?;
+        lecture(&clients, Client::Ssh, classes[0], own_size)?;
         comings_and_goings(&clients, WAVE_SIZE.min(classes[0]))?;
     }
     Ok(())
@@ -53,9 +64,9 @@ fn own_size(viewer: usize) -> (u16, u16) {
     (80 + (viewer % 81) as u16, 24 + (viewer % 25) as u16)
 }
 
-fn lecture(clients: &Runtime, viewers: usize, size: fn(usize) -> (u16, u16)) -> Result<()> {
+fn lecture(clients: &Runtime, client: Client, viewers: usize, size: fn(usize) -> (u16, u16)) -> Result<()> {
     let mut presenter = Presenter::start()?;
-    let class = presenter.admit(clients, viewers, size)?;
+    let class = presenter.admit(clients, client, viewers, size)?;
     let (start, mut keys) = (Instant::now(), Vec::new());
     let busy = cpu_time_during(presenter.child.process_id(), || {
         for step in 1..=STEPS {
@@ -88,11 +99,11 @@ fn comings_and_goings(clients: &Runtime, wave_size: usize) -> Result<()> {
             println!("  {:28}{memory}", format!("after {} joins", wave * wave_size));
         }
         if wave < WAVES {
-            let class = presenter.admit(clients, wave_size, usual_size)?;
+            let class = presenter.admit(clients, Client::Ssh, wave_size, usual_size)?;
             presenter.step();
             await_silence(&class)?;
-            for viewer in class {
-                clients.block_on(viewer.session.disconnect(russh::Disconnect::ByApplication, "", ""))?;
+            for session in class.into_iter().filter_map(|viewer| viewer.session) {
+                clients.block_on(session.disconnect(russh::Disconnect::ByApplication, "", ""))?;
             }
         }
     }
@@ -121,7 +132,8 @@ struct Presenter {
     child: Box<dyn Child + Send + Sync>,
     keyboard: Box<dyn Write + Send>,
     terminal: Arc<Mutex<vt100::Parser>>,
-    port: u16,
+    ssh_port: u16,
+    web_port: u16,
     _master: Box<dyn MasterPty + Send>,
 }
 
@@ -132,7 +144,7 @@ impl Presenter {
         let head = "algorithm = 'ricart-agrawala'\ntopology.processes = 5\nworkload.requests = 10\n";
         fs::write(&lesson, head.to_string() + &"[[step]]\nsay = 'One more event.'\ndo = ['step']\n".repeat(STEPS))?;
         let mut command = CommandBuilder::new(JETON);
-        command.args(["serve", "--listen", "127.0.0.1:0", "--code", CODE]);
+        command.args(["serve", "--listen", "127.0.0.1:0", "--web", "127.0.0.1:0", "--code", CODE]);
         command.arg(lesson);
         command.env("JETON_DATA", SCRATCH);
         let pty = portable_pty::native_pty_system().openpty(PtySize { rows: 30, cols: 100, ..PtySize::default() })?;
@@ -144,9 +156,10 @@ impl Presenter {
             }
         });
         let (child, keyboard) = (pty.slave.spawn_command(command)?, pty.master.take_writer()?);
-        let mut presenter = Presenter { child, keyboard, terminal, port: 0, _master: pty.master };
+        let mut presenter = Presenter { child, keyboard, terminal, ssh_port: 0, web_port: 0, _master: pty.master };
         presenter.awaits(" 0 viewers")?;
-        presenter.port = number_between(&presenter.text(), "ssh -p ", " ")?.try_into()?;
+        presenter.ssh_port = number_between(&presenter.text(), "ssh -p ", " ")?.try_into()?;
+        presenter.web_port = number_between(&presenter.text(), "http://127.0.0.1:", "/")?.try_into()?;
         // The first key only closes the page that says how to join.
         presenter.step();
         Ok(presenter)
@@ -166,8 +179,17 @@ impl Presenter {
         now
     }
 
-    fn admit(&self, clients: &Runtime, viewers: usize, size: fn(usize) -> (u16, u16)) -> Result<Vec<Viewer>> {
-        let join = |viewer| clients.block_on(Viewer::join(self.port, size(viewer)));
+    fn admit(
+        &self,
+        clients: &Runtime,
+        client: Client,
+        viewers: usize,
+        size: fn(usize) -> (u16, u16),
+    ) -> Result<Vec<Viewer>> {
+        let join = |viewer| match client {
+            Client::Ssh => clients.block_on(Viewer::join(self.ssh_port, size(viewer))),
+            Client::Browser => clients.block_on(Viewer::browse(self.web_port, viewer, size(viewer))),
+        };
         let class = (0..viewers).map(join).collect::<Result<Vec<_>>>()?;
         self.awaits(&format!(" {viewers} viewer"))?;
         await_silence(&class).map(|()| class)
@@ -183,8 +205,15 @@ impl Drop for Presenter {
 /// Each piece with the moment of its arrival.
 type Received = Vec<(Instant, Vec<u8>)>;
 
+#[derive(Clone, Copy)]
+enum Client {
+    Ssh,
+    Browser,
+}
+
 struct Viewer {
-    session: Handle<OwnServer>,
+    /// A browser has none.
+    session: Option<Handle<OwnServer>>,
     size: (u16, u16),
     /// It is parsed afterwards, so that parsing takes no time from the server.
     received: Arc<Mutex<Received>>,
@@ -209,7 +238,7 @@ impl Viewer {
         let mut channel = session.channel_open_session().await?;
         channel.request_pty(false, "xterm", size.0.into(), size.1.into(), 0, 0, &[]).await?;
         channel.request_shell(false).await?;
-        let viewer = Viewer { session, size, received: Arc::default() };
+        let viewer = Viewer { session: Some(session), size, received: Arc::default() };
         let received = viewer.received.clone();
         tokio::spawn(async move {
             while let Some(message) = channel.wait().await {
@@ -221,12 +250,31 @@ impl Viewer {
         Ok(viewer)
     }
 
+    /// It speaks as the page does, and draws nothing.
+    async fn browse(port: u16, number: usize, size: (u16, u16)) -> Result<Viewer> {
+        let mut request = format!("ws://127.0.0.1:{port}/{CODE}").into_client_request()?;
+        request.headers_mut().insert("origin", format!("http://127.0.0.1:{port}").parse()?);
+        let config = WebSocketConfig::default().read_buffer_size(1 << 12);
+        let stream = TcpStream::connect(("127.0.0.1", port)).await?;
+        let (mut socket, _) = tokio_tungstenite::client_async_with_config(request, stream, Some(config)).await?;
+        let hello = json!({ "name": "", "token": [number, 0, 0, 0], "size": [size.0, size.1] });
+        socket.send(Message::text(hello.to_string())).await?;
+        let viewer = Viewer { session: None, size, received: Arc::default() };
+        let received = viewer.received.clone();
+        tokio::spawn(async move {
+            while let Some(Ok(message)) = socket.next().await {
+                received.lock().unwrap().push((Instant::now(), message.into_data().to_vec()));
+            }
+        });
+        Ok(viewer)
+    }
+
     /// For each key, the time until this screen showed its step or a later one.
     fn delays(&self, keys: &[Instant]) -> Result<Vec<Duration>> {
         let mut terminal = vt100::Parser::new(self.size.1.try_into()?, self.size.0.try_into()?, 0);
         let mut delays = Vec::new();
         for (arrival, bytes) in self.received.lock().unwrap().iter() {
-            terminal.process(bytes);
+            terminal.process(&if self.session.is_some() { bytes.clone() } else { for_a_terminal(bytes)? });
             let shown = number_between(&terminal.screen().contents(), "Lesson: step ", " of").unwrap_or(0) as usize;
             delays.extend(keys.iter().take(shown).skip(delays.len()).map(|key| arrival.duration_since(*key)));
         }
@@ -235,4 +283,14 @@ impl Viewer {
         }
         Ok(delays)
     }
+}
+
+/// The text of a page's frame.
+fn for_a_terminal(frame: &[u8]) -> Result<Vec<u8>> {
+    let frame: Vec<Value> = serde_json::from_slice(frame)?;
+    let runs = frame.iter().filter_map(Value::as_array).map(|run| {
+        let [column, row] = [0, 1].map(|place| run[place].as_u64().unwrap_or(0) + 1);
+        format!("\x1b[{row};{column}H{}", String::from_iter(run.iter().filter_map(Value::as_str)))
+    });
+    Ok(String::from_iter(runs).into_bytes())
 }

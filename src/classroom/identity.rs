@@ -32,8 +32,12 @@ impl Code {
     /// For `CODE` or `CODE+NAME`, the viewer's name, which may be empty.
     pub fn admits(&self, user: &str) -> Option<String> {
         let (code, name) = user.split_once('+').unwrap_or((user, ""));
-        code.eq_ignore_ascii_case(&self.0).then(|| words::shorten(&words::clean_line(name), MOST_NAME_CHARS))
+        code.eq_ignore_ascii_case(&self.0).then(|| viewer_name(name))
     }
+}
+
+pub fn viewer_name(given: &str) -> String {
+    words::shorten(&words::clean_line(given), MOST_NAME_CHARS)
 }
 
 impl FromStr for Code {

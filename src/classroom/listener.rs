@@ -1,64 +1,91 @@
-//! Accepts connections, within the limits on logins, guesses and viewers.
+//! Accepts connections of either kind, within the limits on logins, guesses and viewers.
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::net::IpAddr;
-use std::sync::{Arc, Weak};
+use std::sync::{Arc, PoisonError, Weak};
 use std::time::Duration;
 
 use itertools::Itertools;
-use russh::keys::PrivateKey;
-use russh::server::{self, Config};
-use russh::{MethodKind, MethodSet};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::runtime::Handle;
 use tokio::sync::{Mutex, Semaphore, oneshot, watch};
 use tokio::time::{sleep, timeout};
 
-use super::login::{Client, Login};
-use super::viewer::Mode;
-use super::{Code, session};
+use super::Code;
+use super::session::{self, Ending, Mode, Transport};
 
 pub const MOST_VIEWERS: usize = 500;
 /// A whole class may be at ssh's question about the host key.
 pub const MOST_LOGINS: usize = 400;
 const LOGIN_TIME: Duration = Duration::from_secs(120);
-const KEEPALIVE: Duration = Duration::from_secs(30);
-const SILENCE: Duration = Duration::from_secs(120);
+/// How long a wrong code holds up the next login from its address.
+const GUESS_TIME: Duration = Duration::from_millis(100);
+/// A viewer that answers nothing for this long has gone.
+pub const SILENCE: Duration = Duration::from_secs(120);
 /// For the client to take its goodbye and hang up.
-const CLOSE_TIME: Duration = Duration::from_secs(1);
+pub const CLOSE_TIME: Duration = Duration::from_secs(1);
 const ACCEPT_RETRY: Duration = Duration::from_millis(100);
 
 pub struct Listener {
-    config: Arc<Config>,
     code: Code,
     mode: Mode,
-    seats: Semaphore,
+    pub(super) seats: Semaphore,
+    queues: std::sync::Mutex<HashMap<IpAddr, Weak<Mutex<()>>>>,
     /// Each viewer holds a receiver until it has had its goodbye.
     is_closing: watch::Sender<bool>,
 }
 
+/// A connection that has not yet given the code.
+pub struct Arrival {
+    pub stream: TcpStream,
+    pub check: CodeCheck,
+    pub deadline: Deadline,
+}
+
+pub struct CodeCheck {
+    code: Code,
+    /// Shared by the logins from one address. A right code waits its turn too: otherwise a guesser
+    /// would take any delay for a no, and hang up.
+    queue: Arc<Mutex<()>>,
+}
+
+/// It ends a login that takes too long, or that must make way for others.
+pub struct Deadline(oneshot::Receiver<()>);
+
+impl CodeCheck {
+    /// As [`Code::admits`], and slow to refuse.
+    pub async fn admits(&self, user: &str) -> Option<String> {
+        let _turn = self.queue.lock().await;
+        let name = self.code.admits(user);
+        if name.is_none() {
+            sleep(GUESS_TIME).await;
+        }
+        name
+    }
+}
+
+impl Deadline {
+    pub async fn limit<T>(self, login: impl Future<Output = Option<T>>) -> Option<T> {
+        tokio::select! {
+            outcome = timeout(LOGIN_TIME, login) => outcome.ok()?,
+            _ = self.0 => None,
+        }
+    }
+}
+
 impl Listener {
-    pub fn new(key: PrivateKey, code: Code, mode: Mode) -> Listener {
-        let mut config = Config::default();
-        config.keys = vec![key];
-        config.methods = MethodSet::from(&[MethodKind::None][..]);
-        config.max_auth_attempts = 2;
-        config.max_channels = 1;
-        // Frames wait unpainted, and not in a queue.
-        config.event_buffer_size = 1;
-        config.window_size = 1 << 16;
-        config.keepalive_interval = Some(KEEPALIVE);
-        config.inactivity_timeout = Some(SILENCE);
-        config.nodelay = true;
-        let seats = Semaphore::new(MOST_VIEWERS);
-        Listener { config: Arc::new(config), code, mode, seats, is_closing: watch::Sender::new(false) }
+    pub fn new(code: Code, mode: Mode) -> Arc<Listener> {
+        let (seats, is_closing) = (Semaphore::new(MOST_VIEWERS), watch::Sender::new(false));
+        Arc::new(Listener { code, mode, seats, queues: Default::default(), is_closing })
     }
 
     /// With too many unfinished logins one goes, so that idle connections cannot keep a class out.
-    pub async fn accept_all(self: Arc<Listener>, socket: TcpListener) {
+    pub async fn accept_all<F>(self: Arc<Listener>, socket: TcpListener, connect: impl Fn(Arc<Listener>, Arrival) -> F)
+    where
+        F: Future<Output: Send> + Send + 'static,
+    {
         let mut logins: Vec<(IpAddr, oneshot::Sender<()>)> = Vec::new();
-        let mut queues: HashMap<IpAddr, Weak<Mutex<()>>> = HashMap::new();
         loop {
             let Ok((stream, peer)) = socket.accept().await else {
                 sleep(ACCEPT_RETRY).await;
@@ -70,42 +97,29 @@ impl Listener {
             }
             let (place, eviction) = oneshot::channel();
             logins.push((peer.ip(), place));
-            queues.retain(|_, queue| queue.strong_count() > 0);
-            let queue = queues.get(&peer.ip()).and_then(Weak::upgrade).unwrap_or_default();
-            queues.insert(peer.ip(), Arc::downgrade(&queue));
-            tokio::spawn(self.clone().connect(stream, queue, eviction));
+            _ = stream.set_nodelay(true);
+            let arrival = Arrival { stream, check: self.check_for(peer.ip()), deadline: Deadline(eviction) };
+            tokio::spawn(connect(self.clone(), arrival));
         }
     }
 
-    async fn connect(self: Arc<Listener>, stream: TcpStream, queue: Arc<Mutex<()>>, eviction: oneshot::Receiver<()>) {
-        _ = stream.set_nodelay(true);
-        let (login, client) = Login::new(self.code.clone(), queue);
-        let mut connection = Box::pin(async {
-            if let Ok((_, connection)) = server::start_stream(self.config.clone(), stream, login).await {
-                _ = connection.await;
-            }
-        });
-        let Ok(Ok(client)) = (tokio::select! {
-            client = timeout(LOGIN_TIME, client) => client,
-            _ = eviction => return,
-            () = &mut connection => return,
-        }) else {
-            return;
-        };
-        let is_closing = self.is_closing.subscribe();
-        let session = tokio::spawn(self.clone().seat(client));
-        // The end of the connection ends the session, which then tidies up by itself.
-        tokio::select! {
-            _ = session => drop(timeout(CLOSE_TIME, connection).await),
-            () = &mut connection => {}
-        }
-        drop(is_closing);
+    fn check_for(&self, address: IpAddr) -> CodeCheck {
+        let mut queues = self.queues.lock().unwrap_or_else(PoisonError::into_inner);
+        queues.retain(|_, queue| queue.strong_count() > 0);
+        let queue = queues.get(&address).and_then(Weak::upgrade).unwrap_or_default();
+        queues.insert(address, Arc::downgrade(&queue));
+        CodeCheck { code: self.code.clone(), queue }
     }
 
-    async fn seat(self: Arc<Listener>, client: Client) {
+    /// While it is held, shutting down waits a moment.
+    pub fn closing(&self) -> watch::Receiver<bool> {
+        self.is_closing.subscribe()
+    }
+
+    pub async fn seat(self: Arc<Listener>, mut client: impl Transport) {
         match self.seats.try_acquire() {
-            Ok(_seat) => session::run(client, &self.mode, self.is_closing.subscribe()).await,
-            Err(_) => session::refuse(client, &format!("The class is full: it has {MOST_VIEWERS} seats.")).await,
+            Ok(_seat) => session::run(client, &self.mode, self.closing()).await,
+            Err(_) => client.close(Ending::Full(MOST_VIEWERS)).await,
         }
     }
 
@@ -127,34 +141,33 @@ fn next_to_evict(logins: impl Iterator<Item = IpAddr> + Clone) -> Option<usize> 
 
 #[cfg(test)]
 mod tests {
-    use std::process::Command;
-
-    use russh::keys::ssh_key::private::Ed25519Keypair;
-    use tokio::runtime::Runtime;
+    use std::pin::pin;
+    use std::task::{Context, Poll, Waker};
 
     use super::*;
     use crate::tui::{Glyphs, Guest};
 
+    fn host(number: u8) -> IpAddr {
+        IpAddr::from([127, 0, 0, number])
+    }
+
     #[test]
     fn the_address_with_the_most_logins_makes_way() {
-        let evicted = |hosts: &[u8]| next_to_evict(hosts.iter().map(|&host| IpAddr::from([127, 0, 0, host])));
+        let evicted = |hosts: &[u8]| next_to_evict(hosts.iter().copied().map(host));
         assert_eq!(evicted(&[1, 2, 3, 2, 1, 2]), Some(1));
         assert_eq!(evicted(&[3, 2, 1]), Some(0));
     }
 
-    #[cfg(unix)]
-    #[test]
-    fn with_no_seat_left_a_viewer_is_told_that_the_class_is_full() {
-        let (runtime, key) = (Runtime::new().unwrap(), Ed25519Keypair::from_seed(&[7; 32]).into());
-        let listener =
-            Listener::new(key, "tiger".parse().unwrap(), Mode::SelfStudy(None, Glyphs::Unicode, Guest::pool()));
-        listener.seats.try_acquire_many(MOST_VIEWERS as u32).unwrap().forget();
-        let socket = runtime.block_on(TcpListener::bind("127.0.0.1:0")).unwrap();
-        let port = format!("-p{}", socket.local_addr().unwrap().port());
-        runtime.spawn(Arc::new(listener).accept_all(socket));
-        let settings = ["-F/dev/null", "-oUserKnownHostsFile=/dev/null", "-oStrictHostKeyChecking=accept-new"];
-        let ended = Command::new("ssh").args(settings).args(["-tt", &port, "tiger@127.0.0.1"]).output().unwrap();
-        assert_eq!(String::from_utf8_lossy(&ended.stdout).trim(), "The class is full: it has 500 seats.");
-        assert_eq!(ended.status.code(), Some(1));
+    /// No timer fires before the first `await`, however slow the machine.
+    #[tokio::test]
+    async fn a_wrong_code_holds_up_the_next_login_from_its_address_and_no_other() {
+        let listener = Listener::new("tiger".parse().unwrap(), Mode::SelfStudy(None, Glyphs::Unicode, Guest::pool()));
+        let context = &mut Context::from_waker(Waker::noop());
+        let [guesser, neighbour, stranger] = [1, 1, 2].map(|number| listener.check_for(host(number)));
+        let (mut guess, mut next) = (pin!(guesser.admits("lion")), pin!(neighbour.admits("tiger")));
+        assert!(guess.as_mut().poll(context).is_pending());
+        assert!(next.as_mut().poll(context).is_pending());
+        assert!(matches!(pin!(stranger.admits("tiger")).poll(context), Poll::Ready(Some(_))));
+        assert!(guess.await.is_none() && next.await.is_some());
     }
 }

@@ -1,16 +1,10 @@
-//! The screen over SSH. It carries keys and frames, and knows nothing of what they mean.
+//! The screen over SSH and in a browser. It carries keys and frames, and knows nothing of what they mean.
 
-mod display;
 mod identity;
-mod keyboard;
-mod lecture_viewer;
 mod listener;
-mod login;
-mod private_copy;
 mod session;
-mod shared_room;
-mod throttle;
-mod viewer;
+mod ssh;
+mod web;
 
 use std::io::{self, Write};
 use std::net::SocketAddr;
@@ -26,14 +20,18 @@ use crate::lesson::Lesson;
 use crate::model::words::Mistake;
 use crate::tui::{Console, Glyphs, Guest, Room};
 use listener::{Listener, MOST_LOGINS, MOST_VIEWERS};
-use shared_room::{PresenterScreen, SharedRoom};
-use viewer::Mode;
+use session::{Mode, PresenterScreen, SharedRoom};
 
 /// A server that has its key and its port, and accepts no connection yet.
 pub struct Server {
     runtime: Runtime,
-    socket: TcpListener,
     key: PrivateKey,
+    pub ssh: Port,
+    pub web: Option<Port>,
+}
+
+pub struct Port {
+    socket: TcpListener,
     pub address: SocketAddr,
 }
 
@@ -44,17 +42,19 @@ struct RunningServer {
 }
 
 impl Server {
-    pub fn bind(address: SocketAddr) -> Result<Server, Mistake> {
+    pub fn bind(ssh: SocketAddr, web: Option<SocketAddr>) -> Result<Server, Mistake> {
         let key = identity::host_key()?;
-        let bind = || {
-            let runtime = runtime::Builder::new_multi_thread().thread_name("viewer").enable_all().build()?;
-            let socket = runtime.block_on(async { listen(address) })?;
-            Ok(Server { address: socket.local_addr()?, runtime, socket, key })
+        let runtime = runtime::Builder::new_multi_thread().thread_name("viewer").enable_all().build();
+        let runtime =
+            runtime.map_err(|error| Mistake::new(format!("cannot start the server: {error}"), "try again"))?;
+        let bind = |address, flag| {
+            runtime.block_on(async { listen(address) }).map_err(|error| {
+                let remedy = format!("give {flag} an address of this machine, and a free port above 1023");
+                Mistake::new(format!("cannot listen on {address}: {error}"), remedy)
+            })
         };
-        bind().map_err(|error: io::Error| {
-            let remedy = "give --listen an address of this machine, and a free port above 1023";
-            Mistake::new(format!("cannot listen on {address}: {error}"), remedy)
-        })
+        let (ssh, web) = (bind(ssh, "--listen")?, web.map(|address| bind(address, "--web")).transpose()?);
+        Ok(Server { runtime, key, ssh, web })
     }
 
     /// As ssh shows it on a first connection.
@@ -94,18 +94,19 @@ impl Server {
         allow_many_sockets();
         // The server's own NO_COLOR says nothing about viewers' terminals.
         crossterm::style::force_color_output(true);
-        let listener = Arc::new(Listener::new(self.key, code, mode));
-        self.runtime.spawn(listener.clone().accept_all(self.socket));
+        let listener = Listener::new(code, mode);
+        self.runtime.spawn(ssh::accept_all(listener.clone(), self.ssh.socket, self.key));
+        self.web.map(|port| self.runtime.spawn(web::accept_all(listener.clone(), port.socket)));
         RunningServer { runtime: self.runtime, listener }
     }
 }
 
 /// The backlog has room for a class that joins all at once.
-fn listen(address: SocketAddr) -> io::Result<TcpListener> {
+fn listen(address: SocketAddr) -> io::Result<Port> {
     let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
     socket.set_reuseaddr(cfg!(unix))?;
     socket.bind(address)?;
-    socket.listen(MOST_VIEWERS as u32)
+    Ok(Port { address: socket.local_addr()?, socket: socket.listen(MOST_VIEWERS as u32)? })
 }
 
 /// Some systems start a process with room for only 256 open files.
@@ -113,7 +114,7 @@ fn listen(address: SocketAddr) -> io::Result<TcpListener> {
 fn allow_many_sockets() {
     use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
     let limit = getrlimit(Resource::Nofile);
-    let wanted = (2 * (MOST_VIEWERS + MOST_LOGINS) as u64).min(limit.maximum.unwrap_or(u64::MAX));
+    let wanted = (2 * (MOST_VIEWERS + 2 * MOST_LOGINS) as u64).min(limit.maximum.unwrap_or(u64::MAX));
     _ = setrlimit(Resource::Nofile, Rlimit { current: limit.current.map(|current| current.max(wanted)), ..limit });
 }
 

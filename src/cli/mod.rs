@@ -77,7 +77,7 @@ enum Command {
     Check(check::Check),
     /// Mark programs against a lab, or answer files against a lesson
     Grade(grade::Grade),
-    /// Show a live demo to a class, which joins with plain ssh
+    /// Show a live demo to a class, which joins with plain ssh or a browser
     Serve(serve::Serve),
     /// Write a commented starter file
     #[command(subcommand)]

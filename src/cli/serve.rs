@@ -1,7 +1,7 @@
 //! `jeton serve`.
 
 use std::io::{self, Write};
-use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::path::PathBuf;
 
 use clap::{Args, ValueHint};
@@ -13,16 +13,18 @@ use crate::lesson::library::{catalogue, folder};
 use crate::lesson::{Diagnostic, Overrides};
 use crate::model::MAX_PROCESSES;
 use crate::model::words::{self, Mistake};
-use crate::tui::{Disk, Glyphs, Opening, Room};
+use crate::tui::{Disk, Glyphs, Invitation, Opening, Room};
 
-const PORT: u16 = 2222;
+const SSH_PORT: u16 = 2222;
+const WEB_PORT: u16 = 8080;
 const EXAMPLES: &str = "\
 Examples:
   jeton serve ricart-agrawala-race             try it out on this machine
   jeton serve --listen 0.0.0.0                 open it to the room, on port 2222
+  jeton serve --listen 0.0.0.0 --web           and to browsers too, on port 8080
   jeton serve --no-presenter --code algo-2026  the course for self-study, with no terminal
 
-Viewers join with the ssh line that is shown. The host key is kept in $JETON_DATA, or your data folder.";
+Viewers join with the ssh line or the link that is shown. The host key is kept in $JETON_DATA, or your data folder.";
 
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
@@ -36,7 +38,13 @@ pub struct Serve {
     processes: Option<u16>,
     /// An IP address, a port, or both; 0.0.0.0 lets other machines in
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:2222", value_parser = address)]
-    listen: SocketAddr,
+    listen: Address,
+    /// Show the room in a browser too [default: the IP address of --listen, and port 8080]
+    #[arg(long, value_name = "ADDR", value_parser = web_address)]
+    web: Option<Option<Address>>,
+    /// Where browsers reach that, if it is through a proxy, as in https://lab.example.edu/jeton
+    #[arg(long, value_name = "URL", requires = "web", value_parser = url)]
+    web_url: Option<String>,
     /// The join code [default: a random one]
     #[arg(long)]
     code: Option<Code>,
@@ -50,14 +58,34 @@ pub struct Serve {
     program: ProgramArgs,
 }
 
-fn address(text: &str) -> Result<SocketAddr, &'static str> {
+/// As much of one as was given.
+#[derive(Clone, Copy, Default)]
+struct Address {
+    ip: Option<IpAddr>,
+    port: Option<u16>,
+}
+
+impl Address {
+    fn or(self, ip: IpAddr, port: u16) -> SocketAddr {
+        (self.ip.unwrap_or(ip), self.port.unwrap_or(port)).into()
+    }
+}
+
+fn address(text: &str) -> Result<Address, &'static str> {
     let text = text.trim().to_lowercase().replace("localhost", "127.0.0.1");
-    let ip_alone = |_| text.parse().map(|ip: IpAddr| (ip, PORT).into());
-    let port_alone = |_| text.parse().map(|port: u16| (Ipv4Addr::LOCALHOST, port).into());
-    text.parse()
-        .or_else(ip_alone)
-        .or_else(port_alone)
-        .map_err(|_| "write it as 0.0.0.0:2222, [::]:2222, 0.0.0.0 or 2222")
+    let both = text.parse::<SocketAddr>().ok();
+    let (ip, port) = both.map_or((text.parse().ok(), text.parse().ok()), |both| (Some(both.ip()), Some(both.port())));
+    let is_given = ip.is_some() || port.is_some();
+    is_given.then_some(Address { ip, port }).ok_or("write it as 0.0.0.0:2222, [::]:2222, 0.0.0.0 or 2222")
+}
+
+fn web_address(text: &str) -> Result<Address, &'static str> {
+    address(text).map_err(|_| "write it as 0.0.0.0:8080, 0.0.0.0 or 8080; a lesson's name goes before --web")
+}
+
+fn url(text: &str) -> Result<String, &'static str> {
+    let url = host(text).ok().filter(|url| url.starts_with("https://") || url.starts_with("http://"));
+    url.map(|url| url.trim_end_matches('/').to_string()).ok_or("write it as https://lab.example.edu/jeton")
 }
 
 fn host(text: &str) -> Result<String, &'static str> {
@@ -74,19 +102,53 @@ impl Serve {
             return Err(Mistake::new("the presenter's screen needs a terminal, and there is none here", remedy).into());
         }
         let code = self.code.clone().map_or_else(Code::random, Ok)?;
-        let server = Server::bind(self.listen)?;
-        let (line, advice, key) =
-            (self.join_line(&code, server.address), advice(&code, server.address), server.fingerprint());
+        let ssh = self.listen.or(Ipv4Addr::LOCALHOST.into(), SSH_PORT);
+        let server = Server::bind(ssh, self.web.map(|web| web.unwrap_or_default().or(ssh.ip(), WEB_PORT)))?;
+        let (line, link) = (self.join_line(&code, server.ssh.address), self.link(&code, &server));
+        let (advice, key) = (self.advice(&code, &server), server.fingerprint());
         let outcome = if self.no_presenter {
             let lesson = if let Opening::Lesson(lesson) = opening { Some(*lesson) } else { None };
-            let announce = || _ = writeln!(io::stdout(), "Join with: {line}\nHost key: {key}\n{advice}");
+            let link = link
+                .map(|link| {
+                    format!(
+                        "In a browser: {link}
+"
+                    )
+                })
+                .unwrap_or_default();
+            let announce = || {
+                _ = writeln!(
+                    io::stdout(),
+                    "Join with: {line}
+Host key: {key}
+{link}{advice}"
+                )
+            };
             server.self_study(code, lesson, glyphs, announce)
         } else {
-            let invitation = format!(
-                "\n    {line}\n\nTo be known by your name, write {code}+NAME in place of {code}.\n\
-                 The first time, ssh asks whether to trust this host key:\n{key}\n\n{advice}"
+            let ways = link
+                .as_ref()
+                .map(|link| {
+                    format!(
+                        "In a browser:
+    {link}
+In a terminal:"
+                    )
+                })
+                .unwrap_or_default();
+            let text = format!(
+                "{ways}
+    {line}
+
+To be known by your name, write {code}+NAME in place of {code}.
+\
+                 The first time, ssh asks whether to trust this host key:
+{key}
+
+{advice}"
             );
-            server.lecture(code, Room::new(opening, disk, glyphs, line, invitation))
+            let invitation = Invitation { line: link.clone().unwrap_or(line), text, link };
+            server.lecture(code, Room::new(opening, disk, glyphs, invitation))
         };
         outcome.map_err(|error| Mistake::new(format!("the classroom failed: {error}"), "start it again"))?;
         Ok(Status::Fine)
@@ -112,10 +174,43 @@ impl Serve {
         Ok((opening, disk))
     }
 
-    fn join_line(&self, code: &Code, address: SocketAddr) -> String {
+    /// What others should call the machine that listens there.
+    fn host_at(&self, address: SocketAddr) -> String {
         let ip = Some(address.ip()).filter(|ip| !ip.is_unspecified()).or_else(address_on_the_network);
-        let host = self.host.clone().or(ip.map(|ip| ip.to_string()));
-        format!("ssh -p {} {code}@{}", address.port(), host.as_deref().unwrap_or("localhost"))
+        self.host.clone().or(ip.map(|ip| ip.to_string())).unwrap_or("localhost".to_string())
+    }
+
+    fn join_line(&self, code: &Code, address: SocketAddr) -> String {
+        format!("ssh -p {} {code}@{}", address.port(), self.host_at(address))
+    }
+
+    fn link(&self, code: &Code, server: &Server) -> Option<String> {
+        let address = server.web.as_ref()?.address;
+        let host = self.host_at(address);
+        let host = if host.parse::<Ipv6Addr>().is_ok() { format!("[{host}]") } else { host };
+        Some(format!("{}/{code}", self.web_url.clone().unwrap_or(format!("http://{host}:{}", address.port()))))
+    }
+
+    fn advice(&self, code: &Code, server: &Server) -> String {
+        let ports = [&server.ssh].into_iter().chain(&server.web).map(|port| port.address);
+        let open = Vec::from_iter(ports.filter(|address| !address.ip().is_loopback()).map(|address| address.port()));
+        let (ip, port) = (server.ssh.address.ip(), server.ssh.address.port());
+        match open[..] {
+            [] if self.web_url.is_some() => "Others can join only through the proxy.".to_string(),
+            [] if server.web.is_some() => {
+                "Only this machine can join. To let a room in, add --listen 0.0.0.0".to_string()
+            }
+            [] => format!(
+                "Only this machine can join. To let a room in, add --listen 0.0.0.0:{port}
+\
+                 Those with an account here can use it as a jump host:
+    ssh -J USER@HOST -p {port} {code}@{ip}"
+            ),
+            _ => format!(
+                "If viewers cannot connect, let TCP port {} through this machine's firewall.",
+                words::list(open)
+            ),
+        }
     }
 }
 
@@ -123,15 +218,4 @@ fn address_on_the_network() -> Option<IpAddr> {
     let interfaces = if_addrs::get_if_addrs().ok()?.into_iter();
     let usable = interfaces.filter(|interface| interface.is_oper_up() && !interface.is_loopback());
     usable.map(|interface| interface.ip()).find(IpAddr::is_ipv4)
-}
-
-fn advice(code: &Code, address: SocketAddr) -> String {
-    let (ip, port) = (address.ip(), address.port());
-    if !ip.is_loopback() {
-        return format!("If viewers cannot connect, let TCP port {port} through this machine's firewall.");
-    }
-    format!(
-        "Only this machine can join. To let a room in, add --listen 0.0.0.0:{port}\n\
-         Those with an account here can use it as a jump host:\n    ssh -J USER@HOST -p {port} {code}@{ip}"
-    )
 }

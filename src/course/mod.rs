@@ -16,7 +16,7 @@ pub use answers::Answers;
 pub use marks::{Assignment, Marks};
 pub use paper::Paper;
 pub use poll::{Bar, Poll, Polls, Voter};
-pub use progress::{Achievement, Bookmark, FOLDER_VARIABLE, Moment, Progress, ProgressFile, data_folder};
+pub use progress::{Achievement, Bookmark, FOLDER_VARIABLE, Found, Moment, Progress, ProgressFile, data_folder};
 pub use quiz::{Item, Quiz};
 pub use summary::Summary;
 pub use typed::Judgement;

@@ -125,7 +125,9 @@ fn read_item(typed: &str, value: &Value, wanted: &Wanted, roster: &Roster) -> Re
         (_, Value::Object(_)) => serde_json::from_str::<Value>(&format!("{{{typed}}}"))
             .map(|read| reading(typed, read == *value))
             .map_err(|_| unreadable(typed, "a table", "write it as in {\"key\": 1}")),
-        _ if !texts.is_empty() && !has_digit(&figure(typed)) => one_of(typed, texts).map(|text| reading(text, false)),
+        _ if !texts.is_empty() && figure(typed).parse::<f64>().is_err() => {
+            one_of(typed, texts).map(|text| reading(text, false))
+        }
         _ if has_digit(&figure(typed)) => Ok(reading(figure(typed).to_lowercase(), false)),
         _ => Err(unreadable(typed, "a value that fits here", "type another, or none")),
     }

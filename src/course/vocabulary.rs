@@ -128,7 +128,8 @@ pub fn means(typed: &str, known: &str) -> bool {
     let is_subject = |word: &String| word.starts_with('p') && Id::parse(word).is_some();
     let subjects = usize::from(said.len() > meant.len() && is_subject(&said[0]));
     let is_alike = |(said, meant): (&String, &String)| {
-        is_form_of(said, meant) || yes_or_no(said).is_some_and(|flag| yes_or_no(meant) == Some(flag))
+        // A value called y is not a yes.
+        is_form_of(said, meant) || meant.len() > 1 && yes_or_no(said).is_some_and(|flag| yes_or_no(meant) == Some(flag))
     };
     !meant.is_empty() && said.len() == subjects + meant.len() && said[subjects..].iter().zip(&meant).all(is_alike)
 }

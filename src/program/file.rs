@@ -55,7 +55,7 @@ impl Runner {
     /// A program that a lesson in `folder` names. It runs from a copy, so that it can read nothing else there.
     pub fn named(folder: &Path, path: &Path) -> Result<Runner, Mistake> {
         let (modified, limits) = (modified(path), Limits::default());
-        let real = |path: &Path| path.canonicalize().map_err(|error| languages::unreadable(path, &error));
+        let real = |path: &Path| dunce::canonicalize(path).map_err(|error| languages::unreadable(path, &error));
         let folder = &Path::new(".").join(folder);
         if !real(path)?.starts_with(real(folder)?) {
             return Err(Sources::outside());

@@ -14,11 +14,12 @@ mod selection;
 mod terminal;
 mod view;
 
-pub use app::{App, Follower, Guest, Opening, Reaction, Request, Room, Viewport};
-pub use canvas::{FrameInfo, Glyphs, Theme};
+pub use app::{App, Follower, Guest, Opening, Reaction, Request, Room, Ticket, Trail, Viewport};
+pub use canvas::{Controls, FrameInfo, Glyphs, Theme};
 pub use files::Disk;
 pub use input::keys::GROUPS as KEY_GROUPS;
 pub use input::{Event, Key, KeyCode, Modifier, Mouse, Role};
+pub use overlays::Invitation;
 pub use panes::network;
 pub use player::search::Permits;
 #[cfg(feature = "native")]

@@ -44,8 +44,11 @@ fn is_forged(message: &Message, from: Pid) -> bool {
     }
 }
 
+/// Its view, whether it is changing views, and the length of its log.
+type Progress = (u64, bool, usize);
+
 /// Each timer that is to run, with how far the replica has got. It starts afresh when that changes.
-fn timers(config: &Config, state: &State, node: &Node<Message>) -> [(Timer, Option<(u64, bool, usize)>); 2] {
+fn timers(config: &Config, state: &State, node: &Node<Message>) -> [(Timer, Option<Progress>); 2] {
     let progress = (state.view, state.is_changing, state.log.len());
     [
         (RESEND, resending::is_needed(state, node).then_some(progress)),

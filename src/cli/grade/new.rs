@@ -77,7 +77,7 @@ impl New {
 }
 
 fn read_binary(given: Option<PathBuf>) -> Result<Vec<u8>, Mistake> {
-    let remedy = "give --binary a jeton that was built for x86-64 Linux";
+    let remedy = "give --binary the jeton from a release's archive for x86-64 Linux";
     if given.is_none() && !cfg!(all(target_os = "linux", target_arch = "x86_64")) {
         return Err(Mistake::new("Gradescope cannot run this jeton", remedy));
     }

@@ -27,10 +27,26 @@ pub struct ProgressFile {
     folder: PathBuf,
 }
 
-enum Found {
+/// What stored progress turns out to be.
+pub enum Found {
     Valid(Progress),
     Damaged,
     Newer,
+}
+
+impl Progress {
+    pub fn read(text: &str) -> Found {
+        let table = text.parse::<toml::Table>().unwrap_or_default();
+        match (table.get("format").and_then(toml::Value::as_integer), table.try_into()) {
+            (Some(format), _) if format > FORMAT => Found::Newer,
+            (Some(FORMAT), Ok(saved)) => Found::Valid(saved),
+            _ => Found::Damaged,
+        }
+    }
+
+    pub fn to_text(&self) -> Result<String, toml::ser::Error> {
+        Ok(format!("format = {FORMAT}\n\n{}", toml::to_string(self)?))
+    }
 }
 
 impl ProgressFile {
@@ -78,25 +94,21 @@ impl ProgressFile {
                 )));
             }
         };
-        let text = format!("format = {FORMAT}\n\n{}", toml::to_string(progress).map_err(io::Error::other)?);
+        let text = progress.to_text().map_err(io::Error::other)?;
         save::write(&self.path(), &text, IfExists::Replace).map(|()| remark)
     }
 
     fn read_into(&self, progress: &mut Progress) -> io::Result<Found> {
-        let table = match fs::read_to_string(self.path()) {
-            Ok(text) => text.parse::<toml::Table>().unwrap_or_default(),
+        let found = match fs::read_to_string(self.path()) {
+            Ok(text) => Progress::read(&text),
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Found::Valid(Progress::default())),
             Err(error) if error.kind() == ErrorKind::InvalidData => return Ok(Found::Damaged),
             Err(error) => return Err(error),
         };
-        Ok(match (table.get("format").and_then(toml::Value::as_integer), table.try_into::<Progress>()) {
-            (Some(format), _) if format > FORMAT => Found::Newer,
-            (Some(FORMAT), Ok(saved)) => {
-                progress.absorb(&saved);
-                Found::Valid(saved)
-            }
-            _ => Found::Damaged,
-        })
+        if let Found::Valid(saved) = &found {
+            progress.absorb(saved);
+        }
+        Ok(found)
     }
 
     /// The lock has a file of its own, because the other is replaced at each write.

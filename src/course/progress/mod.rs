@@ -8,7 +8,7 @@ use std::time::{Duration, SystemTime};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-pub use file::{FOLDER_VARIABLE, ProgressFile, data_folder};
+pub use file::{FOLDER_VARIABLE, Found, ProgressFile, data_folder};
 
 const HOUR: Duration = Duration::from_secs(3600);
 /// The days before a missed question comes back, after each right answer in a row. After one more it is known.
@@ -129,7 +129,7 @@ impl Progress {
     }
 
     /// Takes whatever another copy has that is better or later.
-    fn absorb(&mut self, other: &Progress) {
+    pub fn absorb(&mut self, other: &Progress) {
         keep_greater(&mut self.finished, &other.finished);
         keep_greater(&mut self.bookmarks, &other.bookmarks);
         other

@@ -89,7 +89,7 @@ fn centres(story: &Story, card: Point) -> (Vec<Point>, Point) {
         Positions::Oval { hub, .. } => {
             let on_rim = count - hub.iter().count();
             let radius = (0.5 / (PI / on_rim as f64).sin()).max(if hub.is_some() { 1.0 } else { 0.0 });
-            let turn = if on_rim % 2 == 0 { -0.5 } else { 0.0 };
+            let turn = if on_rim.is_multiple_of(2) { -0.5 } else { 0.0 };
             let at = |place: usize| {
                 Point::default().moved(TAU * (place as f64 + turn) / on_rim as f64 - PI / 2.0, radius, 0.0)
             };

@@ -57,7 +57,12 @@ pub fn command(assessment: &Assessment, mark: &Mark) -> Option<String> {
 pub fn quoted(path: &Path) -> String {
     let text = words::clean_line(&path.display().to_string());
     let is_plain = text.chars().all(|c| c.is_alphanumeric() || "-_./".contains(c) || std::path::is_separator(c));
-    if is_plain { text } else { format!("'{}'", text.replace('\'', r"'\''")) }
+    match is_plain {
+        true => text,
+        // `cmd` knows no single quotes, and no name on Windows has a double one.
+        false if cfg!(windows) => format!("\"{text}\""),
+        false => format!("'{}'", text.replace('\'', r"'\''")),
+    }
 }
 
 /// How the class did, which tests it failed most, and which zeros deserve a look.

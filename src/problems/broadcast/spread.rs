@@ -7,7 +7,7 @@ use crate::model::*;
 /// It follows the value that was the last to be first delivered. A round is one tick.
 pub fn figure(scene: &Scene) -> Figure {
     let deliveries = scene.outcomes.iter().filter_map(|one| Some((&one.output()?.value, one.process, one.time)));
-    let Some((rumour, _, start)) = deliveries.clone().unique_by(|(value, ..)| *value).last() else {
+    let Some((rumour, _, start)) = deliveries.clone().unique_by(|(value, ..)| *value).collect_vec().pop() else {
         let caption = Some(("Nothing has been broadcast yet.".into(), Tone::Faint));
         return Figure { title: "Spread".into(), body: FigureBody::Bars(Vec::new()), caption };
     };

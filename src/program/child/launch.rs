@@ -44,8 +44,13 @@ impl Launch {
         if let Some(scratch) = scratch {
             command.current_dir(scratch).env_clear().env("HOME", scratch).env("TMPDIR", scratch);
             command.env("PATH", "/usr/local/bin:/usr/bin:/bin").env("LANG", "C.UTF-8");
-            // Nothing starts on Windows without it.
-            command.envs(env::var_os("SYSTEMROOT").map(|root| ("SYSTEMROOT", root)));
+            if cfg!(windows) {
+                // Nothing starts without the first. The Store's Python is installed under the second.
+                command.envs(
+                    ["SYSTEMROOT", "LOCALAPPDATA"].into_iter().filter_map(|name| Some((name, env::var_os(name)?))),
+                );
+                command.env("TEMP", scratch).env("TMP", scratch);
+            }
         }
         command.args(&self.arguments).envs(self.environment.iter().copied());
         // Java announces these on standard error.

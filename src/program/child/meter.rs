@@ -20,11 +20,11 @@ pub struct Meter {
 }
 
 #[derive(Default)]
-struct Sample {
-    cpu: Duration,
-    memory_bytes: usize,
+pub struct Sample {
+    pub cpu: Duration,
+    pub memory_bytes: usize,
     /// Running, or waiting for a processor or a disk.
-    is_awake: bool,
+    pub is_awake: bool,
 }
 
 impl Meter {
@@ -34,8 +34,7 @@ impl Meter {
     }
 
     /// To be called once a tick. Where nothing can be measured, all time counts as sleep.
-    pub fn check(&mut self, group: u32, limits: &Limits) -> Result<(), Mistake> {
-        let sample = sample(group);
+    pub fn check(&mut self, sample: Sample, limits: &Limits) -> Result<(), Mistake> {
         let spent = sample.cpu.saturating_sub(self.before.replace(sample.cpu).unwrap_or(sample.cpu));
         self.computed += spent;
         if !sample.is_awake {
@@ -53,13 +52,13 @@ impl Meter {
     }
 }
 
-#[cfg(not(target_os = "linux"))]
-fn sample(_group: u32) -> Sample {
+#[cfg(all(unix, not(target_os = "linux")))]
+pub fn sample(_group: u32) -> Sample {
     Sample::default()
 }
 
 #[cfg(target_os = "linux")]
-fn sample(group: u32) -> Sample {
+pub fn sample(group: u32) -> Sample {
     use std::path::{Path, PathBuf};
 
     use rustix::param::{clock_ticks_per_second, page_size};

@@ -2,13 +2,15 @@
 
 #[cfg(target_os = "linux")]
 mod affinity;
+#[cfg(windows)]
+mod job;
 mod launch;
 mod meter;
-#[cfg(not(unix))]
-mod portable;
 pub mod purity;
 #[cfg(unix)]
 mod unix;
+#[cfg(windows)]
+mod windows;
 
 use std::io;
 use std::path::Path;
@@ -21,10 +23,10 @@ use super::sandbox::PrivateFolder;
 use crate::model::words::Mistake;
 pub use launch::Launch;
 use meter::{Meter, TICK};
-#[cfg(not(unix))]
-use portable::Process;
 #[cfg(unix)]
 use unix::Process;
+#[cfg(windows)]
+use windows::Process;
 
 const BUSY_ATTEMPTS: usize = 100;
 /// Of what it prints for one request, this much of the start and of the end is kept.
@@ -119,7 +121,7 @@ impl Child {
             }
             if looked.elapsed() >= TICK {
                 looked = Instant::now();
-                meter.check(self.process.group(), &self.limits)?;
+                meter.check(self.process.sample(), &self.limits)?;
             }
         }
     }
@@ -146,7 +148,7 @@ impl Child {
             }
             if is_due {
                 looked = Instant::now();
-                meter.check(self.process.group(), &self.limits)?;
+                meter.check(self.process.sample(), &self.limits)?;
             }
             self.process.transfer(&mut unsent, &mut self.received, TICK);
         }

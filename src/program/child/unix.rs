@@ -11,6 +11,7 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::fs::{OFlags, fcntl_setfl};
 use rustix::process::{Resource, Rlimit, setrlimit};
 
+use super::meter::{self, Sample};
 use super::{Launch, Received};
 use crate::program::sandbox::account;
 use crate::program::sandbox::cleanup::CleanupShell;
@@ -52,8 +53,8 @@ impl Process {
         Ok(process)
     }
 
-    pub fn group(&self) -> u32 {
-        self.cleanup.group()
+    pub fn sample(&self) -> Sample {
+        meter::sample(self.cleanup.group())
     }
 
     pub fn status(&mut self) -> Option<ExitStatus> {

@@ -15,11 +15,12 @@ const MOST_BYTES: usize = 2 << 20;
 
 /// Only the files that the confinement lets it read. `None` if it cannot be read, or is too large.
 pub fn sources(path: &Path, confinement: &Confinement) -> Option<Sources> {
-    let file = path.canonicalize().ok().filter(|file| file.is_file())?;
-    let within = if let Confinement::ToFolder(folder) = confinement { Some(folder.canonicalize().ok()?) } else { None };
+    let file = dunce::canonicalize(path).ok().filter(|file| file.is_file())?;
+    let within =
+        if let Confinement::ToFolder(folder) = confinement { Some(dunce::canonicalize(folder).ok()?) } else { None };
     let may_read = |other: &Path| {
         let is_within = |real: PathBuf| real.is_file() && within.as_ref().is_none_or(|folder| real.starts_with(folder));
-        *confinement != Confinement::ToFile && other.canonicalize().is_ok_and(is_within)
+        *confinement != Confinement::ToFile && dunce::canonicalize(other).is_ok_and(is_within)
     };
     let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
     let (root, files) = match extension.to_str() {

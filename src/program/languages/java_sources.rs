@@ -34,7 +34,7 @@ struct Outline {
 
 /// The folder where the program's packages start, and the files in it that the program is made of, itself first.
 pub fn java_files_of(file: &Path) -> Option<(PathBuf, Vec<PathBuf>)> {
-    let file = file.canonicalize().ok()?;
+    let file = dunce::canonicalize(file).ok()?;
     let (outline, main) = read(&file)?;
     let root = root(file.parent()?, &outline.package);
     Some((root.to_owned(), gather(&file, main, Some(root)).into_iter().map(|(file, _)| file).collect()))
@@ -80,7 +80,7 @@ fn folders(root: &Path, name: &str) -> impl Iterator<Item = PathBuf> {
 fn java_files(folder: &Path, within_folder: Option<&Path>) -> Vec<PathBuf> {
     let paths = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
     let java = paths.filter(|path| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("java")));
-    let files = java.filter_map(|path| path.canonicalize().ok()).filter(|path| path.is_file());
+    let files = java.filter_map(|path| dunce::canonicalize(path).ok()).filter(|path| path.is_file());
     // Shortest first, so that `Stamp.java` comes before `Stamp (old).java`.
     let within = files.filter(|path| within_folder.is_none_or(|within_folder| path.starts_with(within_folder)));
     within.sorted_by_key(|path| (path.as_os_str().len(), path.clone())).collect()

@@ -20,13 +20,15 @@ pub(super) use files::{unprepared, unreadable};
 pub use java_sources::java_files_of;
 
 pub(super) fn prepare(path: &Path, limits: Limits, confinement: &Confinement) -> Result<Launch, NotReady> {
-    let file = path.canonicalize().and_then(regular).map_err(|error| NotReady::Missing(unreadable(path, &error)))?;
+    let file =
+        dunce::canonicalize(path).and_then(regular).map_err(|error| NotReady::Missing(unreadable(path, &error)))?;
     let own_folder = match confinement {
         Confinement::Off => file.parent(),
         Confinement::ToFile => None,
         Confinement::ToFolder(folder) => Some(folder.as_path()),
     };
-    let (own_folder, is_confined) = (own_folder.map(Path::canonicalize).transpose()?, *confinement != Confinement::Off);
+    let (own_folder, is_confined) =
+        (own_folder.map(dunce::canonicalize).transpose()?, *confinement != Confinement::Off);
     let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
     let mut launch = Launch::new(name, file.clone(), limits, is_confined)?;
     launch.readable.extend(own_folder.clone());

@@ -10,7 +10,8 @@ use crate::model::words::Mistake;
 use crate::program::child::Launch;
 
 /// Asked once, because `python3` is often a slow script that chooses the real one.
-static PYTHON: LazyLock<Option<Python>> = LazyLock::new(|| ["python3", "python"].into_iter().find_map(Python::called));
+static PYTHON: LazyLock<Option<Python>> =
+    LazyLock::new(|| ["python3", "python", "py"].into_iter().find_map(Python::called));
 
 const WHEREABOUTS: &str =
     "import sys; assert sys.version_info >= (3, 9); print(sys.executable, sys.base_prefix, sep='\\n')";
@@ -25,14 +26,20 @@ impl Python {
         let output =
             Command::new(name).args(["-IS", "-Xutf8", "-c", WHEREABOUTS]).stdin(Stdio::null()).output().ok()?;
         let mut lines = str::from_utf8(&output.stdout).ok()?.lines().map(PathBuf::from);
-        Some(Python { executable: lines.next()?.canonicalize().ok()?, prefix: lines.next()? })
+        let (executable, prefix) = (lines.next()?, lines.next()?);
+        // The Microsoft Store's is an alias, which can be run but not resolved.
+        Some(Python { executable: dunce::canonicalize(&executable).unwrap_or(executable), prefix })
     }
 }
 
 /// `imports` is the folder from which it may import modules of its own.
 pub fn prepare(launch: &mut Launch, source: &[u8], imports: Option<&Path>) -> Result<(), NotReady> {
-    let missing =
-        || Mistake::new("python3 is missing, or older than 3.9", "install Python, and put `python3` on the PATH");
+    let missing = || {
+        Mistake::new(
+            "python3 is missing, or older than 3.9",
+            "install Python, and put `python3`, `python` or `py` on the PATH",
+        )
+    };
     let python = PYTHON.as_ref().ok_or_else(|| NotReady::Missing(missing()))?;
     let folder = launch.folder.path();
     unpack("python", folder)?;

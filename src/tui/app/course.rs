@@ -42,7 +42,7 @@ impl App {
     }
 
     /// A lesson opens where it was left, except in front of a class.
-    fn resume(&mut self, lesson: Lesson) {
+    pub(super) fn resume(&mut self, lesson: Lesson) {
         let bookmark =
             self.progress.bookmark(&catalogue::progress_key(&lesson)).filter(|_| self.role != Role::Presenter);
         self.notice = bookmark.map(|_| "This is where you left it. Home goes to its start.".to_string());

@@ -40,25 +40,28 @@ impl App {
     }
 
     pub(super) fn draw_hints(&self, row: Rect, surface: &mut Surface) {
-        if let Some(notice) = self.notice.clone().or_else(|| self.search_status()) {
-            return bars::notice(&notice, row, surface);
-        }
         let next_title = self.next_title();
         let mut hints = self.hints(next_title.as_deref(), surface.frame_info.most_scroll > 0);
         let intent = |label: &str| label.parse().ok().and_then(|letter| keys::intent(KeyCode::Char(letter)));
         hints.retain(|(label, _)| intent(label).is_none_or(|intent| self.role.allows(intent)));
-        bars::hints(&hints, row, surface);
+        surface.frame_info.controls.offer_keys(&hints);
+        match self.notice.clone().or_else(|| self.search_status()) {
+            Some(notice) => bars::notice(&notice, row, surface),
+            None => bars::hints(&hints, row, surface),
+        }
     }
 
     pub(super) fn draw_overlay(&self, screen: Rect, surface: &mut Surface) {
         if self.overlay.is_some() {
             surface.frame_info.cursor = None;
+            surface.frame_info.controls.withdraw_choices();
         }
         let width = page_width(screen);
         let (title, lines, scroll) = match &self.overlay {
             None => return,
             Some(Overlay::Menu(menu)) => return menu.draw(screen, surface),
             Some(Overlay::Prompt(prompt)) => return prompt.draw(screen, surface),
+            Some(Overlay::Invitation(invitation)) => return invitation.draw(screen, surface),
             Some(Overlay::Help { scroll }) => {
                 ("Keys", help::lines(width, self.role, |intent| self.allows(intent), surface.theme), scroll)
             }

@@ -4,10 +4,13 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use ratatui::buffer::Buffer;
+use serde::{Deserialize, Serialize};
 
 use super::{App, Opening, Reaction};
 use crate::check::{Limit, Method};
+use crate::course::{Found, Progress};
 use crate::engine::Pool;
+use crate::lesson::library::catalogue;
 use crate::lesson::{Lesson, Overrides, Source};
 use crate::model::words::Mistake;
 use crate::tui::canvas::{FrameInfo, Glyphs, Theme};
@@ -32,6 +35,17 @@ pub struct Guest {
     pool: Option<Arc<Pool>>,
     /// The panic that has ended its run, if one has.
     pub(super) failure: Option<Mistake>,
+    /// What its client has stored, once it has said so and if this release can write it.
+    stored: Option<(Progress, Option<String>)>,
+}
+
+/// What a browser keeps for a student.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Trail {
+    /// As a progress file has it.
+    progress: String,
+    /// The id of the lesson on screen.
+    lesson: Option<String>,
 }
 
 /// Where an app stood: its lesson and its actions. Noting that is quick, and replaying it may not be.
@@ -81,7 +95,12 @@ impl Guest {
 
     fn at_catalogue(glyphs: Glyphs, pool: Option<Arc<Pool>>) -> Guest {
         let app = App::new(Opening::Course, None, Theme::coloured(glyphs));
-        Guest { app: App { search_method: SEARCH, search_permits: Some(&SEARCHES), ..app }, pool, failure: None }
+        Guest {
+            app: App { search_method: SEARCH, search_permits: Some(&SEARCHES), ..app },
+            pool,
+            failure: None,
+            stored: None,
+        }
     }
 
     /// `None`, with a notice, if even its start does not fit in the pool.
@@ -116,7 +135,7 @@ impl Guest {
             history: history.clone(),
             ..Guest::at_catalogue(theme.glyphs, None).app
         };
-        Guest { app, pool: self.pool.clone(), failure: None }
+        Guest { app, pool: self.pool.clone(), failure: None, stored: None }
     }
 
     /// Whether this is the key that ends a private copy, or gives the controls back.
@@ -126,6 +145,41 @@ impl Guest {
 
     pub fn handle(&mut self, event: Event, now: Instant) -> Reaction {
         self.change(|app| app.handle(event, now)).unwrap_or(Reaction::Redraw)
+    }
+
+    /// Takes in what a browser has kept, and goes back to its lesson.
+    pub fn resume(&mut self, trail: &Trail) {
+        let stored = match Progress::read(&trail.progress) {
+            Found::Valid(progress) => progress,
+            Found::Damaged => Progress::default(),
+            Found::Newer => {
+                self.app.notice = Some("Your progress is from a newer Jeton, and is left as it is.".to_string());
+                return self.stored = None;
+            }
+        };
+        let is_first = self.stored.is_none();
+        let lesson = catalogue::lessons().iter().find(|(_, lesson)| Some(&lesson.source.name) == trail.lesson.as_ref());
+        self.change(|app| {
+            app.progress.absorb(&stored);
+            if is_first {
+                app.catalogue.cursor = app.catalogue.upcoming(&app.progress).unwrap_or(0);
+            }
+            lesson.inspect(|(_, lesson)| app.resume(lesson.clone()));
+        });
+        self.stored = Some((stored, self.stored.take().and_then(|(_, lesson)| lesson)));
+    }
+
+    /// `None` unless the browser should store it.
+    pub fn fresh_trail(&mut self) -> Option<Trail> {
+        let lesson = self
+            .app
+            .player
+            .as_ref()
+            .filter(|_| self.app.sitting.is_none())
+            .map(|player| player.lesson.source.name.clone());
+        let stored = self.stored.as_mut().filter(|stored| (&stored.0, &stored.1) != (&self.app.progress, &lesson))?;
+        *stored = (self.app.progress.clone(), lesson.clone());
+        Some(Trail { progress: self.app.progress.to_text().ok()?, lesson })
     }
 
     pub fn tick(&mut self, now: Instant) {

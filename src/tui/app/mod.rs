@@ -15,8 +15,8 @@ mod traitor;
 
 use std::time::Instant;
 
-pub use class::{Follower, Request, Room, Viewport};
-pub use guest::{Guest, Snapshot};
+pub use class::{Follower, Request, Room, Ticket, Viewport};
+pub use guest::{Guest, Snapshot, Trail};
 
 use super::Disk;
 use super::canvas::{FrameInfo, Theme};
@@ -39,6 +39,7 @@ enum Overlay {
     Menu(Menu),
     Prompt(Prompt),
     Help { scroll: usize },
+    Invitation(crate::tui::overlays::Invitation),
     Mistake { text: String, scroll: usize },
     Finding { report: searching::Report, scroll: usize },
     Page { title: &'static str, lines: Vec<String>, scroll: usize, is_public: bool },

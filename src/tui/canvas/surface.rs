@@ -7,6 +7,7 @@ use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, BorderType, Clear, Widget};
 use unicode_width::UnicodeWidthStr;
 
+use super::controls::Controls;
 use super::glyphs::Glyphs;
 use super::layout::Pane;
 use super::theme::Theme;
@@ -30,6 +31,7 @@ pub struct FrameInfo {
     pub scroll: usize,
     pub most_scroll: usize,
     pub cursor: Option<Position>,
+    pub controls: Controls,
 }
 
 impl FrameInfo {

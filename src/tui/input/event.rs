@@ -1,6 +1,9 @@
-//! What the user does. The local terminal and the SSH server each translate into these.
+//! What the user does. The local terminal and the classroom each translate into these.
+
+use std::str::FromStr;
 
 use ratatui::layout::Position;
+use serde::Deserialize;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Event {
@@ -9,7 +12,8 @@ pub enum Event {
     Resize,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Mouse {
     Click,
     ScrollUp,
@@ -76,5 +80,36 @@ impl Key {
 impl From<KeyCode> for Key {
     fn from(code: KeyCode) -> Key {
         Key { code, modifier: Modifier::None }
+    }
+}
+
+/// By the name that the hints give it, as in `enter`, `←`, `f2` and `ctrl-u`.
+impl FromStr for Key {
+    type Err = ();
+
+    fn from_str(name: &str) -> Result<Key, ()> {
+        let prefixes = [("ctrl-", Modifier::Ctrl), ("alt-", Modifier::Alt), ("", Modifier::None)];
+        let (name, modifier) =
+            prefixes.iter().find_map(|&(prefix, modifier)| Some((name.strip_prefix(prefix)?, modifier))).ok_or(())?;
+        let code = match name {
+            "space" => KeyCode::Char(' '),
+            "enter" => KeyCode::Enter,
+            "esc" => KeyCode::Esc,
+            "tab" => KeyCode::Tab,
+            "shift-tab" => KeyCode::BackTab,
+            "backspace" => KeyCode::Backspace,
+            "delete" => KeyCode::Delete,
+            "←" | "left" => KeyCode::Left,
+            "→" | "right" => KeyCode::Right,
+            "↑" | "up" => KeyCode::Up,
+            "↓" | "down" => KeyCode::Down,
+            "home" => KeyCode::Home,
+            "end" => KeyCode::End,
+            "pgup" => KeyCode::PageUp,
+            "pgdn" => KeyCode::PageDown,
+            _ if let Some(Ok(number)) = name.strip_prefix('f').map(str::parse) => KeyCode::F(number),
+            _ => KeyCode::Char(name.parse().map_err(drop)?),
+        };
+        Ok(Key { code, modifier })
     }
 }

@@ -48,6 +48,7 @@ fn answer_line(item: &Item, study: &Study, area: Rect, surface: &mut Surface) {
     }
     let choice = item.choice(study.entry.value()).map(|choice| item.question.choices[choice].as_str());
     let cursor = bars::entry_line(line, &study.entry, choice, area, surface);
+    surface.frame_info.controls.offer_choices(&item.question);
     surface.frame_info.cursor = (!study.is_looking_around).then_some(cursor);
 }
 

@@ -1,6 +1,7 @@
 //! The local terminal: taking it over, feeding the app, and giving it back whatever happens.
 
 mod events;
+mod signals;
 
 use std::io::{self, BufWriter, Write};
 use std::panic::{self, AssertUnwindSafe};
@@ -78,10 +79,7 @@ impl Console {
     /// `before_exit` is called if a signal or a hang-up ends the process, in which case this does not return.
     pub fn show(self, screen: impl Screen, before_exit: impl Fn() + Clone + Send + 'static) -> io::Result<()> {
         defer_panic_reports();
-        #[cfg(unix)]
         signals::watch(before_exit)?;
-        #[cfg(not(unix))]
-        drop(before_exit);
         let result = panic::catch_unwind(AssertUnwindSafe(|| take_over().and_then(|()| run(screen, self))));
         restore();
         result.unwrap_or_else(|panic| {
@@ -217,39 +215,4 @@ fn watcher(file: &Path, sender: Sender<Wakeup>) -> Option<RecommendedWatcher> {
     .ok()?;
     watcher.watch(&folder, RecursiveMode::NonRecursive).ok()?;
     Some(watcher)
-}
-
-/// Ways out that must not wait for the main thread, which may be busy.
-#[cfg(unix)]
-mod signals {
-    use std::{io, process, thread};
-
-    use rustix::event::{PollFd, PollFlags, poll};
-    use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
-    use signal_hook::iterator::Signals;
-
-    pub fn watch(before_exit: impl Fn() + Clone + Send + 'static) -> io::Result<()> {
-        let mut signals = Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
-        let on_signal = before_exit.clone();
-        thread::spawn(move || signals.forever().next().map(|signal| leave(signal, on_signal)));
-        // A terminal can go with no SIGHUP, and crossterm then spins for ever. Asking for no event
-        // still reports a hang-up.
-        thread::spawn(move || {
-            let stdin = io::stdin();
-            let mut terminal = [PollFd::new(&stdin, PollFlags::empty())];
-            while poll(&mut terminal, None) == Err(rustix::io::Errno::INTR) {}
-            if terminal[0].revents().intersects(PollFlags::HUP | PollFlags::ERR) {
-                leave(SIGHUP, before_exit);
-            }
-        });
-        Ok(())
-    }
-
-    fn leave(signal: i32, before_exit: impl Fn()) {
-        // Held until the exit, so that no frame is drawn on the restored terminal.
-        let _stdout = io::stdout().lock();
-        super::restore();
-        before_exit();
-        process::exit(128 + signal);
-    }
 }

@@ -174,6 +174,7 @@ pub struct Server {
     child: process::Child,
     pub address: Address,
     pub fingerprint: String,
+    pub announcement: String,
 }
 
 pub fn serve_command(folder: &Folder, arguments: &[&str]) -> Command {
@@ -188,9 +189,9 @@ impl Server {
         let mut command = serve_command(folder, &["--no-presenter", "--listen", "127.0.0.1:0", "--code", CODE]);
         let mut child = command.args(arguments).stdout(Stdio::piped()).spawn().unwrap();
         let lines: Vec<String> =
-            BufReader::new(child.stdout.take().unwrap()).lines().take(2).collect::<io::Result<_>>().unwrap();
+            BufReader::new(child.stdout.take().unwrap()).lines().take(3).collect::<io::Result<_>>().unwrap();
         let fingerprint = lines[1].strip_prefix("Host key: ").unwrap().to_string();
-        Server { child, address: Address::shown_in(&lines[0], folder), fingerprint }
+        Server { child, address: Address::shown_in(&lines[0], folder), fingerprint, announcement: lines.join("\n") }
     }
 
     pub fn stop(&mut self) -> Option<i32> {

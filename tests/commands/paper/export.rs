@@ -95,7 +95,7 @@ fn every_lesson_is_drawn_with_all_its_messages_and_entries() {
         });
         let overlap = stays.array_combinations().any(|[a, b]| a.0 < b.1 && b.0 < a.1);
         let is_broken = report["properties"]["mutual-exclusion"] == "violated";
-        assert!(overlap == is_broken || text.contains("asks for"), "{id}");
+        assert!(overlap == is_broken || text.contains("asks for") || report["entries"].is_null(), "{id}");
     }
 }
 

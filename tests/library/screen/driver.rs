@@ -11,7 +11,7 @@ use ratatui::buffer::{Buffer, Cell};
 use crate::support;
 use jeton::lesson::library::catalogue;
 use jeton::lesson::{Lesson, Overrides};
-use jeton::tui::{App, Console, Disk, Event, Glyphs, Key, KeyCode, Modifier, Mouse, Opening, Reaction, Theme};
+use jeton::tui::{App, Console, Disk, Event, Glyphs, Key, KeyCode, Mouse, Opening, Reaction, Theme};
 
 /// The app on a terminal of 80×24, with a clock that moves only when told to.
 pub struct Screen {
@@ -191,30 +191,5 @@ pub fn flowed(text: &str) -> String {
 }
 
 pub fn key(name: &str) -> Key {
-    if let Some(name) = name.strip_prefix("ctrl-") {
-        return Key { modifier: Modifier::Ctrl, ..key(name) };
-    }
-    if let Some(name) = name.strip_prefix("alt-") {
-        return Key { modifier: Modifier::Alt, ..key(name) };
-    }
-    Key::from(match name {
-        "f3" => KeyCode::F(3),
-        "f5" => KeyCode::F(5),
-        "delete" => KeyCode::Delete,
-        "space" => KeyCode::Char(' '),
-        "enter" => KeyCode::Enter,
-        "esc" => KeyCode::Esc,
-        "tab" => KeyCode::Tab,
-        "shift-tab" => KeyCode::BackTab,
-        "backspace" => KeyCode::Backspace,
-        "left" => KeyCode::Left,
-        "right" => KeyCode::Right,
-        "up" => KeyCode::Up,
-        "down" => KeyCode::Down,
-        "home" => KeyCode::Home,
-        "end" => KeyCode::End,
-        "pgup" => KeyCode::PageUp,
-        "pgdn" => KeyCode::PageDown,
-        _ => KeyCode::Char(name.parse().unwrap_or_else(|_| panic!("no key is called `{name}`"))),
-    })
+    name.parse().unwrap_or_else(|()| panic!("no key is called `{name}`"))
 }

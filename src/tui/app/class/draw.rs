@@ -29,6 +29,11 @@ pub(super) fn rows(window: Rect) -> Option<[Rect; 3]> {
     (!is_too_small(upper)).then_some([screen, hints, strip])
 }
 
+fn strip_with_key(text: &str, (key, does): (&'static str, &str), area: Rect, surface: &mut Surface) {
+    surface.frame_info.controls.offer_keys(&[(key, does)]);
+    bars::strip(text, &format!("{key} {does}"), area, surface);
+}
+
 impl Overlay {
     /// Whether the class sees it as it is. What is not listed here may name the presenter's files.
     fn is_public(&self) -> bool {
@@ -77,7 +82,7 @@ impl Room {
             0 => "j join  g hand over".to_string(),
             hands => format!("g hand over: {hands} asking"),
         };
-        bars::strip(&format!("{viewers}  {}", self.join_line), &keys, strip, surface);
+        bars::strip(&format!("{viewers}  {}", self.invitation.line), &keys, strip, surface);
     }
 
     pub fn paint_controller(&self, buffer: &mut Buffer) -> FrameInfo {
@@ -89,16 +94,17 @@ impl Room {
             self.draw_run(Viewport { area: screen, settings: None }, true, surface);
             app.draw_overlay(screen, surface);
             app.draw_hints(hints, surface);
-            bars::strip("You have the controls, and everyone is watching.", "g give them back", strip, surface);
+            strip_with_key("You have the controls, and everyone is watching.", ("g", "give them back"), strip, surface);
         })
     }
 
     /// The line under a private copy.
     pub fn paint_forks_strip(&self, guest: &Guest, buffer: &mut Buffer) -> FrameInfo {
         let text = if self.open_poll().is_some() { "Your own copy. The class has a poll!" } else { "Your own copy" };
-        let keys = if guest.app.takes_letters() { "f2 rejoin the class" } else { "y rejoin the class" };
-        let area = buffer.area;
-        Surface::paint(buffer, self.viewers_theme(), |surface| bars::strip(text, keys, area, surface))
+        let (key, area) = (if guest.app.takes_letters() { "f2" } else { "y" }, buffer.area);
+        Surface::paint(buffer, self.viewers_theme(), |surface| {
+            strip_with_key(text, (key, "rejoin the class"), area, surface)
+        })
     }
 
     pub fn paint_viewport(&self, viewport: Viewport, buffer: &mut Buffer) -> FrameInfo {

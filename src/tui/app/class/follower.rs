@@ -73,7 +73,9 @@ impl Follower {
         }
         match room.open_poll() {
             Some(poll) if self.asked != Some(poll.serial) => {
-                (self.asked, self.entry, self.notice) = (Some(poll.serial), Some(Input::default()), None);
+                // Someone who has rejoined may have voted already.
+                let entry = poll.vote_of(self.voter.number).is_none().then(Input::default);
+                (self.asked, self.entry, self.notice) = (Some(poll.serial), entry, None);
                 self.is_refused = false;
             }
             // A word that is half typed keeps the keys, or its q would quit. Any other line comes back with the poll.
@@ -223,9 +225,11 @@ impl Follower {
                 draw_page("Keys", lines, scroll, screen, surface);
             }
             let hints = if self.entry.is_some() { lower } else { upper };
+            let keys = self.hints(room);
+            surface.frame_info.controls.offer_keys(&keys);
             match &self.notice {
                 Some(notice) => bars::notice(notice, hints, surface),
-                None => bars::hints(&self.hints(room), hints, surface),
+                None => bars::hints(&keys, hints, surface),
             }
             match &self.entry {
                 Some(entry) => draw_entry(entry, room.open_poll(), upper, surface),
@@ -279,5 +283,6 @@ fn draw_entry(entry: &Input, poll: Option<&Poll>, row: Rect, surface: &mut Surfa
     let lead = if poll.is_some() { " Poll. Your answer: " } else { " The poll has closed: " };
     let choice = poll.and_then(|poll| Some(poll.question.choices[poll.choice(entry.value())?].as_str()));
     let lead = Line::from(Span::styled(lead, surface.theme.accent.bold()));
+    poll.inspect(|poll| surface.frame_info.controls.offer_choices(&poll.question));
     surface.frame_info.cursor = Some(bars::entry_line(lead, entry, choice, row, surface));
 }

@@ -21,13 +21,14 @@ use crate::model::words;
 use crate::tui::Disk;
 use crate::tui::canvas::{FrameInfo, Glyphs, Theme};
 use crate::tui::input::{Event, Intent, Key, Role, keys};
-use crate::tui::overlays::{Choice, Item, Menu, Output};
+use crate::tui::overlays::{Choice, Invitation, Item, Menu, Output};
 use crate::tui::player::Player;
 use crate::tui::view::{Place, navigation};
 use handover::Handover;
 
 /// On screen. The polls keep the whole name.
 const MOST_NAME_CHARS: usize = 24;
+const MOST_TOKENS: usize = 20_000;
 
 pub struct Room {
     /// The presenter's, which alone has a disk.
@@ -38,9 +39,10 @@ pub struct Room {
     pub pool: Arc<Pool>,
     roll: BTreeMap<u32, RollEntry>,
     arrivals: u32,
+    /// The numbers of the viewers who can come back as themselves.
+    tokens: BTreeMap<[u32; 4], u32>,
     poll: Option<Polling>,
-    join_line: String,
-    invitation: String,
+    invitation: Invitation,
     /// Whether the last key was one to quit, which still needs confirming.
     is_about_to_quit: bool,
     /// Rises whenever viewers may have something new to see.
@@ -49,8 +51,18 @@ pub struct Room {
     moment: Instant,
 }
 
+/// Who a viewer says that they are.
+#[derive(Clone, Default)]
+pub struct Ticket {
+    pub name: String,
+    /// Whoever joins again with the same one is the same viewer, and has the same vote.
+    pub token: Option<[u32; 4]>,
+}
+
 struct RollEntry {
     voter: Voter,
+    /// A lost connection may outlast the one that replaces it.
+    connections: usize,
     wants_controls: bool,
 }
 
@@ -71,7 +83,7 @@ fn full_name(voter: &Voter) -> String {
 
 /// What the presenter does.
 impl Room {
-    pub fn new(opening: Opening, disk: Disk, glyphs: Glyphs, join_line: String, invitation: String) -> Room {
+    pub fn new(opening: Opening, disk: Disk, glyphs: Glyphs, invitation: Invitation) -> Room {
         // A lecture is no part of the lecturer's own progress.
         let app = App::new(opening, Some(disk), Theme::local(glyphs));
         let mut room = Room {
@@ -80,8 +92,8 @@ impl Room {
             pool: Guest::pool(),
             roll: BTreeMap::new(),
             arrivals: 0,
+            tokens: BTreeMap::new(),
             poll: None,
-            join_line,
             invitation,
             is_about_to_quit: false,
             version: 0,
@@ -123,7 +135,7 @@ impl Room {
             Intent::Controls => self.app.cover_with(Overlay::Menu(self.roll_menu())),
             Intent::SaveAnswers if self.app.polls.has_votes() => self.app.ask_where_to_save(Output::Polls),
             Intent::SaveAnswers => self.tell("Nobody has answered a poll yet."),
-            _ => self.app.show_text("Join the class", &self.invitation),
+            _ => self.app.cover_with(Overlay::Invitation(self.invitation.clone())),
         }
         Reaction::Redraw
     }
@@ -147,7 +159,7 @@ impl Room {
 
     /// Those who have asked come first.
     fn roll_menu(&self) -> Menu {
-        let item = |RollEntry { voter, wants_controls }: &RollEntry| {
+        let item = |RollEntry { voter, wants_controls, .. }: &RollEntry| {
             Item::new(
                 full_name(voter),
                 if *wants_controls { "asks for them" } else { "" },
@@ -193,15 +205,21 @@ impl Room {
 
 /// What viewers do.
 impl Room {
-    pub fn join(&mut self, name: String) -> Follower {
-        self.arrivals += 1;
-        let voter = Voter { number: self.arrivals, name };
-        self.roll.insert(voter.number, RollEntry { voter: voter.clone(), wants_controls: false });
+    pub fn join(&mut self, Ticket { name, token }: Ticket) -> Follower {
+        let number = token.and_then(|token| self.tokens.get(&token).copied()).unwrap_or_else(|| {
+            self.arrivals += 1;
+            self.arrivals
+        });
+        self.tokens.extend(token.filter(|_| self.tokens.len() < MOST_TOKENS).map(|token| (token, number)));
+        let voter = Voter { number, name };
+        let connections = self.roll.get(&number).map_or(0, |entry| entry.connections) + 1;
+        self.roll.insert(number, RollEntry { voter: voter.clone(), connections, wants_controls: false });
         Follower::new(voter)
     }
 
     pub fn leave(&mut self, viewer: u32) {
-        self.roll.remove(&viewer);
+        self.roll.entry(viewer).and_modify(|entry| entry.connections -= 1);
+        self.roll.retain(|_, entry| entry.connections > 0);
         if self.is_controlled_by(viewer) {
             self.end_handover();
         }

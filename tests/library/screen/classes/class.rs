@@ -47,8 +47,8 @@ proptest! {
         keys in prop::collection::vec((any::<bool>(), any_key()), 120),
     ) {
         let opening = Opening::Lesson(Box::new(catalogue::listings()[lesson].open().unwrap()));
-        let mut room = Room::new(opening, jeton::tui::Disk::new(Default::default(), None), Glyphs::Unicode, String::new(), String::new());
-        let (mut viewer, window) = (room.join(String::new()), Rect::new(0, 0, width, height));
+        let mut room = Room::new(opening, jeton::tui::Disk::new(Default::default(), None), Glyphs::Unicode, Default::default());
+        let (mut viewer, window) = (room.join(Default::default()), Rect::new(0, 0, width, height));
         for (is_presenters, key) in keys {
             let (event, now, version) = (Event::Key(key.into()), Instant::now(), room.version());
             let frame_info = viewers_frame(&room, &mut viewer, window);

@@ -51,10 +51,9 @@ impl Class {
             Opening::Lesson(Box::new(lesson)),
             jeton::tui::Disk::new(Default::default(), None),
             Glyphs::Unicode,
-            String::new(),
-            String::new(),
+            Default::default(),
         );
-        let mut class = Class { viewer: room.join(String::new()), room, window: Rect::new(0, 0, 80, 24) };
+        let mut class = Class { viewer: room.join(Default::default()), room, window: Rect::new(0, 0, 80, 24) };
         class.presenter("esc");
         class
     }

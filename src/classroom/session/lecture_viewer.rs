@@ -12,7 +12,7 @@ use super::display::Picture;
 use super::private_copy::PrivateCopy;
 use super::shared_room::SharedRoom;
 use super::throttle::Throttle;
-use crate::tui::{Event, Follower, Reaction, Request, Room};
+use crate::tui::{Event, Follower, Reaction, Request, Room, Ticket};
 
 pub struct LectureViewer {
     shared: Arc<SharedRoom>,
@@ -27,9 +27,9 @@ pub struct LectureViewer {
 }
 
 impl LectureViewer {
-    pub async fn join(shared: &Arc<SharedRoom>, name: &str) -> LectureViewer {
+    pub async fn join(shared: &Arc<SharedRoom>, ticket: Ticket) -> LectureViewer {
         LectureViewer {
-            follower: shared.change(|room| room.join(name.to_string())).await,
+            follower: shared.change(|room| room.join(ticket)).await,
             shared: shared.clone(),
             versions: shared.versions(),
             fork: None,

@@ -1,67 +1,31 @@
 //! What an SSH client may ask for: one screen. russh refuses every kind of forwarding that has no method here.
 
-use std::sync::Arc;
-use std::time::{Duration, Instant};
-
 use ratatui::layout::Rect;
-use russh::server::{Auth, ChannelOpenHandle, Handle, Handler, Msg, Session};
+use russh::server::{Auth, ChannelOpenHandle, Handler, Msg, Session};
 use russh::{Channel, ChannelId, Error, MethodKind, MethodSet, Pty};
-use tokio::sync::{Mutex, mpsc, oneshot, watch};
-use tokio::time::sleep;
+use tokio::sync::{mpsc, oneshot, watch};
 
-use super::Code;
+use super::terminal::{self, Terminal};
+use crate::classroom::listener::CodeCheck;
+use crate::classroom::session::{Intake, window};
 
-const MOST_SIZE: (u32, u32) = (500, 200);
-/// For a terminal that reports no size.
-const USUAL_SIZE: (u32, u32) = (80, 24);
-/// How long a wrong code holds up the next login from its address.
-const GUESS_TIME: Duration = Duration::from_millis(100);
-const INPUT_BYTES_PER_SECOND: usize = 1024;
 const WAITING_INPUTS: usize = 64;
-/// A flood is read this slowly, so that it costs little to decrypt.
-const FLOOD_PAUSE: Duration = Duration::from_millis(50);
-
-/// A viewer that has given the code and has a terminal.
-pub struct Client {
-    pub name: String,
-    pub handle: Handle,
-    pub channel: ChannelId,
-    pub input: mpsc::Receiver<Vec<u8>>,
-    pub window: watch::Receiver<Rect>,
-}
 
 pub struct Login {
-    code: Code,
-    /// Shared by the logins from one address. A right code waits its turn too: otherwise a guesser
-    /// would take any delay for a no, and hang up.
-    queue: Arc<Mutex<()>>,
+    check: CodeCheck,
     name: String,
-    client: Option<oneshot::Sender<Client>>,
+    client: Option<oneshot::Sender<Terminal>>,
     window: Option<watch::Sender<Rect>>,
     input: Option<mpsc::Sender<Vec<u8>>>,
-    /// When the present second began, and the bytes that have come in it.
-    intake: (Instant, usize),
+    intake: Intake,
 }
 
 impl Login {
-    pub fn new(code: Code, queue: Arc<Mutex<()>>) -> (Login, oneshot::Receiver<Client>) {
+    pub fn new(check: CodeCheck) -> (Login, oneshot::Receiver<Terminal>) {
         let (sender, client) = oneshot::channel();
-        let intake = (Instant::now(), 0);
-        (Login { code, queue, name: String::new(), client: Some(sender), window: None, input: None, intake }, client)
+        let intake = Intake::default();
+        (Login { check, name: String::new(), client: Some(sender), window: None, input: None, intake }, client)
     }
-
-    fn is_flood(&mut self, bytes: usize) -> bool {
-        if self.intake.0.elapsed() >= Duration::from_secs(1) {
-            self.intake = (Instant::now(), 0);
-        }
-        self.intake.1 += bytes;
-        self.intake.1 > INPUT_BYTES_PER_SECOND
-    }
-}
-
-fn window(columns: u32, rows: u32) -> Rect {
-    let (columns, rows) = if columns == 0 || rows == 0 { USUAL_SIZE } else { (columns, rows) };
-    Rect::new(0, 0, columns.min(MOST_SIZE.0) as u16, rows.min(MOST_SIZE.1) as u16)
 }
 
 /// A bare failure would make ssh print only "request failed".
@@ -77,12 +41,10 @@ impl Handler for Login {
     type Error = Error;
 
     async fn auth_none(&mut self, user: &str) -> Result<Auth, Error> {
-        let _turn = self.queue.lock().await;
-        if let Some(name) = self.code.admits(user) {
+        if let Some(name) = self.check.admits(user).await {
             self.name = name;
             return Ok(Auth::Accept);
         }
-        sleep(GUESS_TIME).await;
         // Offered no method at all, ssh would ask for a password.
         Ok(Auth::Reject {
             proceed_with_methods: Some(MethodSet::from(&[MethodKind::None][..])),
@@ -137,7 +99,8 @@ impl Handler for Login {
         let Some(client) = self.client.take() else { return session.channel_failure(channel) };
         let (keys, input) = mpsc::channel(WAITING_INPUTS);
         self.input = Some(keys);
-        _ = client.send(Client { name: self.name.clone(), handle: session.handle(), channel, input, window });
+        let opened = terminal::Channel { handle: session.handle(), id: channel, input, window };
+        _ = client.send(Terminal::new(self.name.clone(), opened));
         session.channel_success(channel)
     }
 
@@ -162,38 +125,15 @@ impl Handler for Login {
     }
 
     async fn data(&mut self, _: ChannelId, bytes: &[u8], _: &mut Session) -> Result<(), Error> {
-        if self.is_flood(bytes.len()) {
-            sleep(FLOOD_PAUSE).await;
-        } else if let Some(input) = &self.input {
+        if let (true, Some(input)) = (self.intake.admits(bytes.len()), &self.input) {
             _ = input.try_send(bytes.to_vec());
         }
+        self.intake.pause().await;
         Ok(())
     }
 
     async fn channel_close(&mut self, _: ChannelId, _: &mut Session) -> Result<(), Error> {
         self.input = None;
         Ok(())
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use std::pin::pin;
-    use std::task::{Context, Poll, Waker};
-
-    use super::*;
-
-    /// No timer fires before the first `await`, however slow the machine.
-    #[tokio::test]
-    async fn a_wrong_code_holds_up_the_next_login_from_its_address_and_no_other() {
-        let (shared, context) = (Arc::default(), &mut Context::from_waker(Waker::noop()));
-        let [mut guesser, mut neighbour, mut stranger] =
-            [Arc::clone(&shared), shared, Arc::default()].map(|queue| Login::new("tiger".parse().unwrap(), queue).0);
-        let (mut guess, mut next) = (pin!(guesser.auth_none("lion")), pin!(neighbour.auth_none("tiger")));
-        assert!(guess.as_mut().poll(context).is_pending());
-        assert!(next.as_mut().poll(context).is_pending());
-        assert!(matches!(pin!(stranger.auth_none("tiger")).poll(context), Poll::Ready(Ok(Auth::Accept))));
-        assert!(matches!(guess.await, Ok(Auth::Reject { .. })));
-        assert!(matches!(next.await, Ok(Auth::Accept)));
     }
 }

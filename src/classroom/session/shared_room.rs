@@ -83,12 +83,12 @@ impl SharedRoom {
     }
 
     /// The lock is held until the message is written, so that no other thread can end the process first.
-    pub(super) fn save_votes_at_exit(&self) {
+    pub fn save_votes_at_exit(&self) {
         let mut room = self.room.blocking_write();
         room.save_votes_at_exit().inspect(|message| _ = writeln!(io::stderr(), "{message}"));
     }
 
-    pub(super) async fn redraw_presenter(self: Arc<SharedRoom>, redraw: impl Fn()) {
+    pub async fn redraw_presenter(self: Arc<SharedRoom>, redraw: impl Fn()) {
         loop {
             self.viewers_acted.notified().await;
             redraw();
@@ -104,7 +104,7 @@ pub struct PresenterScreen {
 }
 
 impl PresenterScreen {
-    pub(super) fn new(shared: Arc<SharedRoom>) -> PresenterScreen {
+    pub fn new(shared: Arc<SharedRoom>) -> PresenterScreen {
         PresenterScreen { shared, frame_info: FrameInfo::default() }
     }
 

@@ -11,7 +11,7 @@ use super::shared_room::SharedRoom;
 use super::throttle::Throttle;
 use crate::engine::Pool;
 use crate::lesson::Lesson;
-use crate::tui::{Event, Glyphs, Guest, Reaction};
+use crate::tui::{Event, Glyphs, Guest, Reaction, Ticket, Trail};
 
 /// What the server offers.
 pub enum Mode {
@@ -26,12 +26,12 @@ pub enum Viewer {
 }
 
 impl Viewer {
-    pub async fn new(mode: &Mode, name: &str, throttle: &mut Throttle) -> Viewer {
+    pub async fn new(mode: &Mode, ticket: Ticket, throttle: &mut Throttle) -> Viewer {
         match mode {
             Mode::SelfStudy(lesson, glyphs, pool) => Viewer::Alone(PrivateCopy::new(
                 throttle.work_apart(|| Guest::new(lesson.as_deref(), *glyphs, pool.clone())),
             )),
-            Mode::Lecture(shared) => Viewer::InLecture(Box::new(LectureViewer::join(shared, name).await)),
+            Mode::Lecture(shared) => Viewer::InLecture(Box::new(LectureViewer::join(shared, ticket).await)),
         }
     }
 
@@ -47,6 +47,17 @@ impl Viewer {
             Viewer::Alone(copy) => copy.handle(event, throttle),
             Viewer::InLecture(viewer) => viewer.handle(event, throttle).await,
         }
+    }
+
+    /// Only someone who studies alone has a trail.
+    pub fn resume(&mut self, trail: &Trail, throttle: &mut Throttle) {
+        if let Viewer::Alone(copy) = self {
+            copy.change(throttle, |guest, _| guest.resume(trail));
+        }
+    }
+
+    pub fn fresh_trail(&mut self) -> Option<Trail> {
+        if let Viewer::Alone(copy) = self { copy.guest.fresh_trail() } else { None }
     }
 
     pub async fn await_change(&mut self, throttle: &mut Throttle) {

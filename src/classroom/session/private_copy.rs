@@ -23,7 +23,7 @@ impl PrivateCopy {
         Box::new(PrivateCopy { guest, picture: None, next_frame: None })
     }
 
-    fn change<T>(&mut self, throttle: &mut Throttle, change: impl FnOnce(&mut Guest, Instant) -> T) -> T {
+    pub fn change<T>(&mut self, throttle: &mut Throttle, change: impl FnOnce(&mut Guest, Instant) -> T) -> T {
         let result = throttle.work_apart(|| change(&mut self.guest, Instant::now()));
         (self.picture, self.next_frame) = (None, self.guest.next_frame(Instant::now()));
         result

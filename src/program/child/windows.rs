@@ -1,4 +1,4 @@
-//! A child where there is no `poll`: a thread serves each pipe. Only time and sizes are limited.
+//! A child on Windows: in a job object, with a thread for each pipe, since there is no `poll`.
 
 use std::io::{self, Read, Write};
 use std::path::Path;
@@ -7,6 +7,8 @@ use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
 use std::thread;
 use std::time::Duration;
 
+use super::job::Job;
+use super::meter::Sample;
 use super::{Launch, Received};
 
 const MOST_WAITING_CHUNKS: usize = 16;
@@ -19,6 +21,7 @@ enum Chunk {
 
 pub struct Process {
     child: Child,
+    job: Job,
     requests: Sender<Vec<u8>>,
     chunks: Receiver<Chunk>,
     /// Keeps the channel open, so that waiting on it always takes time.
@@ -26,8 +29,8 @@ pub struct Process {
 }
 
 impl Process {
-    pub fn spawn(mut command: Command, _: &Launch, _: Option<&Path>) -> io::Result<Process> {
-        let mut child = command.spawn()?;
+    pub fn spawn(mut command: Command, launch: &Launch, _: Option<&Path>) -> io::Result<Process> {
+        let (job, mut child) = (Job::new(launch.limits.memory_bytes)?, command.spawn()?);
         let (requests, unwritten) = mpsc::channel::<Vec<u8>>();
         let (sender, chunks) = mpsc::sync_channel(MOST_WAITING_CHUNKS);
         if let Some(mut stdin) = child.stdin.take() {
@@ -35,11 +38,12 @@ impl Process {
         }
         relay(child.stdout.take(), Chunk::Out, sender.clone());
         relay(child.stderr.take(), Chunk::Printed, sender.clone());
-        Ok(Process { child, requests, chunks, _sender: sender })
+        let process = Process { child, job, requests, chunks, _sender: sender };
+        process.job.add(&process.child).map(|()| process)
     }
 
-    pub fn group(&self) -> u32 {
-        self.child.id()
+    pub fn sample(&self) -> Sample {
+        self.job.sample()
     }
 
     pub fn status(&mut self) -> Option<ExitStatus> {
