@@ -1,19 +1,19 @@
-//! Breadth-first search. Threads expand one block of states while the block before is being stored,
-//! and states are numbered in an order that does not depend on the threads.
+//! Breadth-first search. The threads expand a block of states together, and then store its successors together.
+//! States are numbered as one thread would number them.
 
 use std::ops::{ControlFlow, Range};
 use std::sync::Mutex;
 
 use rayon::prelude::*;
 
+use super::batch::Batch;
 use super::cache::DeliveryCache;
-use super::expander::Expander;
-use super::space::Space;
-use super::visited::Batch;
+use super::commuting::Moves;
+use super::space::{Learnt, Space};
 use crate::check::state::choice::Soundness;
 use crate::check::{Cutoff, Progress, Watcher};
 
-const BLOCK: usize = 8192;
+const BLOCK: usize = 16_384;
 const CHUNK: usize = 512;
 
 /// The first state of each bad kind.
@@ -35,12 +35,11 @@ impl FirstBad {
     }
 }
 
-#[derive(Default)]
 struct Expansion {
     batch: Batch,
     unsound: Vec<(usize, Soundness)>,
-    /// Those that need something not yet in the tables.
-    novel: Vec<usize>,
+    /// The states that need something not yet in the tables, each with the place of its successors in the batch.
+    novel: Vec<(usize, usize)>,
 }
 
 pub struct Explorer<'a> {
@@ -48,42 +47,41 @@ pub struct Explorer<'a> {
     pub first_bad: FirstBad,
     most_bytes: usize,
     watcher: Watcher<'a>,
-    /// Successors not yet stored.
-    waiting: Vec<Batch>,
-    level_end: usize,
+    level: Range<usize>,
+    /// The moves that each state of this level may skip, and each of the next.
+    skips: [Vec<Moves>; 2],
     /// Each thread borrows one while it expands a chunk.
-    cache: Mutex<Vec<DeliveryCache>>,
+    caches: Mutex<Vec<DeliveryCache>>,
 }
 
 impl<'a> Explorer<'a> {
     pub fn new(space: &'a mut Space, most_bytes: usize, watcher: Watcher<'a>) -> Explorer<'a> {
-        Explorer {
-            space,
-            first_bad: FirstBad::default(),
-            most_bytes,
-            watcher,
-            waiting: Vec::new(),
-            level_end: 0,
-            cache: Mutex::default(),
-        }
+        let (first_bad, skips) = (FirstBad::default(), [Vec::new(), vec![0]]);
+        Explorer { space, first_bad, most_bytes, watcher, level: 0..0, skips, caches: Mutex::default() }
     }
 
     /// Goes on to the end, or to the first broken state. Being stuck ranks below that.
     pub fn explore(&mut self) -> Result<(), Cutoff> {
-        while self.level_end < self.space.visited.len() {
-            let level = self.level_end..self.space.visited.len();
-            self.level_end = level.end;
-            self.space.levels.push(level.clone());
-            // Wide states come in smaller blocks, so that their successors take little room.
-            let block = (BLOCK >> (2 * self.space.layout.words.div_ceil(4).ilog2()).min(BLOCK.ilog2())).max(1);
-            for start in level.clone().step_by(block) {
-                self.expand(start..level.end.min(start + block))?;
+        while self.level.end < self.space.visited.len() {
+            self.level = self.level.end..self.space.visited.len();
+            self.space.levels.push(self.level.clone());
+            self.skips.swap(0, 1);
+            self.skips[1].clear();
+            let mut start = self.level.start;
+            while start < self.level.end {
+                // Wide states come in smaller blocks, so that their successors take little room.
+                let size = (BLOCK >> (2 * self.space.layout.words.div_ceil(4).ilog2()).min(BLOCK.ilog2())).max(1);
+                let block = start..self.level.end.min(start + size);
+                let batches = self.expand(block.clone())?;
                 if self.first_bad.broken.is_some() {
                     return Ok(());
                 }
+                if let Some(batches) = batches {
+                    self.space.visited.absorb(&batches, self.level.end, &mut self.skips[1]);
+                    start = block.end;
+                }
+                self.check_limits()?;
             }
-            self.store_waiting();
-            self.check_limits()?;
         }
         Ok(())
     }
@@ -99,80 +97,80 @@ impl<'a> Explorer<'a> {
         }
     }
 
-    fn expand(&mut self, block: Range<usize>) -> Result<(), Cutoff> {
-        let Space { tables, layout, visited, .. } = &mut *self.space;
-        let states = visited.states(block.clone()).to_vec();
-        let chunks = states.par_chunks(CHUNK * layout.words).enumerate().with_max_len(1);
-        let (waiting, level_end) = (std::mem::take(&mut self.waiting), self.level_end);
-        let spare = || self.cache.lock().expect("no thread has panicked");
-        let expand_chunk = |(chunk, states): (usize, &[u64])| {
-            let borrowed = spare().pop();
-            let mut cache = borrowed
-                .or_else(|| (states.len() == CHUNK * layout.words).then(|| DeliveryCache::new(tables, layout))?);
-            let mut expander = Expander::new(tables, layout);
-            expander.cache = cache.as_mut();
-            let expansion = expand_all(expander, block.start + chunk * CHUNK, states.chunks_exact(layout.words));
-            spare().extend(cache);
-            expansion
-        };
-        let ((), expansions): ((), Vec<Expansion>) = rayon::join(
-            || waiting.iter().for_each(|batch| visited.absorb(batch, level_end)),
-            || chunks.map(expand_chunk).collect(),
-        );
-        let mut novel = Vec::new();
+    /// The successors in order. `None` if the layout has changed, so that the block must be expanded again.
+    fn expand(&mut self, block: Range<usize>) -> Result<Option<Vec<Batch>>, Cutoff> {
+        let (space, caches, skips) =
+            (&*self.space, &self.caches, &self.skips[0][block.start - self.level.start..][..block.len()]);
+        let expand = |(chunk, skips)| expand_chunk(space, caches, block.start + chunk * CHUNK, skips);
+        let expansions: Vec<Expansion> = skips.par_chunks(CHUNK).enumerate().with_max_len(1).map(expand).collect();
+        let unsound = expansions.iter().flat_map(|expansion| &expansion.unsound);
+        let mut first_bad = self.first_bad;
+        unsound.for_each(|&(index, standing)| first_bad.note(index, standing));
+        let mut batches = Vec::new();
         for expansion in expansions {
-            expansion.unsound.into_iter().for_each(|(index, standing)| self.first_bad.note(index, standing));
-            novel.extend(expansion.novel);
-            self.waiting.push(expansion.batch);
+            let Some(batch) = self.complete(expansion, &mut first_bad)? else {
+                self.caches = Mutex::default();
+                return Ok(None);
+            };
+            batches.push(batch);
         }
-        self.expand_novel(&novel)?;
-        if self.first_bad.broken.is_some() { Ok(()) } else { self.check_limits() }
+        self.first_bad = first_bad;
+        Ok(Some(batches))
     }
 
-    /// One at a time, as each may teach the tables what the next lacks.
-    fn expand_novel(&mut self, mut novel: &[usize]) -> Result<(), Cutoff> {
-        let mut batch = Batch::default();
-        while !novel.is_empty() {
+    /// Puts in the successors of the novel states: one at a time, as each may teach the tables what the next lacks.
+    fn complete(
+        &mut self,
+        Expansion { batch, novel, .. }: Expansion,
+        first_bad: &mut FirstBad,
+    ) -> Result<Option<Batch>, Cutoff> {
+        if novel.is_empty() {
+            return Ok(Some(batch));
+        }
+        let (width, mut copied, mut novel) = (self.space.layout.words, 0, &novel[..]);
+        let mut whole = Batch::with_room(2 * batch.len(), width);
+        loop {
             let mut expander = self.space.expander();
-            while let Some((&index, rest)) = novel.split_first()
-                && let Some(standing) = expander.expand(self.space.visited.state(index), &mut batch)
-            {
-                self.first_bad.note(index, standing);
+            while let Some((&(index, place), rest)) = novel.split_first() {
+                whole.copy_from(&batch, std::mem::replace(&mut copied, place)..place, width);
+                let skipped = self.skips[0][index - self.level.start];
+                let Some(standing) = expander.expand(self.space.visited.state(index), skipped, &mut whole) else {
+                    break;
+                };
+                first_bad.note(index, standing);
                 novel = rest;
             }
             // A state after a broken one cannot matter, and a program that fails is slow to ask.
-            let Some(&index) =
-                novel.first().filter(|&&index| self.first_bad.broken.is_none_or(|broken| index < broken))
-            else {
-                break;
-            };
-            self.space.learn(index);
-            if !self.space.admit() {
-                self.waiting.push(std::mem::take(&mut batch));
-                self.store_waiting();
-                self.space.widen();
-                self.cache = Mutex::default();
+            let matters = |&&(index, _): &&(usize, usize)| first_bad.broken.is_none_or(|broken| index < broken);
+            let Some(&(index, _)) = novel.first().filter(matters) else { break };
+            if self.space.learn(index) == Learnt::WithWiderLayout {
+                return Ok(None);
             }
-            self.check_limits()?;
+            self.check_limits().inspect_err(|_| self.first_bad = *first_bad)?;
         }
-        self.waiting.push(batch);
-        Ok(())
-    }
-
-    fn store_waiting(&mut self) {
-        self.waiting.drain(..).for_each(|batch| self.space.visited.absorb(&batch, self.level_end));
+        whole.copy_from(&batch, copied..batch.len(), width);
+        Ok(Some(whole))
     }
 }
 
-fn expand_all<'a>(mut expander: Expander, first: usize, states: impl Iterator<Item = &'a [u64]>) -> Expansion {
-    let batch = Batch { words: Vec::with_capacity(16 * CHUNK), tags: Vec::with_capacity(8 * CHUNK) };
-    let mut expansion = Expansion { batch, ..Expansion::default() };
-    for (index, state) in (first..).zip(states) {
-        match expander.expand(state, &mut expansion.batch) {
+/// Of the states from `first` on, one for each of `skips`.
+fn expand_chunk(space: &Space, caches: &Mutex<Vec<DeliveryCache>>, first: usize, skips: &[Moves]) -> Expansion {
+    let (spare, width) = (|| caches.lock().expect("no thread has panicked"), space.layout.words);
+    let borrowed = spare().pop();
+    let mut cache =
+        borrowed.or_else(|| (skips.len() == CHUNK).then(|| DeliveryCache::new(&space.tables, &space.layout))?);
+    let mut expander = space.expander();
+    expander.cache = cache.as_mut();
+    let mut expansion =
+        Expansion { batch: Batch::with_room(3 * skips.len(), width), unsound: Vec::new(), novel: Vec::new() };
+    let states = space.visited.states(first..first + skips.len()).chunks_exact(width);
+    for ((index, state), &skipped) in (first..).zip(states).zip(skips) {
+        match expander.expand(state, skipped, &mut expansion.batch) {
             Some(Soundness::Sound) => {}
             Some(standing) => expansion.unsound.push((index, standing)),
-            None => expansion.novel.push(index),
+            None => expansion.novel.push((index, expansion.batch.len())),
         }
     }
+    spare().extend(cache);
     expansion
 }

@@ -1,7 +1,7 @@
 //! A cache of whole deliveries. Most depend on a few fields only: the channel, the recipient, and the
 //! channels that it sends on. Given those, a delivery always flips the same bits of a packed state.
 
-use super::visited::tag;
+use super::batch::tag;
 use crate::check::state::layout::Layout;
 use crate::check::state::tables::{ENVIRONMENT, Link, TIMERS, Tables};
 use crate::check::state::world::Position;

@@ -2,13 +2,14 @@
 
 use std::cell::Cell;
 
+use super::batch::{Batch, tag, with_width};
 use super::cache::{CacheMiss, DeliveryCache};
-use super::visited::{Batch, tag, with_width};
+use super::commuting::{Commuting, Earlier, Moves};
 use crate::check::state::choice::{Choice, Soundness};
 use crate::check::state::layout::Layout;
 use crate::check::state::store::Packed;
 use crate::check::state::tables::Tables;
-use crate::check::state::world::{Channels, Position, SearchWorld};
+use crate::check::state::world::{Channels, Position, Reach, SearchWorld};
 
 pub struct Expander<'a> {
     tables: &'a Tables,
@@ -17,54 +18,57 @@ pub struct Expander<'a> {
     pub cache: Option<&'a mut DeliveryCache>,
     scratch: Vec<u64>,
     choices: Vec<Choice>,
-    is_reduced: bool,
+    /// With none, the search is reduced.
+    commuting: Option<Commuting>,
 }
 
 impl<'a> Expander<'a> {
     pub fn new(tables: &'a Tables, layout: &'a Layout) -> Expander<'a> {
-        let (scratch, is_reduced) = (vec![0; layout.words], tables.is_reduced());
-        Expander { tables, layout, cache: None, scratch, choices: Vec::new(), is_reduced }
+        let (scratch, commuting) = (vec![0; layout.words], Commuting::of(tables));
+        Expander { tables, layout, cache: None, scratch, choices: Vec::new(), commuting }
     }
 
-    /// Adds the state's successors to the batch, or adds none and returns `None` if the tables fall short.
-    pub fn expand(&mut self, state: &[u64], batch: &mut Batch) -> Option<Soundness> {
-        let first = batch.tags.len();
-        let standing = with_width!(state.len(), |width| self.expand_at_width(&state[..width], batch));
+    /// Adds the successors by all but the `skipped` moves, or adds none and returns `None` if the tables fall short.
+    pub fn expand(&mut self, state: &[u64], skipped: Moves, batch: &mut Batch) -> Option<Soundness> {
+        let first = batch.len();
+        let standing = with_width!(state.len(), |width| self.expand_at_width(&state[..width], skipped, batch));
         if standing.is_none() {
-            batch.tags.truncate(first);
-            batch.words.truncate(first * state.len());
+            batch.truncate(first, state.len());
         }
         standing
     }
 
     #[inline(always)]
-    fn expand_at_width(&mut self, state: &[u64], batch: &mut Batch) -> Option<Soundness> {
-        let (tables, layout, width) = (self.tables, self.layout, state.len());
+    fn expand_at_width(&mut self, state: &[u64], skipped: Moves, batch: &mut Batch) -> Option<Soundness> {
+        let (tables, layout, width, commuting) = (self.tables, self.layout, state.len(), self.commuting.as_ref());
         self.scratch[..width].copy_from_slice(state);
         let mut world = world(tables, layout, &mut self.scratch[..width], None);
-        let standing = world.list_choices(&mut self.choices);
-        if self.is_reduced {
-            world.hurry_obsolete(&mut self.choices);
+        let (standing, mut earlier) = (world.list_choices(&mut self.choices), Earlier::new(skipped));
+        match commuting {
+            Some(commuting) => commuting.skip(skipped, &mut self.choices),
+            None => world.hurry_obsolete(&mut self.choices),
         }
-        let mut is_void = world.store.is_void;
-        for choice in &self.choices {
+        if world.store.is_void {
+            return None;
+        }
+        for &choice in &self.choices {
             let end = batch.words.len();
             batch.words.extend_from_slice(state);
             let next = &mut batch.words[end..][..width];
-            let taken = match (choice, self.cache.as_deref_mut()) {
-                (&Choice::Deliver(position), Some(cache)) => match cache.follow(position, next) {
-                    Ok(()) => Some(1),
-                    Err(miss) => deliver(tables, layout, position, (state, next), cache, miss),
+            let Taken { branches, reach, .. } = match (choice, self.cache.as_deref_mut()) {
+                (Choice::Deliver(position), Some(cache)) => match cache.follow(position, next) {
+                    Ok(()) => Taken::CACHED,
+                    Err(miss) => deliver(tables, layout, position, (state, next), cache, miss)?,
                 },
-                _ => take(tables, layout, (*choice, 0), next, None).map(|taken| taken.branches),
+                _ => take(tables, layout, (choice, 0), next, None)?,
             };
             batch.tags.push(tag(next));
-            if taken != Some(1) {
-                is_void |=
-                    taken.and_then(|branches| add_branches(tables, layout, state, *choice, branches, batch)).is_none();
+            batch.skips.push(commuting.map_or(0, |commuting| commuting.after(choice, reach, &mut earlier)));
+            if branches != 1 {
+                add_branches(tables, layout, state, choice, branches, batch)?;
             }
         }
-        (!is_void).then_some(standing)
+        Some(standing)
     }
 }
 
@@ -81,10 +85,17 @@ fn world<'a>(
     )
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
 struct Taken {
     branches: u32,
+    reach: Reach,
     /// Whether the move touched anything outside the footprint.
     has_strayed: bool,
+}
+
+impl Taken {
+    /// The only kind of delivery that the cache holds.
+    const CACHED: Taken = Taken { branches: 1, reach: Reach::Process, has_strayed: false };
 }
 
 /// `None` if the tables fall short.
@@ -98,7 +109,7 @@ fn take(
 ) -> Option<Taken> {
     let mut world = world(tables, layout, words, footprint);
     let branches = world.take(choice, branch);
-    (!world.store.is_void).then_some(Taken { branches, has_strayed: world.store.has_strayed.get() })
+    (!world.store.is_void).then_some(Taken { branches, reach: world.reach, has_strayed: world.store.has_strayed.get() })
 }
 
 /// Adds the successors of all but the first branch.
@@ -116,13 +127,13 @@ fn add_branches(
         let mut next = state.to_vec();
         branches = branches.max(take(tables, layout, (choice, branch), &mut next, None)?.branches);
         batch.tags.push(tag(&next));
+        batch.skips.push(0);
         batch.words.extend(next);
         branch += 1;
     }
     Some(())
 }
 
-/// Returns the bound on its branches.
 #[inline(never)]
 fn deliver(
     tables: &Tables,
@@ -131,11 +142,11 @@ fn deliver(
     (state, next): (&[u64], &mut [u64]),
     cache: &mut DeliveryCache,
     miss: CacheMiss,
-) -> Option<u32> {
+) -> Option<Taken> {
     let footprint = cache.footprint(position.link, state.len());
     let taken = take(tables, layout, (Choice::Deliver(position), 0), next, Some(footprint))?;
-    if !taken.has_strayed {
+    if taken == Taken::CACHED {
         cache.fill(miss, position.link, state, next);
     }
-    Some(taken.branches)
+    Some(taken)
 }

@@ -2,8 +2,11 @@
 
 use std::ops::Range;
 
+use rayon::prelude::*;
+
+use super::batch::Batch;
 use super::expander::Expander;
-use super::visited::{Batch, Visited};
+use super::visited::Visited;
 use crate::check::state::layout::Layout;
 use crate::check::state::parts::JudgeState;
 use crate::check::state::tables::{JUDGE, Tables};
@@ -18,6 +21,14 @@ pub struct Space {
     pub levels: Vec<Range<usize>>,
     /// By field, the largest value met.
     largest: Vec<u32>,
+    /// The states before this one can be expanded with no move skipped.
+    wholly_known: usize,
+}
+
+#[derive(PartialEq, Eq)]
+pub enum Learnt {
+    WithSameLayout,
+    WithWiderLayout,
 }
 
 impl Space {
@@ -25,7 +36,7 @@ impl Space {
         let start = tables.canonical(start.to_vec());
         let layout = Layout::new(&start, &tables.links);
         let visited = Visited::new(layout.pack(&start), most_states);
-        Space { tables, layout, visited, levels: Vec::new(), largest: start }
+        Space { tables, layout, visited, levels: Vec::new(), largest: start, wholly_known: 0 }
     }
 
     pub fn expander(&self) -> Expander<'_> {
@@ -37,7 +48,7 @@ impl Space {
     }
 
     /// Teaches the tables all that they need to expand this state.
-    pub fn learn(&mut self, index: usize) {
+    pub fn learn(&mut self, index: usize) -> Learnt {
         let (state, mut choices) = (self.state(index), Vec::new());
         let mut world = SearchWorld::learning(&mut self.tables, &state, Channels::Canonical);
         world.list_choices(&mut choices);
@@ -52,6 +63,38 @@ impl Space {
                 }
             }
         }
+        if self.layout.admit(&self.largest) {
+            return Learnt::WithSameLayout;
+        }
+        let wider = Layout::new(&self.largest, &self.tables.links);
+        self.visited.repack(&self.layout, &wider);
+        self.layout = wider;
+        Learnt::WithWiderLayout
+    }
+
+    /// Teaches the tables the moves that the search skipped, in the states before `end`.
+    pub fn learn_all(&mut self, end: usize) {
+        for index in self.select(self.wholly_known.min(end)..end, |successors| successors.is_none()).collect::<Vec<_>>()
+        {
+            if self.expander().expand(self.visited.state(index), 0, &mut Batch::default()).is_none() {
+                self.learn(index);
+            }
+        }
+        self.wholly_known = self.wholly_known.max(end);
+    }
+
+    /// The states whose successors pass the test. They have none if the tables fall short.
+    fn select(
+        &self,
+        states: Range<usize>,
+        test: impl Fn(Option<&Batch>) -> bool + Send + Sync,
+    ) -> impl ParallelIterator<Item = usize> {
+        let tools = || (self.expander(), Batch::default());
+        let selected = states.into_par_iter().with_min_len(512).map_init(tools, move |(expander, batch), index| {
+            batch.clear();
+            test(expander.expand(self.visited.state(index), 0, batch).map(|_| &*batch)).then_some(index)
+        });
+        selected.flatten_iter()
     }
 
     /// What the lesson's own properties make of a state. One that was never expanded may have no answer.
@@ -65,28 +108,16 @@ impl Space {
         self.tables.judge_states.value(self.layout.get(self.visited.state(index), JUDGE))
     }
 
-    /// Returns whether the layout has room for all that has been learnt.
-    pub fn admit(&mut self) -> bool {
-        self.layout.admit(&self.largest)
-    }
-
-    pub fn widen(&mut self) {
-        let wider = Layout::new(&self.largest, &self.tables.links);
-        self.visited.repack(&self.layout, &wider);
-        self.layout = wider;
-    }
-
     /// The states on a shortest way to this one, from the first. No state keeps its parent, to save
     /// memory, so each level is expanded again until one turns up.
-    pub fn path_to(&self, goal: usize) -> Vec<usize> {
-        let (mut path, mut expander, mut batch) = (vec![goal], self.expander(), Batch::default());
-        for level in self.levels.iter().rev().skip_while(|level| level.end > goal) {
+    pub fn path_to(&mut self, goal: usize) -> Vec<usize> {
+        let above = Vec::from_iter(self.levels.iter().take_while(|level| level.end <= goal).cloned());
+        self.learn_all(above.last().map_or(0, |level| level.end));
+        let mut path = vec![goal];
+        for level in above.into_iter().rev() {
             let child = self.visited.state(path[path.len() - 1]);
-            let parent = level.clone().find(|&index| {
-                batch.clear();
-                expander.expand(self.visited.state(index), &mut batch);
-                batch.words.chunks_exact(child.len()).any(|successor| successor == child)
-            });
+            let has_child = |batch: &Batch| batch.words.chunks_exact(child.len()).any(|successor| successor == child);
+            let parent = self.select(level, |successors| successors.is_some_and(has_child)).find_first(|_| true);
             path.push(parent.expect("a state has a parent on the level above"));
         }
         path.reverse();

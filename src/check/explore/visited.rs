@@ -1,86 +1,27 @@
 //! The states met so far, in the order met, with a flat hash table to find them by.
+//!
+//! Every thread adds to the one table. Each successor first claims a slot under a provisional number, and of equal
+//! ones the earliest keeps it. Those that remain are then numbered in order. So the threads leave no trace in the numbers.
 
-use std::hint::select_unpredictable;
-use std::ops::{Deref, DerefMut, Range};
+use std::hint::black_box;
+use std::ops::Range;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 
-use memmap2::MmapMut;
+use rayon::prelude::*;
 
+use super::batch::{Batch, tag, with_width};
+use super::commuting::Moves;
+use super::slots::Slots;
 use crate::check::state::layout::Layout;
 
 /// Look-ups are made this many at a time, so that their waits for memory overlap.
-const STRIDE: usize = 64;
-
-/// Compiles the body once more for each narrow width, where its loops over words unroll.
-macro_rules! with_width {
-    ($words:expr, |$width:ident| $body:expr) => {
-        match $words {
-            $width @ 1 => $body,
-            $width @ 2 => $body,
-            $width @ 3 => $body,
-            $width => $body,
-        }
-    };
-}
-pub(crate) use with_width;
-
-/// Zeroed words on huge pages, where the system has them: a look-up then seldom misses the cache of addresses.
-struct Slots(MmapMut);
-
-impl Slots {
-    fn new(len: usize) -> Slots {
-        let memory = MmapMut::map_anon(len * size_of::<u64>()).expect("memory for the table of states");
-        #[cfg(target_os = "linux")]
-        let _only_a_hint = memory.advise(memmap2::Advice::HugePage);
-        Slots(memory)
-    }
-}
-
-impl Deref for Slots {
-    type Target = [u64];
-
-    #[inline(always)]
-    fn deref(&self) -> &[u64] {
-        bytemuck::cast_slice(&self.0)
-    }
-}
-
-impl DerefMut for Slots {
-    #[inline(always)]
-    fn deref_mut(&mut self) -> &mut [u64] {
-        bytemuck::cast_slice_mut(&mut self.0)
-    }
-}
-
-/// Successors on their way into the set.
-#[derive(Default)]
-pub struct Batch {
-    pub words: Vec<u64>,
-    /// For each state, its [`tag`].
-    pub tags: Vec<u32>,
-}
-
-impl Batch {
-    pub fn clear(&mut self) {
-        self.words.clear();
-        self.tags.clear();
-    }
-}
-
-/// The bits of a state's hash that place it in the table.
-#[inline(always)]
-pub fn tag(state: &[u64]) -> u32 {
-    let fold = |hash: u64, &word: &u64| {
-        let product = u128::from(hash ^ word) * 0x9e37_79b9_7f4a_7c15;
-        (product >> 64) as u64 ^ product as u64
-    };
-    (state.iter().fold(0x243f_6a88_85a3_08d3, fold).wrapping_mul(0xbf58_476d_1ce4_e5b9) >> 32) as u32
-}
+const STRIDE: usize = 32;
+const LEAST_SHARE: usize = 4096;
 
 pub struct Visited {
     width: usize,
     words: Vec<u64>,
-    len: usize,
-    /// A tag above an index plus 1, or 0 if empty. A tag's top bits are its first slot.
     slots: Slots,
     most: usize,
     /// Whether a new state was turned away.
@@ -89,31 +30,41 @@ pub struct Visited {
     pub has_gone_back: bool,
 }
 
+/// Batches on their way in.
+struct Claims<'a> {
+    visited: &'a Visited,
+    batches: &'a [Batch],
+    /// For each batch, the provisional number of its first state, and how many slots it holds.
+    starts: Vec<usize>,
+    held: Vec<AtomicUsize>,
+    level_end: usize,
+    has_gone_back: AtomicBool,
+}
+
+/// A slot that the state at this place in a batch has held, and may have lost since.
+struct Claim {
+    place: u32,
+    slot: u32,
+}
+
 impl Visited {
-    /// An index must fit in half a slot, and a tag must have a bit for each doubling of the table.
+    /// A number must fit in a slot, with those of a block's successors.
     pub const MOST: usize = 1 << 30;
 
     pub fn new(first: Vec<u64>, most: usize) -> Visited {
-        let mut visited = Visited {
-            width: first.len(),
-            words: first,
-            len: 1,
-            slots: Slots::new(1 << 10),
-            most,
-            is_overfull: false,
-            has_gone_back: false,
-        };
-        visited.rehash();
+        let (width, slots) = (first.len(), Slots::for_count(0));
+        let mut visited = Visited { width, words: first, slots, most, is_overfull: false, has_gone_back: false };
+        visited.rehash(0);
         visited
     }
 
     pub fn len(&self) -> usize {
-        self.len
+        self.words.len() / self.width
     }
 
-    /// With the table at its emptiest, just after it has doubled.
+    /// With the table at its emptiest, and room to look for cycles.
     pub fn bytes(&self) -> usize {
-        self.len * (8 * self.width + 32)
+        self.len() * (8 * self.width + 16)
     }
 
     pub fn states(&self, range: Range<usize>) -> &[u64] {
@@ -129,102 +80,118 @@ impl Visited {
     pub fn repack(&mut self, old: &Layout, new: &Layout) {
         old.repack(&mut self.words, new);
         self.width = new.words;
-        self.rehash();
+        self.rehash(0);
     }
 
-    fn rehash(&mut self) {
-        self.slots.fill(0);
-        for index in 0..self.len {
-            let entry = u64::from(tag(self.state(index))) << 32 | (index as u64 + 1);
-            place(&mut self.slots, entry);
-        }
+    /// With room for so many more.
+    fn rehash(&mut self, more: usize) {
+        // The old table goes first, as both might not fit in memory.
+        self.slots = Slots::for_count(0);
+        self.slots = Slots::for_count(self.len() + more);
+        let strides = self.words.par_chunks(STRIDE * self.width).enumerate().with_min_len(LEAST_SHARE / STRIDE);
+        strides.for_each(|(stride, words)| {
+            let mut tags = [0; STRIDE];
+            with_width!(self.width, |width| tags
+                .iter_mut()
+                .zip(words.chunks_exact(width))
+                .for_each(|(own, state)| *own = tag(state)));
+            let tags = &tags[..words.len() / self.width];
+            self.fetch(tags);
+            (stride * STRIDE..).zip(tags).for_each(|(index, &tag)| _ = self.slots.find_or_add(tag, index, |_| false));
+        });
+    }
+
+    #[inline(always)]
+    fn fetch(&self, tags: &[u32]) {
+        black_box(tags.iter().fold(0, |all, &tag| all ^ self.slots.first(tag)));
     }
 
     /// `tag` is the state's.
     pub fn find(&self, state: &[u64], tag: u32) -> Option<usize> {
-        probe(&self.slots, &self.words, state, tag).ok()
+        self.slots.find(tag, |index| self.state(index) == state)
     }
 
-    /// Adds the new ones in order. The states that they come from lie before `level_end`.
-    pub fn absorb(&mut self, batch: &Batch, level_end: usize) {
-        with_width!(self.width, |width| self.absorb_at_width(batch, level_end, width));
-    }
+    /// Adds the new ones in order, and the moves that each may skip to `skips`. They follow from states before `level_end`.
+    pub fn absorb(&mut self, batches: &[Batch], level_end: usize, skips: &mut Vec<Moves>) {
+        let count = batches.iter().map(Batch::len).sum();
+        if !self.slots.has_room_for(self.len() + count) {
+            self.rehash(count);
+        }
+        let (starts, held) =
+            (running_totals(self.len(), batches.iter().map(Batch::len)), batches.iter().map(|_| 0.into()));
+        let claims =
+            Claims { visited: self, batches, starts, held: held.collect(), level_end, has_gone_back: false.into() };
+        let claim = |batch| with_width!(self.width, |width| claims.claim_all(batch, width));
+        let made: Vec<Vec<Claim>> = (0..batches.len()).into_par_iter().with_max_len(1).map(claim).collect();
+        let Claims { starts, held, has_gone_back, .. } = claims;
+        self.has_gone_back |= has_gone_back.into_inner();
 
+        let (held, width) = (Vec::from_iter(held.into_iter().map(AtomicUsize::into_inner)), self.width);
+        let firsts = running_totals(self.len(), held.iter().copied());
+        let places = (extended(&mut self.words, &held, width), extended(skips, &held, 1));
+        (batches, made, starts, firsts, places).into_par_iter().with_max_len(1).for_each(
+            |(batch, made, start, first, (words, skips))| {
+                let kept = made.iter().filter(|claim| self.slots.number_at(claim.slot) == start + claim.place as usize);
+                for (count, &Claim { place, slot }) in kept.enumerate() {
+                    self.slots.renumber(slot, first + count);
+                    with_width!(width, |width| words[count * width..][..width]
+                        .copy_from_slice(batch.state(place as usize, width)));
+                    skips[count] = batch.skips[place as usize];
+                }
+            },
+        );
+        self.is_overfull |= self.len() > self.most;
+        self.words.truncate(self.most.saturating_mul(width));
+    }
+}
+
+impl Claims<'_> {
     #[inline(always)]
-    fn absorb_at_width(&mut self, batch: &Batch, level_end: usize, width: usize) {
-        for (tags, words) in batch.tags.chunks(STRIDE).zip(batch.words.chunks(STRIDE * width)) {
-            if 4 * (self.len + STRIDE) > 3 * self.slots.len() {
-                self.grow();
-            }
-            let mut doubtful = self.sift(tags, words, level_end, width);
-            let slots = &mut *self.slots;
-            while doubtful != 0 {
-                let place = doubtful.trailing_zeros() as usize;
-                doubtful &= doubtful - 1;
-                let (tag, state) = (tags[place], &words[place * width..][..width]);
-                match probe(slots, &self.words, state, tag) {
-                    Ok(index) => self.has_gone_back |= index < level_end,
-                    Err(_) if self.len == self.most => self.is_overfull = true,
-                    Err(slot) => {
-                        self.len += 1;
-                        slots[slot] = u64::from(tag) << 32 | self.len as u64;
-                        self.words.extend_from_slice(state);
+    fn claim_all(&self, own: usize, width: usize) -> Vec<Claim> {
+        let (batch, slots, mut made) =
+            (&self.batches[own], &self.visited.slots, Vec::with_capacity(self.batches[own].len()));
+        for (stride, tags) in batch.tags.chunks(STRIDE).enumerate() {
+            self.visited.fetch(tags);
+            for (place, &tag) in (stride * STRIDE..).zip(tags) {
+                let (state, number) = (batch.state(place, width), self.starts[own] + place);
+                match slots.find_or_add(tag, number, |other| self.state(other, width) == state) {
+                    (_, Some(other)) if other < self.level_end => self.has_gone_back.store(true, Relaxed),
+                    (_, Some(other)) if other < number => {}
+                    (slot, later) => {
+                        later.map(|later| self.held[self.batch_of(later)].fetch_sub(1, Relaxed));
+                        made.push(Claim { place: place as u32, slot });
                     }
                 }
             }
         }
+        self.held[own].fetch_add(made.len(), Relaxed);
+        made
     }
 
-    /// Most states were met before on their own level, and are in their first slot. This finds them without a branch, so
-    /// that the waits for memory overlap, and returns a bit for each of the others.
     #[inline(always)]
-    fn sift(&self, tags: &[u32], words: &[u64], level_end: usize, width: usize) -> u64 {
-        let (slots, mut suspects, mut doubtful) = (&*self.slots, [0; STRIDE], 0);
-        for (suspect, &tag) in suspects.iter_mut().zip(tags) {
-            let entry = slots[home(slots, tag)];
-            *suspect = select_unpredictable((entry >> 32) as u32 == tag, (entry as u32).saturating_sub(1), 0) as usize;
-        }
-        for (place, (state, &suspect)) in words.chunks_exact(width).zip(&suspects).enumerate() {
-            let difference =
-                self.words[suspect * width..][..width].iter().zip(state).fold(0, |bits, (a, b)| bits | a ^ b);
-            doubtful |= u64::from((difference != 0) | (suspect < level_end)) << place;
-        }
-        doubtful
+    fn batch_of(&self, number: usize) -> usize {
+        self.starts.partition_point(|&start| start <= number) - 1
     }
 
-    /// Slots are nearly in the order of their tags, so this reads and writes memory in order.
-    fn grow(&mut self) {
-        let doubled = Slots::new(2 * self.slots.len());
-        let old = std::mem::replace(&mut self.slots, doubled);
-        let slots = &mut *self.slots;
-        old.iter().copied().filter(|&entry| entry != 0).for_each(|entry| place(slots, entry));
+    #[inline(always)]
+    fn state(&self, number: usize, width: usize) -> &[u64] {
+        if number < self.starts[0] {
+            return &self.visited.words[number * width..][..width];
+        }
+        let batch = self.batch_of(number);
+        self.batches[batch].state(number - self.starts[batch], width)
     }
 }
 
-#[inline(always)]
-fn home(slots: &[u64], tag: u32) -> usize {
-    ((u64::from(tag) * slots.len() as u64) >> 32) as usize
+/// Where each of these lengths starts.
+fn running_totals(first: usize, lengths: impl Iterator<Item = usize>) -> Vec<usize> {
+    lengths.scan(first, |total, length| Some(std::mem::replace(total, *total + length))).collect()
 }
 
-#[inline(always)]
-fn place(slots: &mut [u64], entry: u64) {
-    let mut slot = home(slots, (entry >> 32) as u32);
-    while slots[slot] != 0 {
-        slot = (slot + 1) & (slots.len() - 1);
-    }
-    slots[slot] = entry;
-}
-
-/// The state's index, or else the slot where it belongs.
-#[inline(always)]
-fn probe(slots: &[u64], words: &[u64], state: &[u64], tag: u32) -> Result<usize, usize> {
-    let mut slot = home(slots, tag);
-    loop {
-        let entry = slots[slot];
-        let index = (entry as u32 as usize).checked_sub(1).ok_or(slot)?;
-        if (entry >> 32) as u32 == tag && words[index * state.len()..][..state.len()] == *state {
-            return Ok(index);
-        }
-        slot = (slot + 1) & (slots.len() - 1);
-    }
+/// Makes room at the end for so many items of that width, and returns each count's share of it.
+fn extended<'a>(all: &'a mut Vec<u64>, counts: &[usize], width: usize) -> Vec<&'a mut [u64]> {
+    let start = all.len();
+    all.par_extend(rayon::iter::repeat_n(0, width * counts.iter().sum::<usize>()).with_min_len(LEAST_SHARE));
+    let mut rest = &mut all[start..];
+    counts.iter().filter_map(|count| rest.split_off_mut(..count * width)).collect()
 }

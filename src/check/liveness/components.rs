@@ -2,8 +2,8 @@
 
 use std::ops::ControlFlow;
 
+use crate::check::explore::batch::Batch;
 use crate::check::explore::space::Space;
-use crate::check::explore::visited::Batch;
 use crate::check::{Cutoff, Progress, Watcher};
 use crate::expression::Bits;
 
@@ -59,7 +59,7 @@ impl Space {
                     lowest[state] = count;
                     open.push(state);
                     visits.push(Visit { state, number: count, first_edge: edges.len(), leads_to_itself: false });
-                    expander.expand(self.visited.state(state), &mut batch);
+                    expander.expand(self.visited.state(state), 0, &mut batch);
                     edges
                         .extend(self.indices(&batch).filter(|&next| debt == Debt::Problem || self.is_owed(next, debt)));
                     batch.clear();

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use itertools::Itertools;
 
 use super::components::Debt;
+use crate::check::explore::batch::tag;
 use crate::check::explore::space::Space;
-use crate::check::explore::visited::tag;
 use crate::check::state::choice::{Choice, Injection, for_each_branch};
 use crate::check::state::store::Learning;
 use crate::check::state::tables::Link;
@@ -39,6 +39,7 @@ type Graph = BTreeMap<usize, Node>;
 impl Space {
     /// The fair cycle that can be entered soonest, as states from a start that owes something and back to it.
     pub fn starving_cycle(&mut self, watcher: Watcher) -> Result<Option<Vec<usize>>, Cutoff> {
+        self.learn_all(self.visited.len());
         let finally = (0..Bits::BITS).map(|place| 1 << place).filter(|bit| self.tables.truths.finally() & bit != 0);
         let debts = [Debt::Problem].into_iter().chain(finally.map(Debt::Finally)).collect_vec();
         debts.into_iter().find_map(|debt| self.cycle_owing(debt, watcher).transpose()).transpose()

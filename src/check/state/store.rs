@@ -123,11 +123,6 @@ impl Store for Packed<'_> {
         self.is_void |= self.tables.refusal.is_none();
     }
 
-    /// A cache holds one successor for each delivery.
-    fn note_picks(&mut self, _: Pid, _: u32) {
-        self.has_strayed.set(true);
-    }
-
     fn forgery(&mut self, body: u32, value: usize) -> u32 {
         self.or_void(self.tables.forgeries.get(&(body, value)).copied(), body)
     }

@@ -29,8 +29,19 @@ pub enum Channels {
     InOrderSent,
 }
 
+/// What a move has touched, the least first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Reach {
+    /// One process, its timers and its channels.
+    Process,
+    Judge,
+    Everything,
+}
+
 pub struct SearchWorld<S> {
     pub store: S,
+    has_called: bool,
+    pub reach: Reach,
     sorts: bool,
     effects: Range<u32>,
     tell: u32,
@@ -55,7 +66,17 @@ impl<S: Store> SearchWorld<S> {
     #[inline(always)]
     pub fn new(store: S, channels: Channels) -> SearchWorld<S> {
         let sorts = channels == Channels::Canonical && store.tables().allows_overtaking;
-        SearchWorld { store, sorts, effects: 0..0, tell: 0, branch: 0, branches: 1, has_passed_bound: false }
+        SearchWorld {
+            store,
+            has_called: false,
+            reach: Reach::Process,
+            sorts,
+            effects: 0..0,
+            tell: 0,
+            branch: 0,
+            branches: 1,
+            has_passed_bound: false,
+        }
     }
 
     #[inline(always)]
@@ -113,6 +134,9 @@ impl<S: Store> SearchWorld<S> {
 
     #[inline(always)]
     fn follow(&mut self, process: Pid, reaction: Reaction) {
+        if std::mem::replace(&mut self.has_called, true) || reaction.passes_bound || !reaction.branches.is_empty() {
+            self.reach = Reach::Everything;
+        }
         let reaction = if reaction.branches.is_empty() { reaction } else { self.pick(process, reaction.branches) };
         self.store.set(self.store.tables().machine_field(process), reaction.machine);
         (self.effects, self.tell) = (reaction.effects, reaction.tell);
@@ -289,6 +313,7 @@ impl<S: Store> World for SearchWorld<S> {
 
     #[inline(never)]
     fn observe(&mut self, fact: Fact) {
+        self.reach = self.reach.max(Reach::Judge);
         let ends_wait = match &fact {
             Fact::Output { process, output } => output.kind.begins.map(|_| *process),
             Fact::Crashed(process) => Some(*process),
@@ -319,6 +344,7 @@ impl<S: Store> World for SearchWorld<S> {
     }
 
     fn fail(&mut self, _: Pid, _: std::sync::Arc<Mistake>) {
+        self.reach = Reach::Everything;
         self.store.change::<JudgeState>(JUDGE, JudgeChange::Failure);
     }
 }
