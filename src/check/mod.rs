@@ -17,7 +17,7 @@ use std::ops::ControlFlow;
 pub use counterexample::{Counterexample, Culprit, Severity, Witness};
 
 use crate::engine::{Command, Engine};
-use crate::lesson::{Fault, Lesson, Origin, Scope};
+use crate::lesson::{Fault, Lesson, Origin, Reduction, Scope};
 use crate::model::words::Mistake;
 use counterexample::Replay;
 use explore::breadth_first::Explorer;
@@ -165,18 +165,34 @@ fn search_from(
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0)).build();
             let pool =
                 pool.map_err(|error| Mistake::new(format!("cannot start the threads: {error}"), "ask for fewer"))?;
-            pool.install(|| exhaust(replay, scope, limit, watcher))
+            pool.install(|| shortest(replay, scope, limit, watcher))
         }
     }
 }
 
+/// A reduced search delivers messages that a counterexample can do without, so a plain one then looks for a shorter.
+fn shortest(replay: Replay, scope: &Scope, limit: Limit, watcher: Watcher) -> Result<Finding, Mistake> {
+    let finding = exhaust(replay.clone(), scope, limit, watcher)?;
+    if scope.reduction == Reduction::Off || !matches!(finding.verdict, Verdict::Violated(_)) {
+        return Ok(finding);
+    }
+    let plain = exhaust(replay, &Scope { reduction: Reduction::Off, ..scope.clone() }, limit, watcher)?;
+    Ok(if matches!(&plain.verdict, Verdict::Violated(found) if found.cutoff.is_none()) { plain } else { finding })
+}
+
 fn exhaust(replay: Replay, scope: &Scope, limit: Limit, watcher: Watcher) -> Result<Finding, Mistake> {
-    let (tables, start) = Tables::begin(&replay.engine, scope);
-    let mut space = Space::new(tables, &start, limit.states);
-    let mut explorer = Explorer::new(&mut space, limit.bytes, watcher);
-    let ending = explorer.explore();
-    let goal = explorer.first_bad.broken.or(explorer.first_bad.stuck);
-    let cutoff = ending.err().filter(|_| explorer.first_bad.broken.is_none());
+    let (mut tables, start) = Tables::begin(&replay.engine, scope);
+    let (mut space, first_bad, ending) = loop {
+        let mut space = Space::new(tables, &start, limit.states);
+        let mut explorer = Explorer::new(&mut space, limit.bytes, watcher);
+        let (ending, first_bad) = (explorer.explore(), explorer.first_bad);
+        if ending.is_err() || first_bad.broken.is_some() || !space.tables.withdraw_wrong_assumptions() {
+            break (space, first_bad, ending);
+        }
+        tables = space.tables;
+    };
+    let goal = first_bad.broken.or(first_bad.stuck);
+    let cutoff = ending.err().filter(|_| first_bad.broken.is_none());
     let progress = Progress { states: space.visited.len(), depth: space.levels.len() - 1 };
     let lasso = match (goal, ending) {
         (Some(goal), _) => Ok(Some(vec![goal])),

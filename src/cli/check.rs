@@ -16,7 +16,7 @@ use crate::check;
 use crate::check::{Counterexample, Culprit, Cutoff, Finding, Limit, Method, Severity, Verdict, verdict};
 use crate::lesson::write::save;
 use crate::lesson::write::save::IfExists;
-use crate::lesson::{Diagnostic, Lesson};
+use crate::lesson::{Diagnostic, Lesson, Reduction};
 use crate::model::Property;
 use crate::model::words::{self, Mistake};
 use crate::tui::Glyphs;
@@ -49,6 +49,9 @@ pub struct Check {
     /// Give up after this many states [default: as many as fit in 2 GiB, 30000000 at most]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=check::MOST_STATES as u64))]
     max_states: Option<u64>,
+    /// Leave out the schedules that differ only in when an ignored message arrives; the verdict is the same
+    #[arg(long, conflicts_with = "random")]
+    reduce: bool,
     /// Try this many seeded random schedules, not all of them
     #[arg(long, value_name = "RUNS", value_parser = clap::value_parser!(u64).range(1..))]
     random: Option<u64>,
@@ -56,7 +59,10 @@ pub struct Check {
 
 impl Check {
     pub(super) fn execute(self, glyphs: Glyphs) -> Result<Status, Diagnostic> {
-        let lesson = self.lesson.load()?;
+        let mut lesson = self.lesson.load()?;
+        if self.reduce {
+            lesson.scope.reduction = Reduction::On;
+        }
         if let Some(path) = self.save.as_ref().filter(|path| !self.force && path.exists()) {
             return Err(save::explain_failure(path, &io::ErrorKind::AlreadyExists.into(), IF_TAKEN).into());
         }
@@ -103,6 +109,9 @@ impl Check {
             Verdict::Violated(found) => self.story(found, finding),
             Verdict::Incomplete(cutoff) => {
                 let advice = match cutoff {
+                    Cutoff::States | Cutoff::Memory if lesson.scope.reduction == Reduction::Off => {
+                        " Add --reduce, raise --max-states, make the lesson smaller, or try --random."
+                    }
                     Cutoff::States | Cutoff::Memory => " Raise --max-states, make the lesson smaller, or try --random.",
                     Cutoff::Interrupted | Cutoff::Sampled => "",
                 };

@@ -17,7 +17,7 @@ pub use beside::{Beside, Views};
 pub use focus::{Hidden, Lead};
 pub use parse::file::{ContactsFile, Schedule};
 pub use parse::limits::FileKind;
-pub use parse::scope::{Budget, Fault, Origin, Scope};
+pub use parse::scope::{Budget, Fault, Origin, Reduction, Scope};
 pub use parse::source::{Diagnostic, Flaw, Source};
 pub use parse::step::{Answer, Key, Question, Step};
 pub use program::misfit;

@@ -67,3 +67,9 @@ pub fn tag(state: &[u64]) -> u32 {
     };
     (state.iter().fold(0x243f_6a88_85a3_08d3, fold).wrapping_mul(0xbf58_476d_1ce4_e5b9) >> 32) as u32
 }
+
+/// Quicker than `==`, which calls a library for so few words.
+#[inline(always)]
+pub fn are_equal(one: &[u64], other: &[u64]) -> bool {
+    one.iter().zip(other).fold(0, |bits, (one, other)| bits | one ^ other) == 0
+}

@@ -109,7 +109,9 @@ impl<'a> Explorer<'a> {
         let mut batches = Vec::new();
         for expansion in expansions {
             let Some(batch) = self.complete(expansion, &mut first_bad)? else {
+                // Both speak of the old layout.
                 self.caches = Mutex::default();
+                self.skips.iter_mut().for_each(|skips| skips.fill(0));
                 return Ok(None);
             };
             batches.push(batch);

@@ -1,7 +1,7 @@
 //! A cache of whole deliveries. Most depend on a few fields only: the channel, the recipient, and the
 //! channels that it sends on. Given those, a delivery always flips the same bits of a packed state.
 
-use super::batch::tag;
+use super::batch::{are_equal, tag};
 use crate::check::state::layout::Layout;
 use crate::check::state::tables::{ENVIRONMENT, Link, TIMERS, Tables};
 use crate::check::state::world::Position;
@@ -61,7 +61,7 @@ impl DeliveryCache {
             tag(key).wrapping_add((position.link.field + (position.place << 8)).wrapping_mul(2_654_435_761) >> 16);
         let start = place as usize % ENTRIES * (1 + 2 * width);
         let (known, flips) = self.entries[start..][..1 + 2 * width].split_at(1 + width);
-        if known[0] != name || known[1..] != *key {
+        if known[0] != name || !are_equal(&known[1..], key) {
             return Err(CacheMiss { start, name });
         }
         state.iter_mut().zip(flips).for_each(|(word, flip)| *word ^= flip);

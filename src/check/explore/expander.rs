@@ -18,14 +18,14 @@ pub struct Expander<'a> {
     pub cache: Option<&'a mut DeliveryCache>,
     scratch: Vec<u64>,
     choices: Vec<Choice>,
-    /// With none, the search is reduced.
-    commuting: Option<Commuting>,
+    commuting: &'a Commuting,
+    hurries: bool,
 }
 
 impl<'a> Expander<'a> {
-    pub fn new(tables: &'a Tables, layout: &'a Layout) -> Expander<'a> {
-        let (scratch, commuting) = (vec![0; layout.words], Commuting::of(tables));
-        Expander { tables, layout, cache: None, scratch, choices: Vec::new(), commuting }
+    pub fn new(tables: &'a Tables, layout: &'a Layout, commuting: &'a Commuting) -> Expander<'a> {
+        let (scratch, hurries) = (vec![0; layout.words], tables.hurries_obsolete());
+        Expander { tables, layout, cache: None, scratch, choices: Vec::new(), commuting, hurries }
     }
 
     /// Adds the successors by all but the `skipped` moves, or adds none and returns `None` if the tables fall short.
@@ -40,18 +40,18 @@ impl<'a> Expander<'a> {
 
     #[inline(always)]
     fn expand_at_width(&mut self, state: &[u64], skipped: Moves, batch: &mut Batch) -> Option<Soundness> {
-        let (tables, layout, width, commuting) = (self.tables, self.layout, state.len(), self.commuting.as_ref());
+        let (tables, layout, width, commuting) = (self.tables, self.layout, state.len(), self.commuting);
         self.scratch[..width].copy_from_slice(state);
         let mut world = world(tables, layout, &mut self.scratch[..width], None);
-        let (standing, mut earlier) = (world.list_choices(&mut self.choices), Earlier::new(skipped));
-        match commuting {
-            Some(commuting) => commuting.skip(skipped, &mut self.choices),
-            None => world.hurry_obsolete(&mut self.choices),
+        let standing = world.list_choices_but(skipped & commuting.all_deliveries, &mut self.choices);
+        if self.hurries {
+            world.hurry_obsolete(&mut self.choices);
         }
         if world.store.is_void {
             return None;
         }
-        for &choice in &self.choices {
+        let mut earlier = Earlier::new(skipped);
+        for &choice in self.choices.iter().filter(|&&choice| !commuting.is_skipped_input(choice, skipped)) {
             let end = batch.words.len();
             batch.words.extend_from_slice(state);
             let next = &mut batch.words[end..][..width];
@@ -63,7 +63,7 @@ impl<'a> Expander<'a> {
                 _ => take(tables, layout, (choice, 0), next, None)?,
             };
             batch.tags.push(tag(next));
-            batch.skips.push(commuting.map_or(0, |commuting| commuting.after(choice, reach, &mut earlier)));
+            batch.skips.push(commuting.after(choice, reach, &mut earlier));
             if branches != 1 {
                 add_branches(tables, layout, state, choice, branches, batch)?;
             }

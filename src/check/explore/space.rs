@@ -5,6 +5,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::batch::Batch;
+use super::commuting::Commuting;
 use super::expander::Expander;
 use super::visited::Visited;
 use crate::check::state::layout::Layout;
@@ -16,6 +17,7 @@ use crate::check::state::world::{Channels, SearchWorld};
 pub struct Space {
     pub tables: Tables,
     pub layout: Layout,
+    commuting: Commuting,
     pub visited: Visited,
     /// The indices of the states at each depth.
     pub levels: Vec<Range<usize>>,
@@ -36,11 +38,19 @@ impl Space {
         let start = tables.canonical(start.to_vec());
         let layout = Layout::new(&start, &tables.links);
         let visited = Visited::new(layout.pack(&start), most_states);
-        Space { tables, layout, visited, levels: Vec::new(), largest: start, wholly_known: 0 }
+        Space {
+            commuting: Commuting::new(&tables, &layout),
+            tables,
+            layout,
+            visited,
+            levels: Vec::new(),
+            largest: start,
+            wholly_known: 0,
+        }
     }
 
     pub fn expander(&self) -> Expander<'_> {
-        Expander::new(&self.tables, &self.layout)
+        Expander::new(&self.tables, &self.layout, &self.commuting)
     }
 
     pub fn state(&self, index: usize) -> Vec<u32> {
@@ -68,7 +78,7 @@ impl Space {
         }
         let wider = Layout::new(&self.largest, &self.tables.links);
         self.visited.repack(&self.layout, &wider);
-        self.layout = wider;
+        (self.commuting, self.layout) = (Commuting::new(&self.tables, &wider), wider);
         Learnt::WithWiderLayout
     }
 

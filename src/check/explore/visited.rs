@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize};
 
 use rayon::prelude::*;
 
-use super::batch::{Batch, tag, with_width};
+use super::batch::{Batch, are_equal, tag, with_width};
 use super::commuting::Moves;
 use super::slots::Slots;
 use crate::check::state::layout::Layout;
@@ -34,11 +34,31 @@ pub struct Visited {
 struct Claims<'a> {
     visited: &'a Visited,
     batches: &'a [Batch],
-    /// For each batch, the provisional number of its first state, and how many slots it holds.
-    starts: Vec<usize>,
+    numbers: Provisional,
+    /// For each batch, how many slots it holds.
     held: Vec<AtomicUsize>,
     level_end: usize,
     has_gone_back: AtomicBool,
+}
+
+/// The numbers of successors before they are stored. Each batch has as many, so a number tells its batch at once.
+#[derive(Clone, Copy)]
+struct Provisional {
+    first: usize,
+    place_bits: u32,
+}
+
+impl Provisional {
+    #[inline(always)]
+    fn of(self, batch: usize, place: usize) -> usize {
+        self.first + (batch << self.place_bits) + place
+    }
+
+    /// The batch, and the place in it.
+    #[inline(always)]
+    fn split(self, number: usize) -> (usize, usize) {
+        ((number - self.first) >> self.place_bits, (number - self.first) & ((1 << self.place_bits) - 1))
+    }
 }
 
 /// A slot that the state at this place in a batch has held, and may have lost since.
@@ -113,33 +133,41 @@ impl Visited {
 
     /// Adds the new ones in order, and the moves that each may skip to `skips`. They follow from states before `level_end`.
     pub fn absorb(&mut self, batches: &[Batch], level_end: usize, skips: &mut Vec<Moves>) {
-        let count = batches.iter().map(Batch::len).sum();
-        if !self.slots.has_room_for(self.len() + count) {
-            self.rehash(count);
+        let place_bits = batches.iter().map(Batch::len).max().unwrap_or(0).next_power_of_two().ilog2();
+        let numbers = Provisional { first: self.len(), place_bits };
+        if !self.slots.has_room_for(numbers.of(batches.len(), 0)) {
+            self.rehash(batches.len() << place_bits);
         }
-        let (starts, held) =
-            (running_totals(self.len(), batches.iter().map(Batch::len)), batches.iter().map(|_| 0.into()));
-        let claims =
-            Claims { visited: self, batches, starts, held: held.collect(), level_end, has_gone_back: false.into() };
+        let held = batches.iter().map(|_| 0.into()).collect();
+        let claims = Claims { visited: self, batches, numbers, held, level_end, has_gone_back: false.into() };
         let claim = |batch| with_width!(self.width, |width| claims.claim_all(batch, width));
         let made: Vec<Vec<Claim>> = (0..batches.len()).into_par_iter().with_max_len(1).map(claim).collect();
-        let Claims { starts, held, has_gone_back, .. } = claims;
+        let Claims { held, has_gone_back, .. } = claims;
         self.has_gone_back |= has_gone_back.into_inner();
+        self.store(batches, made, numbers, &Vec::from_iter(held.into_iter().map(AtomicUsize::into_inner)), skips);
+    }
 
-        let (held, width) = (Vec::from_iter(held.into_iter().map(AtomicUsize::into_inner)), self.width);
-        let firsts = running_totals(self.len(), held.iter().copied());
-        let places = (extended(&mut self.words, &held, width), extended(skips, &held, 1));
-        (batches, made, starts, firsts, places).into_par_iter().with_max_len(1).for_each(
-            |(batch, made, start, first, (words, skips))| {
-                let kept = made.iter().filter(|claim| self.slots.number_at(claim.slot) == start + claim.place as usize);
-                for (count, &Claim { place, slot }) in kept.enumerate() {
-                    self.slots.renumber(slot, first + count);
-                    with_width!(width, |width| words[count * width..][..width]
-                        .copy_from_slice(batch.state(place as usize, width)));
-                    skips[count] = batch.skips[place as usize];
-                }
-            },
-        );
+    /// Gives those that have kept their slots their numbers for good. `held` says how many each batch has.
+    fn store(
+        &mut self,
+        batches: &[Batch],
+        made: Vec<Vec<Claim>>,
+        numbers: Provisional,
+        held: &[usize],
+        skips: &mut Vec<Moves>,
+    ) {
+        let firsts = held.iter().scan(self.len(), |total, count| Some(std::mem::replace(total, *total + count)));
+        let (firsts, width) = (Vec::from_iter(firsts), self.width);
+        let shares = (made, firsts, extended(&mut self.words, held, width), extended(skips, held, 1));
+        shares.into_par_iter().enumerate().with_max_len(1).for_each(|(own, (made, first, words, skips))| {
+            let is_kept = |claim: &&Claim| self.slots.number_at(claim.slot) == numbers.of(own, claim.place as usize);
+            for (count, &Claim { place, slot }) in made.iter().filter(is_kept).enumerate() {
+                let (batch, place) = (&batches[own], place as usize);
+                self.slots.renumber(slot, first + count);
+                with_width!(width, |width| words[count * width..][..width].copy_from_slice(batch.state(place, width)));
+                skips[count] = batch.skips[place];
+            }
+        });
         self.is_overfull |= self.len() > self.most;
         self.words.truncate(self.most.saturating_mul(width));
     }
@@ -153,12 +181,12 @@ impl Claims<'_> {
         for (stride, tags) in batch.tags.chunks(STRIDE).enumerate() {
             self.visited.fetch(tags);
             for (place, &tag) in (stride * STRIDE..).zip(tags) {
-                let (state, number) = (batch.state(place, width), self.starts[own] + place);
-                match slots.find_or_add(tag, number, |other| self.state(other, width) == state) {
+                let (state, number) = (batch.state(place, width), self.numbers.of(own, place));
+                match slots.find_or_add(tag, number, |other| are_equal(self.state(other, width), state)) {
                     (_, Some(other)) if other < self.level_end => self.has_gone_back.store(true, Relaxed),
                     (_, Some(other)) if other < number => {}
                     (slot, later) => {
-                        later.map(|later| self.held[self.batch_of(later)].fetch_sub(1, Relaxed));
+                        later.map(|later| self.held[self.numbers.split(later).0].fetch_sub(1, Relaxed));
                         made.push(Claim { place: place as u32, slot });
                     }
                 }
@@ -169,23 +197,13 @@ impl Claims<'_> {
     }
 
     #[inline(always)]
-    fn batch_of(&self, number: usize) -> usize {
-        self.starts.partition_point(|&start| start <= number) - 1
-    }
-
-    #[inline(always)]
     fn state(&self, number: usize, width: usize) -> &[u64] {
-        if number < self.starts[0] {
+        if number < self.numbers.first {
             return &self.visited.words[number * width..][..width];
         }
-        let batch = self.batch_of(number);
-        self.batches[batch].state(number - self.starts[batch], width)
+        let (batch, place) = self.numbers.split(number);
+        self.batches[batch].state(place, width)
     }
-}
-
-/// Where each of these lengths starts.
-fn running_totals(first: usize, lengths: impl Iterator<Item = usize>) -> Vec<usize> {
-    lengths.scan(first, |total, length| Some(std::mem::replace(total, *total + length))).collect()
 }
 
 /// Makes room at the end for so many items of that width, and returns each count's share of it.

@@ -39,13 +39,16 @@ type Graph = BTreeMap<usize, Node>;
 impl Space {
     /// The fair cycle that can be entered soonest, as states from a start that owes something and back to it.
     pub fn starving_cycle(&mut self, watcher: Watcher) -> Result<Option<Vec<usize>>, Cutoff> {
-        self.learn_all(self.visited.len());
         let finally = (0..Bits::BITS).map(|place| 1 << place).filter(|bit| self.tables.truths.finally() & bit != 0);
         let debts = [Debt::Problem].into_iter().chain(finally.map(Debt::Finally)).collect_vec();
         debts.into_iter().find_map(|debt| self.cycle_owing(debt, watcher).transpose()).transpose()
     }
 
     fn cycle_owing(&mut self, debt: Debt, watcher: Watcher) -> Result<Option<Vec<usize>>, Cutoff> {
+        if !(0..self.visited.len()).any(|index| self.is_owed(index, debt)) {
+            return Ok(None);
+        }
+        self.learn_all(self.visited.len());
         let components = self.cyclic_components(debt, watcher)?.into_iter();
         let entry = |members: Vec<usize>| Some((*members.iter().find(|&&member| self.is_owed(member, debt))?, members));
         let candidates = components.filter_map(entry).sorted().collect_vec();
@@ -61,6 +64,9 @@ impl Space {
         world.list_choices(&mut choices);
         let running = world.timers().iter().map(|&(process, timer, _)| Duty::Fire(process, timer));
         let duties = choices.iter().filter_map(|&choice| duty_of(&world, choice)).chain(running).collect();
+        if world.store.tables.hurries_obsolete() {
+            world.hurry_obsolete(&mut choices);
+        }
         let (met, mut edges) = (choices.iter().map(|&choice| duty_of(&world, choice)).collect_vec(), Vec::new());
         for (choice, duty) in choices.into_iter().zip(met) {
             for_each_branch(&mut self.tables, &state, choice, Channels::Canonical, |_, next| {

@@ -63,8 +63,13 @@ pub enum Soundness {
 
 impl<S: Store> SearchWorld<S> {
     /// Replaces the contents of `choices`. A broken state has none.
-    #[inline(always)]
     pub fn list_choices(&mut self, choices: &mut Vec<Choice>) -> Soundness {
+        self.list_choices_but(0, choices)
+    }
+
+    /// `skipped` has a bit for each of the first links whose deliveries are left out. Those links are busy.
+    #[inline(always)]
+    pub fn list_choices_but(&mut self, skipped: u64, choices: &mut Vec<Choice>) -> Soundness {
         choices.clear();
         if self.judge_state().has_found_fault() {
             return Soundness::Broken;
@@ -77,8 +82,8 @@ impl<S: Store> SearchWorld<S> {
             return Soundness::Broken;
         }
         let optional = self.add_inputs(choices);
-        self.add_duties(choices);
-        let is_at_rest = choices.len() == optional;
+        self.add_duties(skipped, choices);
+        let is_at_rest = choices.len() == optional && skipped == 0;
         if !self.store.tables().is_fault_free {
             self.add_faults(choices);
         }
@@ -119,11 +124,11 @@ impl<S: Store> SearchWorld<S> {
 
     /// What fairness says will happen.
     #[inline(always)]
-    fn add_duties(&mut self, choices: &mut Vec<Choice>) {
+    fn add_duties(&mut self, skipped: u64, choices: &mut Vec<Choice>) {
         if self.store.tables().setup.profile.timing == Timing::Rounds {
             return choices.extend((!self.is_quiet() || self.has_another_round()).then_some(Choice::Round));
         }
-        self.add_deliveries(choices);
+        self.add_deliveries(skipped, choices);
         self.judge_state().holders.iter().for_each(|&holder| choices.push(Choice::Release(holder)));
         for timer in 0..self.timers().len() {
             if self.is_due(timer) && !self.is_held_back(timer) {
@@ -134,9 +139,10 @@ impl<S: Store> SearchWorld<S> {
 
     /// Which channels are busy is too hard for the processor to guess, so it is first found without a branch.
     #[inline(always)]
-    fn add_deliveries(&self, choices: &mut Vec<Choice>) {
+    fn add_deliveries(&self, mut skipped: u64, choices: &mut Vec<Choice>) {
         for first in (0..self.store.links().len()).step_by(u64::BITS as usize) {
-            let (links, mut busy) = (&self.store.links()[first..], self.store.busy(first));
+            let (links, mut busy) =
+                (&self.store.links()[first..], self.store.busy(first) & !std::mem::take(&mut skipped));
             while busy != 0 {
                 self.for_each_deliverable(links[busy.trailing_zeros() as usize], |position| {
                     choices.push(Choice::Deliver(position))

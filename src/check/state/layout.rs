@@ -6,7 +6,7 @@ use crate::model::Pid;
 pub type Field = usize;
 
 /// A channel, and the field that holds its messages.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Link {
     pub from: Pid,
     pub to: Pid,

@@ -3,6 +3,7 @@
 pub mod choice;
 mod evaluate;
 pub mod layout;
+mod obsolete;
 pub mod parts;
 mod reduction;
 pub mod store;

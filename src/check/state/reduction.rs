@@ -1,7 +1,7 @@
-//! Leaves out schedules that differ only in what no process can tell, for an algorithm that names its obsolete messages.
+//! Leaves out schedules that differ only in what no process can tell.
 //!
-//! Such a message is delivered at once, rather than at every moment at which it could be. A traitor decides what a message
-//! says only as it arrives, and which ones to withhold only as a later one arrives, or when nothing else is in flight.
+//! An obsolete message is delivered at once, rather than at every moment at which it could be. Where the algorithm itself names them, a
+//! traitor also decides what a message says only as it arrives, and which ones to withhold only as a later one arrives, or when nothing else is in flight.
 
 use std::iter::repeat_n;
 
@@ -10,38 +10,52 @@ use super::store::Store;
 use super::tables::{Link, Tables};
 use super::world::{Position, SearchWorld};
 use crate::engine::untimed::World;
-use crate::lesson::Fault;
+use crate::lesson::{Fault, Reduction};
 use crate::model::{TimerKind, Timing};
 
 impl Tables {
     /// Not if anything but the algorithm can tell when a message arrived.
-    pub fn is_reduced(&self) -> bool {
-        self.interner.knows_obsolescence() && !(self.has_assertions || self.shows_internals || self.tracks_causality)
+    pub fn hurries_obsolete(&self) -> bool {
+        (self.reduction == Reduction::On || self.interner.knows_obsolescence())
+            && !(self.has_assertions || self.shows_internals || self.tracks_causality)
     }
 }
 
 impl<S: Store> SearchWorld<S> {
     /// If a choice delivers an obsolete message, leaves only that one. All the others are still open after it.
     #[inline(never)]
-    pub fn hurry_obsolete(&self, choices: &mut Vec<Choice>) {
-        let tables = self.store.tables();
-        let is_obsolete = |choice: &&Choice| {
-            let Choice::Deliver(position) = **choice else { return false };
-            let Link { from, to, .. } = position.link;
-            let machine = self.store.get(tables.machine_field(to));
-            // The state of a process that is down may have been forgotten.
-            self.health().is_up(to) && tables.interner.is_obsolete(from, to, machine, self.item(position).body)
-        };
-        if let Some(&only) = choices.iter().find(is_obsolete) {
+    pub fn hurry_obsolete(&mut self, choices: &mut Vec<Choice>) {
+        let is_obsolete = |&choice: &Choice| matches!(choice, Choice::Deliver(position) if self.is_obsolete(position));
+        if let Some(only) = choices.iter().copied().find(is_obsolete) {
             choices.clear();
             choices.push(only);
         }
     }
 
+    fn is_obsolete(&mut self, position: Position) -> bool {
+        let (Link { from, to, .. }, body, budget) =
+            (position.link, self.item(position).body, self.environment().budget);
+        let machine = self.store.get(self.store.tables().machine_field(to));
+        // The state of a process that is down may have been forgotten.
+        if !self.health().is_up(to) {
+            return false;
+        }
+        // A lie could make it matter, and while it is in flight a time-out can be early.
+        let may_matter = budget.allows(Fault::Traitors)
+            || budget.allows(Fault::EarlyTimeouts)
+            || self.health().strategy(from).is_some()
+            || self.health().loss_on_arrival(from, to).is_some();
+        self.store.tables().interner.is_obsolete(from, to, machine, body)
+            || self.store.tables().reduction == Reduction::On
+                && !may_matter
+                && self.store.receipt(position.link, machine, body).is_obsolete
+    }
+
     /// A copy or a period could tell that a traitor had decided sooner.
     pub(super) fn traitors_decide_late(&self) -> bool {
         let tables = self.store.tables();
-        (tables.setup.profile.timing == Timing::Asynchronous && !tables.allows_overtaking && tables.is_reduced())
+        (tables.setup.profile.timing == Timing::Asynchronous && !tables.allows_overtaking)
+            && (tables.interner.knows_obsolescence() && tables.hurries_obsolete())
             && !self.environment().budget.allows(Fault::Duplicates)
             && self.timers().iter().all(|(_, timer, _)| timer.kind != TimerKind::Period)
     }

@@ -5,6 +5,7 @@ use std::cell::Cell;
 use super::layout::Layout;
 use super::tables::{Field, Link, Reaction, Tabled, Tables, receipt_key};
 use super::truths::Truths;
+use crate::lesson::Reduction;
 use crate::model::machine::Stimulus;
 use crate::model::words::Mistake;
 use crate::model::{Pid, Timer};
@@ -167,7 +168,8 @@ impl Store for Learning<'_> {
         self.tables.receipts.get(&key).cloned().unwrap_or_else(|| {
             // The body's number stands for its stamp too.
             let stimulus = Stimulus::Receive { from: link.from, stamp: 0, message: Some(body) };
-            let reaction = self.tables.react(link.to, machine, stimulus);
+            let mut reaction = self.tables.react(link.to, machine, stimulus);
+            reaction.is_obsolete = self.tables.reduction == Reduction::On && reaction.does_nothing_to(machine);
             self.tables.receipts.insert(key, reaction.clone());
             reaction
         })

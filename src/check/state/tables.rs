@@ -12,7 +12,7 @@ use super::table::{Part, Table};
 use super::truths::TruthTable;
 use crate::engine::untimed::Health;
 use crate::engine::{Engine, Order, Quota, Setup};
-use crate::lesson::{Budget, Scope};
+use crate::lesson::{Budget, Reduction, Scope};
 use crate::model::machine::{Interner, Stimulus};
 use crate::model::words::Mistake;
 use crate::model::{Bound, Datum, Effect, Mask, Pid, Task, Timing, View};
@@ -36,6 +36,8 @@ pub struct Reaction {
     /// For a handler that makes choices, its outcomes' places in [`Tables::branches`]. The rest is then the first's.
     pub branches: Range<u32>,
     pub passes_bound: bool,
+    /// For a receipt, whether the process is taken to ignore that message from now on.
+    pub is_obsolete: bool,
 }
 
 /// One process's share of one task of the workload.
@@ -73,6 +75,7 @@ pub struct Tables {
     /// Each with the picks that lead to it.
     pub branches: Vec<(Reaction, Vec<usize>)>,
     pub has_assertions: bool,
+    pub reduction: Reduction,
     pub truths: TruthTable,
     /// Whether a silent round is the last.
     pub ends_in_silence: bool,
@@ -80,7 +83,7 @@ pub struct Tables {
     pub refusal: Option<Mistake>,
     pub interner: Box<dyn Interner>,
     /// Apart from the other reactions, for the sake of a key that is quick to hash.
-    pub receipts: FxHashMap<(u64, u32), Reaction>,
+    pub receipts: FxHashMap<ReceiptKey, Reaction>,
     pub reactions: FxHashMap<(Pid, u32, Stimulus<u32>), Reaction>,
     /// A body, with the number of a traitor's value put into it.
     pub forgeries: FxHashMap<(u32, usize), u32>,
@@ -148,6 +151,7 @@ impl Tables {
             channels: Table::new(Channel::default()),
             effects: Vec::new(),
             branches: Vec::new(),
+            reduction: scope.reduction,
             has_assertions: !setup.assertions.is_empty(),
             truths: TruthTable::default(),
             ends_in_silence,
@@ -229,7 +233,7 @@ impl Tables {
             let (machine, tell) = self.interner.react(around, machine, stimulus.clone(), effects, chooser);
             let (effects, passes_bound) =
                 (start..self.effects.len() as u32, self.passes_bound(process, machine, start));
-            let reaction = Reaction { machine, tell, effects, branches: 0..0, passes_bound };
+            let reaction = Reaction { machine, tell, effects, branches: 0..0, passes_bound, is_obsolete: false };
             if counts.is_empty() {
                 return reaction;
             }
@@ -276,9 +280,25 @@ impl Tables {
     }
 }
 
+#[derive(PartialEq, Eq, Hash)]
+pub struct ReceiptKey {
+    machine_and_body: u64,
+    pub field: u32,
+}
+
+impl ReceiptKey {
+    pub fn machine(&self) -> u32 {
+        (self.machine_and_body >> 32) as u32
+    }
+
+    pub fn body(&self) -> u32 {
+        self.machine_and_body as u32
+    }
+}
+
 #[inline(always)]
-pub fn receipt_key(link: Link, machine: u32, body: u32) -> (u64, u32) {
-    (u64::from(machine) << 32 | u64::from(body), link.field)
+pub fn receipt_key(link: Link, machine: u32, body: u32) -> ReceiptKey {
+    ReceiptKey { machine_and_body: u64::from(machine) << 32 | u64::from(body), field: link.field }
 }
 
 fn count_in(view: &View, bound: Bound) -> Option<u64> {

@@ -236,6 +236,9 @@ pub struct CheckFile {
     /// Replaces the lesson's `breaks` for `jeton check`.
     #[schemars(schema_with = "forms::properties")]
     pub breaks: Option<Vec<Text>>,
+    /// Whether the search leaves out the schedules that differ only in when an ignored message arrives.
+    #[schemars(schema_with = "forms::flag")]
+    pub reduce: Option<bool>,
     /// Why this lesson is not searched.
     #[schemars(schema_with = "forms::string")]
     pub skip: Option<String>,

@@ -53,8 +53,16 @@ pub enum Origin {
     Steps,
 }
 
+/// Whether a search leaves out the schedules that differ only in when an ignored message arrives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reduction {
+    Off,
+    On,
+}
+
 #[derive(Clone, Debug)]
 pub struct Scope {
+    pub reduction: Reduction,
     pub origin: Origin,
     /// The inputs to give the processes in every way. With none, they keep the lesson's.
     pub inputs: Vec<toml::Value>,
@@ -84,6 +92,7 @@ impl Scope {
             budget: Budget::read(&file.faults)?,
             judged: either(setup, kept, &breaks),
             breaks,
+            reduction: if file.check.reduce == Some(true) { Reduction::On } else { Reduction::Off },
             skip: file.check.skip.as_deref().map(words::clean_line),
         })
     }
