@@ -13,7 +13,19 @@ const ROUNDS: usize = 5;
 /// As Stateright and Spin count them, for one request each and for two.
 const STATES: [u64; 2] = [1_402_298, 51_574_482];
 
-const OTHER_WORK: [(&str, &str); 3] = [
+const OTHER_WORK: [(&str, &str); 6] = [
+    (
+        "Raft, 3 servers, 2 terms, 1 command, 2 early time-outs",
+        "algorithm = 'raft'\ntopology.processes = 3\noptions.terms = 2\nworkload.requesters = [1]\nfaults.early-timeouts = 2",
+    ),
+    (
+        "Paxos, 5 processes, 2 proposers, reduced",
+        "algorithm = 'paxos'\ntopology.processes = 5\noptions.proposers = [1, 2]\ncheck.reduce = true",
+    ),
+    (
+        "Bully, 5 processes, 1 caller, always-wait",
+        "algorithm = 'bully'\ntopology.processes = 5\nworkload.initiators = [1]\noptions.always-wait = true",
+    ),
     (
         "Ricart-Agrawala, Lamport clocks, 3 processes, 2 requests",
         "algorithm = 'ricart-agrawala'\nworkload.requests = 2",
@@ -31,6 +43,7 @@ const OTHER_WORK: [(&str, &str); 3] = [
 fn main() -> Result<()> {
     if is_benchmarking() {
         let per_state = against_peers()?;
+        peers_own_work()?;
         own_property()?;
         other_work()?;
         every_lesson()?;
@@ -77,6 +90,34 @@ fn own_property() -> Result<()> {
     for ((name, _), times) in searches.iter().zip(times) {
         let time = median(times);
         println!("  {name:32} {:6.2} s  {:4.2}x", time.as_secs_f64(), time.div_duration_f64(plain));
+    }
+    Ok(())
+}
+
+/// Stateright's own example of ABD: three replicas, two clients that each write and read, and messages in any order.
+/// The models cannot be made equal: its clients are processes apart, and each writes before it reads.
+fn peers_own_work() -> Result<()> {
+    let manifest = Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/peers/stateright/Cargo.toml");
+    let cargo = || Command::new(env!("CARGO"));
+    let metadata = output_of(cargo().args(["metadata", "--format-version=1", "--manifest-path"]).arg(manifest))?;
+    let metadata: serde_json::Value = serde_json::from_str(&metadata)?;
+    let package = metadata["packages"].as_array().into_iter().flatten().find(|package| package["name"] == "stateright");
+    let (own, target) = (package.and_then(|one| one["manifest_path"].as_str()), Path::new(SCRATCH).join("peers"));
+    let build = ["build", "--release", "--locked", "--example=linearizable-register", "--manifest-path"];
+    output_of(cargo().args(build).arg(own.ok_or("no Stateright")?).arg("--target-dir").arg(&target))?;
+    let (time, report) = timed(Command::new(target.join("release/examples/linearizable-register")).arg("check"))?;
+    let states = number_between(&report[report.rfind("Done").unwrap_or(0)..], "unique=", ",")?;
+    println!("\nABD, 3 replicas, 2 clients\n  Stateright's example: {states} states in {:.2} s", time.as_secs_f64());
+    let lesson = "algorithm = 'abd'\nnetwork.order = 'any'\nworkload = { writers = [1, 2], readers = [1, 2] }";
+    for (name, flags) in [("jeton", &[][..]), ("jeton --reduce", &["--reduce"])] {
+        let start = std::time::Instant::now();
+        let report: serde_json::Value = serde_json::from_slice(&check("abd", lesson)?.args(flags).output()?.stdout)?;
+        println!(
+            "  {name}: {}, {} states in {:.2} s",
+            report["verdict"],
+            report["states"],
+            start.elapsed().as_secs_f64()
+        );
     }
     Ok(())
 }
@@ -132,18 +173,27 @@ fn against_peers() -> Result<f64> {
     Ok(ours.as_secs_f64() / STATES[0] as f64)
 }
 
+/// In kibibytes. The search must last long enough to be measured.
+fn least_peak() -> Result<u64> {
+    Ok(peak_of(&mut check("few", "algorithm = 'ricart-agrawala'")?)?.unwrap_or(0))
+}
+
 fn report_memory(command: &mut Command, states: u64) -> Result<()> {
-    let peak = peak_of(command)?;
-    println!("  jeton's peak memory: {}, {} bytes a state", megabytes(peak), peak.unwrap_or(0) * 1024 / states);
+    let (peak, least) = (peak_of(command)?, least_peak()?);
+    let [whole, added] = [peak.unwrap_or(0), peak.unwrap_or(0).saturating_sub(least)].map(|peak| peak * 1024 / states);
+    println!(
+        "  jeton's peak memory: {}, {whole} bytes a state, or {added} above a search of few states",
+        megabytes(peak)
+    );
     Ok(())
 }
 
 fn other_work() -> Result<()> {
     for (name, lesson) in OTHER_WORK {
         let mut command = check("other", lesson)?;
-        let runs = (0..3).map(|_| timed(&mut command)).collect::<Result<Vec<_>>>()?;
-        let (time, states) = (median(runs.iter().map(|run| run.0)).as_secs_f64(), states_in(&runs[0].1)?);
-        println!("{name}: {states} states in {time:.2} s, {:.1}M a second", states as f64 / time / 1e6);
+        let (time, report) = timed(&mut command)?;
+        let (time, states) = (time.as_secs_f64(), states_in(&report)?);
+        println!("{name}: {states} states in {time:.2} s, {}", megabytes(peak_of(&mut command)?));
     }
     Ok(())
 }

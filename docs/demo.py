@@ -72,7 +72,9 @@ def main(jeton: str, path: str) -> None:
         for frame in record(jeton, data):
             stream.feed(b"".join(frame))
             pictures.append(picture(screen))
-    first, *rest = pictures[3:]
+    # With one palette, a frame holds only what has changed.
+    palette = pictures[-1].quantize(96, Image.Quantize.FASTOCTREE)
+    first, *rest = (one.quantize(palette=palette, dither=Image.Dither.NONE) for one in pictures[3:])
     first.save(path, save_all=True, append_images=rest, duration=1000 * FRAME_SECONDS, loop=0)
 
 

@@ -3,6 +3,7 @@
 mod budgets;
 mod naive;
 mod own_properties;
+mod reduction;
 mod verdicts;
 mod wider;
 

@@ -1,7 +1,7 @@
 //! Breadth-first search. The threads expand a block of states together, and then store its successors together.
 //! States are numbered as one thread would number them.
 
-use std::ops::{ControlFlow, Range};
+use std::ops::{ControlFlow, Range, RangeInclusive};
 use std::sync::Mutex;
 
 use rayon::prelude::*;
@@ -13,8 +13,11 @@ use super::space::{Learnt, Space};
 use crate::check::state::choice::Soundness;
 use crate::check::{Cutoff, Progress, Watcher};
 
-const BLOCK: usize = 16_384;
-const CHUNK: usize = 512;
+const MOST_BLOCK: usize = 16_384;
+/// States that are wide, or have many successors, come in smaller blocks.
+const BLOCK_WORDS: usize = 1 << 19;
+/// A block has up to 32 chunks, for the threads to share.
+const CHUNK: RangeInclusive<usize> = 16..=MOST_BLOCK / 32;
 
 /// The first state of each bad kind.
 #[derive(Clone, Copy, Debug, Default)]
@@ -62,6 +65,7 @@ impl<'a> Explorer<'a> {
 
     /// Goes on to the end, or to the first broken state. Being stuck ranks below that.
     pub fn explore(&mut self) -> Result<(), Cutoff> {
+        let mut size = 1;
         while self.level.end < self.space.visited.len() {
             self.level = self.level.end..self.space.visited.len();
             self.space.levels.push(self.level.clone());
@@ -69,8 +73,6 @@ impl<'a> Explorer<'a> {
             self.skips[1].clear();
             let mut start = self.level.start;
             while start < self.level.end {
-                // Wide states come in smaller blocks, so that their successors take little room.
-                let size = (BLOCK >> (2 * self.space.layout.words.div_ceil(4).ilog2()).min(BLOCK.ilog2())).max(1);
                 let block = start..self.level.end.min(start + size);
                 let batches = self.expand(block.clone())?;
                 if self.first_bad.broken.is_some() {
@@ -78,7 +80,8 @@ impl<'a> Explorer<'a> {
                 }
                 if let Some(batches) = batches {
                     self.space.visited.absorb(&batches, self.level.end, &mut self.skips[1]);
-                    start = block.end;
+                    let words = batches.iter().map(|batch| batch.words.len()).sum::<usize>() / block.len();
+                    (start, size) = (block.end, (BLOCK_WORDS / words.max(1)).clamp(1, MOST_BLOCK.min(4 * size)));
                 }
                 self.check_limits()?;
             }
@@ -101,8 +104,9 @@ impl<'a> Explorer<'a> {
     fn expand(&mut self, block: Range<usize>) -> Result<Option<Vec<Batch>>, Cutoff> {
         let (space, caches, skips) =
             (&*self.space, &self.caches, &self.skips[0][block.start - self.level.start..][..block.len()]);
-        let expand = |(chunk, skips)| expand_chunk(space, caches, block.start + chunk * CHUNK, skips);
-        let expansions: Vec<Expansion> = skips.par_chunks(CHUNK).enumerate().with_max_len(1).map(expand).collect();
+        let size = (block.len() * CHUNK.end() / MOST_BLOCK).max(*CHUNK.start());
+        let expand = |(chunk, skips)| expand_chunk(space, caches, block.start + chunk * size, skips);
+        let expansions: Vec<Expansion> = skips.par_chunks(size).enumerate().with_max_len(1).map(expand).collect();
         let unsound = expansions.iter().flat_map(|expansion| &expansion.unsound);
         let mut first_bad = self.first_bad;
         unsound.for_each(|&(index, standing)| first_bad.note(index, standing));
@@ -159,8 +163,8 @@ impl<'a> Explorer<'a> {
 fn expand_chunk(space: &Space, caches: &Mutex<Vec<DeliveryCache>>, first: usize, skips: &[Moves]) -> Expansion {
     let (spare, width) = (|| caches.lock().expect("no thread has panicked"), space.layout.words);
     let borrowed = spare().pop();
-    let mut cache =
-        borrowed.or_else(|| (skips.len() == CHUNK).then(|| DeliveryCache::new(&space.tables, &space.layout))?);
+    let mut cache = borrowed
+        .or_else(|| (skips.len() > *CHUNK.start() * 8).then(|| DeliveryCache::new(&space.tables, &space.layout))?);
     let mut expander = space.expander();
     expander.cache = cache.as_mut();
     let mut expansion =

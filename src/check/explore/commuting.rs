@@ -9,9 +9,12 @@ use crate::check::state::layout::Layout;
 use crate::check::state::tables::Tables;
 use crate::check::state::world::Reach;
 
-/// A bit for the deliveries on each of a layout's links, and above them one for the inputs of each process.
-/// The moves for which there is no bit left are never skipped.
+/// The low half has a bit for the deliveries on each of a layout's links, and then one for the inputs of each process.
+/// A move for which no bit is left is never skipped. The high half marks those that the judge does not hear of.
 pub type Moves = u64;
+
+const HALF: u32 = Moves::BITS / 2;
+const UNHEARD: Moves = !0 << HALF;
 
 pub struct Commuting {
     /// By the field of a link.
@@ -27,7 +30,7 @@ pub struct Commuting {
 #[derive(Clone, Copy)]
 pub struct Earlier {
     made: Moves,
-    /// These reach too far to commute.
+    /// Several moves may share a bit, and one of them has reached too far for it.
     spoilt: Moves,
 }
 
@@ -41,7 +44,7 @@ impl Commuting {
     pub fn new(tables: &Tables, layout: &Layout) -> Commuting {
         // Where some states leave moves out, the other order may be missing.
         let (is_usable, count) = (!tables.hurries_obsolete(), tables.processes);
-        let bit = |place: usize| Moves::from(is_usable).checked_shl(place as u32).unwrap_or(0);
+        let bit = |place: usize| if is_usable && place < HALF as usize { (1 << HALF | 1) << place } else { 0 };
         let inputs = Vec::from_iter((0..count).map(|slot| bit(layout.links.len() + slot)));
         let (mut deliveries, mut unaffected) =
             (vec![0; tables.fields()], Vec::from_iter(inputs.iter().map(|own| !own)));
@@ -53,7 +56,7 @@ impl Commuting {
                 unaffected[link.from.slot()] &= !bit(place);
             }
         }
-        Commuting { all_deliveries: deliveries.iter().sum(), deliveries, inputs, unaffected }
+        Commuting { all_deliveries: deliveries.iter().sum::<Moves>() & !UNHEARD, deliveries, inputs, unaffected }
     }
 
     #[inline(always)]
@@ -61,26 +64,23 @@ impl Commuting {
         matches!(choice, Choice::Input(process, ..) if self.inputs[process.slot()] & skipped != 0)
     }
 
-    /// Notes a move, and returns those that the state after it may skip. Two moves of different processes commute
-    /// unless the judge hears of both. It hears of every input, so only the deliveries that it does not hear of are kept.
+    /// Notes a move, and returns those that the state after it may skip. Two moves of different processes commute,
+    /// unless the judge hears of both.
     #[inline(always)]
     pub fn after(&self, choice: Choice, reach: Reach, earlier: &mut Earlier) -> Moves {
-        let (process, bit, farthest) = match choice {
-            Choice::Deliver(position) => {
-                (position.link.to, self.deliveries[position.link.field as usize], Reach::Process)
-            }
-            Choice::Input(process, ..) => (process, self.inputs[process.slot()], Reach::Judge),
-            Choice::Release(process) => (process, 0, Reach::Judge),
+        let (process, bits) = match choice {
+            Choice::Deliver(position) => (position.link.to, self.deliveries[position.link.field as usize]),
+            Choice::Input(process, ..) => (process, self.inputs[process.slot()]),
+            Choice::Release(process) => (process, 0),
             _ => return 0,
         };
-        let commuting = match reach {
-            Reach::Process => !0,
-            Reach::Judge => self.all_deliveries,
-            Reach::Everything => 0,
+        let others = earlier.made & !earlier.spoilt & self.unaffected[process.slot()];
+        let (skipped, spoilt) = match reach {
+            Reach::Process => (others, 0),
+            Reach::Judge => (others & UNHEARD | others >> HALF, UNHEARD),
+            Reach::Everything => (0, !0),
         };
-        let skipped = earlier.made & !earlier.spoilt & commuting & self.unaffected[process.slot()];
-        earlier.made |= bit;
-        earlier.spoilt |= if reach > farthest { bit } else { 0 };
+        *earlier = Earlier { made: earlier.made | bits, spoilt: earlier.spoilt | bits & spoilt };
         skipped
     }
 }

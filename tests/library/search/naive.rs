@@ -367,7 +367,14 @@ fn starves(graph: &[Node]) -> bool {
     })
 }
 
+/// With the reduction and without, which must agree.
 fn searched(lesson: &Lesson) -> Outcome {
+    let outcome = outcome_of(lesson);
+    assert_eq!(outcome_of(&super::reduction::reduced(lesson)), outcome, "reduced, on\n{}", lesson.source.text);
+    outcome
+}
+
+fn outcome_of(lesson: &Lesson) -> Outcome {
     let found = match exhaust(lesson).verdict {
         Verdict::Holds => return Outcome::Holds,
         Verdict::Incomplete(_) => panic!("no verdict on\n{}", lesson.source.text),

@@ -160,8 +160,9 @@ impl Card<'_> {
         let outcomes = self.run.engine.judge().columns(self.process);
         let is_new = |fact: &&Fact| {
             let is_told = caption.is_some() && outcomes.iter().any(|(heading, _)| *heading == fact.heading);
-            let names_cluster = cluster.is_some_and(|(name, _)| *name == format!("{} {}", fact.heading, fact.text));
-            !(fact.text.is_empty() || is_told || names_cluster || SHOWN_OTHERWISE.contains(&fact.heading))
+            let mut said = caption.iter().chain(cluster.map(|(name, _)| name));
+            let is_said = said.any(|words| *words == format!("{} {}", fact.heading, fact.text));
+            !(["", "{}"].contains(&fact.text.as_str()) || is_told || is_said || SHOWN_OTHERWISE.contains(&fact.heading))
         };
         let listed = known.iter().filter(is_new).filter(|fact| fact.weight < Weight::Bulky);
         // A variable that holds a word names the stage that the process is at.
