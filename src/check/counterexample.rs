@@ -28,6 +28,8 @@ pub struct Counterexample {
     pub waits: Vec<String>,
     /// Set if the search ended early. It had met only a deadlock, so a safety violation may remain.
     pub cutoff: Option<Cutoff>,
+    /// A reduced search found it, and the plain one was cut short.
+    pub may_be_shorter: bool,
     pub severity: Severity,
     /// How the run starts, if the search tried several ways.
     pub variation: Variation,
@@ -55,7 +57,15 @@ impl Counterexample {
     pub fn unreached(properties: impl Iterator<Item = Property>) -> Counterexample {
         let culprit = Culprit::Properties(properties.map(|one| (one, "no schedule makes it true".into())).collect());
         let (severity, variation) = (Severity::Unreached, Variation::default());
-        Counterexample { culprit, story: Vec::new(), waits: Vec::new(), cutoff: None, severity, variation }
+        Counterexample {
+            culprit,
+            story: Vec::new(),
+            waits: Vec::new(),
+            cutoff: None,
+            may_be_shorter: false,
+            severity,
+            variation,
+        }
     }
 
     pub fn commands(&self) -> impl Iterator<Item = &Command> {
@@ -206,6 +216,7 @@ impl Replay {
             story: self.story,
             waits,
             cutoff: None,
+            may_be_shorter: false,
             severity,
             variation: Variation::default(),
         }))

@@ -172,12 +172,17 @@ fn search_from(
 
 /// A reduced search delivers messages that a counterexample can do without, so a plain one then looks for a shorter.
 fn shortest(replay: Replay, scope: &Scope, limit: Limit, watcher: Watcher) -> Result<Finding, Mistake> {
-    let finding = exhaust(replay.clone(), scope, limit, watcher)?;
+    let mut finding = exhaust(replay.clone(), scope, limit, watcher)?;
     if scope.reduction == Reduction::Off || !matches!(finding.verdict, Verdict::Violated(_)) {
         return Ok(finding);
     }
     let plain = exhaust(replay, &Scope { reduction: Reduction::Off, ..scope.clone() }, limit, watcher)?;
-    Ok(if matches!(&plain.verdict, Verdict::Violated(found) if found.cutoff.is_none()) { plain } else { finding })
+    match (&plain.verdict, &mut finding.verdict) {
+        (Verdict::Violated(shortest), _) if shortest.cutoff.is_none() => return Ok(plain),
+        (_, Verdict::Violated(found)) => found.may_be_shorter = true,
+        _ => {}
+    }
+    Ok(finding)
 }
 
 fn exhaust(replay: Replay, scope: &Scope, limit: Limit, watcher: Watcher) -> Result<Finding, Mistake> {

@@ -135,7 +135,12 @@ fn ending(cutoff: Cutoff) -> &'static str {
 impl Counterexample {
     /// What a search that ended early cannot rule out.
     pub fn caveat(&self, progress: Progress) -> Option<String> {
-        let (ending, states) = (ending(self.cutoff?), grouped(progress.states));
+        let Some(cutoff) = self.cutoff else {
+            return self
+                .may_be_shorter
+                .then(|| "A search with no reduction might find a shorter schedule, but it was cut short.".into());
+        };
+        let (ending, states) = (ending(cutoff), grouped(progress.states));
         Some(format!("The search {ending} at {states} states, so another schedule may still break safety."))
     }
 

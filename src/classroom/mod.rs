@@ -19,7 +19,7 @@ pub use identity::Code;
 use crate::lesson::Lesson;
 use crate::model::words::Mistake;
 use crate::tui::{Console, Glyphs, Guest, Room};
-use listener::{Listener, MOST_LOGINS, MOST_VIEWERS};
+use listener::{Listener, MOST_VIEWERS};
 use session::{Mode, PresenterScreen, SharedRoom};
 
 /// A server that has its key and its port, and accepts no connection yet.
@@ -114,7 +114,7 @@ fn listen(address: SocketAddr) -> io::Result<Port> {
 fn allow_many_sockets() {
     use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
     let limit = getrlimit(Resource::Nofile);
-    let wanted = (2 * (MOST_VIEWERS + 2 * MOST_LOGINS) as u64).min(limit.maximum.unwrap_or(u64::MAX));
+    let wanted = (2 * (MOST_VIEWERS + 2 * listener::MOST_LOGINS) as u64).min(limit.maximum.unwrap_or(u64::MAX));
     _ = setrlimit(Resource::Nofile, Rlimit { current: limit.current.map(|current| current.max(wanted)), ..limit });
 }
 

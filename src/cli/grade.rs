@@ -102,7 +102,8 @@ impl Grade {
         self.user_id.map(run_confined_as).transpose()?;
         let task = self.task()?.narrowed(&self.tests)?;
         let gradebook = self.class.check(&task, self.format)?;
-        let class = Class::gather(&self.class, &task, self.submissions(&task)?, self.out.as_deref())?;
+        let class =
+            Class::gather(&self.class, &task, self.submissions(&task)?, self.out.as_deref(), gradebook.as_ref())?;
         let temporary = (self.out.is_none() && self.class.needs_feedback()).then(PrivateFolder::new).transpose();
         let temporary = temporary
             .map_err(|error| Mistake::new(format!("cannot make a temporary folder: {error}"), "give --out a folder"))?;
@@ -112,12 +113,12 @@ impl Grade {
         let mut everyone = class.with(marked, feedback.as_ref());
         compare_signatures(&mut everyone);
         let similar = match (&task, &feedback) {
-            (Task::Lab(lab), Some(feedback)) if self.class.similar => Some(similar::find(lab, &everyone, feedback)),
+            (Task::Lab(lab), Some(feedback)) if class.is_compared => Some(similar::find(lab, &everyone, feedback)),
             _ => None,
         };
-        let appendix = similar.as_deref().map(similar::text).unwrap_or_default();
+        let list = |most| similar.as_deref().map(|pairs| similar::text(pairs, most)).unwrap_or_default();
         let kept = feedback.as_ref().map(|feedback| {
-            feedback.finish(&everyone, &appendix)?;
+            feedback.finish(&everyone, &list(usize::MAX))?;
             self.class.feedback_zip.iter().try_for_each(|zip| upload::write(zip, &everyone, feedback))
         });
         let shown = everyone.iter().filter(|one| class.is_marked_now(one)).map(|one| self.as_shown(one)).collect_vec();
@@ -128,7 +129,7 @@ impl Grade {
             }
             None => printed(self.print(&shown, similar.as_deref(), glyphs))?,
         }
-        self.warn(&shown, &appendix);
+        self.warn(&shown, &list(similar::MOST_ON_SCREEN));
         kept.transpose()?;
         Ok(self.status(&shown))
     }
@@ -222,7 +223,8 @@ impl Grade {
         let mut out = io::BufWriter::new(io::stdout());
         match self.format {
             Format::Text => {
-                let report = text::report(assessments) + &similar.map(similar::text).unwrap_or_default();
+                let report = text::report(assessments)
+                    + &similar.map(|pairs| similar::text(pairs, similar::MOST_ON_SCREEN)).unwrap_or_default();
                 out.write_all(glyphs.text(&report).as_bytes())
             }
             Format::Json => data::json(assessments, similar, &mut out),

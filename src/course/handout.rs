@@ -33,8 +33,11 @@ pub fn write(title: &str, edition: Edition, copies: &[(Option<String>, Markup)])
             @for (student, questions) in copies {
                 article {
                     h1 { (title) }
-                    p { "Name: " b { (student.as_deref().unwrap_or("______________________________")) } }
-                    (questions)
+                    // A browser prints a table's head on each of its pages.
+                    table {
+                        thead { tr { td { p { "Name: " b { (student.as_deref().unwrap_or("______________________________")) } } } } }
+                        tbody { tr { td { (questions) } } }
+                    }
                 }
             }
         },
@@ -50,8 +53,11 @@ fn part(lesson: &Lesson, quiz: &Quiz, edition: Edition) -> Result<Markup, Mistak
         // A later figure would show what the earlier questions came to.
         let detail = if pictured.is_none() { Detail::Unjudged } else { Detail::Blank };
         let is_new = pictured.replace(timeline.records().len()) != Some(timeline.records().len());
-        let figures =
-            if is_new && lesson.seat.is_none() { figures(lesson, item, &timeline, detail)? } else { Vec::new() };
+        let figures = if is_new && lesson.seat.is_none() && edition == Edition::Questions {
+            figures(lesson, item, &timeline, detail)?
+        } else {
+            Vec::new()
+        };
         sections.push(html! { section {
             h2 { "Question " (item.number) }
             (said(told..item.scene + 1))

@@ -126,7 +126,9 @@ pub(super) fn choice(question: &Question, roster: &Roster, typed: &str) -> Optio
     };
     let is_prose = |place: usize| !typed::is_formula(&choices[place]);
     let figure = typed::figure(typed);
-    let is_meant = |part: &str| vocabulary::means(typed, part) || words::same(&figure, part);
+    let is_meant = |part: &str| {
+        vocabulary::means(typed, part) || words::same(&figure, part) || figure == "0" && vocabulary::is_nothing(part)
+    };
     let only = |test: &dyn Fn(usize) -> bool| {
         let mut found = (0..choices.len()).filter(|&place| test(place));
         found.next().filter(|_| found.next().is_none())

@@ -108,7 +108,7 @@ impl Chapter {
         let point = |lesson: &Lesson| {
             let rule = lesson.steps.last()?.say.as_ref()?.strip_prefix("Remember: ")?;
             // What there is to try on screen is of no use on paper.
-            Some((lesson.title.clone(), words::capitalised(rule.split(" Try it").next()?)))
+            Some((lesson.title.clone(), as_sentence(rule.split(" Try it").next()?)))
         };
         let algorithms = sandboxes(lessons.clone().map(|lesson| lesson.setup.spec).unique_by(|spec| spec.id))?;
         Ok(Chapter { title: title.to_string(), algorithms, points: lessons.filter_map(point).collect() })
@@ -133,4 +133,13 @@ fn facts(sandbox: &Lesson) -> Vec<(&'static str, String)> {
 
 fn rules(sandbox: &Lesson) -> impl Iterator<Item = String> {
     sandbox.setup.profile.rules.iter().map(|rule| format!("{}: {}", rule.when, rule.then))
+}
+
+/// A formula such as f+1 keeps its letter.
+fn as_sentence(text: &str) -> String {
+    let is_word = text
+        .split(' ')
+        .next()
+        .is_some_and(|first| first == "a" || first.chars().take(2).filter(|c| c.is_alphabetic()).count() == 2);
+    if is_word { words::capitalised(text) } else { text.to_string() }
 }

@@ -219,7 +219,8 @@ fn read_number(typed: &str, right: f64) -> Option<Reading> {
 pub fn figure(typed: &str) -> String {
     let is_word = |text: &str| text.trim().chars().all(char::is_alphabetic);
     let rest = typed.split_once(' ').filter(|(word, _)| words::same(word, "at")).map_or(typed, |(_, rest)| rest);
-    let rest = rest.split_once(['=', ':']).filter(|(label, _)| is_word(label)).map_or(rest, |(_, rest)| rest.trim());
+    let is_label = |label: &str| is_word(label) || label.contains(['+', '*', '×']);
+    let rest = rest.split_once(['=', ':']).filter(|(label, _)| is_label(label)).map_or(rest, |(_, rest)| rest.trim());
     let number = rest.split_once(' ').filter(|(_, unit)| is_word(unit)).map_or(rest, |(number, _)| number);
     let sum = Some(rest)
         .filter(|sum| sum.contains(['+', '-', '−', '*', '×']))

@@ -7,8 +7,8 @@ use crate::model::{Id, words};
 pub const NOBODY: [&str; 6] = ["none", "nobody", "no one", "personne", "κανείς", "κανένας"];
 const NO_VALUE: [&str; 11] =
     ["nothing", "null", "⊥", "no majority", "no order", "no decision", "neither", "empty", "aucun", "rien", "τίποτα"];
-const YES: [&str; 7] = ["yes", "y", "true", "oui", "vrai", "ναι", "σωστό"];
-const NO: [&str; 8] = ["no", "n", "false", "non", "faux", "όχι", "οχι", "λάθος"];
+const YES: [&str; 8] = ["yes", "y", "yeah", "true", "oui", "vrai", "ναι", "σωστό"];
+const NO: [&str; 9] = ["no", "n", "nope", "false", "non", "faux", "όχι", "οχι", "λάθος"];
 const DENIALS: [&str; 6] = ["not", "never", "doesn't", "isn't", "won't", "don't"];
 /// Words that make a sentence of an answer, and add nothing to it.
 const PADDING: [&str; 12] =
@@ -106,7 +106,9 @@ pub fn numeral(text: &str) -> Option<u32> {
 
 /// Whether all that was typed is in the choice, and both or neither deny it: `wait` for "It waits for p1".
 pub fn is_part_of(typed: &str, choice: &str) -> bool {
-    let (said, offered) = (gist(typed), gist(choice));
+    // The "No" of "No, it slows down" denies the question, and not the rest.
+    let reason = choice.split_once(',').filter(|(lead, _)| yes_or_no(lead).is_some()).map_or(choice, |(_, rest)| rest);
+    let (said, offered) = (gist(typed), gist(reason));
     let denies =
         |words: &[String]| words.iter().any(|word| is_denial(word) || is_among(word, &["no", "nobody", "neither"]));
     let is_telling = said.iter().any(|word| word.chars().count() >= LEAST_STEM);

@@ -133,7 +133,8 @@ impl BuiltIn for ReliableBroadcast {
     const NAME: &str = "Reliable broadcast";
     const SUMMARY: &str =
         "Everyone passes a message on once, so that it reaches all or none, though its sender crashes.";
-    const ASSUMES: &str = "Processes may crash, but no message between live ones is lost.";
+    const ASSUMES: &str =
+        "Processes may crash, but no message between live ones is lost. The uniform method needs a live majority.";
     const SOURCE: &str =
         "Hadzilacos and Toueg, A modular approach to fault-tolerant broadcasts and related problems (1994)";
 

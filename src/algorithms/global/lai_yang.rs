@@ -152,7 +152,7 @@ impl BuiltIn for LaiYang {
     const NAME: &str = "Lai-Yang";
     const SUMMARY: &str = "A snapshot without FIFO: colour each message, and count the white ones.";
     const ASSUMES: &str = "A connected network, on which messages may overtake. Nothing fails.";
-    const SOURCE: &str = "Lai and Yang, On distributed snapshots (1987)";
+    const SOURCE: &str = "Lai and Yang, On distributed snapshots (1987), with counts after Mattern (1993)";
 
     fn problem(&self) -> Snapshot {
         self.snapshot.clone()

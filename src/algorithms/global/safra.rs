@@ -33,7 +33,10 @@ const SEND_UNCOUNTED: Rule = Rule::new("To send a job", "send JOB.");
 fn on_activate(config: &Safra, state: &mut State, to: Pid, node: &mut Node<Message>) {
     state.count += i64::from(config.count);
     node.send(to, Message::Job);
-    node.because(config.sending_rule(), || format!("sends it: its count is {}", state.count));
+    node.because(config.sending_rule(), || match config.count {
+        true => format!("sends it: its count is {}", state.count),
+        false => "sends it".into(),
+    });
 }
 
 const RECEIVE: Rule = Rule::new("On JOB", "take 1 from your count, and turn black.");
@@ -45,7 +48,10 @@ fn on_job(config: &Safra, state: &mut State, node: &mut Node<Message>) {
     state.count -= i64::from(config.count);
     node.wake();
     let (count, colour) = (state.count, colour(state.is_black));
-    node.because(config.receiving_rule(), || format!("takes up the job: its count is {count}, and it is {colour}"));
+    node.because(config.receiving_rule(), || match config.count {
+        true => format!("takes up the job: its count is {count}, and it is {colour}"),
+        false => format!("takes up the job, and is {colour}"),
+    });
 }
 
 const HOLD: Rule = Rule::new("With the TOKEN, while active", "keep it.");

@@ -61,7 +61,7 @@ pub(crate) fn requests(draw: &mut Draw) -> Table {
         do = (actions(&format!("tell p{from}->p{to}, step, request p1, request p2, request p3, settle")))
         answer = "entries"
         hint = "Move the clocks for the send, for the receipt, and for each request."
-        explain = (format!("Their stamps are {}. Between equal stamps, the lower id goes first.", words::list(stamps)))
+        explain = (format!("The stamps of p1, p2 and p3 are {}. The lowest stamp goes first, and of equal ones the lower id.", words::list(stamps)))
         expect = (at("entries", order))
     };
     let process =

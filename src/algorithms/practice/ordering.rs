@@ -79,7 +79,7 @@ pub(crate) fn causal_delivery(draw: &mut Draw) -> Table {
     let question = toml! {
         ask = (format!(
             "Under causal broadcast, p1 broadcasts a. p2 broadcasts b {a_told} it delivers a. p1 broadcasts c {b_told} it delivers b. \
-             So far {} and then {} have reached p3. Which has it delivered, in order? Type none for none.",
+             Nothing has reached p3 yet. Now {} reaches it, and then {}. Which values has it then delivered, in order, if any?",
             VALUES[first], VALUES[second],
         ))
         do = (actions(&format!("deliver m{}, deliver m{}", 2 * first + 2, 2 * second + 2)))

@@ -227,7 +227,7 @@ impl BuiltIn for Abd {
     const NAME: &str = "ABD";
     const SUMMARY: &str = "A shared register on majorities: ask one for the newest value, then tell one.";
     const ASSUMES: &str = "Any delays, and a majority stays alive. No message is lost.";
-    const SOURCE: &str = "Attiya, Bar-Noy and Dolev, Sharing memory robustly in message-passing systems (1995)";
+    const SOURCE: &str = "Attiya, Bar-Noy and Dolev, Sharing memory robustly in message-passing systems (1995); Lynch and Shvartsman (1997) for many writers";
 
     fn problem(&self) -> Register {
         Register

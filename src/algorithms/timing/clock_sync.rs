@@ -254,7 +254,7 @@ impl BuiltIn for ClockSync {
     const NAME: &str = "Clock synchronisation";
     const SUMMARY: &str =
         "Sets physical clocks by messages, as Cristian, NTP or Berkeley does, to within half a round trip.";
-    const ASSUMES: &str = "Clocks do not drift during an exchange, and nobody lies.";
+    const ASSUMES: &str = "Clocks do not drift during an exchange, and nobody lies. Berkeley needs FIFO channels.";
     const SOURCE: &str = "Cristian (1989); Mills (1991) for NTP; Gusella and Zatti (1989) for Berkeley";
     const TIMERS: &[Timer] = &[SERVICE];
 

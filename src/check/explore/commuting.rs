@@ -2,7 +2,8 @@
 //!
 //! Say that a state has the moves b and then a, which commute. The state after a may skip b, since the state after b comes
 //! earlier and reaches the same place by a. Only a way to a state that is not the first is ever skipped. So the
-//! states, their order and every counterexample are those of a search that skips nothing.
+//! states, their order and every counterexample are those of a search that skips nothing. Nor is a cycle missed: if a skipped
+//! move leads back to a level already reached, so does one of the two earlier moves that stand for it.
 
 use crate::check::state::choice::Choice;
 use crate::check::state::layout::Layout;

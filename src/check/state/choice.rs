@@ -210,8 +210,7 @@ impl<S: Store> SearchWorld<S> {
         }
         for link in self.busy_links() {
             self.for_each_deliverable(link, |position| self.add_message_faults(position, &mut add));
-            let was_chosen_at_crash = self.items(link).len() == 1 && self.store.tables().processes <= MOST_REACHED;
-            if !self.health().is_up(link.from) && !was_chosen_at_crash {
+            if !self.health().is_up(link.from) && !self.was_chosen_at_crash(link) {
                 self.positions(link).for_each(|position| add(Injection::Withhold(position)));
             }
         }
@@ -223,6 +222,13 @@ impl<S: Store> SearchWorld<S> {
                 .filter(|&timer| !self.is_due(timer))
                 .for_each(|timer| add(Injection::EarlyTimeout(timer)));
         }
+    }
+
+    /// Whether the search, when it crashed the sender, has already tried losing all that is on the link.
+    fn was_chosen_at_crash(&self, link: Link) -> bool {
+        let tables = self.store.tables();
+        let was_up_at_first = tables.environments.value(0).health.is_up(link.from);
+        was_up_at_first && self.items(link).len() == 1 && tables.processes <= MOST_REACHED
     }
 
     fn add_process_faults(&self, process: Pid, add: &mut impl FnMut(Injection)) {

@@ -108,12 +108,14 @@ impl LectureViewer {
     }
 }
 
-/// However the session ends, the viewer leaves the roll and gives back the controls.
+/// However its last session ends, the viewer leaves the roll and gives back the controls.
 impl Drop for LectureViewer {
     fn drop(&mut self) {
         let (shared, viewer) = (self.shared.clone(), self.follower.number());
         self.runtime.spawn(async move {
-            if let Some(turn) = shared.read(|room| room.turn_of(viewer)).await {
+            if let Some(turn) =
+                shared.read(|room| room.turn_of(viewer).filter(|_| room.connections_of(viewer) == 1)).await
+            {
                 let outcome = block_in_place(|| turn.give_back());
                 shared.change(|room| room.accept(&turn, outcome)).await;
             }

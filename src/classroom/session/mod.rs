@@ -50,6 +50,8 @@ pub trait Transport: Send + 'static {
 
 pub enum Input {
     Events(Vec<Event>),
+    /// The keys of a whole line, from a button or a phone's keyboard. They are for the line that was open on its screen.
+    Line(Vec<Event>),
     Resized,
     /// What the client has kept from an earlier visit.
     Trail(Trail),
@@ -118,7 +120,9 @@ async fn serve<T: Transport>(client: &mut T, mode: &Mode) -> Option<Ending> {
                 sleep(RESIZE_TIME).await;
             }
             Input::Trail(trail) => viewer.resume(&trail, &mut throttle),
-            Input::Events(events) => {
+            // A poll may have closed while the answer was on its way, and its letters must not act as keys.
+            Input::Line(_) if !viewer.has_open_line(client.window(), &mut throttle).await => {}
+            Input::Events(events) | Input::Line(events) => {
                 if handle_all(events, &mut viewer, &mut display, &mut throttle).await == Reaction::Quit {
                     return Some(Ending::Left);
                 }

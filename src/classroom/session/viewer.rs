@@ -49,6 +49,10 @@ impl Viewer {
         }
     }
 
+    pub async fn has_open_line(&mut self, window: Rect, throttle: &mut Throttle) -> bool {
+        self.pictures(window, throttle).await.iter().any(|picture| picture.frame_info.cursor.is_some())
+    }
+
     /// Only someone who studies alone has a trail.
     pub fn resume(&mut self, trail: &Trail, throttle: &mut Throttle) {
         if let Viewer::Alone(copy) = self {

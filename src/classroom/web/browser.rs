@@ -17,8 +17,8 @@ use crate::classroom::listener::{CLOSE_TIME, SILENCE};
 use crate::classroom::session::{self, Encoding, Ending, Input, Intake, SEND_TIME, Transport, Update};
 use crate::tui::{Controls, Ticket, Trail};
 
-/// Room for the progress of the whole course, several times over.
-const MOST_MESSAGE_BYTES: usize = 256 << 10;
+/// JSON escapes some of a trail's characters.
+const MOST_MESSAGE_BYTES: usize = Trail::MOST_BYTES / 3 * 4;
 const BUFFER_BYTES: usize = 2 << 10;
 /// The page answers it, and takes two missing ones for a lost network. A proxy sees that the socket is in use.
 const HEARTBEAT: Duration = Duration::from_secs(15);
@@ -65,7 +65,10 @@ impl Browser {
             }
             Said::Trail(trail) => Input::Trail(trail),
             Said::Key(key) => Input::Events(vec![protocol::key(&key)?]),
-            Said::Line(line) => Input::Events(protocol::line(&line)),
+            Said::Line(line) if self.intake.admits(line.len().min(protocol::MOST_LINE_CHARS)) => {
+                Input::Line(protocol::line(&line))
+            }
+            Said::Line(_) => return None,
             Said::Mouse(mouse, x, y) => Input::Events(vec![crate::tui::Event::Mouse(mouse, Position { x, y })]),
         })
     }

@@ -10,7 +10,7 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::tui::{Event, Key, KeyCode, Modifier, Mouse, Trail};
 
-const MOST_LINE_CHARS: usize = 400;
+pub const MOST_LINE_CHARS: usize = 400;
 
 #[derive(Deserialize)]
 pub struct Hello {

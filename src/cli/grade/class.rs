@@ -39,7 +39,7 @@ pub struct ClassArgs {
     late_penalty: Option<f64>,
     /// List the programs that are unusually alike; no mark changes
     #[arg(long)]
-    pub similar: bool,
+    similar: bool,
     /// Mark only this student, by id or name, and keep the others' marks in --out. A lone file is taken for theirs
     #[arg(long, value_name = "WHO")]
     student: Option<String>,
@@ -66,6 +66,8 @@ impl ClassArgs {
 pub struct Class {
     /// Those that are to be marked now.
     pub submissions: Vec<Submission>,
+    /// Whether likely copies are looked for. Marking one student again keeps that as it was.
+    pub is_compared: bool,
     /// When one student is marked again: the others, as they were.
     others: Vec<Assessment>,
     /// For those to be marked, and then for the others.
@@ -78,11 +80,12 @@ impl Class {
         task: &Task,
         mut submissions: Vec<Submission>,
         out: Option<&Path>,
+        gradebook: Option<&Gradebook>,
     ) -> Result<Class, Diagnostic> {
         let is_one = args.student.is_some() || matches!(&submissions[..], [only] if !only.is_from_class);
         let records = out.filter(|_| is_one).map(Record::all).unwrap_or_default();
         if let Some(who) = &args.student {
-            submissions = vec![work_of(who, submissions, &records)?];
+            submissions = vec![work_of(who, submissions, &records, gradebook)?];
         }
         let (own, others): (Vec<_>, Vec<_>) =
             records.into_iter().partition(|record| record.assessment.slug == submissions[0].slug);
@@ -98,7 +101,8 @@ impl Class {
             (0..submissions.len()).map(|_| own.first().map(|record| &record.assessment)).chain(others.iter().map(Some));
         let changes =
             earlier.map(|one| one.map(|one| (one.late_penalty, one.adjustments.clone())).unwrap_or_default()).collect();
-        let mut class = Class { submissions, others, changes };
+        let is_compared = args.similar || !others.is_empty() && out.is_some_and(Feedback::has_sources);
+        let mut class = Class { submissions, is_compared, others, changes };
         class.change(args, task)?;
         Ok(class)
     }
@@ -142,12 +146,31 @@ fn student(submission: &Submission) -> Student<'_> {
 }
 
 /// Their part of a class, or else the one piece of work that was given, under the name that they were marked by before.
-fn work_of(who: &str, mut submissions: Vec<Submission>, records: &[Record]) -> Result<Submission, Mistake> {
+fn work_of(
+    who: &str,
+    mut submissions: Vec<Submission>,
+    records: &[Record],
+    gradebook: Option<&Gradebook>,
+) -> Result<Submission, Mistake> {
     if !matches!(&submissions[..], [only] if !only.is_from_class) || records.is_empty() {
         let place = names::find(who, &submissions.iter().map(student).collect_vec())?;
         return Ok(Submission { is_from_class: false, ..submissions.swap_remove(place) });
     }
-    let place = names::find(who, &records.iter().map(|record| record.assessment.student()).collect_vec())?;
-    let Assessment { name, id, slug, is_late, .. } = records[place].assessment.clone();
-    Ok(Submission { name, id, slug, is_late, ..submissions.swap_remove(0) })
+    let (marked, work) = (records.iter().map(|record| record.assessment.student()), submissions.swap_remove(0));
+    let is_absent = |listed: &Student| marked.clone().all(|one| one.id != listed.id);
+    let everyone =
+        marked.clone().chain(gradebook.into_iter().flat_map(Gradebook::students).filter(is_absent)).collect_vec();
+    let place = names::find(who, &everyone).map_err(|mistake| match gradebook {
+        None => Mistake::new(
+            mistake.cause,
+            format!("{}; for someone who had handed nothing in, add --gradebook", mistake.remedy),
+        ),
+        Some(_) => mistake,
+    })?;
+    let Some(record) = records.get(place) else {
+        let Submission { name, id, slug, .. } = Submission::named(everyone[place].name, everyone[place].id);
+        return Ok(Submission { name, id, slug, ..work });
+    };
+    let Assessment { name, id, slug, is_late, .. } = record.assessment.clone();
+    Ok(Submission { name, id, slug, is_late, ..work })
 }

@@ -18,3 +18,5 @@ addEventListener("keydown", (/** @type {KeyboardEvent} */ event) => {
     location.replace(`#${Math.max(1, Math.min(last, target))}`);
   }
 });
+
+addEventListener("click", ({ target }) => /** @type {Element} */ (target).closest("figure")?.classList.toggle("enlarged"));

@@ -93,6 +93,7 @@ impl Deck<'_> {
                     section id=(number) {
                         (slide)
                         nav {
+                            small { "Click a picture to enlarge it." }
                             a href={ "#" ((number - 1).max(1)) } aria-label="Back" { "←" }
                             span { (number) " / " (self.slides.len()) }
                             a href={ "#" ((number + 1).min(self.slides.len())) } aria-label="Next" { "→" }

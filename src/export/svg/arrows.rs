@@ -3,10 +3,10 @@
 use itertools::Itertools;
 use svg::node::element::{Group, Title};
 
-use super::ink::{self, BADGE_RADIUS, BLUE, GREY, Point, RED, SMALL};
+use super::ink::{self, BADGE_RADIUS, BLUE, GREY, Point, RED, SMALL, Spot};
 use super::lanes;
 use super::layout::{self, Layout};
-use super::space::{Space, Spot};
+use super::space::Space;
 use crate::engine::{LoggedMessage, RecordKind};
 use crate::export::{Story, plain};
 use crate::model::words;

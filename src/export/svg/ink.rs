@@ -4,7 +4,6 @@
 use svg::node::element::{Circle, Group, Path, Rectangle, Text};
 use unicode_width::UnicodeWidthChar;
 
-use super::space::Spot;
 use crate::export::plain;
 
 pub use crate::export::Point;
@@ -91,4 +90,11 @@ pub fn badge(number: usize, centre: Point) -> Group {
     let ring = dot(centre, BADGE_RADIUS, "#fff").set("stroke", RED).set("stroke-width", 1.5);
     let size = if number < 100 { 11.0 } else { 8.0 };
     Group::new().add(ring).add(text(&number.to_string(), centre, size, RED).set("text-anchor", "middle"))
+}
+
+/// Where a label stands.
+#[derive(Clone, Copy)]
+pub struct Spot {
+    pub centre: Point,
+    pub angle: f64,
 }

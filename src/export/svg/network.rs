@@ -6,14 +6,16 @@ use itertools::Itertools;
 use svg::Node;
 use svg::node::element::Group;
 
-use super::ink::{self, BLACK, BLUE, GREEN, Point, RED, SMALL};
-use super::space::{Space, Spot};
+use super::ink::{self, BLACK, BLUE, GREEN, Point, RED, SMALL, Spot};
+use super::space::Space;
 use super::{MARGIN, Page};
 use crate::export::positions::Positions;
 use crate::export::{Detail, Story};
-use crate::model::{Pid, Shape, Status, words};
+use crate::model::{Pid, Shape, Status, Wiring, words};
 
 const TEXT_SIZE: f64 = 13.0;
+/// Allows for the widest bold font that may stand in for the one asked for.
+const BOLD_WIDTH: f64 = 1.22;
 const ROW: f64 = 17.0;
 const MOST_ROWS: usize = 6;
 const MOST_CHARS: usize = 30;
@@ -36,7 +38,7 @@ struct Drawing<'a> {
 pub fn write(story: &Story) -> String {
     let roster = &story.setup().roster;
     let rows = roster.iter().map(|process| rows(story, process)).collect_vec();
-    let width = rows.iter().flatten().map(|row| ink::text_width(row, TEXT_SIZE * 1.08)).fold(70.0, f64::max);
+    let width = rows.iter().flatten().map(|row| ink::text_width(row, TEXT_SIZE * BOLD_WIDTH)).fold(70.0, f64::max);
     let card = Point::new(width + 20.0, rows.iter().map(Vec::len).max().unwrap_or(1) as f64 * ROW + 14.0);
     let (centres, size) = centres(story, card);
     let mut drawing = Drawing { story, centres, card, space: Space::default(), leftovers: Vec::new() };
@@ -72,9 +74,16 @@ fn rows(story: &Story, process: Pid) -> Vec<String> {
             let facts = facts
                 .filter(|(_, text)| !["", "no", "{}"].contains(&text.as_str()))
                 .map(|(name, text)| format!("{name} {text}"));
+            let facts =
+                facts.filter(|fact| !caption.iter().flat_map(|caption| caption.split(", ")).contains(&fact.as_str()));
             let heading = if state == "up" { name } else { format!("{name}: {}", story.named(&state)) };
-            let rest =
-                view.has_token.then(|| "has the token".to_string()).into_iter().chain(caption).chain(own).chain(facts);
+            let rest = view
+                .has_token
+                .then(|| "has the token".to_string())
+                .into_iter()
+                .chain(caption.clone())
+                .chain(own)
+                .chain(facts);
             [heading].into_iter().chain(rest.unique().map(|row| story.named(&row))).collect()
         }
     };
@@ -140,8 +149,14 @@ impl Drawing<'_> {
     fn ends(&self, from: Pid, to: Pid, aside: f64) -> (Point, Point) {
         let (start, end) = (self.centres[from.slot()], self.centres[to.slot()]);
         let angle = start.angle_to(end);
-        let inside = (self.card.x / angle.cos().abs()).min(self.card.y / angle.sin().abs()) / 2.0 + aside / 2.0;
-        (start.moved(angle, inside, aside), end.moved(angle, -inside, aside))
+        let offset = Point::default().moved(angle, 0.0, aside);
+        // How far the line runs inside a card, forward for 1 and backward for -1.
+        let inside = |way: f64| {
+            let to_edge =
+                |side: f64, offset: f64, step: f64| (side / 2.0 - offset * (way * step).signum()) / step.abs();
+            to_edge(self.card.x, offset.x, angle.cos()).min(to_edge(self.card.y, offset.y, angle.sin())) + aside / 3.0
+        };
+        (start.moved(angle, inside(1.0), aside), end.moved(angle, -inside(-1.0), aside))
     }
 
     fn hides_idle_links(&self) -> bool {
@@ -173,6 +188,10 @@ impl Drawing<'_> {
                     ink::arrowhead(tip.moved(tail.angle_to(tip), -4.0, 0.0), tail.angle_to(tip), BLACK)
                         .set("stroke-width", 4),
                 );
+            }
+            if setup.topology.shape == Shape::Ring && setup.profile.wiring == Wiring::Ring {
+                let (tail, tip) = if a.slot() + 1 == b.slot() { (from, to) } else { (to, from) };
+                links.append(ink::arrowhead(tip, tail.angle_to(tip), "#888"));
             }
             if is_cut {
                 links.append(ink::cross(from.toward(to, 0.3), 5.0, 2.5));

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::ink::{Point, SMALL};
+use super::ink::{Point, SMALL, Spot};
 
 const CELL: f64 = 4.0;
 /// From an arrow to the middle of its label.
@@ -18,13 +18,6 @@ pub struct Space {
     taken: FxHashSet<Cell>,
     /// A label covers as few of these as it can.
     lines: FxHashSet<Cell>,
-}
-
-/// Where a label stands.
-#[derive(Clone, Copy)]
-pub struct Spot {
-    pub centre: Point,
-    pub angle: f64,
 }
 
 impl Spot {

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use itertools::Itertools;
 
-use super::names;
+use super::names::{self, Student};
 use super::spreadsheet::{Row, Spreadsheet, number};
 use crate::grade::assessment::{Assessment, figure};
 use crate::model::words::{self, Mistake};
@@ -103,6 +103,14 @@ impl Gradebook {
             );
         }
         Ok(Gradebook { sheet, platform, column })
+    }
+
+    pub fn students(&self) -> Vec<Student<'_>> {
+        let (headings, rows) = self.platform.table(&self.sheet).expect("it was found when the file was read");
+        let name = usize::from(self.platform == Platform::Moodle);
+        rows.iter()
+            .filter_map(|row| Some(Student { id: Some(self.platform.id(headings, row)?), name: row.get(name) }))
+            .collect()
     }
 
     pub fn fill(&self, class: &[Assessment]) -> Result<Filled, Mistake> {

@@ -29,7 +29,11 @@ pub struct Submission {
 
 impl Submission {
     pub(super) fn of(owner: &Owner) -> Submission {
-        let (name, id) = (words::clean_line(&owner.name), owner.id.as_deref().map(words::clean_line));
+        Submission::named(&owner.name, owner.id.as_deref())
+    }
+
+    pub fn named(name: &str, id: Option<&str>) -> Submission {
+        let (name, id) = (words::clean_line(name), id.map(words::clean_line));
         let slug = [&name].into_iter().chain(&id).map(|part| slug(part)).join("-");
         Submission { slug, name, id, ..Submission::default() }
     }

@@ -40,6 +40,11 @@ pub struct StudentFolder<'a> {
 }
 
 impl Feedback {
+    /// Whether the marking that wrote it looked for copies.
+    pub fn has_sources(folder: &Path) -> bool {
+        folder.join(SOURCES).exists()
+    }
+
     /// Refuses a folder that holds anything but earlier feedback, as it would write over a student's own files.
     pub fn create(folder: &Path, secrecy: Secrecy, task: Digest) -> Result<Feedback, Mistake> {
         if !is_feedback(folder) && entries(folder).next().is_some() {

@@ -41,14 +41,15 @@ pub fn find<'a>(lab: &Lab, class: &'a [Assessment], feedback: &Feedback) -> Vec<
     pairs.into_iter().map(named).collect()
 }
 
-pub fn text(pairs: &[Similar]) -> String {
-    const MOST_SHOWN: usize = 20;
+pub const MOST_ON_SCREEN: usize = 20;
+
+pub fn text(pairs: &[Similar], most: usize) -> String {
     if pairs.is_empty() {
         return "No two programs are unusually alike.\n".to_string();
     }
     let line = |Similar { names: [a, b], similarity }: &Similar| format!("  {similarity:.2}  {a} and {b}\n");
     let rest =
-        (pairs.len() > MOST_SHOWN).then(|| format!("  and {} more: see --format json\n", pairs.len() - MOST_SHOWN));
-    let lines: String = pairs.iter().take(MOST_SHOWN).map(line).chain(rest).collect();
+        (pairs.len() > most).then(|| format!("  and {} more: see summary.txt under --out\n", pairs.len() - most));
+    let lines: String = pairs.iter().take(most).map(line).chain(rest).collect();
     format!("Unusually alike. Read them before you judge; no mark was changed:\n{lines}")
 }

@@ -68,12 +68,18 @@ impl Path {
 
     /// What the numbers that it leads to stand for.
     pub fn sort(&self, report: Report) -> Sort {
-        let is = |place: usize, name| self.keys.get(place).is_some_and(|key| words::same(key, name));
-        let names_process = problems::outputs().any(|kind| kind.form == OutputForm::Process && is(1, kind.name));
+        let is = |place: usize, name: &str| self.keys.get(place).is_some_and(|key| words::same(key, name));
+        let has_output = |endings: &[&str]| {
+            let is_named = |name| endings.iter().any(|ending| is(1, &format!("{name}{ending}")));
+            problems::outputs().any(|kind| kind.form == OutputForm::Process && is_named(kind.name))
+        };
+        // A field such as `suspects` gathers the outputs of that name.
+        let (names_process, lists_processes) = (has_output(&[""]), has_output(&["s", "es"]));
         match self.section {
             own if matches!(report.rows(own), Some(Rows::Grants { .. })) => Sort::Processes,
             "outputs" if is(1, "process") || names_process => Sort::Processes,
             "processes" if is(1, "queue") || names_process => Sort::Processes,
+            "processes" if lists_processes => Sort::SetOfProcesses,
             "processes" if is(1, "state") => {
                 let process = report.engine.setup().roster.resolve(&self.keys[0]);
                 let variables = process.map(|process| report.engine.view(process).variables).unwrap_or_default();

@@ -1,5 +1,7 @@
 //! The processes' logs as a grid, coloured by term.
 
+use itertools::Itertools;
+
 use crate::model::*;
 
 const MOST_CHARS: usize = 8;
@@ -13,7 +15,13 @@ pub fn logs<'a>(scene: &Scene, word: &str, applied: impl Fn(Pid) -> &'a [Datum])
     let rows: Vec<GridRow> = scene.roster.iter().map(row).collect();
     let longest = rows.iter().map(|row| row.cells.len()).max().unwrap_or(0);
     let committed = rows.iter().map(|row| row.cells.iter().filter(|cell| cell.is_final).count()).max().unwrap_or(0);
+    let is_disputed = |&index: &usize| {
+        let cells = rows.iter().filter_map(|row| row.cells.get(index)).filter(|cell| cell.is_final);
+        !cells.map(|cell| &cell.text).all_equal()
+    };
+    let disputed = (0..committed).find(is_disputed);
     let caption = match (longest, committed) {
+        _ if let Some(index) = disputed => format!("Different entries are committed at index {}.", index + 1),
         (0, _) => "Every log is empty.".to_string(),
         (_, 0) => "Nothing is committed.".to_string(),
         _ => format!("Committed up to index {committed}."),
@@ -21,7 +29,7 @@ pub fn logs<'a>(scene: &Scene, word: &str, applied: impl Fn(Pid) -> &'a [Datum])
     Figure {
         title: format!("Logs, as command:{word}"),
         body: FigureBody::Grid { headings: (1..=longest).map(|index| index.to_string()).collect(), rows },
-        caption: Some((caption, Tone::Plain)),
+        caption: Some((caption, if disputed.is_some() { Tone::Bad } else { Tone::Plain })),
     }
 }
 

@@ -28,6 +28,10 @@ struct Server {
     unapplied: Tally,
     /// What it has submitted since it last started.
     submitted: Vec<Datum>,
+    /// How many commands it could have made up, were it a traitor: it may lie about each of its own, and forge any number.
+    inventions: usize,
+    /// How many it has applied that nobody submitted.
+    strays: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -66,6 +70,8 @@ impl LogJudge {
             applied: Arc::default(),
             unapplied: Tally::new(),
             submitted: Vec::new(),
+            inventions: 0,
+            strays: 0,
         };
         LogJudge { word, servers: roster.iter().map(server).collect(), leaders: BTreeMap::new(), unowed: Tally::new() }
     }
@@ -76,8 +82,10 @@ impl LogJudge {
 
     fn submit(&mut self, process: Pid, command: Datum) {
         self.servers.iter_mut().for_each(|server| *server.unapplied.entry(command.clone()).or_default() += 1);
-        self.servers[process.slot()].submitted.push(command);
-        if !self.servers[process.slot()].is_owed_commands() {
+        let server = &mut self.servers[process.slot()];
+        server.submitted.push(command);
+        server.inventions = server.inventions.saturating_add(1);
+        if !server.is_owed_commands() {
             self.note_fault(process);
         }
     }
@@ -89,11 +97,12 @@ impl LogJudge {
     }
 
     fn apply(&mut self, process: Pid, command: &Datum, violations: &mut Vec<Violation>) {
-        let has_traitor = self.servers.iter().any(|server| server.is_traitor);
+        let traitors = self.servers.iter().filter(|server| server.is_traitor);
+        let excused = traitors.map(|traitor| traitor.inventions).fold(0, usize::saturating_add);
         let server = &mut self.servers[process.slot()];
         match server.unapplied.remove(command) {
             Some(count) => server.unapplied.extend((count > 1).then(|| (command.clone(), count - 1))),
-            None if has_traitor => {}
+            None if server.is_traitor || server.strays < excused => server.strays += 1,
             None => {
                 let fault =
                     if server.applied.contains(command) { "once too often" } else { "though nobody submitted it" };
@@ -150,6 +159,7 @@ impl Judge for LogJudge {
                 (server.is_up, server.leader) = (false, None);
             }
             Fact::Recovered(process) => self.servers[process.slot()].is_up = true,
+            Fact::Forged { from, .. } => self.servers[from.slot()].inventions = usize::MAX,
             Fact::Omits(process) => self.note_fault(process).has_omitted = true,
             Fact::Betrays(process) => self.note_fault(process).is_traitor = true,
             _ => {}

@@ -9,8 +9,10 @@ use crate::model::words::Mistake;
 use crate::model::*;
 use crate::problems::agreement;
 
-pub const WITHIN_BOUND: Property =
-    Property::new("within-bound", "A clock that is set by another differs from it by no more than the method claims.");
+pub const WITHIN_BOUND: Property = Property::new(
+    "within-bound",
+    "Whoever starts sets its clock, which then differs from its source by no more than the method claims.",
+);
 
 const MOST_OFFSET: f64 = 1e12;
 
@@ -100,7 +102,11 @@ impl Synchronisation {
 impl Problem for Synchronisation {
     fn judge(&self, roster: &Roster) -> Box<dyn Judge> {
         let clock = |process: Pid| (process, OrderedFloat(self.offsets[process.slot()].as_number().unwrap_or(0.0)));
-        Box::new(Offsets { clocks: roster.iter().map(clock).collect(), starters: self.starters.clone() })
+        Box::new(Offsets {
+            clocks: roster.iter().map(clock).collect(),
+            starters: self.starters.clone(),
+            unset: Some(PidSet::default()),
+        })
     }
 
     fn performers(&self, _: &Task, _: &Roster) -> Option<PidSet> {
@@ -130,6 +136,8 @@ struct Offsets {
     /// By slot.
     clocks: Vec<(Pid, OrderedFloat<f64>)>,
     starters: PidSet,
+    /// Those that have started, and not set their clocks since. `None` once a fault excuses that.
+    unset: Option<PidSet>,
 }
 
 impl Offsets {
@@ -166,17 +174,24 @@ impl Offsets {
 
 impl Judge for Offsets {
     fn observe(&mut self, fact: &Fact, violations: &mut Vec<Violation>) {
-        if let Fact::Output { process, output } = fact {
-            violations.extend(self.adjust(*process, &output.value).map(|account| WITHIN_BOUND.violation(account)));
+        match fact {
+            Fact::Invoked { process, .. } => self.unset.iter_mut().for_each(|unset| _ = unset.insert(*process)),
+            Fact::Output { process, output } => {
+                self.unset.iter_mut().for_each(|unset| _ = unset.remove(*process));
+                violations.extend(self.adjust(*process, &output.value).map(|account| WITHIN_BOUND.violation(account)));
+            }
+            Fact::Crashed(_) | Fact::Omits(_) | Fact::Betrays(_) | Fact::Disturbed => self.unset = None,
+            _ => {}
         }
     }
 
     fn debts(&self) -> Vec<Violation> {
-        Vec::new()
+        let unset = self.unset.iter().flat_map(PidSet::iter);
+        unset.map(|process| WITHIN_BOUND.violation(format!("{process} started, and has not set its clock"))).collect()
     }
 
     fn is_owed(&self) -> bool {
-        false
+        self.unset.as_ref().is_some_and(|unset| !unset.is_empty())
     }
 
     fn refusal(&self, process: Pid, _: &Invocation, _: u64) -> Option<Mistake> {

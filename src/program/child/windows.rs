@@ -31,6 +31,8 @@ pub struct Process {
 impl Process {
     pub fn spawn(mut command: Command, launch: &Launch, _: Option<&Path>) -> io::Result<Process> {
         let (job, mut child) = (Job::new(launch.limits.memory_bytes)?, command.spawn()?);
+        // At once, since only what it starts from now on is in the job too.
+        job.add(&child).inspect_err(|_| _ = child.kill())?;
         let (requests, unwritten) = mpsc::channel::<Vec<u8>>();
         let (sender, chunks) = mpsc::sync_channel(MOST_WAITING_CHUNKS);
         if let Some(mut stdin) = child.stdin.take() {
@@ -38,8 +40,7 @@ impl Process {
         }
         relay(child.stdout.take(), Chunk::Out, sender.clone());
         relay(child.stderr.take(), Chunk::Printed, sender.clone());
-        let process = Process { child, job, requests, chunks, _sender: sender };
-        process.job.add(&process.child).map(|()| process)
+        Ok(Process { child, job, requests, chunks, _sender: sender })
     }
 
     pub fn sample(&self) -> Sample {

@@ -48,6 +48,11 @@ pub struct Trail {
     lesson: Option<String>,
 }
 
+impl Trail {
+    /// Room for the progress of the whole course, several times over.
+    pub const MOST_BYTES: usize = 192 << 10;
+}
+
 /// Where an app stood: its lesson and its actions. Noting that is quick, and replaying it may not be.
 pub struct Snapshot {
     pub(super) run: Option<(Bookmark, Lesson)>,
@@ -157,10 +162,17 @@ impl Guest {
                 return self.stored = None;
             }
         };
+        let mut merged = self.app.progress.clone();
+        merged.absorb(&stored);
+        if !merged.to_text().is_ok_and(|text| text.len() <= Trail::MOST_BYTES) {
+            self.app.notice =
+                Some("The progress in this browser is too large to read, and is left as it is.".to_string());
+            return self.stored = None;
+        }
         let is_first = self.stored.is_none();
         let lesson = catalogue::lessons().iter().find(|(_, lesson)| Some(&lesson.source.name) == trail.lesson.as_ref());
         self.change(|app| {
-            app.progress.absorb(&stored);
+            app.progress = merged;
             if is_first {
                 app.catalogue.cursor = app.catalogue.upcoming(&app.progress).unwrap_or(0);
             }

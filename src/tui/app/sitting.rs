@@ -56,12 +56,14 @@ impl Sitting {
         if self.judgements().any(|(_, _, typed, is_right)| typed.is_some() && !is_right) {
             lines.push("What you missed comes back in Review: r in the catalogue.".into());
         }
-        for (number, (_, item, typed, is_right)) in (1..).zip(self.judgements()) {
+        for (number, (lesson, item, typed, is_right)) in (1..).zip(self.judgements()) {
             let chosen = typed.map(|typed| item.choice(typed).map_or(typed, |choice| &item.question.choices[choice]));
             let given = chosen.map_or("Not answered.".to_string(), |chosen| format!("You said: {chosen}."));
             lines.push(String::new());
             let mark = format!("{} {number:>2}. ", if is_right { '✓' } else { '✗' });
-            lines.extend(words::wrap(&item.question.ask, &mark, "      ", PAGE_WIDTH));
+            let scene = lesson.steps[..item.scene].iter().rev().find_map(|step| step.say.as_ref());
+            let scene = scene.filter(|_| self.occasion != Occasion::Review).into_iter();
+            lines.extend(words::wrap(&scene.chain([&item.question.ask]).join(" "), &mark, "      ", PAGE_WIDTH));
             lines.extend(words::wrap(&format!("{given} {}", item.solution()), "      ", "      ", PAGE_WIDTH));
         }
         lines

@@ -161,7 +161,8 @@ fn stack(area: Rect, panes: &[Pane], needs: &Needs) -> Places {
     let (mut heights, mut room) = (vec![0; panes.len()], area.height);
     let mut grow = |heights: &mut [u16], place: usize, most: u16| {
         let more = most.min(wanted[place]).saturating_sub(heights[place]).min(room);
-        if heights[place] + more > FRAME {
+        // A table needs a row for its headings, and one more.
+        if heights[place] + more > FRAME + u16::from(panes[place] == Pane::Processes) {
             (heights[place], room) = (heights[place] + more, room - more);
         }
     };

@@ -65,10 +65,6 @@ impl Theme {
         }
     }
 
-    pub fn is_coloured(&self) -> bool {
-        !self.series.is_empty()
-    }
-
     pub fn tone(&self, tone: Tone) -> Style {
         match tone {
             Tone::Plain => Style::new(),

@@ -104,10 +104,6 @@ impl<'a> RunView<'a> {
         self.hidden
     }
 
-    pub fn shows_kind(&self, kind: &str) -> bool {
-        !self.hidden().has(kind)
-    }
-
     /// Whether the seat sees it, and it tells of more than a hidden message.
     pub fn shows_record(&self, record: &Record) -> bool {
         self.seat().sees(record) && !self.hidden().has_record(record)

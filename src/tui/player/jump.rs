@@ -5,12 +5,15 @@ use std::time::{Duration, Instant};
 
 use super::Player;
 use crate::engine::{Record, Verb};
+use crate::model::TimerKind;
 use crate::tui::input::{Direction, Intent};
 use crate::tui::view::{Place, navigation};
 
 const SLICE: Duration = Duration::from_millis(100);
 /// How far a search follows a token that only goes round and round.
 const MOST_ENDLESS_BEATS: usize = 200;
+/// How far a jump goes with no script, where heartbeats may keep a run from ever resting.
+const MOST_PERIODIC_BEATS: usize = 2000;
 
 /// A move forward that has not yet arrived.
 #[derive(Clone, Copy, Debug)]
@@ -154,7 +157,10 @@ impl Player {
         let brought = |test: fn(&Record) -> bool| {
             timeline.fresh_records().iter().any(|new| seat.sees(new) && !hidden.has_record(new) && test(new))
         };
+        let has_periods = || self.lesson.setup.spec.timers.iter().any(|timer| timer.kind == TimerKind::Period);
+        let is_far = timeline.position() >= goal.start + MOST_PERIODIC_BEATS && navigation::is_past_script(timeline);
         match goal.intent {
+            Intent::Extreme(_) | Intent::Scene(_) | Intent::Continue if is_far && has_periods() => true,
             Intent::Extreme(_) => !timeline.is_in_past() && (timeline.is_over() || timeline.is_endless()),
             _ if timeline.position() == goal.start => false,
             _ if self.is_at_failing_point() => true,

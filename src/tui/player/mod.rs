@@ -79,11 +79,15 @@ impl Player {
         }
     }
 
-    /// At one question, which then also has the lesson's opening words.
+    /// At one question, which then also has the words that set its scene.
     pub fn at_question(lesson: &Lesson, scene: usize, heading: String) -> Player {
         let mut lesson = lesson.clone();
         lesson.challenge = None;
-        let said = [0, scene].into_iter().dedup().filter_map(|step| lesson.steps[step].say.as_deref()).join("\n");
+        let say = |step: usize| lesson.steps[step].say.as_deref()?.split(" Press /").next();
+        let said = (0..scene).rev().find_map(say).into_iter().chain(say(scene)).join(
+            "
+",
+        );
         lesson.steps[scene].say = Some(said).filter(|said| !said.is_empty());
         let mut player = Player::new(lesson);
         player.study.excerpt = Some(heading);

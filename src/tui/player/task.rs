@@ -29,7 +29,10 @@ pub fn draw(player: &Player, settings: ViewSettings, area: Rect, surface: &mut S
             let advice = advice(" Act, or start again with Backspace.");
             (format!("… Goal not met, and the run is at rest.{advice}"), theme.waiting)
         }
-        Attempt::Unmet(cost) => (format!("… Goal not met yet. {} so far. Par is {par}.", actions(cost)), theme.waiting),
+        Attempt::Unmet(cost) => (
+            format!("… Goal not met yet. {} so far. Par is {par}.{}", actions(cost), advice(" → lets time pass.")),
+            theme.waiting,
+        ),
         Attempt::Refused(_, why) => (format!("✗ {why}"), theme.bad),
     };
     surface.line(area, 0, Line::styled(format!(" {text}"), style.bold()));

@@ -97,3 +97,18 @@ fn feedback_is_zipped_under_moodles_names_and_keeps_hidden_tests_hidden() {
     assert!(zip.by_name("Bob Reed_12_assignsubmission_file/test-03-in-turn.toml").is_err());
     zip_to("lab.toml").exits(2).complains(&["lab.toml already exists"]);
 }
+
+#[test]
+fn someone_who_had_handed_nothing_in_is_marked_from_the_gradebook_and_the_search_for_copies_stays() {
+    let folder = with_downloads();
+    let book = "Identifier,Full name,Grade,Maximum Grade\nParticipant 11,Ann Quill,,8\nParticipant 14,Dan Roux,,8\n";
+    fill(&folder, "moodle", book, &["--out", "out", "--similar"]).exits(0).prints(&["Dan Roux,,8"]);
+    folder.write("mailed.py", super::RIGHT);
+    fill(&folder, "mailed.py", book, &["--out", "out", "--student", "dan roux"])
+        .exits(0)
+        .prints(&["Ann Quill,8,8", "Dan Roux,8,8"]);
+    assert!(
+        folder.read("out/summary.txt").contains("alike")
+            && folder.path("out/_sources/submissions/dan-roux-14").exists()
+    );
+}

@@ -216,3 +216,10 @@ fn a_test_that_searches_asks_only_that_some_schedule_make_sometimes_true() {
     let tests = &folder.marks(&["lab.toml", "mine.py"])[0]["tests"];
     assert_eq!([&tests[0]["score"], &tests[1]["score"]], [0, 1]);
 }
+
+#[test]
+fn a_program_that_never_sets_its_clock_has_not_synchronised() {
+    let folder = Folder::with("idle.py", "import jeton\n\nclass Idle(jeton.Node):\n    def on_start(self): pass\n");
+    folder.write("a.toml", "problem = 'clock-synchronisation'\nprogram = 'idle.py'\nstep = [{ do = ['start p2'] }]");
+    folder.jeton(&["run", "a.toml", "--trust"]).exits(1).prints(&["p2 started, and has not set its clock"]);
+}

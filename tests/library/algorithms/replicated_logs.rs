@@ -115,8 +115,10 @@ fn a_silent_primary_is_replaced() {
 #[test]
 fn the_judge_objects_to_a_command_that_is_invented_repeated_or_left_out() {
     let objections = |applied: &[(usize, &str)]| {
-        let setup = lesson("algorithm = 'raft'\ntopology.processes = 2").setup;
+        let setup = lesson("algorithm = 'raft'\ntopology.processes = 3").setup;
         let (problem, mut judge, mut violations) = (setup.spec.problem, setup.judge(), Vec::new());
+        // A traitor that has submitted nothing excuses nothing.
+        judge.observe(&jeton::model::Fact::Betrays(setup.roster.at(2)), &mut violations);
         judge.observe(
             &fact("broadcast", setup.roster.first(), vec![Datum::text("a")], Mask::default()),
             &mut violations,

@@ -164,7 +164,7 @@ fn a_number_may_be_spelt_or_left_as_a_sum() {
     let count = asked(RACE, "answer = 'messages.sent'");
     check(
         &count,
-        "eight|4+4|2*(3-1)*2|2 × 4|10 − 2",
+        "eight|4+4|4+4=8|2*(3-1)*2|2 × 4|10 − 2",
         "fifteen|twenty-eight|twenty eight messages|5+4+3",
         "eight hundred|4+|n+1",
     );
@@ -176,10 +176,17 @@ fn a_choice_goes_by_its_formula_or_by_a_word_that_only_it_has() {
     check(&formulas, "3n-1|3*N - 1|2n+(n-1)", "n^2|n+n|1+f", "n+1|3n");
     let words = asked(RACE, "choices = ['It enters', 'It waits for p1', 'It does not ask p1']\ncorrect = 2");
     check(&words, "wait|waiting|waits for p1", "enter|not ask", "ask|it|p1");
+    check(&asked(RACE, "choices = ['None', 'No, it slows down']\ncorrect = 2"), "slows", "0|zero", "");
     check(&asked(RACE, "choices = ['Yes', 'No']\ncorrect = 1"), "y|Y", "n", "");
 }
 
 #[test]
 fn a_name_needs_no_accents() {
     check(&asked(RACE, "answer = 'entries.1'"), "zoe ω|ZOE Ω", "p3", "zoo");
+}
+
+#[test]
+fn the_neighbours_in_a_tree_are_a_set_of_processes() {
+    let line = "algorithm = 'ghs'\ntopology = { shape = 'custom', edges = [[1, 2, 1], [2, 3, 2], [1, 3, 3]] }\n[[step]]\ndo = ['settle']";
+    check(&asked(line, "answer = 'processes.p2.branches'"), "p3 and p1|1 3", "p1", "");
 }

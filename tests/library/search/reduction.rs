@@ -82,3 +82,10 @@ properties = ['no-spurious-entry']",
     let expected = ["deliver p3->p1 ARM", "deliver p2->p1 FIRE"].map(String::from);
     assert_eq!(counterexample(&exhaust_within(&reduced(&lesson), 1000)).unwrap(), expected);
 }
+
+#[test]
+fn the_last_message_of_a_process_that_crashed_before_the_search_may_still_be_lost() {
+    let staged = "algorithm = 'reliable-broadcast'\noptions.method = 'best-effort'\nproperties = ['agreement']
+                  workload.broadcasts = 0\ncheck.from = 'steps'\nstep = [{ do = ['broadcast p1 a', 'crash p1'] }]";
+    assert_eq!(super::broken(staged), "agreement");
+}

@@ -4,7 +4,7 @@ use super::replication;
 use super::server::{Config, ELECTION, HEARTBEAT, Message, Progress, Role, State};
 use crate::model::*;
 
-pub const RULES: [Rule; 4] = [STAND, CATCH_UP, VOTE, WIN];
+pub const RULES: [Rule; 6] = [STAND, CATCH_UP, STALE, VOTE, COUNT, WIN];
 
 const STAND: Rule = Rule::new(
     "When your election timer runs out",
@@ -35,6 +35,7 @@ pub fn on_later_term(config: &Config, state: &mut State, term: u64, node: &mut N
     (state.term, state.vote, state.role) = (term, None, Role::default());
 }
 
+pub const STALE: Rule = Rule::new("On a request from an earlier term", "refuse it, with your own term.");
 const VOTE: Rule = Rule::new(
     "On REQUEST-VOTE",
     "grant it, unless you have voted for another in this term, or your log ends in a later term, or in the same and is longer.",
@@ -48,7 +49,7 @@ pub fn on_request_vote(
 ) {
     let rival = state.vote.filter(|&voted| voted != from);
     let granted = term == state.term && rival.is_none() && their_last >= state.last();
-    node.because(VOTE, || match rival {
+    node.because(if term < state.term { STALE } else { VOTE }, || match rival {
         _ if granted => format!("votes for {from}"),
         _ if term < state.term => format!("refuses: term {term} is over"),
         Some(rival) => format!("refuses: its vote in term {term} went to {rival}"),
@@ -61,6 +62,7 @@ pub fn on_request_vote(
     node.send(from, Message::Vote { term: state.term, granted });
 }
 
+const COUNT: Rule = Rule::new("On VOTE", "count it.");
 const WIN: Rule =
     Rule::new("On VOTE from a majority, your own included", "lead the term, and send APPEND to the others.");
 pub fn on_vote(config: &Config, state: &mut State, from: Pid, node: &mut Node<Message>) {
@@ -68,7 +70,7 @@ pub fn on_vote(config: &Config, state: &mut State, from: Pid, node: &mut Node<Me
     votes.insert(from);
     match votes.len() {
         count if count < config.majority => {
-            node.because(WIN, || format!("has {count} of the {} votes it needs", config.majority))
+            node.because(COUNT, || format!("has {count} of the {} votes it needs", config.majority))
         }
         _ => lead(config, state, node),
     }

@@ -97,7 +97,7 @@ pub fn on_append(config: &Config, state: &mut State, from: Pid, append: Append, 
     let Append { term, previous, previous_term, entries, commit: their_commit } = append;
     let refusal = |index| Message::Appended { term: state.term, success: false, index };
     if term < state.term {
-        node.because(FOLLOW, || format!("refuses: term {term} is over"));
+        node.because(super::election::STALE, || format!("refuses: term {term} is over"));
         return node.send(from, refusal(state.log.len()));
     }
     let role = Role::Follower { leader: Some(from) };

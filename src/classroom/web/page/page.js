@@ -6,11 +6,14 @@
 
 /** The server speaks at least every 15 s. */
 const SILENCE_MS = 35000;
-const MOST_RETRY_MS = 5000;
+/** The wait grows, or tabs from a class that is over would use up the tries of their address. */
+const MOST_RETRY_MS = 60000;
 const KEY_NAMES = new Map(Object.entries({
   Enter: "enter", Escape: "esc", Tab: "tab", Backspace: "backspace", Delete: "delete", Home: "home", End: "end", " ": "space",
   ArrowLeft: "←", ArrowRight: "→", ArrowUp: "↑", ArrowDown: "↓", PageUp: "pgup", PageDown: "pgdn", F2: "f2", F3: "f3",
 }));
+/** A phone shows few buttons at a time. */
+const FIRST_KEYS = ["n", "enter", "y", "f2", "←→", "f", "↑↓", "esc", "c"];
 /** With Ctrl these edit a line. The browser keeps every other chord. */
 const EDITING_LETTERS = "abefhkuy";
 
@@ -53,7 +56,8 @@ function connect() {
   const own = (socket = new WebSocket(location.href.replace(/^http/, "ws").split("#")[0]));
   heard = Date.now();
   own.onopen = () => {
-    const linked = decodeURIComponent(location.pathname).split("+").slice(1).join(" ");
+    const linked = new URLSearchParams(`name=${location.pathname.match(/\+([^/]*)\/*$/)?.[1] ?? ""}`).get("name");
+    grid.moveCursor(null);
     say({ name: store.jetonName ?? linked, token: JSON.parse(store.jetonToken), size: fit() });
     sendTrail(lesson);
   };
@@ -61,7 +65,7 @@ function connect() {
   own.onclose = () => {
     if (own !== socket || hasEnded) return;
     showStatus("The connection is lost. Rejoining…");
-    retryMs = Math.min(2 * retryMs + 250, MOST_RETRY_MS);
+    retryMs = Math.min(1.5 * retryMs + 250, MOST_RETRY_MS);
     setTimeout(() => own === socket && connect(), retryMs * (0.5 + Math.random() / 2));
   };
 }
@@ -97,12 +101,15 @@ function button(label, press) {
 function showControls({ keys, choices, takes_text }) {
   // Closing the tab quits, and a line is entered by its own button.
   const needless = ["q", takes_text && "enter"];
-  const buttons = keys.filter(([label]) => !needless.includes(label)).flatMap(([label, does]) => {
+  const rank = (/** @type {string} */ label) => (FIRST_KEYS.includes(label) ? FIRST_KEYS.indexOf(label) : FIRST_KEYS.length);
+  const useful = keys.filter(([label]) => !needless.includes(label)).sort(([one], [other]) => rank(one) - rank(other));
+  const buttons = useful.flatMap(([label, does]) => {
     const names = label === "any key" ? ["esc"] : (label.match(/[←→↑↓]|[^\s←→↑↓]+/g) ?? []);
     const isPlain = (/** @type {string} */ name) => names.length === 1 && !"←→↑↓".includes(name);
     return names.map((name) => button(isPlain(name) ? does : `${name} ${does}`, () => say({ key: name })));
   });
   element("keys").replaceChildren(...buttons, button("your name", rename));
+  element("keys").scrollTop = 0;
   element("choices").replaceChildren(...choices.map(([label, text]) => button(`${label}. ${text}`, () => say({ line: label }))));
   element("line").hidden = !takes_text || choices.length > 0;
 }
@@ -155,13 +162,13 @@ element("screen").addEventListener("touchmove", ({ touches: [touch] }) => {
 
 /** A tab that has slept may hold a socket that is dead, and does not know it. */
 function checkConnection() {
-  if (!hasEnded && Date.now() - heard > SILENCE_MS) connect();
+  if (socket?.readyState !== WebSocket.CLOSED && !hasEnded && Date.now() - heard > SILENCE_MS) connect();
 }
 
 new ResizeObserver(() => say({ size: fit() })).observe(element("screen"));
 matchMedia("(prefers-color-scheme: light)").onchange = () => say({ size: fit() });
 addEventListener("storage", ({ key }) => key === "jetonProgress" && sendTrail(null));
 addEventListener("online", () => hasEnded || connect());
-document.addEventListener("visibilitychange", checkConnection);
+document.addEventListener("visibilitychange", () => (retryMs && !document.hidden ? connect() : checkConnection()));
 setInterval(checkConnection, SILENCE_MS / 7);
 connect();

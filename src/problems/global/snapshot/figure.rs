@@ -20,7 +20,7 @@ pub fn of(ledger: &Ledger) -> Figure {
     let sums = sums.map(|(sum, tone)| cell(sum.to_string(), tone, false));
     let rows =
         ledger.accounts.iter().map(row).chain([GridRow { label: RowLabel::Text("sum".into()), cells: sums.into() }]);
-    let headings = ["has now", "recorded", "in transit to it"].map(String::from).into();
+    let headings = ["now", "recorded", "on its way"].map(String::from).into();
     Figure {
         title: "Snapshot".into(),
         body: FigureBody::Grid { headings, rows: rows.collect() },

@@ -106,8 +106,8 @@ impl Results for Ledger {
         let account = &self.accounts[process.slot()];
         let has = account.balance;
         match account.recorded {
-            None => vec![format!("has {has}"), has.to_string()],
-            Some(recorded) => vec![format!("has {has}, recorded {recorded}"), format!("{has} ■{recorded}")],
+            None => vec![format!("balance {has}"), has.to_string()],
+            Some(recorded) => vec![format!("balance {has}, recorded {recorded}"), format!("{has} ■{recorded}")],
         }
     }
 

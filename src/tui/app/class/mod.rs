@@ -212,15 +212,20 @@ impl Room {
         });
         self.tokens.extend(token.filter(|_| self.tokens.len() < MOST_TOKENS).map(|token| (token, number)));
         let voter = Voter { number, name };
-        let connections = self.roll.get(&number).map_or(0, |entry| entry.connections) + 1;
-        self.roll.insert(number, RollEntry { voter: voter.clone(), connections, wants_controls: false });
+        let (others, wants_controls) =
+            self.roll.get(&number).map_or((0, false), |entry| (entry.connections, entry.wants_controls));
+        self.roll.insert(number, RollEntry { voter: voter.clone(), connections: others + 1, wants_controls });
         Follower::new(voter)
+    }
+
+    pub fn connections_of(&self, viewer: u32) -> usize {
+        self.roll.get(&viewer).map_or(0, |entry| entry.connections)
     }
 
     pub fn leave(&mut self, viewer: u32) {
         self.roll.entry(viewer).and_modify(|entry| entry.connections -= 1);
         self.roll.retain(|_, entry| entry.connections > 0);
-        if self.is_controlled_by(viewer) {
+        if self.is_controlled_by(viewer) && self.connections_of(viewer) == 0 {
             self.end_handover();
         }
     }

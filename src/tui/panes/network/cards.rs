@@ -155,13 +155,14 @@ impl Card<'_> {
         let view = self.run.view(self.process);
         let is_up = !self.run.is_down(self.process);
         let caption = best_of(self.captions(None), room);
-        let role = view.role.filter(|&role| is_up && role != facts::state(self.run, self.process));
+        let state = facts::state(self.run, self.process);
+        let role = view.role.filter(|&role| is_up && role != state);
         let cluster = view.cluster.as_ref().zip(self.colour);
         let outcomes = self.run.engine.judge().columns(self.process);
         let is_new = |fact: &&Fact| {
             let is_told = caption.is_some() && outcomes.iter().any(|(heading, _)| *heading == fact.heading);
             let mut said = caption.iter().chain(cluster.map(|(name, _)| name));
-            let is_said = said.any(|words| *words == format!("{} {}", fact.heading, fact.text));
+            let is_said = said.any(|words| words.split(", ").contains(&&*format!("{} {}", fact.heading, fact.text)));
             !(["", "{}"].contains(&fact.text.as_str()) || is_told || is_said || SHOWN_OTHERWISE.contains(&fact.heading))
         };
         let listed = known.iter().filter(is_new).filter(|fact| fact.weight < Weight::Bulky);
@@ -174,7 +175,8 @@ impl Card<'_> {
         };
         let listed = listed.filter(|fact| own(fact) != Some(&Variable::Flag(false)));
         let listed = listed.sorted_by_key(|fact| (fact.weight, !is_word(fact)));
-        let own_caption = caption.clone().filter(|caption| cluster.is_none_or(|(name, _)| name != caption));
+        let own_caption =
+            caption.clone().filter(|caption| *caption != state && cluster.is_none_or(|(name, _)| name != caption));
         let words = [
             own_caption.map(|caption| Span::styled(caption, self.style().bold())),
             cluster.map(|(name, colour)| Span::styled(cut(name, room), colour)),

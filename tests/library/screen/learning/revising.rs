@@ -44,7 +44,7 @@ fn the_review_asks_just_what_was_missed_and_then_waits() {
     let missed = [answer(&mut screen, true), answer(&mut screen, false)][1].clone();
     opened(Opening::Course, data.path()).shows("1 question to review");
     let mut review = opened(Opening::Review, data.path());
-    review.shows("Review: question 1 of 1").shows("The goal:").shows("Network");
+    review.shows("Review: question 1 of 1").shows("Network");
     assert_eq!(answer(&mut review, false), missed);
     review.press("enter").shows("0 of 1 right").press("esc r");
     assert_eq!(answer(&mut review, true), missed);

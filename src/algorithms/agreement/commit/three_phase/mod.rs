@@ -328,9 +328,10 @@ impl BuiltIn for ThreePhaseCommit {
 
     fn profile(&self) -> Profile {
         let usual = [ASK, VOTE, COLLECT, AFTER_VOTES, PRECOMMIT, AFTER_ACKS, OBEY];
-        let after_a_crash = [ELECT, TAKE_OVER, REPORT, AFTER_REPORTS, WITHDRAW, INFORM, RECOVER];
+        let after_a_crash =
+            [ELECT, TAKE_OVER, REPORT, AFTER_REPORTS, WITHDRAW, INFORM, RECOVER, termination::NOTE_QUERY];
         Profile {
-            rules: [usual, after_a_crash].concat(),
+            rules: [&usual[..], &after_a_crash].concat(),
             cost: "5(n-1) messages",
             formula: Some(Formula::new(|n, _| Fit::Exactly.to("5(n-1)", 5.0 * (n - 1.0)))),
             ..Profile::default()

@@ -68,10 +68,11 @@ pub fn on_recovery(state: &mut State, node: &mut Node<Message>) {
     node.because(RECOVER, || "asks everyone for the decision: they may have reached one without it".into());
 }
 
+pub const NOTE_QUERY: Rule = Rule::new("On QUERY, if you have not decided", "note who asked.");
 pub fn on_query(state: &mut State, from: Pid, node: &mut Node<Message>) {
     state.askers.insert(from);
     if state.stage == Stage::Waiting(Standing::Recovered) && state.askers == node.others() {
         return announce(state, Outcome::Abort, RECOVER, "everyone has recovered with no decision", node);
     }
-    node.because(RECOVER, || format!("notes that {from} has recovered, and has no decision for it yet"));
+    node.because(NOTE_QUERY, || format!("notes that {from} has recovered, and has no decision for it yet"));
 }
