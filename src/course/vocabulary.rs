@@ -111,7 +111,7 @@ pub fn is_part_of(typed: &str, choice: &str) -> bool {
     let (said, offered) = (gist(typed), gist(reason));
     let denies =
         |words: &[String]| words.iter().any(|word| is_denial(word) || is_among(word, &["no", "nobody", "neither"]));
-    let is_telling = said.iter().any(|word| word.chars().count() >= LEAST_STEM);
+    let is_telling = said.iter().any(|word| word.chars().count() >= LEAST_STEM && yes_or_no(word).is_none());
     is_telling
         && denies(&said) == denies(&offered)
         && said.iter().all(|word| offered.iter().any(|other| is_form_of(word, other)))

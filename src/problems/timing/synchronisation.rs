@@ -105,7 +105,8 @@ impl Problem for Synchronisation {
         Box::new(Offsets {
             clocks: roster.iter().map(clock).collect(),
             starters: self.starters.clone(),
-            unset: Some(PidSet::default()),
+            started: PidSet::default(),
+            excused: PidSet::default(),
         })
     }
 
@@ -136,8 +137,9 @@ struct Offsets {
     /// By slot.
     clocks: Vec<(Pid, OrderedFloat<f64>)>,
     starters: PidSet,
-    /// Those that have started, and not set their clocks since. `None` once a fault excuses that.
-    unset: Option<PidSet>,
+    started: PidSet,
+    /// Those that have set their clocks. After a fault, nobody has to.
+    excused: PidSet,
 }
 
 impl Offsets {
@@ -175,23 +177,25 @@ impl Offsets {
 impl Judge for Offsets {
     fn observe(&mut self, fact: &Fact, violations: &mut Vec<Violation>) {
         match fact {
-            Fact::Invoked { process, .. } => self.unset.iter_mut().for_each(|unset| _ = unset.insert(*process)),
+            Fact::Invoked { process, .. } => _ = self.started.insert(*process),
             Fact::Output { process, output } => {
-                self.unset.iter_mut().for_each(|unset| _ = unset.remove(*process));
+                self.excused.insert(*process);
                 violations.extend(self.adjust(*process, &output.value).map(|account| WITHIN_BOUND.violation(account)));
             }
-            Fact::Crashed(_) | Fact::Omits(_) | Fact::Betrays(_) | Fact::Disturbed => self.unset = None,
+            Fact::Crashed(_) | Fact::Omits(_) | Fact::Betrays(_) | Fact::Disturbed => {
+                self.excused = self.starters.clone()
+            }
             _ => {}
         }
     }
 
     fn debts(&self) -> Vec<Violation> {
-        let unset = self.unset.iter().flat_map(PidSet::iter);
+        let unset = self.started.iter().filter(|&process| !self.excused.contains(process));
         unset.map(|process| WITHIN_BOUND.violation(format!("{process} started, and has not set its clock"))).collect()
     }
 
     fn is_owed(&self) -> bool {
-        self.unset.as_ref().is_some_and(|unset| !unset.is_empty())
+        !self.debts().is_empty()
     }
 
     fn refusal(&self, process: Pid, _: &Invocation, _: u64) -> Option<Mistake> {

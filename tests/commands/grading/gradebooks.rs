@@ -109,6 +109,6 @@ fn someone_who_had_handed_nothing_in_is_marked_from_the_gradebook_and_the_search
         .prints(&["Ann Quill,8,8", "Dan Roux,8,8"]);
     assert!(
         folder.read("out/summary.txt").contains("alike")
-            && folder.path("out/_sources/submissions/dan-roux-14").exists()
+            && folder.path("out/_sources/submissions/Dan-Roux-14").exists()
     );
 }

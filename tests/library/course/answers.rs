@@ -187,6 +187,6 @@ fn a_name_needs_no_accents() {
 
 #[test]
 fn the_neighbours_in_a_tree_are_a_set_of_processes() {
-    let line = "algorithm = 'ghs'\ntopology = { shape = 'custom', edges = [[1, 2, 1], [2, 3, 2], [1, 3, 3]] }\n[[step]]\ndo = ['settle']";
+    let line = "algorithm = 'ghs'\ntopology = { processes = 3, shape = 'custom', edges = [[1, 2, 1], [2, 3, 2], [1, 3, 3]] }\n[[step]]\ndo = ['settle']";
     check(&asked(line, "answer = 'processes.p2.branches'"), "p3 and p1|1 3", "p1", "");
 }
