@@ -108,8 +108,11 @@ fn centres(story: &Story, card: Point) -> (Vec<Point>, Point) {
         }
     };
     let range = |of: fn(&Point) -> f64| points.iter().map(of).minmax().into_option().unwrap_or_default();
+    // On a large oval the messages have the middle.
+    let closeness =
+        if count > MOST_FULLY_LINKED && story.setup().topology.shape == Shape::Complete { 0.45 } else { 1.0 };
     let ((left, right), (top, bottom), pitch) =
-        (range(|point| point.x), range(|point| point.y), card.shifted(GAP.x, GAP.y));
+        (range(|point| point.x), range(|point| point.y), card.shifted(GAP.x * closeness, GAP.y * closeness));
     let scaled = |x: f64, y: f64| Point::new((x - left) * pitch.x + card.x / 2.0, (y - top) * pitch.y + card.y / 2.0);
     (
         points.iter().map(|point| scaled(point.x, point.y)).collect(),

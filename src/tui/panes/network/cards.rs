@@ -163,7 +163,11 @@ impl Card<'_> {
             let is_told = caption.is_some() && outcomes.iter().any(|(heading, _)| *heading == fact.heading);
             let mut said = caption.iter().chain(cluster.map(|(name, _)| name));
             let is_said = said.any(|words| words.split(", ").contains(&&*format!("{} {}", fact.heading, fact.text)));
-            !(["", "{}"].contains(&fact.text.as_str()) || is_told || is_said || SHOWN_OTHERWISE.contains(&fact.heading))
+            !(["", "{}"].contains(&fact.text.as_str())
+                || is_told
+                || is_said
+                || cluster.is_some_and(|(name, _)| *name == fact.text)
+                || SHOWN_OTHERWISE.contains(&fact.heading))
         };
         let listed = known.iter().filter(is_new).filter(|fact| fact.weight < Weight::Bulky);
         // A variable that holds a word names the stage that the process is at.
