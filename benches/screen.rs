@@ -43,7 +43,7 @@ fn main() -> Result<()> {
         first_frame(&[])?;
         first_frame(&["play", "ricart-agrawala-race"])?;
         println!("Playing at {COLUMNS}x{ROWS}, for {PLAYING:?} each");
-        playing(&["play", "bully-eight"])?;
+        playing(&["play", "raft"])?;
         playing(&["play", "maekawa", "--processes", "9"])?;
         long_history()?;
     }

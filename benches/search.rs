@@ -1,5 +1,5 @@
 //! `jeton check` against Stateright and Spin on the same model, and on other work.
-//! Every time is that of a whole process. Add `-- --large` for the search of 51 million states.
+//! Every time is that of a whole process. Add `-- --large` for the searches of tens of millions of states.
 
 mod support;
 
@@ -9,7 +9,7 @@ use std::{env, fs};
 
 use support::*;
 
-const ROUNDS: usize = 5;
+const ROUNDS: usize = 9;
 /// As Stateright and Spin count them, for one request each and for two.
 const STATES: [u64; 2] = [1_402_298, 51_574_482];
 
@@ -43,12 +43,12 @@ const OTHER_WORK: [(&str, &str); 6] = [
 fn main() -> Result<()> {
     if is_benchmarking() {
         let per_state = against_peers()?;
-        peers_own_work()?;
         own_property()?;
         other_work()?;
         every_lesson()?;
         if env::args().any(|argument| argument == "--large") {
             large(per_state)?;
+            peers_own_work()?;
         }
     }
     Ok(())

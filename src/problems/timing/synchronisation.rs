@@ -177,7 +177,7 @@ impl Offsets {
 impl Judge for Offsets {
     fn observe(&mut self, fact: &Fact, violations: &mut Vec<Violation>) {
         match fact {
-            Fact::Invoked { process, .. } => _ = self.started.insert(*process),
+            Fact::Invoked { process, .. } => self.started.insert(*process),
             Fact::Output { process, output } => {
                 self.excused.insert(*process);
                 violations.extend(self.adjust(*process, &output.value).map(|account| WITHIN_BOUND.violation(account)));

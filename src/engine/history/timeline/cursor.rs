@@ -4,9 +4,9 @@ use super::cue::Cue;
 use crate::engine::{CommandProgress, Engine, Halt};
 
 /// Beats between checkpoints, at the least.
-const LEAST_SPACING: usize = 512;
+const LEAST_SPACING: usize = 768;
 /// A large state is copied less often, so that checkpoints take about this much memory for each beat.
-const BYTES_PER_BEAT: usize = 128;
+const BYTES_PER_BEAT: usize = 80;
 
 #[derive(Clone)]
 pub struct Cursor {
