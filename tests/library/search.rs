@@ -1,5 +1,6 @@
 //! The search, held against published counts, a naive search over the engine, and each algorithm's claims.
 
+mod against_naive;
 mod budgets;
 mod naive;
 mod own_properties;

@@ -5,7 +5,8 @@ use jeton::check::{Severity, Verdict};
 use jeton::lesson::library::catalogue;
 use jeton::lesson::{Fault, Lesson, Run};
 
-use super::naive::{Outcome, agreed};
+use super::against_naive::agreed;
+use super::naive::Outcome;
 use super::{exhaust, lesson};
 
 const ONE_INSIDE: &str = "processes.filter(p, p.inside).size() <= 1";

@@ -8,7 +8,8 @@ use jeton::lesson::{Lesson, Overrides};
 use jeton::program::sandbox::Confinement;
 use jeton::program::{Limits, Runner};
 
-use super::naive::{Outcome, agreed};
+use super::against_naive::agreed;
+use super::naive::Outcome;
 use super::{exhaust, lesson};
 
 fn with_program(text: &str, name: &str) -> Lesson {
