@@ -131,7 +131,8 @@ fn a_bully_that_always_waits_announces_itself_once() {
 fn elect(algorithm: &str, seed: u64, order: &str) -> (usize, usize, Value) {
     let (ids, settings) = scattered(seed, 14, order);
     let callers = ids.iter().step_by(1 + seed as usize % 5).collect_vec();
-    let (winner, best) = if seed % 2 == 0 { ("highest", ids.iter().max()) } else { ("lowest", ids.iter().min()) };
+    let (winner, best) =
+        if seed.is_multiple_of(2) { ("highest", ids.iter().max()) } else { ("lowest", ids.iter().min()) };
     let text =
         format!("algorithm = '{algorithm}'\n{settings}workload.initiators = {callers:?}\noptions.winner = '{winner}'");
     let report = Trial::new(&text).assert_promises_kept();
