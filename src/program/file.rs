@@ -6,7 +6,7 @@ use std::time::{Duration, SystemTime};
 
 use super::child::purity::{Exchange, PurityCheck};
 use super::child::{Child, Launch};
-use super::languages::{self, NotReady};
+use super::languages::{self, Compilers, NotReady};
 use super::protocol::reply::{Fault, Outcome, Reader, Reply};
 use super::runner::lock;
 use super::sandbox::{Confinement, Enforcement, PrivateFolder};
@@ -40,6 +40,8 @@ struct ProgramFile {
 struct Running {
     launch: Launch,
     child: Option<Child>,
+    /// One that has been asked nothing, for the check for purity.
+    fresh: Option<Child>,
     purity: PurityCheck,
     /// What its slow replies have taken.
     slow_time: Duration,
@@ -49,7 +51,17 @@ impl Runner {
     /// An error is no fault of the program's text: the file, Python or the JDK is missing.
     /// A program that does not compile opens, and fails at its first request.
     pub fn open(path: &Path, limits: Limits, confinement: Confinement) -> Result<Runner, Mistake> {
-        Ok(Runner::new(ProgramFile::open(path, limits, confinement)?, limits))
+        Runner::open_with(path, limits, confinement, &Compilers::default())
+    }
+
+    /// For one of many programs, which share the `compilers`.
+    pub fn open_with(
+        path: &Path,
+        limits: Limits,
+        confinement: Confinement,
+        compilers: &Compilers,
+    ) -> Result<Runner, Mistake> {
+        Ok(Runner::new(ProgramFile::open(path, limits, confinement, compilers)?, limits))
     }
 
     /// A program that a lesson in `folder` names. It runs from a copy, so that it can read nothing else there.
@@ -62,7 +74,7 @@ impl Runner {
         }
         let file = match languages::sources(path, &Confinement::ToFolder(folder.to_owned())) {
             Some(sources) => ProgramFile::of_copy(&sources)?,
-            None => ProgramFile::open(path, limits, Confinement::ToFile)?,
+            None => ProgramFile::open(path, limits, Confinement::ToFile, &Compilers::default())?,
         };
         let origin = Origin::Lesson(folder.to_owned());
         Ok(Runner::new(ProgramFile { path: path.to_owned(), modified, origin, ..file }, limits))
@@ -82,12 +94,17 @@ impl Runner {
 }
 
 impl ProgramFile {
-    fn open(path: &Path, limits: Limits, confinement: Confinement) -> Result<ProgramFile, Mistake> {
+    fn open(
+        path: &Path,
+        limits: Limits,
+        confinement: Confinement,
+        compilers: &Compilers,
+    ) -> Result<ProgramFile, Mistake> {
         let (modified, sources) = (modified(path), languages::sources(path, &confinement));
-        let running = Mutex::new(match languages::prepare(path, limits, &confinement) {
+        let running = Mutex::new(match languages::prepare(path, limits, &confinement, compilers) {
             Ok(launch) => {
                 let child = Some(Child::start(&launch, FIRST_SEED)?);
-                Ok(Running { launch, child, purity: PurityCheck::default(), slow_time: Duration::ZERO })
+                Ok(Running { launch, child, fresh: None, purity: PurityCheck::default(), slow_time: Duration::ZERO })
             }
             Err(NotReady::Faulty(mistake)) => Err(Arc::new(mistake.into())),
             Err(NotReady::Missing(mistake)) => return Err(mistake),
@@ -99,7 +116,8 @@ impl ProgramFile {
     fn of_copy(sources: &Sources) -> Result<ProgramFile, Mistake> {
         let copy = languages::write_out(sources).map_err(|error| languages::unprepared(&error))?;
         let confinement = Confinement::ToFolder(copy.path().to_owned());
-        let file = ProgramFile::open(&copy.path().join(&sources.main), Limits::default(), confinement)?;
+        let file =
+            ProgramFile::open(&copy.path().join(&sources.main), Limits::default(), confinement, &Compilers::default())?;
         Ok(ProgramFile { _copy: Some(copy), ..file })
     }
 }
@@ -149,12 +167,19 @@ impl Running {
             exchange.confirm(self.ask(&exchange.request, reader))?;
         }
         if !repeats.of_fresh_child.is_empty() {
-            let mut fresh = Child::start(&self.launch, SECOND_SEED)?;
+            let mut fresh = self.fresh_child()?;
             for exchange in &repeats.of_fresh_child {
                 exchange.confirm(fresh.ask(&exchange.request, reader))?;
             }
         }
+        if self.purity.needs_fresh_child_soon() {
+            self.fresh = Some(self.fresh_child()?);
+        }
         Ok(())
+    }
+
+    fn fresh_child(&mut self) -> Result<Child, Mistake> {
+        self.fresh.take().map_or_else(|| Child::start(&self.launch, SECOND_SEED), Ok)
     }
 }
 

@@ -7,7 +7,9 @@ import com.sun.source.tree.VariableTree;
 import com.sun.source.util.JavacTask;
 import com.sun.source.util.TreeScanner;
 import com.sun.source.util.Trees;
+import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.InputStreamReader;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.nio.ByteBuffer;
@@ -25,7 +27,7 @@ import javax.tools.JavaFileObject;
 import javax.tools.SimpleJavaFileObject;
 import javax.tools.ToolProvider;
 
-/** Compiles sources, whatever their files are called, and replies as a program does. */
+/** Compiles one program for each request, whatever its files are called, and replies as a program does. */
 final class Compile {
     private static final String BYTE_ORDER_MARK = "\uFEFF";
 
@@ -50,18 +52,25 @@ final class Compile {
 
     private Compile() {}
 
-    /** Takes the kit's classes, the folder to write in, and a copy and a name for each source, main one first. */
     public static void main(String[] arguments) throws IOException, URISyntaxException {
+        BufferedReader requests = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
+        for (String line = requests.readLine(); line != null; line = requests.readLine()) {
+            String error = compile((Map<?, ?>) Json.read(line));
+            Launch.reply(error == null ? Map.of("state", true) : Map.of("error", error));
+        }
+    }
+
+    /** A request has the kit's classes, the folder to write in, and a copy and a name for each source, main one first. */
+    private static String compile(Map<?, ?> request) throws IOException, URISyntaxException {
         List<Source> sources = new ArrayList<>();
-        for (int place = 2; place < arguments.length; place += 2) {
-            sources.add(new Source(Path.of(arguments[place]), arguments[place + 1]));
+        for (Object source : (List<?>) request.get("sources")) {
+            Map<?, ?> file = (Map<?, ?>) source;
+            sources.add(new Source(Path.of((String) file.get("copy")), (String) file.get("name")));
         }
+        String kit = (String) request.get("kit"), folder = (String) request.get("classes");
         // A file that is whole by itself is not disturbed by a neighbour that declares, say, a Message.
-        String error = compile(sources.subList(0, 1), arguments[0], arguments[1]);
-        if (error != null && sources.size() > 1) {
-            error = compile(sources, arguments[0], arguments[1]);
-        }
-        Launch.reply(error == null ? Map.of("state", true) : Map.of("error", error));
+        String error = compile(sources.subList(0, 1), kit, folder);
+        return error != null && sources.size() > 1 ? compile(sources, kit, folder) : error;
     }
 
     /** Older editors on Windows save accents in Latin-1. */

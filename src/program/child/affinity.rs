@@ -8,10 +8,13 @@ use rustix::thread::{CpuSet, sched_getaffinity, sched_getcpu, sched_setaffinity}
 
 /// Until then it may be starting threads, which would all inherit the one core.
 const WAITS_BEFORE: u64 = 100;
+/// Once the system has moved the thread, it is held for this many waits. Where no core is idle, it is seldom moved.
+const WAITS_HELD: u64 = 256;
 
 #[derive(Default)]
 pub struct Affinity {
     waits: u64,
+    held_until: u64,
     /// Where the program was last put.
     core: Option<usize>,
 }
@@ -26,11 +29,16 @@ impl Affinity {
         if self.waits <= WAITS_BEFORE {
             return None;
         }
-        let (saved, core, mut only) = (SavedAffinity(sched_getaffinity(None).ok()?), sched_getcpu(), CpuSet::new());
+        let (core, mut only) = (sched_getcpu(), CpuSet::new());
         only.set(core);
         if self.core.replace(core) != Some(core) {
+            self.held_until = self.waits + WAITS_HELD;
             sched_setaffinity(Some(Pid::from_child(program)), &only).ok()?;
         }
+        if self.waits > self.held_until {
+            return None;
+        }
+        let saved = SavedAffinity(sched_getaffinity(None).ok()?);
         sched_setaffinity(None, &only).ok().map(|()| saved)
     }
 }

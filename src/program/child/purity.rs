@@ -15,6 +15,8 @@ const THOROUGH: u64 = 256;
 const SPACING: u64 = 32;
 /// A fresh child is asked at these counts. They are few, because starting one takes time.
 const FRESH_AT: [u64; 4] = [8, 128, 2048, 32768];
+/// It is started this many requests ahead, so that it starts on another core meanwhile.
+const FRESH_LEAD: u64 = 1024;
 const MOST_KEPT: usize = 32;
 
 #[derive(Clone)]
@@ -52,6 +54,10 @@ impl PurityCheck {
             repeats.of_fresh_child = self.recent.iter().rev().cloned().collect();
         }
         repeats
+    }
+
+    pub fn needs_fresh_child_soon(&self) -> bool {
+        FRESH_AT.iter().any(|&count| self.answered < count && count <= self.answered + FRESH_LEAD)
     }
 }
 

@@ -3,11 +3,12 @@
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::sync::LazyLock;
+use std::sync::{LazyLock, Mutex};
 use std::{env, fs};
 
 use etcetera::BaseStrategy;
 use itertools::Itertools;
+use serde_json::json;
 
 use super::files::{KITS, NotReady, unpack};
 use super::java_sources::{self, Source};
@@ -15,6 +16,7 @@ use crate::model::words::{self, Mistake};
 use crate::program::Limits;
 use crate::program::child::{Child, Launch};
 use crate::program::protocol::reply::Reader;
+use crate::program::runner::lock;
 use crate::program::sandbox::PrivateFolder;
 
 const KIT: &str = "java/jeton";
@@ -64,7 +66,13 @@ impl Jdk {
 }
 
 /// The files beside `file` that it uses are compiled with it, if they lie within `within_folder`.
-pub fn prepare(launch: &mut Launch, file: &Path, text: Vec<u8>, within_folder: Option<&Path>) -> Result<(), NotReady> {
+pub fn prepare(
+    launch: &mut Launch,
+    file: &Path,
+    text: Vec<u8>,
+    within_folder: Option<&Path>,
+    compilers: &Compilers,
+) -> Result<(), NotReady> {
     let missing = || Mistake::new("the JDK is missing, or older than 17", "install a JDK, and put `javac` on the PATH");
     let jdk = JDK.as_ref().ok_or_else(|| NotReady::Missing(missing()))?;
     let folder = launch.folder.path().to_owned();
@@ -75,7 +83,7 @@ pub fn prepare(launch: &mut Launch, file: &Path, text: Vec<u8>, within_folder: O
     let sources = sources.into_iter().map(|(_, source)| source).collect_vec();
     // What is being marked is not kept: it is not the user's own, and there may be much of it.
     let kept = cache((&kit, &sources)).filter(|_| !launch.is_confined);
-    let classes = built(kept, folder.join("classes"), |classes| compile(launch, &sources, &kit, classes))?;
+    let classes = built(kept, folder.join("classes"), |classes| compilers.compile(launch, &sources, &kit, classes))?;
     set_main(launch, &[&kit, &classes], "jeton.Launch")?;
     launch.arguments.extend([classes.clone().into(), launch.name.clone().into()]);
     launch.readable.extend([jdk.home.clone(), kit, classes]);
@@ -96,20 +104,33 @@ fn set_main(launch: &mut Launch, class_path: &[&Path], class: &str) -> Result<()
     Ok(())
 }
 
-/// The compiler is a child like any other, so a source that keeps it busy meets a limit too.
-fn compile(launch: &Launch, sources: &[Source], kit: &Path, classes: &Path) -> Result<(), NotReady> {
-    let limits = Limits { cpu: 6 * Limits::default().cpu, ..Limits::default() };
-    let mut compiler = Launch::new("javac".to_string(), launch.executable.clone(), limits, false)?;
-    set_main(&mut compiler, &[kit], "jeton.Compile")?;
-    compiler.arguments.retain(|argument| REPEATABLE.iter().all(|flag| argument != flag));
-    compiler.arguments.extend([kit.into(), classes.into()]);
-    for (place, Source { name, text }) in sources.iter().enumerate() {
-        let copy = compiler.folder.path().join(place.to_string());
-        fs::write(&copy, text)?;
-        compiler.arguments.extend([copy.into(), name.into()]);
+/// Compilers that wait for another program. One that has run before is ten times as quick as a new one.
+#[derive(Default)]
+pub struct Compilers(Mutex<Vec<Child>>);
+
+impl Compilers {
+    /// A compiler is a child like any other, so a source that keeps it busy meets a limit too.
+    fn compile(&self, launch: &Launch, sources: &[Source], kit: &Path, classes: &Path) -> Result<(), NotReady> {
+        let (limits, folder) = (Limits { cpu: 6 * Limits::default().cpu, ..Limits::default() }, PrivateFolder::new()?);
+        let copy = |(place, Source { name, text }): (usize, &Source)| {
+            let copy = folder.path().join(place.to_string());
+            fs::write(&copy, text).map(|()| json!({ "copy": copy.to_string_lossy(), "name": name }))
+        };
+        let sources: Vec<_> = sources.iter().enumerate().map(copy).try_collect()?;
+        let request = json!({ "kit": kit.to_string_lossy(), "classes": classes.to_string_lossy(), "sources": sources });
+        let idle = lock(&self.0).pop();
+        let mut compiler = idle.map_or_else(|| start_compiler(&launch.executable, kit, limits), Ok)?;
+        compiler.ask(&format!("{request}\n"), &mut Reader::new(limits)).map_err(NotReady::Faulty)?;
+        lock(&self.0).push(compiler);
+        Ok(())
     }
-    let mut child = Child::start(&compiler, 0).map_err(NotReady::Missing)?;
-    child.ask("\n", &mut Reader::new(limits)).map(drop).map_err(NotReady::Faulty)
+}
+
+fn start_compiler(java: &Path, kit: &Path, limits: Limits) -> Result<Child, NotReady> {
+    let mut launch = Launch::new("javac".to_string(), java.to_owned(), limits, false)?;
+    set_main(&mut launch, &[kit], "jeton.Compile")?;
+    launch.arguments.retain(|argument| REPEATABLE.iter().all(|flag| argument != flag));
+    Child::start(&launch, 0).map_err(NotReady::Missing)
 }
 
 /// Where the classes made from this content are kept.

@@ -17,9 +17,15 @@ pub(super) use copy::{sources, write_out};
 use files::source;
 pub use files::{KITS, NotReady};
 pub(super) use files::{unprepared, unreadable};
+pub use java::Compilers;
 pub use java_sources::java_files_of;
 
-pub(super) fn prepare(path: &Path, limits: Limits, confinement: &Confinement) -> Result<Launch, NotReady> {
+pub(super) fn prepare(
+    path: &Path,
+    limits: Limits,
+    confinement: &Confinement,
+    compilers: &Compilers,
+) -> Result<Launch, NotReady> {
     let file =
         dunce::canonicalize(path).and_then(regular).map_err(|error| NotReady::Missing(unreadable(path, &error)))?;
     let own_folder = match confinement {
@@ -35,7 +41,7 @@ pub(super) fn prepare(path: &Path, limits: Limits, confinement: &Confinement) ->
     match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
         Some("py") => python::prepare(&mut launch, &source(path)?, own_folder.and(file.parent()))?,
         Some("java") => {
-            java::prepare(&mut launch, &file, source(path)?, own_folder.filter(|_| is_confined).as_deref())?
+            java::prepare(&mut launch, &file, source(path)?, own_folder.filter(|_| is_confined).as_deref(), compilers)?
         }
         _ => {}
     }

@@ -1,34 +1,55 @@
 //! Finds Python, and has it run a program with the kit at hand.
 
+use std::ffi::OsString;
 use std::fs;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::sync::LazyLock;
+use std::sync::OnceLock;
 
 use super::files::{NotReady, unpack};
 use crate::model::words::Mistake;
 use crate::program::child::Launch;
+use crate::program::sandbox::PrivateFolder;
 
 /// Asked once, because `python3` is often a slow script that chooses the real one.
-static PYTHON: LazyLock<Option<Python>> =
-    LazyLock::new(|| ["python3", "python", "py"].into_iter().find_map(Python::called));
+static PYTHON: OnceLock<Option<Python>> = OnceLock::new();
 
-const WHEREABOUTS: &str =
-    "import sys; assert sys.version_info >= (3, 9); print(sys.executable, sys.base_prefix, sep='\\n')";
+/// Compiles the files that it is given, and says where Python is.
+const SURVEY: &str = "\
+import os, py_compile, sys
+assert sys.version_info >= (3, 9)
+for file in sys.argv[1:]:
+    py_compile.compile(file, file + 'c', f'<{os.path.basename(file)}>', doraise=True)
+print(sys.executable, sys.base_prefix, sep='\\n')";
 
 struct Python {
     executable: PathBuf,
     prefix: PathBuf,
+    /// The kit's files, compiled. Each child would otherwise spend half of its start on that.
+    kit: Vec<(OsString, Vec<u8>)>,
 }
 
 impl Python {
-    fn called(name: &str) -> Option<Python> {
+    fn find() -> io::Result<Option<&'static Python>> {
+        if let Some(found) = PYTHON.get() {
+            return Ok(found.as_ref());
+        }
+        let folder = PrivateFolder::new()?;
+        let kit = unpack("python", folder.path())?;
+        let find = || ["python3", "python", "py"].into_iter().find_map(|name| Python::called(name, &kit));
+        Ok(PYTHON.get_or_init(find).as_ref())
+    }
+
+    fn called(name: &str, kit: &[PathBuf]) -> Option<Python> {
         let output =
-            Command::new(name).args(["-IS", "-Xutf8", "-c", WHEREABOUTS]).stdin(Stdio::null()).output().ok()?;
+            Command::new(name).args(["-IS", "-Xutf8", "-c", SURVEY]).args(kit).stdin(Stdio::null()).output().ok()?;
         let mut lines = str::from_utf8(&output.stdout).ok()?.lines().map(PathBuf::from);
         let (executable, prefix) = (lines.next()?, lines.next()?);
+        let compiled = kit.iter().map(|source| source.with_extension("pyc"));
+        let kit = compiled.map(|file| Some((file.file_name()?.into(), fs::read(file).ok()?))).collect::<Option<_>>()?;
         // The Microsoft Store's is an alias, which can be run but not resolved.
-        Some(Python { executable: dunce::canonicalize(&executable).unwrap_or(executable), prefix })
+        Some(Python { executable: dunce::canonicalize(&executable).unwrap_or(executable), prefix, kit })
     }
 }
 
@@ -40,13 +61,13 @@ pub fn prepare(launch: &mut Launch, source: &[u8], imports: Option<&Path>) -> Re
             "install Python, and put `python3`, `python` or `py` on the PATH",
         )
     };
-    let python = PYTHON.as_ref().ok_or_else(|| NotReady::Missing(missing()))?;
+    let python = Python::find()?.ok_or_else(|| NotReady::Missing(missing()))?;
     let folder = launch.folder.path();
-    unpack("python", folder)?;
+    python.kit.iter().try_for_each(|(name, code)| fs::write(folder.join(name), code))?;
     fs::write(folder.join("source"), source)?;
     launch.executable = python.executable.clone();
     // No installed packages, so that a program runs for its marker as it does for its author.
-    launch.arguments = vec!["-SB".into(), "-Xutf8".into(), folder.join("jeton_launch.py").into()];
+    launch.arguments = vec!["-SB".into(), "-Xutf8".into(), folder.join("jeton_launch.pyc").into()];
     launch.arguments.extend([folder.join("source").into(), launch.name.clone().into()]);
     launch.arguments.extend(imports.map(Into::into));
     // A fixed seed keeps a set of texts in the same order in every child.
