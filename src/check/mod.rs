@@ -20,9 +20,10 @@ use crate::engine::{Command, Engine};
 use crate::lesson::{Fault, Lesson, Origin, Reduction, Scope};
 use crate::model::words::Mistake;
 use counterexample::Replay;
-use explore::breadth_first::Explorer;
+use explore::breadth_first::{Explorer, FirstBad};
 use explore::space::Space;
 use explore::visited::Visited;
+use liveness::components::Debt;
 use state::tables::Tables;
 
 /// With [`DEFAULT_MOST_BYTES`], it keeps a search within 2 GiB.
@@ -185,30 +186,47 @@ fn shortest(replay: Replay, scope: &Scope, limit: Limit, watcher: Watcher) -> Re
     Ok(finding)
 }
 
-fn exhaust(replay: Replay, scope: &Scope, limit: Limit, watcher: Watcher) -> Result<Finding, Mistake> {
-    let (mut tables, start) = Tables::begin(&replay.engine, scope);
-    let (mut space, first_bad, ending) = loop {
-        let mut space = Space::new(tables, &start, limit.states);
+/// Searches until every assumption of its reductions holds.
+fn explore(mut tables: Tables, start: &[u32], limit: Limit, watcher: Watcher) -> (Space, FirstBad, Result<(), Cutoff>) {
+    tables.assume_symmetries(start);
+    loop {
+        let mut space = Space::new(tables, start, limit.states);
         let mut explorer = Explorer::new(&mut space, limit.bytes, watcher);
         let (ending, first_bad) = (explorer.explore(), explorer.first_bad);
-        if ending.is_err() || first_bad.broken.is_some() || !space.tables.withdraw_wrong_assumptions() {
-            break (space, first_bad, ending);
+        if space.tables.has_refuted_symmetry() {
+            space.tables.withdraw_refuted_symmetries();
+        } else if ending.is_err() || first_bad.broken.is_some() || !space.tables.withdraw_wrong_assumptions() {
+            return (space, first_bad, ending);
         }
         tables = space.tables;
-    };
+    }
+}
+
+fn exhaust(replay: Replay, scope: &Scope, limit: Limit, watcher: Watcher) -> Result<Finding, Mistake> {
+    let (tables, start) = Tables::begin(&replay.engine, scope);
+    let (mut space, first_bad, ending) = explore(tables, &start, limit, watcher);
     let goal = first_bad.broken.or(first_bad.stuck);
     let cutoff = ending.err().filter(|_| first_bad.broken.is_none());
     let progress = Progress { states: space.visited.len(), depth: space.levels.len() - 1 };
     let lasso = match (goal, ending) {
         (Some(goal), _) => Ok(Some(vec![goal])),
-        (None, Ok(())) if space.visited.has_gone_back => space.starving_cycle(watcher),
-        (None, ending) => ending.map(|()| None),
+        (None, Ok(())) if !space.visited.has_gone_back => Ok(None),
+        (None, Ok(())) if space.tables.symmetries.is_empty() => space.starving_cycle(watcher),
+        // Whether a cycle is fair depends on who moves in it, which the swaps hide.
+        (None, Ok(())) => match space.cyclic_components(Debt::Problem, watcher) {
+            Ok(components) if !components.is_empty() => {
+                drop(space);
+                return exhaust(replay, &Scope { reduction: Reduction::Obsolete, ..scope.clone() }, limit, watcher);
+            }
+            found => found.map(|_| None),
+        },
+        (None, Err(cutoff)) => Err(cutoff),
     };
     let follow = |space: &mut Space, cycle: &[usize]| {
-        let [stem, cycle] = [&space.path_to(cycle[0])[1..], &cycle[1..]]
+        let [stem, cycle] = [&space.path_to(cycle[0])[..], &cycle[1..]]
             .map(|indices| indices.iter().map(|&index| space.state(index)).collect::<Vec<_>>());
-        let mut replay = replay.clone();
-        replay.follow(&mut space.tables, start.clone(), &stem, &cycle).map(|end| (replay, end))
+        let (stem, mut replay) = (space.tables.unswapped(stem), replay.clone());
+        replay.follow(&mut space.tables, start.clone(), &stem[1..], &cycle).map(|end| (replay, end))
     };
     let verdict = match lasso {
         Ok(None) => Verdict::Holds,

@@ -49,7 +49,7 @@ pub struct Check {
     /// Give up after this many states [default: as many as fit in 2 GiB, 30000000 at most]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=check::MOST_STATES as u64))]
     max_states: Option<u64>,
-    /// Leave out the schedules that differ only in when an ignored message arrives; the verdict is the same
+    /// Leave out the schedules that differ only in when an ignored message arrives, or in the ids of like processes; the verdict is the same
     #[arg(long, conflicts_with = "random")]
     reduce: bool,
     /// Try this many seeded random schedules, not all of them
@@ -61,7 +61,7 @@ impl Check {
     pub(super) fn execute(self, glyphs: Glyphs) -> Result<Status, Diagnostic> {
         let mut lesson = self.lesson.load()?;
         if self.reduce {
-            lesson.scope.reduction = Reduction::On;
+            lesson.scope.reduction = Reduction::Full;
         }
         if let Some(path) = self.save.as_ref().filter(|path| !self.force && path.exists()) {
             return Err(save::explain_failure(path, &io::ErrorKind::AlreadyExists.into(), IF_TAKEN).into());

@@ -148,6 +148,28 @@ impl FromIterator<Pid> for Mask {
     }
 }
 
+/// Two processes that take each other's place.
+#[derive(Clone, Copy, Debug)]
+pub struct Swap(pub Pid, pub Pid);
+
+impl Swap {
+    pub fn of(self, process: Pid) -> Pid {
+        match process {
+            _ if process == self.0 => self.1,
+            _ if process == self.1 => self.0,
+            _ => process,
+        }
+    }
+
+    pub fn of_mask(self, mask: Mask) -> Mask {
+        let mut image = mask;
+        for process in [self.0, self.1] {
+            if mask.contains(self.of(process)) { image.insert(process) } else { image.remove(process) }
+        }
+        image
+    }
+}
+
 /// The processes of a run in the lesson's order, with the names it gives them.
 #[derive(Clone, Debug)]
 pub struct Roster {

@@ -21,7 +21,7 @@ pub use built_in::{BuiltIn, BuiltInProblem, DeclaredMessages, DeclaredOptions};
 pub use datum::Datum;
 pub use event::{Effect, Event, MAX_ROUNDS, Round, Stamp, Ticks, Timer, TimerKind};
 pub use figure::{Figure, FigureBody, GridCell, GridRow, RowLabel, Scene, Stretch, Tone};
-pub use id::{Id, MAX_PROCESSES, Mask, Pid, PidSet, Roster};
+pub use id::{Id, MAX_PROCESSES, Mask, Pid, PidSet, Roster, Swap};
 pub use node::{Chooser, Node, Reason, Surroundings};
 pub use options::{BadOption, FromOption, OptionKind, OptionSpec, OptionValue, Options, Pick, Setting};
 pub use problem::*;

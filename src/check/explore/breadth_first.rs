@@ -63,7 +63,7 @@ impl<'a> Explorer<'a> {
         Explorer { space, first_bad, most_bytes, watcher, level: 0..0, skips, caches: Mutex::default() }
     }
 
-    /// Goes on to the end, or to the first broken state. Being stuck ranks below that.
+    /// Goes on to the end, or to the first broken state or refuted symmetry. Being stuck ranks below those.
     pub fn explore(&mut self) -> Result<(), Cutoff> {
         let mut size = 1;
         while self.level.end < self.space.visited.len() {
@@ -75,7 +75,7 @@ impl<'a> Explorer<'a> {
             while start < self.level.end {
                 let block = start..self.level.end.min(start + size);
                 let batches = self.expand(block.clone())?;
-                if self.first_bad.broken.is_some() {
+                if self.first_bad.broken.is_some() || self.space.tables.has_refuted_symmetry() {
                     return Ok(());
                 }
                 if let Some(batches) = batches {
@@ -100,7 +100,7 @@ impl<'a> Explorer<'a> {
         }
     }
 
-    /// The successors in order. `None` if the layout has changed, so that the block must be expanded again.
+    /// The successors in order. `None` if the layout or a symmetry has given way, so that the block must be expanded again.
     fn expand(&mut self, block: Range<usize>) -> Result<Option<Vec<Batch>>, Cutoff> {
         let (space, caches, skips) =
             (&*self.space, &self.caches, &self.skips[0][block.start - self.level.start..][..block.len()]);
@@ -149,7 +149,7 @@ impl<'a> Explorer<'a> {
             // A state after a broken one cannot matter, and a program that fails is slow to ask.
             let matters = |&&(index, _): &&(usize, usize)| first_bad.broken.is_none_or(|broken| index < broken);
             let Some(&(index, _)) = novel.first().filter(matters) else { break };
-            if self.space.learn(index) == Learnt::WithWiderLayout {
+            if self.space.learn(index) == Learnt::WithWiderLayout || self.space.tables.has_refuted_symmetry() {
                 return Ok(None);
             }
             self.check_limits().inspect_err(|_| self.first_bad = *first_bad)?;

@@ -8,6 +8,7 @@ use super::commuting::{Commuting, Earlier, Moves};
 use crate::check::state::choice::{Choice, Soundness};
 use crate::check::state::layout::Layout;
 use crate::check::state::store::Packed;
+use crate::check::state::symmetry::representative::represent;
 use crate::check::state::tables::Tables;
 use crate::check::state::world::{Channels, Position, Reach, SearchWorld};
 
@@ -20,12 +21,14 @@ pub struct Expander<'a> {
     choices: Vec<Choice>,
     commuting: &'a Commuting,
     hurries: bool,
+    swaps: bool,
 }
 
 impl<'a> Expander<'a> {
     pub fn new(tables: &'a Tables, layout: &'a Layout, commuting: &'a Commuting) -> Expander<'a> {
         let (scratch, hurries) = (vec![0; layout.words], tables.hurries_obsolete());
-        Expander { tables, layout, cache: None, scratch, choices: Vec::new(), commuting, hurries }
+        let swaps = !tables.symmetries.is_empty();
+        Expander { tables, layout, cache: None, scratch, choices: Vec::new(), commuting, hurries, swaps }
     }
 
     /// Adds the successors by all but the `skipped` moves, or adds none and returns `None` if the tables fall short.
@@ -62,6 +65,9 @@ impl<'a> Expander<'a> {
                 },
                 _ => take(tables, layout, (choice, 0), next, None)?,
             };
+            if self.swaps {
+                to_representative(tables, layout, next)?;
+            }
             batch.tags.push(tag(next));
             batch.skips.push(commuting.after(choice, reach, &mut earlier));
             if branches != 1 {
@@ -112,6 +118,13 @@ fn take(
     (!world.store.is_void).then_some(Taken { branches, reach: world.reach, has_strayed: world.store.has_strayed.get() })
 }
 
+#[inline(never)]
+fn to_representative(tables: &Tables, layout: &Layout, words: &mut [u64]) -> Option<()> {
+    let mut store = world(tables, layout, words, None).store;
+    represent(&mut store, |_| ());
+    (!store.is_void).then_some(())
+}
+
 /// Adds the successors of all but the first branch.
 #[cold]
 fn add_branches(
@@ -126,6 +139,7 @@ fn add_branches(
     while branch < branches {
         let mut next = state.to_vec();
         branches = branches.max(take(tables, layout, (choice, branch), &mut next, None)?.branches);
+        to_representative(tables, layout, &mut next)?;
         batch.tags.push(tag(&next));
         batch.skips.push(0);
         batch.words.extend(next);

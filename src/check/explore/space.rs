@@ -10,6 +10,7 @@ use super::expander::Expander;
 use super::visited::Visited;
 use crate::check::state::layout::Layout;
 use crate::check::state::parts::JudgeState;
+use crate::check::state::symmetry::representative::represent;
 use crate::check::state::tables::{JUDGE, Tables};
 use crate::check::state::truths::Truths;
 use crate::check::state::world::{Channels, SearchWorld};
@@ -67,12 +68,14 @@ impl Space {
             while branch < branches {
                 branches = branches.max(world.take(choice, branch));
                 branch += 1;
+                represent(&mut world.store, |_| ());
                 for (field, value) in world.store.written.drain(..) {
                     self.largest[field] = self.largest[field].max(value);
                     world.store.state[field] = state[field];
                 }
             }
         }
+        self.tables.verify_symmetries();
         if self.layout.admit(&self.largest) {
             return Learnt::WithSameLayout;
         }

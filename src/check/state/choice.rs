@@ -3,8 +3,9 @@
 use itertools::Itertools;
 
 use super::parts::{ChannelChange, EnvironmentChange, Item, JudgeChange, JudgeState, TimerChange};
+use super::reaction::Reaction;
 use super::store::{Learning, Store};
-use super::tables::{JUDGE, Link, Reaction, Tables};
+use super::tables::{JUDGE, Link, Tables};
 use super::truths::Truths;
 use super::world::{Channels, Position, SearchWorld};
 use crate::engine::Strategy;
@@ -288,8 +289,7 @@ impl<S: Store> SearchWorld<S> {
     /// What the workload has that process do next for that task.
     pub fn invocation(&self, place: u32, way: u32) -> Invocation {
         let (tables, left) = (self.store.tables(), self.environment().inputs_left[place as usize]);
-        let input = &tables.inputs[place as usize];
-        input.task.invocation(tables.setup.around(input.process), input.times - left + 1, way as usize)
+        tables.invocation(place as usize, tables.inputs[place as usize].times - left + 1, way)
     }
 
     pub fn closing(&self) -> Invocation {

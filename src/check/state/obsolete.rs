@@ -6,8 +6,9 @@
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::tables::{Link, Reaction, Tables, receipt_key};
-use crate::model::machine::Stimulus;
+use super::reaction::{Reaction, receipt, receipt_key};
+use super::tables::{Link, Tables};
+use crate::lesson::Reduction;
 
 /// From each state of one process, those that are one step away.
 type Steps = FxHashMap<u32, Vec<u32>>;
@@ -15,6 +16,9 @@ type Steps = FxHashMap<u32, Vec<u32>>;
 impl Tables {
     /// Withdraws each assumption that does not hold, and returns whether there was one.
     pub fn withdraw_wrong_assumptions(&mut self) -> bool {
+        if self.reduction == Reduction::Off {
+            return false;
+        }
         let links: FxHashMap<u32, Link> = self.links.iter().map(|&link| (link.field, link)).collect();
         let assumed = self.receipts.iter().filter(|(_, reaction)| reaction.is_obsolete);
         let assumed =
@@ -54,8 +58,7 @@ impl Tables {
     /// The message may never reach it in that state, so what it then does is not kept as one of its steps.
     fn ignores(&mut self, link: Link, machine: u32, body: u32) -> bool {
         let known = self.receipts.get(&receipt_key(link, machine, body)).cloned();
-        let stimulus = Stimulus::Receive { from: link.from, stamp: 0, message: Some(body) };
-        known.unwrap_or_else(|| self.react(link.to, machine, stimulus)).does_nothing_to(machine)
+        known.unwrap_or_else(|| self.react(link.to, machine, receipt(link, body))).does_nothing_to(machine)
     }
 }
 

@@ -16,7 +16,7 @@ use crate::model::{TimerKind, Timing};
 impl Tables {
     /// Not if anything but the algorithm can tell when a message arrived.
     pub fn hurries_obsolete(&self) -> bool {
-        (self.reduction == Reduction::On || self.interner.knows_obsolescence())
+        (self.reduction != Reduction::Off || self.interner.knows_obsolescence())
             && !(self.has_assertions || self.shows_internals || self.tracks_causality)
     }
 }
@@ -46,7 +46,7 @@ impl<S: Store> SearchWorld<S> {
             || self.health().strategy(from).is_some()
             || self.health().loss_on_arrival(from, to).is_some();
         self.store.tables().interner.is_obsolete(from, to, machine, body)
-            || self.store.tables().reduction == Reduction::On
+            || self.store.tables().reduction != Reduction::Off
                 && !may_matter
                 && self.store.receipt(position.link, machine, body).is_obsolete
     }

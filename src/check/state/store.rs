@@ -3,9 +3,9 @@
 use std::cell::Cell;
 
 use super::layout::Layout;
-use super::tables::{Field, Link, Reaction, Tabled, Tables, receipt_key};
+use super::reaction::{Reaction, receipt_key};
+use super::tables::{Field, Link, Tabled, Tables};
 use super::truths::Truths;
-use crate::lesson::Reduction;
 use crate::model::machine::Stimulus;
 use crate::model::words::Mistake;
 use crate::model::{Pid, Timer};
@@ -21,7 +21,13 @@ pub trait Store {
     fn reaction(&mut self, process: Pid, machine: u32, stimulus: Stimulus<u32>) -> Reaction;
     /// The body with the traitor's value of that number in it.
     fn forgery(&mut self, body: u32, value: usize) -> u32;
+    /// What the symmetry at that place makes of the number in the field.
+    fn image(&mut self, symmetry: usize, field: Field) -> u32;
     fn truths(&mut self) -> Truths;
+    /// Whether the tables have fallen short.
+    fn is_void(&self) -> bool {
+        false
+    }
     /// Ends the whole search.
     fn refuse(&mut self, why: Mistake);
     fn note_timer_set(&mut self, _process: Pid, _timer: Timer) {}
@@ -114,6 +120,16 @@ impl Store for Packed<'_> {
         self.or_void(self.tables.reactions.get(&(process, machine, stimulus)).cloned(), Reaction::default())
     }
 
+    #[inline(always)]
+    fn image(&mut self, symmetry: usize, field: Field) -> u32 {
+        self.or_void(self.tables.symmetries[symmetry].image(field, self.get(field)), 0)
+    }
+
+    #[inline(always)]
+    fn is_void(&self) -> bool {
+        self.is_void
+    }
+
     #[inline(never)]
     fn truths(&mut self) -> Truths {
         let recalled = self.tables.truths.recall(&self.layout.links, |field| self.layout.get(self.words, field));
@@ -164,29 +180,19 @@ impl Store for Learning<'_> {
     }
 
     fn receipt(&mut self, link: Link, machine: u32, body: u32) -> Reaction {
-        let key = receipt_key(link, machine, body);
-        self.tables.receipts.get(&key).cloned().unwrap_or_else(|| {
-            // The body's number stands for its stamp too.
-            let stimulus = Stimulus::Receive { from: link.from, stamp: 0, message: Some(body) };
-            let mut reaction = self.tables.react(link.to, machine, stimulus);
-            reaction.is_obsolete = self.tables.reduction == Reduction::On && reaction.does_nothing_to(machine);
-            self.tables.receipts.insert(key, reaction.clone());
-            reaction
-        })
+        self.tables.learn_receipt(link, machine, body)
     }
 
     fn reaction(&mut self, process: Pid, machine: u32, stimulus: Stimulus<u32>) -> Reaction {
-        let key = (process, machine, stimulus);
-        self.tables.reactions.get(&key).cloned().unwrap_or_else(|| {
-            let reaction = self.tables.react(process, machine, key.2.clone());
-            self.tables.reactions.insert(key, reaction.clone());
-            reaction
-        })
+        self.tables.learn_reaction(process, machine, stimulus)
     }
 
     fn forgery(&mut self, body: u32, value: usize) -> u32 {
-        let Tables { forgeries, interner, lies, .. } = self.tables;
-        *forgeries.entry((body, value)).or_insert_with(|| interner.forge(body, &lies[value]))
+        self.tables.learn_forgery(body, value)
+    }
+
+    fn image(&mut self, symmetry: usize, field: Field) -> u32 {
+        self.tables.learn_image(symmetry, field, self.state[field])
     }
 
     fn truths(&mut self) -> Truths {

@@ -1,5 +1,6 @@
 //! Numbers for the values of one part of a state, and a memory of how each value changes.
 
+use std::collections::VecDeque;
 use std::hash::Hash;
 
 use indexmap::IndexSet;
@@ -28,12 +29,19 @@ pub struct Table<P: Part> {
     /// A row for each value.
     common: Vec<u32>,
     changes: FxHashMap<(u32, P::Change), u32>,
+    /// If anyone reads it, the changes that are new since they last did.
+    pub journal: Option<VecDeque<(u32, P::Change)>>,
 }
 
 impl<P: Part> Table<P> {
     /// `first` gets the number 0.
     pub fn new(first: P) -> Table<P> {
-        Table { values: IndexSet::from_iter([first]), common: vec![UNKNOWN; P::COMMON], changes: FxHashMap::default() }
+        Table {
+            values: IndexSet::from_iter([first]),
+            common: vec![UNKNOWN; P::COMMON],
+            changes: FxHashMap::default(),
+            journal: None,
+        }
     }
 
     pub fn number(&mut self, value: P) -> u32 {
@@ -67,6 +75,7 @@ impl<P: Part> Table<P> {
             let mut value = self.value(number).clone();
             value.apply(change.clone());
             let next = self.number(value);
+            self.journal.iter_mut().for_each(|journal| journal.push_back((number, change.clone())));
             match P::column(&change) {
                 column if column < P::COMMON => self.common[number as usize * P::COMMON + column] = next,
                 _ => _ = self.changes.insert((number, change), next),

@@ -1,6 +1,6 @@
 //! All that a search has learnt of the parts of its states. A state is one number for each field.
 
-use std::ops::Range;
+use std::collections::VecDeque;
 use std::sync::Arc;
 
 use itertools::Itertools;
@@ -8,6 +8,8 @@ use rustc_hash::FxHashMap;
 
 pub use super::layout::{Field, Link};
 use super::parts::{Channel, ChannelChange, Environment, Item, JudgeState, Predecessors, TimerChange, Timers};
+use super::reaction::{Reaction, ReceiptKey, count_in};
+use super::symmetry::{Call, Symmetry};
 use super::table::{Part, Table};
 use super::truths::TruthTable;
 use crate::engine::untimed::Health;
@@ -15,34 +17,18 @@ use crate::engine::{Engine, Order, Quota, Setup};
 use crate::lesson::{Budget, Reduction, Scope};
 use crate::model::machine::{Interner, Stimulus};
 use crate::model::words::Mistake;
-use crate::model::{Bound, Datum, Effect, Mask, Pid, Task, Timing, View};
+use crate::model::{Bound, Datum, Effect, Invocation, Mask, Pid, Task, Timing};
 
 pub const JUDGE: Field = 0;
 pub const ENVIRONMENT: Field = 1;
 pub const TIMERS: Field = 2;
 const FIRST_MACHINE: Field = 3;
 
-/// The most ways in which the choices of one move can go.
-pub const MOST_BRANCHES: u32 = 4096;
-
-/// What one call of a handler came to.
-#[derive(Clone, Debug, Default)]
-pub struct Reaction {
-    pub machine: u32,
-    /// The body of a `tell` that this event sends.
-    pub tell: u32,
-    /// Its places in [`Tables::effects`].
-    pub effects: Range<u32>,
-    /// For a handler that makes choices, its outcomes' places in [`Tables::branches`]. The rest is then the first's.
-    pub branches: Range<u32>,
-    pub passes_bound: bool,
-    /// For a receipt, whether the process is taken to ignore that message from now on.
-    pub is_obsolete: bool,
-}
-
 /// One process's share of one task of the workload.
 pub struct Input {
     pub process: Pid,
+    /// The task's place in the workload.
+    pub quota: usize,
     pub task: &'static Task,
     pub times: u64,
     /// As [`Task::ways`].
@@ -87,6 +73,9 @@ pub struct Tables {
     pub reactions: FxHashMap<(Pid, u32, Stimulus<u32>), Reaction>,
     /// A body, with the number of a traitor's value put into it.
     pub forgeries: FxHashMap<(u32, usize), u32>,
+    pub symmetries: Vec<Symmetry>,
+    /// While there are symmetries, the calls that they have not yet been tested against.
+    pub unverified: Option<VecDeque<Call>>,
 }
 
 /// A part with a table of its own.
@@ -160,6 +149,8 @@ impl Tables {
             receipts: FxHashMap::default(),
             reactions: FxHashMap::default(),
             forgeries: FxHashMap::default(),
+            symmetries: Vec::new(),
+            unverified: None,
             setup,
         };
         let by_id = engine.setup().roster.by_id().iter();
@@ -206,9 +197,19 @@ impl Tables {
         FIRST_MACHINE + self.processes + process.slot()
     }
 
+    pub fn first_channel_field(&self) -> Field {
+        FIRST_MACHINE + 2 * self.processes
+    }
+
     #[inline(always)]
     pub fn link(&self, from: Pid, to: Pid) -> Link {
         Link { from, to, field: (FIRST_MACHINE + self.processes * (2 + from.slot()) + to.slot()) as u32 }
+    }
+
+    /// What the process of that input does for the `serial`th time.
+    pub fn invocation(&self, input: usize, serial: u64, way: u32) -> Invocation {
+        let input = &self.inputs[input];
+        input.task.invocation(self.setup.around(input.process), serial, way as usize)
     }
 
     /// The state as the search stores it: where messages may overtake, with each channel sorted.
@@ -218,49 +219,6 @@ impl Tables {
             *channel = self.channels.learn(*channel, ChannelChange::Sort);
         }
         state
-    }
-
-    /// Calls the handler, once for each way in which its choices can go.
-    pub fn react(&mut self, process: Pid, machine: u32, stimulus: Stimulus<u32>) -> Reaction {
-        let (first, mut picks) = (self.branches.len(), Vec::new());
-        loop {
-            let (start, mut counts) = (self.effects.len() as u32, Vec::new());
-            let chooser = &mut |count| {
-                counts.push(count);
-                Some(picks.get(counts.len() - 1).copied().unwrap_or(0))
-            };
-            let (around, effects) = (self.setup.around(process), &mut self.effects);
-            let (machine, tell) = self.interner.react(around, machine, stimulus.clone(), effects, chooser);
-            let (effects, passes_bound) =
-                (start..self.effects.len() as u32, self.passes_bound(process, machine, start));
-            let reaction = Reaction { machine, tell, effects, branches: 0..0, passes_bound, is_obsolete: false };
-            if counts.is_empty() {
-                return reaction;
-            }
-            picks.resize(counts.len(), 0);
-            self.branches.push((reaction, picks.clone()));
-            // The last pick that can go up does, and those after it start again.
-            let next = (0..picks.len()).rfind(|&place| picks[place] + 1 < counts[place]);
-            let Some(place) = next.filter(|_| self.branches.len() - first <= MOST_BRANCHES as usize) else {
-                return Reaction {
-                    branches: first as u32..self.branches.len() as u32,
-                    ..self.branches[first].0.clone()
-                };
-            };
-            picks.truncate(place + 1);
-            picks[place] += 1;
-        }
-    }
-
-    /// Whether a handler that ended in this state, with the effects from `first_effect` on, took the count too far.
-    fn passes_bound(&self, process: Pid, machine: u32, first_effect: u32) -> bool {
-        let Some(bound) = self.bound else { return false };
-        let given = self.effects[first_effect as usize..].iter().filter_map(|effect| match effect {
-            Effect::Output(output) if output.kind.name == bound.name => Some(output.value.as_number()? as u64),
-            _ => None,
-        });
-        let held = count_in(&self.interner.view(self.setup.around(process), machine), bound);
-        given.chain(held).any(|count| count > bound.most)
     }
 
     /// An estimate that depends on counts alone, so that it is the same on every machine.
@@ -277,32 +235,8 @@ impl Tables {
             + self.predecessors.bytes(0)
             + machines
             + self.truths.bytes()
+            + self.symmetries.iter().map(Symmetry::bytes).sum::<usize>()
     }
-}
-
-#[derive(PartialEq, Eq, Hash)]
-pub struct ReceiptKey {
-    machine_and_body: u64,
-    pub field: u32,
-}
-
-impl ReceiptKey {
-    pub fn machine(&self) -> u32 {
-        (self.machine_and_body >> 32) as u32
-    }
-
-    pub fn body(&self) -> u32 {
-        self.machine_and_body as u32
-    }
-}
-
-#[inline(always)]
-pub fn receipt_key(link: Link, machine: u32, body: u32) -> ReceiptKey {
-    ReceiptKey { machine_and_body: u64::from(machine) << 32 | u64::from(body), field: link.field }
-}
-
-fn count_in(view: &View, bound: Bound) -> Option<u64> {
-    view.variables.iter().find(|(name, _)| *name == bound.name)?.1.to_json().as_u64()
 }
 
 /// Each with how many invocations it has left.
@@ -312,7 +246,10 @@ fn inputs(engine: &Engine, setup: &Setup) -> (Vec<Input>, Vec<u64>) {
         let (task, times) = (quota.task, quota.of(process));
         let has_lapsed = task.is_once() && !engine.health().is_up(process);
         let left = if has_lapsed { 0 } else { times.saturating_sub(engine.done(process, place)) };
-        (left > 0).then_some((Input { process, task, times, ways: task.ways(setup.around(process)) as u32 }, left))
+        (left > 0).then_some((
+            Input { process, quota: place, task, times, ways: task.ways(setup.around(process)) as u32 },
+            left,
+        ))
     };
     shares.filter_map(input).unzip()
 }

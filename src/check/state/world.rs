@@ -6,8 +6,9 @@ use super::parts::{
     Channel, ChannelChange, Environment, EnvironmentChange, Item, JudgeChange, JudgeState, Predecessors,
     PredecessorsChange, TimerChange, Timers,
 };
+use super::reaction::{MOST_BRANCHES, Reaction};
 use super::store::{Learning, Store};
-use super::tables::{ENVIRONMENT, JUDGE, Link, MOST_BRANCHES, Reaction, TIMERS, Tables};
+use super::tables::{ENVIRONMENT, JUDGE, Link, TIMERS, Tables};
 use crate::engine::untimed::{Health, HealthChange, Loss, World};
 use crate::model::machine::Stimulus;
 use crate::model::words::Mistake;

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::engine::Strategy;
-use crate::model::{Mask, Pid};
+use crate::model::{Mask, Pid, Swap};
 
 /// Why a message never arrived.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -107,6 +107,21 @@ impl Health {
         } else {
             self.omissions[to.slot()].from.contains(from).then_some(Loss::OmittedByRecipient)
         }
+    }
+
+    pub fn under(&self, swap: Swap) -> Health {
+        let omission = |one: &Omission| Omission { to: swap.of_mask(one.to), from: swap.of_mask(one.from) };
+        let mut image = Health {
+            down: swap.of_mask(self.down),
+            cuts: self.cuts.iter().map(|&cut| swap.of_mask(cut)).collect(),
+            omissions: self.omissions.iter().map(omission).collect(),
+            strategies: self.strategies.clone(),
+        };
+        let (one, other) = (swap.0.slot(), swap.1.slot());
+        image.cuts.swap(one, other);
+        image.omissions.swap(one, other);
+        image.strategies.swap(one, other);
+        image
     }
 
     pub fn apply(&mut self, change: HealthChange) {

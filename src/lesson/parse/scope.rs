@@ -53,11 +53,14 @@ pub enum Origin {
     Steps,
 }
 
-/// Whether a search leaves out the schedules that differ only in when an ignored message arrives.
+/// What a search leaves out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reduction {
     Off,
-    On,
+    /// The schedules that differ only in when an ignored message arrives.
+    Obsolete,
+    /// Those, and the ones that differ only in which of some like processes did what.
+    Full,
 }
 
 #[derive(Clone, Debug)]
@@ -92,7 +95,7 @@ impl Scope {
             budget: Budget::read(&file.faults)?,
             judged: either(setup, kept, &breaks),
             breaks,
-            reduction: if file.check.reduce == Some(true) { Reduction::On } else { Reduction::Off },
+            reduction: if file.check.reduce == Some(true) { Reduction::Full } else { Reduction::Off },
             skip: file.check.skip.as_deref().map(words::clean_line),
         })
     }

@@ -14,7 +14,7 @@ use jeton::program::{Limits, Runner};
 
 pub fn reduced(lesson: &Lesson) -> Lesson {
     let mut lesson = lesson.clone();
-    lesson.scope.reduction = Reduction::On;
+    lesson.scope.reduction = Reduction::Full;
     lesson
 }
 
