@@ -40,8 +40,8 @@ struct ProgramFile {
 struct Running {
     launch: Launch,
     child: Option<Child>,
-    /// One that has been asked nothing, for the check for purity.
-    fresh: Option<Child>,
+    /// Only the check for purity asks it.
+    second: Option<Child>,
     purity: PurityCheck,
     /// What its slow replies have taken.
     slow_time: Duration,
@@ -104,7 +104,7 @@ impl ProgramFile {
         let running = Mutex::new(match languages::prepare(path, limits, &confinement, compilers) {
             Ok(launch) => {
                 let child = Some(Child::start(&launch, FIRST_SEED)?);
-                Ok(Running { launch, child, fresh: None, purity: PurityCheck::default(), slow_time: Duration::ZERO })
+                Ok(Running { launch, child, second: None, purity: PurityCheck::default(), slow_time: Duration::ZERO })
             }
             Err(NotReady::Faulty(mistake)) => Err(Arc::new(mistake.into())),
             Err(NotReady::Missing(mistake)) => return Err(mistake),
@@ -166,20 +166,11 @@ impl Running {
         for exchange in &repeats.of_same_child {
             exchange.confirm(self.ask(&exchange.request, reader))?;
         }
-        if !repeats.of_fresh_child.is_empty() {
-            let mut fresh = self.fresh_child()?;
-            for exchange in &repeats.of_fresh_child {
-                exchange.confirm(fresh.ask(&exchange.request, reader))?;
-            }
-        }
-        if self.purity.needs_fresh_child_soon() {
-            self.fresh = Some(self.fresh_child()?);
+        for exchange in &repeats.of_second_child {
+            let second = self.second.take().map_or_else(|| Child::start(&self.launch, SECOND_SEED), Ok)?;
+            exchange.confirm(self.second.insert(second).ask(&exchange.request, reader))?;
         }
         Ok(())
-    }
-
-    fn fresh_child(&mut self) -> Result<Child, Mistake> {
-        self.fresh.take().map_or_else(|| Child::start(&self.launch, SECOND_SEED), Ok)
     }
 }
 

@@ -2,7 +2,7 @@
 //! States are numbered as one thread would number them.
 
 use std::ops::{ControlFlow, Range, RangeInclusive};
-use std::sync::Mutex;
+use std::sync::{Mutex, MutexGuard};
 
 use rayon::prelude::*;
 
@@ -53,14 +53,24 @@ pub struct Explorer<'a> {
     level: Range<usize>,
     /// The moves that each state of this level may skip, and each of the next.
     skips: [Vec<Moves>; 2],
-    /// Each thread borrows one while it expands a chunk.
-    caches: Mutex<Vec<DeliveryCache>>,
+    spares: Mutex<Spares>,
+}
+
+/// A thread borrows one of each to expand a chunk. Memory that is given back to the system would hold up every thread.
+#[derive(Default)]
+struct Spares {
+    caches: Vec<DeliveryCache>,
+    batches: Vec<Batch>,
+}
+
+fn lock(spares: &Mutex<Spares>) -> MutexGuard<'_, Spares> {
+    spares.lock().expect("no thread has panicked")
 }
 
 impl<'a> Explorer<'a> {
     pub fn new(space: &'a mut Space, most_bytes: usize, watcher: Watcher<'a>) -> Explorer<'a> {
         let (first_bad, skips) = (FirstBad::default(), [Vec::new(), vec![0]]);
-        Explorer { space, first_bad, most_bytes, watcher, level: 0..0, skips, caches: Mutex::default() }
+        Explorer { space, first_bad, most_bytes, watcher, level: 0..0, skips, spares: Mutex::default() }
     }
 
     /// Goes on to the end, or to the first broken state or refuted symmetry. Being stuck ranks below those.
@@ -82,6 +92,7 @@ impl<'a> Explorer<'a> {
                     self.space.visited.absorb(&batches, self.level.end, &mut self.skips[1]);
                     let words = batches.iter().map(|batch| batch.words.len()).sum::<usize>() / block.len();
                     (start, size) = (block.end, (BLOCK_WORDS / words.max(1)).clamp(1, MOST_BLOCK.min(4 * size)));
+                    lock(&self.spares).batches = batches;
                 }
                 self.check_limits()?;
             }
@@ -102,10 +113,10 @@ impl<'a> Explorer<'a> {
 
     /// The successors in order. `None` if the layout or a symmetry has given way, so that the block must be expanded again.
     fn expand(&mut self, block: Range<usize>) -> Result<Option<Vec<Batch>>, Cutoff> {
-        let (space, caches, skips) =
-            (&*self.space, &self.caches, &self.skips[0][block.start - self.level.start..][..block.len()]);
+        let (space, spares, skips) =
+            (&*self.space, &self.spares, &self.skips[0][block.start - self.level.start..][..block.len()]);
         let size = (block.len() * CHUNK.end() / MOST_BLOCK).max(*CHUNK.start());
-        let expand = |(chunk, skips)| expand_chunk(space, caches, block.start + chunk * size, skips);
+        let expand = |(chunk, skips)| expand_chunk(space, spares, block.start + chunk * size, skips);
         let expansions: Vec<Expansion> = skips.par_chunks(size).enumerate().with_max_len(1).map(expand).collect();
         let unsound = expansions.iter().flat_map(|expansion| &expansion.unsound);
         let mut first_bad = self.first_bad;
@@ -114,7 +125,7 @@ impl<'a> Explorer<'a> {
         for expansion in expansions {
             let Some(batch) = self.complete(expansion, &mut first_bad)? else {
                 // Both speak of the old layout.
-                self.caches = Mutex::default();
+                lock(&self.spares).caches.clear();
                 self.skips.iter_mut().for_each(|skips| skips.fill(0));
                 return Ok(None);
             };
@@ -160,15 +171,15 @@ impl<'a> Explorer<'a> {
 }
 
 /// Of the states from `first` on, one for each of `skips`.
-fn expand_chunk(space: &Space, caches: &Mutex<Vec<DeliveryCache>>, first: usize, skips: &[Moves]) -> Expansion {
-    let (spare, width) = (|| caches.lock().expect("no thread has panicked"), space.layout.words);
-    let borrowed = spare().pop();
+fn expand_chunk(space: &Space, spares: &Mutex<Spares>, first: usize, skips: &[Moves]) -> Expansion {
+    let (width, borrowed) = (space.layout.words, lock(spares).caches.pop());
+    let mut batch = lock(spares).batches.pop().unwrap_or_else(|| Batch::with_room(3 * skips.len(), width));
+    batch.clear();
     let mut cache = borrowed
         .or_else(|| (skips.len() > *CHUNK.start() * 8).then(|| DeliveryCache::new(&space.tables, &space.layout))?);
     let mut expander = space.expander();
     expander.cache = cache.as_mut();
-    let mut expansion =
-        Expansion { batch: Batch::with_room(3 * skips.len(), width), unsound: Vec::new(), novel: Vec::new() };
+    let mut expansion = Expansion { batch, unsound: Vec::new(), novel: Vec::new() };
     let states = space.visited.states(first..first + skips.len()).chunks_exact(width);
     for ((index, state), &skipped) in (first..).zip(states).zip(skips) {
         match expander.expand(state, skipped, &mut expansion.batch) {
@@ -177,6 +188,6 @@ fn expand_chunk(space: &Space, caches: &Mutex<Vec<DeliveryCache>>, first: usize,
             None => expansion.novel.push((index, expansion.batch.len())),
         }
     }
-    spare().extend(cache);
+    lock(spares).caches.extend(cache);
     expansion
 }

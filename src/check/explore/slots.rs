@@ -47,10 +47,18 @@ impl Slots {
         tag >> (u32::BITS - self.bits)
     }
 
-    /// What the tag's first slot holds. Reading it brings it into the cache.
+    /// Brings the tag's first slot into the cache. Where the processor can be told to, it does not wait for that.
     #[inline(always)]
-    pub fn first(&self, tag: u32) -> u32 {
-        self.slot(self.home(tag)).load(Relaxed)
+    pub fn prefetch(&self, tag: u32) {
+        let slot = self.slot(self.home(tag));
+        cfg_select! {
+            target_arch = "x86_64" => {
+                use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+                // SAFETY: every x86-64 has SSE, and a prefetch changes nothing.
+                unsafe { _mm_prefetch::<_MM_HINT_T0>(slot.as_ptr().cast()) }
+            }
+            _ => _ = std::hint::black_box(slot.load(Relaxed)),
+        }
     }
 
     #[inline(always)]

@@ -3,7 +3,6 @@
 //! Every thread adds to the one table. Each successor first claims a slot under a provisional number, and of equal
 //! ones the earliest keeps it. Those that remain are then numbered in order. So the threads leave no trace in the numbers.
 
-use std::hint::black_box;
 use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
@@ -15,8 +14,8 @@ use super::commuting::Moves;
 use super::slots::Slots;
 use crate::check::state::layout::Layout;
 
-/// Look-ups are made this many at a time, so that their waits for memory overlap.
-const STRIDE: usize = 32;
+/// A slot is fetched this many look-ups ahead, so that the waits for memory overlap.
+const AHEAD: usize = 16;
 const LEAST_SHARE: usize = 4096;
 
 pub struct Visited {
@@ -108,22 +107,22 @@ impl Visited {
         // The old table goes first, as both might not fit in memory.
         self.slots = Slots::for_count(0);
         self.slots = Slots::for_count(self.len() + more);
-        let strides = self.words.par_chunks(STRIDE * self.width).enumerate().with_min_len(LEAST_SHARE / STRIDE);
-        strides.for_each(|(stride, words)| {
-            let mut tags = [0; STRIDE];
-            with_width!(self.width, |width| tags
-                .iter_mut()
-                .zip(words.chunks_exact(width))
-                .for_each(|(own, state)| *own = tag(state)));
-            let tags = &tags[..words.len() / self.width];
-            self.fetch(tags);
-            (stride * STRIDE..).zip(tags).for_each(|(index, &tag)| _ = self.slots.find_or_add(tag, index, |_| false));
+        self.words.par_chunks(LEAST_SHARE * self.width).enumerate().for_each(|(share, words)| {
+            let tags: Vec<u32> = with_width!(self.width, |width| words.chunks_exact(width).map(tag).collect());
+            for (place, tag) in self.prefetched(&tags) {
+                self.slots.find_or_add(tag, share * LEAST_SHARE + place, |_| false);
+            }
         });
     }
 
+    /// Each with its place.
     #[inline(always)]
-    fn fetch(&self, tags: &[u32]) {
-        black_box(tags.iter().fold(0, |all, &tag| all ^ self.slots.first(tag)));
+    fn prefetched<'a>(&'a self, tags: &'a [u32]) -> impl Iterator<Item = (usize, u32)> + 'a {
+        tags.iter().take(AHEAD).for_each(|&tag| self.slots.prefetch(tag));
+        tags.iter()
+            .copied()
+            .enumerate()
+            .inspect(|&(place, _)| self.slots.prefetch(*tags.get(place + AHEAD).unwrap_or(&0)))
     }
 
     /// `tag` is the state's.
@@ -178,17 +177,14 @@ impl Claims<'_> {
     fn claim_all(&self, own: usize, width: usize) -> Vec<Claim> {
         let (batch, slots, mut made) =
             (&self.batches[own], &self.visited.slots, Vec::with_capacity(self.batches[own].len()));
-        for (stride, tags) in batch.tags.chunks(STRIDE).enumerate() {
-            self.visited.fetch(tags);
-            for (place, &tag) in (stride * STRIDE..).zip(tags) {
-                let (state, number) = (batch.state(place, width), self.numbers.of(own, place));
-                match slots.find_or_add(tag, number, |other| are_equal(self.state(other, width), state)) {
-                    (_, Some(other)) if other < self.level_end => self.has_gone_back.store(true, Relaxed),
-                    (_, Some(other)) if other < number => {}
-                    (slot, later) => {
-                        later.map(|later| self.held[self.numbers.split(later).0].fetch_sub(1, Relaxed));
-                        made.push(Claim { place: place as u32, slot });
-                    }
+        for (place, tag) in self.visited.prefetched(&batch.tags) {
+            let (state, number) = (batch.state(place, width), self.numbers.of(own, place));
+            match slots.find_or_add(tag, number, |other| are_equal(self.state(other, width), state)) {
+                (_, Some(other)) if other < self.level_end => self.has_gone_back.store(true, Relaxed),
+                (_, Some(other)) if other < number => {}
+                (slot, later) => {
+                    later.map(|later| self.held[self.numbers.split(later).0].fetch_sub(1, Relaxed));
+                    made.push(Claim { place: place as u32, slot });
                 }
             }
         }

@@ -1,5 +1,9 @@
 //! Packs the fields of a state into words, each field only as wide as its values need.
 
+use std::cmp::Ordering;
+
+use rayon::prelude::*;
+
 use crate::model::Pid;
 
 /// A place in a state.
@@ -133,23 +137,30 @@ impl Layout {
     /// These states, laid out anew. In place, as a second copy of them all might not fit in memory.
     pub fn repack(&self, states: &mut Vec<u64>, wider: &Layout) {
         let used: Vec<Field> = (0..self.spans.len()).filter(|&field| self.spans[field].most > 0).collect();
-        let (count, mut new) = (states.len() / self.words, vec![0; wider.words]);
-        let mut repack_one = |states: &mut [u64], index: usize| {
-            let old = &states[index * self.words..][..self.words];
-            new.fill(0);
+        let (count, room) = (states.len() / self.words, self.words.max(wider.words));
+        respace(states, count, self.words, room);
+        states.par_chunks_exact_mut(room).with_min_len(1024).for_each_init(Vec::new, |old, state| {
+            old.clear();
+            old.extend_from_slice(state);
+            state.fill(0);
             for &field in &used {
-                assert!(wider.set(&mut new, field, self.get(old, field)), "a wider layout has room for every value");
+                assert!(wider.set(state, field, self.get(old, field)), "a wider layout has room for every value");
             }
-            states[index * wider.words..][..wider.words].copy_from_slice(&new);
-        };
-        if wider.words >= self.words {
-            states.resize(count * wider.words, 0);
-            (0..count).rev().for_each(|index| repack_one(states, index));
-        } else {
-            (0..count).for_each(|index| repack_one(states, index));
-            states.truncate(count * wider.words);
-        }
+        });
+        respace(states, count, room, wider.words);
     }
+}
+
+/// Gives each of `count` states `new` words in place of `old`, and keeps the first of them.
+fn respace(states: &mut Vec<u64>, count: usize, old: usize, new: usize) {
+    states.resize(count * old.max(new), 0);
+    let shift = |index: usize| states.copy_within(index * old..index * old + old.min(new), index * new);
+    match new.cmp(&old) {
+        Ordering::Greater => (0..count).rev().for_each(shift),
+        Ordering::Less => (0..count).for_each(shift),
+        Ordering::Equal => {}
+    }
+    states.truncate(count * new);
 }
 
 /// The same number of words, with the widest fields first dealt to the emptiest, if they fit that way.
@@ -181,6 +192,8 @@ mod tests {
         let mut two = narrow.pack(&state).repeat(2);
         narrow.repack(&mut two, &wide);
         assert_eq!(two, wide.pack(&state).repeat(2));
+        wide.repack(&mut two, &narrow);
+        assert_eq!(two, narrow.pack(&state).repeat(2));
         assert!(!narrow.set(&mut narrow.pack(&state), 0, 1));
         assert_eq!(wide.words, 20);
     }
