@@ -1,6 +1,7 @@
 //! The ways in which the search saves work, held against searches that save none.
 
-use std::path::Path;
+use std::fs;
+use std::path::{Path, PathBuf};
 
 use itertools::iproduct;
 
@@ -13,9 +14,23 @@ use jeton::program::sandbox::Confinement;
 use jeton::program::{Limits, Runner};
 
 pub fn reduced(lesson: &Lesson) -> Lesson {
+    reduced_by(Reduction::Full, lesson)
+}
+
+fn reduced_by(reduction: Reduction, lesson: &Lesson) -> Lesson {
     let mut lesson = lesson.clone();
-    lesson.scope.reduction = Reduction::Full;
+    lesson.scope.reduction = reduction;
     lesson
+}
+
+fn with_program(text: &str, program: &Path) -> Lesson {
+    let (mut lesson, program) = (lesson(text), Runner::open(program, Limits::default(), Confinement::Off).unwrap());
+    lesson.apply(Overrides { program: Some(program), ..Overrides::default() });
+    lesson
+}
+
+fn program(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/programs").join(name)
 }
 
 /// `None` if it was cut short.
@@ -60,7 +75,8 @@ fn skipping_moves_that_commute_loses_no_state() {
     {
         let skipping = exhaust_within(&plain, 3000);
         if matches!(skipping.verdict, Verdict::Holds) {
-            let whole = reduced(&lesson(&format!("{}\nfaults.early-timeouts = 1", plain.source.text)));
+            let whole =
+                reduced_by(Reduction::Obsolete, &lesson(&format!("{}\nfaults.early-timeouts = 1", plain.source.text)));
             assert_eq!(exhaust_within(&whole, 3000).progress, skipping.progress, "{}", plain.source.text);
             compared += 1;
         }
@@ -71,16 +87,61 @@ fn skipping_moves_that_commute_loses_no_state() {
 /// p1 ignores FIRE until it has had ARM, so a search that hurried it would find nothing.
 #[test]
 fn a_message_that_is_ignored_only_for_now_is_not_hurried() {
-    let mut lesson = lesson(
-        "algorithm = 'lamport'
-workload.requesters = [2]
-properties = ['no-spurious-entry']",
-    );
-    let program = Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/programs/heeds_later.py"));
-    let program = Runner::open(program, Limits::default(), Confinement::Off).unwrap();
-    lesson.apply(Overrides { program: Some(program), ..Overrides::default() });
+    let text = "algorithm = 'lamport'\nworkload.requesters = [2]\nproperties = ['no-spurious-entry']";
+    let lesson = with_program(text, &program("heeds_later.py"));
     let expected = ["deliver p3->p1 ARM", "deliver p2->p1 FIRE"].map(String::from);
     assert_eq!(counterexample(&exhaust_within(&reduced(&lesson), 1000)).unwrap(), expected);
+}
+
+/// Each reduced counterexample is replayed by the engine before the plain search shortens it.
+#[test]
+fn like_processes_stay_alike_under_every_fault() {
+    let algorithms = [
+        "'central'\nproperties = ['mutual-exclusion', 'progress']",
+        "'two-phase-commit'",
+        "'echo'\ntopology = { shape = 'complete', processes = 3 }",
+        "'reliable-broadcast'\nworkload.requesters = [1]",
+        "'abd'\nworkload = { writers = [1], readers = [] }",
+    ];
+    let faults =
+        ["crashes = 1, recoveries = 1", "drops = 1", "omitters = 1", "traitors = 1", "partitions = 1", "tells = 1"];
+    for (algorithm, fault) in iproduct!(algorithms, faults) {
+        let lesson = lesson(&format!("algorithm = {algorithm}\nfaults = {{ {fault} }}"));
+        let [plain, found] = [&lesson, &reduced(&lesson)].map(|lesson| exhaust_within(lesson, 20_000));
+        assert_eq!(counterexample(&found), Some(counterexample(&plain).unwrap()), "{}", lesson.source.text);
+        if matches!(plain.verdict, Verdict::Holds) {
+            let unswapped = exhaust_within(&reduced_by(Reduction::Obsolete, &lesson), 20_000);
+            assert!(found.progress.states < unswapped.progress.states, "{}", lesson.source.text);
+        }
+    }
+}
+
+/// After the broadcast, a state is which of the messages have arrived. Reduced, it is only how many.
+#[test]
+fn like_recipients_count_as_one() {
+    for count in [3, 6, 9] {
+        let lesson = lesson(&format!(
+            "algorithm = 'reliable-broadcast'\noptions.method = 'best-effort'\nworkload.requesters = [1]
+             topology.processes = {count}"
+        ));
+        let [plain, found] = [&lesson, &reduced(&lesson)].map(|lesson| exhaust_within(lesson, 3000).progress.states);
+        assert_eq!((plain, found), (1 + (1 << (count - 1)), 1 + count));
+    }
+}
+
+/// Whichever of the two a search keeps as the one that is ahead, one of the programs breaks only in the other order.
+#[test]
+fn processes_that_differ_only_late_are_told_apart() {
+    let (source, folder) =
+        (fs::read_to_string(program("minds_who_is_first.py")).unwrap(), tempfile::tempdir().unwrap());
+    for first in [2, 3] {
+        let file = folder.path().join("minds.py");
+        fs::write(&file, source.replace("FIRST = 2", &format!("FIRST = {first}"))).unwrap();
+        let text = "algorithm = 'lamport'\nworkload.requesters = [1]\nproperties = ['no-spurious-entry']";
+        let round = [format!("deliver p1->p{first} PING"), format!("deliver p{first}->p1 ECHO")];
+        let found = exhaust_within(&reduced(&with_program(text, &file)), 1000);
+        assert_eq!(counterexample(&found).unwrap(), [&round[..]; 3].concat());
+    }
 }
 
 #[test]
