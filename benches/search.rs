@@ -23,8 +23,8 @@ const OTHER_WORK: [(&str, &str); 6] = [
         "algorithm = 'paxos'\ntopology.processes = 5\noptions.proposers = [1, 2]\ncheck.reduce = true",
     ),
     (
-        "Bully, 5 processes, 1 caller, always-wait",
-        "algorithm = 'bully'\ntopology.processes = 5\nworkload.initiators = [1]\noptions.always-wait = true",
+        "Bully, 5 processes, 1 caller, reduced",
+        "algorithm = 'bully'\ntopology.processes = 5\nworkload.initiators = [1]\ncheck.reduce = true",
     ),
     (
         "Ricart-Agrawala, Lamport clocks, 3 processes, 2 requests",

@@ -16,6 +16,10 @@ impl Finding {
             Method::Random { .. } => self.progress.depth + part.progress.depth,
             Method::Exhaustive { .. } => self.progress.depth.max(part.progress.depth),
         };
+        self.reduced = match (self.reduced.take(), part.reduced) {
+            (Some(groups), Some(others)) => Some(groups.into_iter().filter(|group| others.contains(group)).collect()),
+            (groups, others) => groups.or(others),
+        };
         self.witnesses.extend(part.witnesses.into_iter().map(|one| Witness { variation: variation.clone(), ..one }));
         self.witnesses.sort_by_key(|witness| witness.commands.len());
         self.witnesses = self.witnesses.drain(..).unique_by(|witness| witness.property).collect();

@@ -18,12 +18,14 @@ pub use counterexample::{Counterexample, Culprit, Severity, Witness};
 
 use crate::engine::{Command, Engine};
 use crate::lesson::{Fault, Lesson, Origin, Reduction, Scope};
+use crate::model::PidSet;
 use crate::model::words::Mistake;
 use counterexample::Replay;
 use explore::breadth_first::{Explorer, FirstBad};
 use explore::space::Space;
 use explore::visited::Visited;
 use liveness::components::Debt;
+use state::independence::Independence;
 use state::tables::Tables;
 
 /// With [`DEFAULT_MOST_BYTES`], it keeps a search within 2 GiB.
@@ -98,13 +100,21 @@ pub struct Finding {
     pub progress: Progress,
     /// One for each `sometimes` property that some schedule makes true.
     pub witnesses: Vec<Witness>,
+    /// If it left out schedules, the groups of processes that it took to be interchangeable.
+    pub reduced: Option<Vec<PidSet>>,
+}
+
+impl Finding {
+    fn new(verdict: Verdict, progress: Progress) -> Finding {
+        Finding { verdict, progress, witnesses: Vec::new(), reduced: None }
+    }
 }
 
 /// Explores all that a lesson's `[check]` asks for: each way to start, and on from its steps if it says so.
 pub fn search_lesson(lesson: &Lesson, method: Method, watcher: Watcher) -> Result<Finding, Mistake> {
     let steps = lesson.steps.iter().filter(|_| lesson.scope.origin == Origin::Steps).flat_map(|step| &step.commands);
     let (staged, variations) = (Vec::from_iter(steps.map(|(command, _)| command.clone())), lesson.variations()?);
-    let mut whole = Finding { verdict: Verdict::Holds, progress: Progress::default(), witnesses: Vec::new() };
+    let mut whole = Finding::new(Verdict::Holds, Progress::default());
     for variation in &variations {
         let before = whole.progress;
         let method = match method {
@@ -148,7 +158,7 @@ fn search_from(
     let replay = Replay::prepare(engine, staged, scope)?;
     if let Some(already) = replay.clone().conclude()? {
         let (verdict, progress) = (Verdict::Violated(already.into()), Progress { states: 1, depth: 0 });
-        return Ok(Finding { verdict, progress, witnesses: Vec::new() });
+        return Ok(Finding::new(verdict, progress));
     }
     if scope.budget.allows(Fault::Partitions) && engine.setup().roster.len() > MOST_SPLIT {
         return Err(Mistake::new(
@@ -186,9 +196,17 @@ fn shortest(replay: Replay, scope: &Scope, limit: Limit, watcher: Watcher) -> Re
     Ok(finding)
 }
 
+fn reducing_tables(engine: &Engine, scope: &Scope) -> (Tables, Vec<u32>) {
+    let ((mut tables, start), (mut trial, _)) = (Tables::begin(engine, scope), Tables::begin(engine, scope));
+    tables.assume_symmetries(&start);
+    if Independence::find(&mut trial, &start).is_some() {
+        tables.independence = Independence::find(&mut tables, &start);
+    }
+    (tables, start)
+}
+
 /// Searches until every assumption of its reductions holds.
 fn explore(mut tables: Tables, start: &[u32], limit: Limit, watcher: Watcher) -> (Space, FirstBad, Result<(), Cutoff>) {
-    tables.assume_symmetries(start);
     loop {
         let mut space = Space::new(tables, start, limit.states);
         let mut explorer = Explorer::new(&mut space, limit.bytes, watcher);
@@ -203,16 +221,18 @@ fn explore(mut tables: Tables, start: &[u32], limit: Limit, watcher: Watcher) ->
 }
 
 fn exhaust(replay: Replay, scope: &Scope, limit: Limit, watcher: Watcher) -> Result<Finding, Mistake> {
-    let (tables, start) = Tables::begin(&replay.engine, scope);
+    let (tables, start) = reducing_tables(&replay.engine, scope);
     let (mut space, first_bad, ending) = explore(tables, &start, limit, watcher);
     let goal = first_bad.broken.or(first_bad.stuck);
     let cutoff = ending.err().filter(|_| first_bad.broken.is_none());
-    let progress = Progress { states: space.visited.len(), depth: space.levels.len() - 1 };
+    let progress = Progress { states: space.visited.len(), depth: space.levels.len().saturating_sub(1) };
     let lasso = match (goal, ending) {
         (Some(goal), _) => Ok(Some(vec![goal])),
         (None, Ok(())) if !space.visited.has_gone_back => Ok(None),
-        (None, Ok(())) if space.tables.symmetries.is_empty() => space.starving_cycle(watcher),
-        // Whether a cycle is fair depends on who moves in it, which the swaps hide.
+        (None, Ok(())) if space.tables.symmetries.is_empty() && space.tables.independence.is_none() => {
+            space.starving_cycle(watcher)
+        }
+        // Whether a cycle is fair depends on who moves in it and when, which those two hide.
         (None, Ok(())) => match space.cyclic_components(Debt::Problem, watcher) {
             Ok(components) if !components.is_empty() => {
                 drop(space);
@@ -250,5 +270,6 @@ fn exhaust(replay: Replay, scope: &Scope, limit: Limit, watcher: Watcher) -> Res
             witnesses.push(follow(&mut space, &[index])?.0.witness(assertion.property));
         }
     }
-    Ok(Finding { verdict, progress, witnesses })
+    let reduced = (scope.reduction != Reduction::Off && space.tables.hurries()).then(|| space.tables.interchangeable());
+    Ok(Finding { verdict, progress, witnesses, reduced })
 }

@@ -47,7 +47,7 @@ pub fn sample(replay: &Replay, scope: &Scope, runs: u64, seed: u64, watcher: Wat
         }
     }
     let verdict = best.map_or(Verdict::Incomplete(cutoff), |(_, found)| Verdict::Violated(found.into()));
-    Ok(Finding { verdict, progress, witnesses: Vec::new() })
+    Ok(Finding::new(verdict, progress))
 }
 
 /// Room for every process to hear from every other many times for each of its requests.

@@ -49,7 +49,7 @@ pub struct Check {
     /// Give up after this many states [default: as many as fit in 2 GiB, 30000000 at most]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=check::MOST_STATES as u64))]
     max_states: Option<u64>,
-    /// Leave out the schedules that differ only in when an ignored message arrives, or in the ids of like processes; the verdict is the same
+    /// Leave out the schedules that differ only in an order that cannot matter, or in which of some interchangeable processes did what; the verdict is the same
     #[arg(long, conflicts_with = "random")]
     reduce: bool,
     /// Try this many seeded random schedules, not all of them
@@ -99,7 +99,8 @@ impl Check {
     }
 
     fn in_words(&self, lesson: &Lesson, finding: &Finding) -> String {
-        let bounds = verdict::bounds(&lesson.setup, &lesson.scope).map(|(label, bound)| format!("  {label:9} {bound}"));
+        let bounds = verdict::bounds(&lesson.setup, &lesson.scope).into_iter().chain(verdict::reduction(finding));
+        let bounds = bounds.map(|(label, bound)| wrapped(&format!("  {label:9} "), &bound)).join("\n");
         let verdict = match &finding.verdict {
             Verdict::Holds => wrapped("✓ ", &verdict::holds(&lesson.scope.judged, finding)),
             Verdict::Violated(found) if found.severity == Severity::Unreached => {
@@ -120,7 +121,7 @@ impl Check {
         };
         let witnesses = finding.witnesses.iter().map(|witness| wrapped("✓ ", &witness.sentence()));
         let verdict = [verdict].into_iter().chain(witnesses).join("\n");
-        format!("{}: {}, within these bounds\n{}\n\n{verdict}", lesson.title, self.schedules(), bounds.join("\n"))
+        format!("{}: {}, within these bounds\n{bounds}\n\n{verdict}", lesson.title, self.schedules())
     }
 
     fn schedules(&self) -> &'static str {

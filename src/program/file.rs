@@ -40,8 +40,6 @@ struct ProgramFile {
 struct Running {
     launch: Launch,
     child: Option<Child>,
-    /// Only the check for purity asks it.
-    second: Option<Child>,
     purity: PurityCheck,
     /// What its slow replies have taken.
     slow_time: Duration,
@@ -104,7 +102,7 @@ impl ProgramFile {
         let running = Mutex::new(match languages::prepare(path, limits, &confinement, compilers) {
             Ok(launch) => {
                 let child = Some(Child::start(&launch, FIRST_SEED)?);
-                Ok(Running { launch, child, second: None, purity: PurityCheck::default(), slow_time: Duration::ZERO })
+                Ok(Running { launch, child, purity: PurityCheck::default(), slow_time: Duration::ZERO })
             }
             Err(NotReady::Faulty(mistake)) => Err(Arc::new(mistake.into())),
             Err(NotReady::Missing(mistake)) => return Err(mistake),
@@ -166,9 +164,11 @@ impl Running {
         for exchange in &repeats.of_same_child {
             exchange.confirm(self.ask(&exchange.request, reader))?;
         }
-        for exchange in &repeats.of_second_child {
-            let second = self.second.take().map_or_else(|| Child::start(&self.launch, SECOND_SEED), Ok)?;
-            exchange.confirm(self.second.insert(second).ask(&exchange.request, reader))?;
+        if !repeats.of_fresh_child.is_empty() {
+            let mut fresh = Child::start(&self.launch, SECOND_SEED)?;
+            for exchange in &repeats.of_fresh_child {
+                exchange.confirm(fresh.ask(&exchange.request, reader))?;
+            }
         }
         Ok(())
     }

@@ -27,9 +27,10 @@ import javax.tools.JavaFileObject;
 import javax.tools.SimpleJavaFileObject;
 import javax.tools.ToolProvider;
 
-/** Compiles one program for each request, whatever its files are called, and replies as a program does. */
+/** Compiles one program for each request, whatever its files are called, and gives any error as its state. */
 final class Compile {
     private static final String BYTE_ORDER_MARK = "\uFEFF";
+    private static final int MOST_CHARS = 2000;
 
     private static final class Source extends SimpleJavaFileObject {
         final String text;
@@ -56,7 +57,7 @@ final class Compile {
         BufferedReader requests = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
         for (String line = requests.readLine(); line != null; line = requests.readLine()) {
             String error = compile((Map<?, ?>) Json.read(line));
-            Launch.reply(error == null ? Map.of("state", true) : Map.of("error", error));
+            Launch.reply(Map.of("state", error == null ? true : String.format("%." + MOST_CHARS + "s", error)));
         }
     }
 

@@ -76,7 +76,9 @@ impl<'a> Explorer<'a> {
     /// Goes on to the end, or to the first broken state or refuted symmetry. Being stuck ranks below those.
     pub fn explore(&mut self) -> Result<(), Cutoff> {
         let mut size = 1;
-        while self.level.end < self.space.visited.len() {
+        // The tables may have learnt before it began.
+        self.verify()?;
+        while self.level.end < self.space.visited.len() && !self.space.tables.has_refuted_symmetry() {
             self.level = self.level.end..self.space.visited.len();
             self.space.levels.push(self.level.clone());
             self.skips.swap(0, 1);
@@ -102,13 +104,23 @@ impl<'a> Explorer<'a> {
 
     fn check_limits(&mut self) -> Result<(), Cutoff> {
         let visited = &self.space.visited;
-        let progress = Progress { states: visited.len(), depth: self.space.levels.len() - 1 };
+        let progress = Progress { states: visited.len(), depth: self.space.levels.len().saturating_sub(1) };
         match (self.watcher)(progress) {
             ControlFlow::Break(()) => Err(Cutoff::Interrupted),
             _ if visited.is_overfull => Err(Cutoff::States),
             _ if visited.bytes() + self.space.tables.bytes() > self.most_bytes => Err(Cutoff::Memory),
             _ => Ok(()),
         }
+    }
+
+    /// Tests the symmetries against what the tables have learnt, within the limits.
+    fn verify(&mut self) -> Result<(), Cutoff> {
+        self.check_limits()?;
+        while !self.space.tables.is_verified() && !self.space.tables.has_refuted_symmetry() {
+            self.space.tables.verify_some(self.space.visited.len());
+            self.check_limits()?;
+        }
+        Ok(())
     }
 
     /// The successors in order. `None` if the layout or a symmetry has given way, so that the block must be expanded again.
@@ -160,10 +172,11 @@ impl<'a> Explorer<'a> {
             // A state after a broken one cannot matter, and a program that fails is slow to ask.
             let matters = |&&(index, _): &&(usize, usize)| first_bad.broken.is_none_or(|broken| index < broken);
             let Some(&(index, _)) = novel.first().filter(matters) else { break };
-            if self.space.learn(index) == Learnt::WithWiderLayout || self.space.tables.has_refuted_symmetry() {
+            let learnt = self.space.learn(index);
+            self.verify().inspect_err(|_| self.first_bad = *first_bad)?;
+            if learnt == Learnt::WithWiderLayout || self.space.tables.has_refuted_symmetry() {
                 return Ok(None);
             }
-            self.check_limits().inspect_err(|_| self.first_bad = *first_bad)?;
         }
         whole.copy_from(&batch, copied..batch.len(), width);
         Ok(Some(whole))

@@ -44,7 +44,7 @@ impl Earlier {
 impl Commuting {
     pub fn new(tables: &Tables, layout: &Layout) -> Commuting {
         // Where some states leave moves out, the other order may be missing.
-        let (is_usable, count) = (!tables.hurries_obsolete(), tables.processes);
+        let (is_usable, count) = (!tables.hurries(), tables.processes);
         let bit = |place: usize| if is_usable && place < HALF as usize { (1 << HALF | 1) << place } else { 0 };
         let inputs = Vec::from_iter((0..count).map(|slot| bit(layout.links.len() + slot)));
         let (mut deliveries, mut unaffected) =

@@ -26,7 +26,7 @@ pub struct Expander<'a> {
 
 impl<'a> Expander<'a> {
     pub fn new(tables: &'a Tables, layout: &'a Layout, commuting: &'a Commuting) -> Expander<'a> {
-        let (scratch, hurries) = (vec![0; layout.words], tables.hurries_obsolete());
+        let (scratch, hurries) = (vec![0; layout.words], tables.hurries());
         let swaps = !tables.symmetries.is_empty();
         Expander { tables, layout, cache: None, scratch, choices: Vec::new(), commuting, hurries, swaps }
     }
@@ -48,7 +48,7 @@ impl<'a> Expander<'a> {
         let mut world = world(tables, layout, &mut self.scratch[..width], None);
         let standing = world.list_choices_but(skipped & commuting.all_deliveries, &mut self.choices);
         if self.hurries {
-            world.hurry_obsolete(&mut self.choices);
+            world.hurry(&mut self.choices);
         }
         if world.store.is_void {
             return None;

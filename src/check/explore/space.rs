@@ -58,24 +58,28 @@ impl Space {
         self.layout.unpack(self.visited.state(index))
     }
 
-    /// Teaches the tables all that they need to expand this state.
+    /// Teaches the tables all that they need to expand this state, but for images that they cannot know until they are verified.
     pub fn learn(&mut self, index: usize) -> Learnt {
         let (state, mut choices) = (self.state(index), Vec::new());
         let mut world = SearchWorld::learning(&mut self.tables, &state, Channels::Canonical);
         world.list_choices(&mut choices);
+        if world.store.tables.hurries() {
+            world.hurry(&mut choices);
+        }
         for choice in choices {
             let (mut branch, mut branches) = (0, 1);
             while branch < branches {
                 branches = branches.max(world.take(choice, branch));
                 branch += 1;
-                represent(&mut world.store, |_| ());
+                if world.store.tables.is_verified() {
+                    represent(&mut world.store, |_| ());
+                }
                 for (field, value) in world.store.written.drain(..) {
                     self.largest[field] = self.largest[field].max(value);
                     world.store.state[field] = state[field];
                 }
             }
         }
-        self.tables.verify_symmetries();
         if self.layout.admit(&self.largest) {
             return Learnt::WithSameLayout;
         }

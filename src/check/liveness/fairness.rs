@@ -64,8 +64,8 @@ impl Space {
         world.list_choices(&mut choices);
         let running = world.timers().iter().map(|&(process, timer, _)| Duty::Fire(process, timer));
         let duties = choices.iter().filter_map(|&choice| duty_of(&world, choice)).chain(running).collect();
-        if world.store.tables.hurries_obsolete() {
-            world.hurry_obsolete(&mut choices);
+        if world.store.tables.hurries() {
+            world.hurry(&mut choices);
         }
         let (met, mut edges) = (choices.iter().map(|&choice| duty_of(&world, choice)).collect_vec(), Vec::new());
         for (choice, duty) in choices.into_iter().zip(met) {

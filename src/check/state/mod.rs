@@ -1,7 +1,9 @@
 //! A state of the search, the choices that it has, and what each does.
 
+mod causes;
 pub mod choice;
 mod evaluate;
+pub mod independence;
 pub mod layout;
 mod obsolete;
 pub mod parts;

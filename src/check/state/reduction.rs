@@ -1,6 +1,6 @@
 //! Leaves out schedules that differ only in what no process can tell.
 //!
-//! An obsolete message is delivered at once, rather than at every moment at which it could be. Where the algorithm itself names them, a
+//! An obsolete or independent message is delivered at once, rather than at every moment at which it could be. Where the algorithm itself names obsolete ones, a
 //! traitor also decides what a message says only as it arrives, and which ones to withhold only as a later one arrives, or when nothing else is in flight.
 
 use std::iter::repeat_n;
@@ -15,20 +15,22 @@ use crate::model::{TimerKind, Timing};
 
 impl Tables {
     /// Not if anything but the algorithm can tell when a message arrived.
-    pub fn hurries_obsolete(&self) -> bool {
+    pub fn hurries(&self) -> bool {
         (self.reduction != Reduction::Off || self.interner.knows_obsolescence())
             && !(self.has_assertions || self.shows_internals || self.tracks_causality)
     }
 }
 
 impl<S: Store> SearchWorld<S> {
-    /// If a choice delivers an obsolete message, leaves only that one. All the others are still open after it.
+    /// If a choice delivers an obsolete or independent message, leaves only that one. All the others are still open after it.
     #[inline(never)]
-    pub fn hurry_obsolete(&mut self, choices: &mut Vec<Choice>) {
-        let is_obsolete = |&choice: &Choice| matches!(choice, Choice::Deliver(position) if self.is_obsolete(position));
-        if let Some(only) = choices.iter().copied().find(is_obsolete) {
+    pub fn hurry(&mut self, choices: &mut Vec<Choice>) {
+        let deliveries =
+            || choices.iter().filter_map(|&choice| if let Choice::Deliver(at) = choice { Some(at) } else { None });
+        let obsolete = deliveries().find(|&position| self.is_obsolete(position));
+        if let Some(only) = obsolete.or_else(|| self.first_independent(deliveries())) {
             choices.clear();
-            choices.push(only);
+            choices.push(Choice::Deliver(only));
         }
     }
 
@@ -55,7 +57,7 @@ impl<S: Store> SearchWorld<S> {
     pub(super) fn traitors_decide_late(&self) -> bool {
         let tables = self.store.tables();
         (tables.setup.profile.timing == Timing::Asynchronous && !tables.allows_overtaking)
-            && (tables.interner.knows_obsolescence() && tables.hurries_obsolete())
+            && (tables.interner.knows_obsolescence() && tables.hurries())
             && !self.environment().budget.allows(Fault::Duplicates)
             && self.timers().iter().all(|(_, timer, _)| timer.kind != TimerKind::Period)
     }

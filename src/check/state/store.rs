@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 
+use super::independence::Question;
 use super::layout::Layout;
 use super::reaction::{Reaction, receipt_key};
 use super::tables::{Field, Link, Tabled, Tables};
@@ -23,6 +24,7 @@ pub trait Store {
     fn forgery(&mut self, body: u32, value: usize) -> u32;
     /// What the symmetry at that place makes of the number in the field.
     fn image(&mut self, symmetry: usize, field: Field) -> u32;
+    fn is_independent(&mut self, question: Question) -> bool;
     fn truths(&mut self) -> Truths;
     /// Whether the tables have fallen short.
     fn is_void(&self) -> bool {
@@ -125,6 +127,11 @@ impl Store for Packed<'_> {
         self.or_void(self.tables.symmetries[symmetry].image(field, self.get(field)), 0)
     }
 
+    fn is_independent(&mut self, question: Question) -> bool {
+        let recalled = self.tables.independence.as_ref().and_then(|known| known.answers.get(&question).copied());
+        self.or_void(recalled, true)
+    }
+
     #[inline(always)]
     fn is_void(&self) -> bool {
         self.is_void
@@ -193,6 +200,10 @@ impl Store for Learning<'_> {
 
     fn image(&mut self, symmetry: usize, field: Field) -> u32 {
         self.tables.learn_image(symmetry, field, self.state[field])
+    }
+
+    fn is_independent(&mut self, question: Question) -> bool {
+        self.tables.learn_independence(question)
     }
 
     fn truths(&mut self) -> Truths {

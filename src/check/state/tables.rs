@@ -6,6 +6,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
+use super::independence::Independence;
 pub use super::layout::{Field, Link};
 use super::parts::{Channel, ChannelChange, Environment, Item, JudgeState, Predecessors, TimerChange, Timers};
 use super::reaction::{Reaction, ReceiptKey, count_in};
@@ -73,6 +74,7 @@ pub struct Tables {
     pub reactions: FxHashMap<(Pid, u32, Stimulus<u32>), Reaction>,
     /// A body, with the number of a traitor's value put into it.
     pub forgeries: FxHashMap<(u32, usize), u32>,
+    pub independence: Option<Independence>,
     pub symmetries: Vec<Symmetry>,
     /// While there are symmetries, the calls that they have not yet been tested against.
     pub unverified: Option<VecDeque<Call>>,
@@ -149,6 +151,7 @@ impl Tables {
             receipts: FxHashMap::default(),
             reactions: FxHashMap::default(),
             forgeries: FxHashMap::default(),
+            independence: None,
             symmetries: Vec::new(),
             unverified: None,
             setup,
@@ -235,6 +238,7 @@ impl Tables {
             + self.predecessors.bytes(0)
             + machines
             + self.truths.bytes()
+            + self.independence.as_ref().map_or(0, |independence| 128 * independence.answers.len())
             + self.symmetries.iter().map(Symmetry::bytes).sum::<usize>()
     }
 }

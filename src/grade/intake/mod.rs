@@ -186,7 +186,7 @@ fn is_solution(item: &Item) -> bool {
 
 /// A Java file, and then the files near it that it needs. `None` if it needs none.
 fn java_program(file: &Path) -> Option<Vec<Item>> {
-    let (root, files) = has_extension(&file_name(file), &["java"]).then(|| java_files_of(file))??;
+    let (root, files) = java_files_of(file)?;
     let item = |file: &PathBuf| Item { path: item::parts(file, &root), ..Item::of_file(file) };
     (files.len() > 1).then(|| files.iter().map(item).collect())
 }

@@ -16,6 +16,7 @@ use crate::grade::intake::submission::{HIDDEN_FOLDER, Submission, slug};
 use crate::grade::intake::workspace::Workspace;
 use crate::lesson::write::save::{self, IfExists};
 use crate::model::words::{self, Mistake};
+use crate::program::languages::java_files_of;
 
 const FEEDBACK: &str = "feedback.txt";
 const PROGRAM: &str = "program";
@@ -172,9 +173,11 @@ impl StudentFolder<'_> {
         self.feedback.keep(&file, &text()?).map(|()| file)
     }
 
-    /// Copies the program with those of these files that lie beside or under it, and returns where it is.
+    /// Copies the program with those of these files that lie beside or under it, or in its Java packages. Returns where it is.
     pub fn keep_program(&self, workspace: &Workspace, program: &Path, needed: &[PathBuf]) -> Option<PathBuf> {
-        let (home, copies) = (program.parent().unwrap_or(program), self.open.join(PROGRAM));
+        let java = java_files_of(&workspace.path().join(program));
+        let depth = java.and_then(|(root, files)| Some(files[0].strip_prefix(root).ok()?.iter().count()));
+        let (home, copies) = (program.ancestors().nth(depth.unwrap_or(1))?, self.open.join(PROGRAM));
         // Under a name that can be printed, and so typed.
         let copy_of = |file: &Path| {
             let parts = file

@@ -236,7 +236,7 @@ pub struct CheckFile {
     /// Replaces the lesson's `breaks` for `jeton check`.
     #[schemars(schema_with = "forms::properties")]
     pub breaks: Option<Vec<Text>>,
-    /// Whether the search leaves out the schedules that differ only in when an ignored message arrives, or in the ids of like processes.
+    /// Whether the search leaves out the schedules that differ only in an order that cannot matter, or in which of some interchangeable processes did what.
     #[schemars(schema_with = "forms::flag")]
     pub reduce: Option<bool>,
     /// Why this lesson is not searched.

@@ -59,7 +59,7 @@ pub enum Reduction {
     Off,
     /// The schedules that differ only in when an ignored message arrives.
     Obsolete,
-    /// Those, and the ones that differ only in which of some like processes did what.
+    /// Those, and the ones that differ only in the order of deliveries that commute, or in which of some interchangeable processes did what.
     Full,
 }
 

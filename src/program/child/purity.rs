@@ -13,8 +13,8 @@ use crate::program::protocol::reply::{Fault, Reply};
 /// Each of the first requests is checked, and then one in [`SPACING`].
 const THOROUGH: u64 = 256;
 const SPACING: u64 = 32;
-/// A second child is asked at these counts. They are few, so that its past stays unlike the first one's.
-const SECOND_AT: [u64; 4] = [8, 128, 2048, 32768];
+/// A fresh child is asked at these counts. They are few, because starting one takes time.
+const FRESH_AT: [u64; 4] = [8, 128, 2048, 32768];
 const MOST_KEPT: usize = 32;
 
 #[derive(Clone)]
@@ -27,7 +27,7 @@ pub struct Exchange {
 #[derive(Default)]
 pub struct Repeats {
     pub of_same_child: Vec<Exchange>,
-    pub of_second_child: Vec<Exchange>,
+    pub of_fresh_child: Vec<Exchange>,
 }
 
 #[derive(Default)]
@@ -48,8 +48,8 @@ impl PurityCheck {
             // The earlier one comes first, so that the latest is what a global variable last saw.
             repeats.of_same_child = vec![self.recent[self.recent.len() / 2].clone(), latest];
         }
-        if SECOND_AT.contains(&self.answered) {
-            repeats.of_second_child = self.recent.iter().rev().cloned().collect();
+        if FRESH_AT.contains(&self.answered) {
+            repeats.of_fresh_child = self.recent.iter().rev().cloned().collect();
         }
         repeats
     }

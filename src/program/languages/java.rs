@@ -15,7 +15,8 @@ use super::java_sources::{self, Source};
 use crate::model::words::{self, Mistake};
 use crate::program::Limits;
 use crate::program::child::{Child, Launch};
-use crate::program::protocol::reply::Reader;
+use crate::program::protocol::plain;
+use crate::program::protocol::reply::{Reader, reported};
 use crate::program::runner::lock;
 use crate::program::sandbox::PrivateFolder;
 
@@ -118,11 +119,18 @@ impl Compilers {
         };
         let sources: Vec<_> = sources.iter().enumerate().map(copy).try_collect()?;
         let request = json!({ "kit": kit.to_string_lossy(), "classes": classes.to_string_lossy(), "sources": sources });
+        let ask = |mut compiler: Child| {
+            let reply = compiler.ask(&format!("{request}\n"), &mut Reader::new(limits)).map_err(NotReady::Faulty)?;
+            lock(&self.0).push(compiler);
+            Ok(reply)
+        };
+        // A used compiler may fail because of what it compiled before.
         let idle = lock(&self.0).pop();
-        let mut compiler = idle.map_or_else(|| start_compiler(&launch.executable, kit, limits), Ok)?;
-        compiler.ask(&format!("{request}\n"), &mut Reader::new(limits)).map_err(NotReady::Faulty)?;
-        lock(&self.0).push(compiler);
-        Ok(())
+        let reply = match idle.map(ask) {
+            Some(Ok(reply)) => reply,
+            _ => start_compiler(&launch.executable, kit, limits).and_then(ask)?,
+        };
+        plain::parsed(&reply.state).as_str().map_or(Ok(()), |error| Err(NotReady::Faulty(reported(error, ""))))
     }
 }
 

@@ -33,8 +33,9 @@ struct Outline {
 }
 
 /// The folder where the program's packages start, and the files in it that the program is made of, itself first.
+/// `None` if it is not in Java.
 pub fn java_files_of(file: &Path) -> Option<(PathBuf, Vec<PathBuf>)> {
-    let file = dunce::canonicalize(file).ok()?;
+    let file = dunce::canonicalize(Some(file).filter(|file| is_java(file))?).ok()?;
     let (outline, main) = read(&file)?;
     let root = root(file.parent()?, &outline.package);
     Some((root.to_owned(), gather(&file, main, Some(root)).into_iter().map(|(file, _)| file).collect()))
@@ -77,9 +78,13 @@ fn folders(root: &Path, name: &str) -> impl Iterator<Item = PathBuf> {
     name.split('.').filter(|part| !part.is_empty()).scan(root.to_owned(), deeper)
 }
 
+fn is_java(file: &Path) -> bool {
+    file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("java"))
+}
+
 fn java_files(folder: &Path, within_folder: Option<&Path>) -> Vec<PathBuf> {
     let paths = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
-    let java = paths.filter(|path| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("java")));
+    let java = paths.filter(|path| is_java(path));
     let files = java.filter_map(|path| dunce::canonicalize(path).ok()).filter(|path| path.is_file());
     // Shortest first, so that `Stamp.java` comes before `Stamp (old).java`.
     let within = files.filter(|path| within_folder.is_none_or(|within_folder| path.starts_with(within_folder)));

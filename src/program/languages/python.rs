@@ -7,6 +7,8 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::OnceLock;
 
+use itertools::Itertools;
+
 use super::files::{NotReady, unpack};
 use crate::model::words::Mistake;
 use crate::program::child::Launch;
@@ -15,13 +17,13 @@ use crate::program::sandbox::PrivateFolder;
 /// Asked once, because `python3` is often a slow script that chooses the real one.
 static PYTHON: OnceLock<Option<Python>> = OnceLock::new();
 
-/// Compiles the files that it is given, and says where Python is.
+/// Says where Python is, and compiles the files that it is given.
 const SURVEY: &str = "\
 import os, py_compile, sys
 assert sys.version_info >= (3, 9)
+print(sys.executable, sys.base_prefix, sep='\\n')
 for file in sys.argv[1:]:
-    py_compile.compile(file, file + 'c', f'<{os.path.basename(file)}>', doraise=True)
-print(sys.executable, sys.base_prefix, sep='\\n')";
+    py_compile.compile(file, file + 'c', f'<{os.path.basename(file)}>')";
 
 struct Python {
     executable: PathBuf,
@@ -37,20 +39,26 @@ impl Python {
         }
         let folder = PrivateFolder::new()?;
         let kit = unpack("python", folder.path())?;
-        let find = || ["python3", "python", "py"].into_iter().find_map(|name| Python::called(name, &kit));
-        Ok(PYTHON.get_or_init(find).as_ref())
+        let found = ["python3", "python", "py"].into_iter().find_map(|name| survey(name, &kit));
+        let compiled = |source: &PathBuf| {
+            let file = source.with_extension("pyc");
+            fs::read(&file).map(|code| (file.file_name().unwrap_or_default().into(), code))
+        };
+        let python = found.map(|(executable, prefix)| {
+            kit.iter().map(compiled).try_collect().map(|kit| Python { executable, prefix, kit })
+        });
+        python.transpose().map(|python| PYTHON.get_or_init(|| python).as_ref())
     }
+}
 
-    fn called(name: &str, kit: &[PathBuf]) -> Option<Python> {
-        let output =
-            Command::new(name).args(["-IS", "-Xutf8", "-c", SURVEY]).args(kit).stdin(Stdio::null()).output().ok()?;
-        let mut lines = str::from_utf8(&output.stdout).ok()?.lines().map(PathBuf::from);
-        let (executable, prefix) = (lines.next()?, lines.next()?);
-        let compiled = kit.iter().map(|source| source.with_extension("pyc"));
-        let kit = compiled.map(|file| Some((file.file_name()?.into(), fs::read(file).ok()?))).collect::<Option<_>>()?;
-        // The Microsoft Store's is an alias, which can be run but not resolved.
-        Some(Python { executable: dunce::canonicalize(&executable).unwrap_or(executable), prefix, kit })
-    }
+/// Its executable and its prefix.
+fn survey(name: &str, kit: &[PathBuf]) -> Option<(PathBuf, PathBuf)> {
+    let output =
+        Command::new(name).args(["-IS", "-Xutf8", "-c", SURVEY]).args(kit).stdin(Stdio::null()).output().ok()?;
+    let mut lines = str::from_utf8(&output.stdout).ok()?.lines().map(PathBuf::from);
+    let (executable, prefix) = (lines.next()?, lines.next()?);
+    // The Microsoft Store's is an alias, which can be run but not resolved.
+    Some((dunce::canonicalize(&executable).unwrap_or(executable), prefix))
 }
 
 /// `imports` is the folder from which it may import modules of its own.

@@ -83,7 +83,11 @@ impl Reader {
             _ => return Err(stray(line)),
         };
         if let Some(error) = given(&mut fields, "error") {
-            return Err(self.reported(&error, printed));
+            return Err(if error == OUT_OF_MEMORY {
+                self.limits.past_memory()
+            } else {
+                reported(&text(&error), printed)
+            });
         }
         check_keys(&fields, "reply field", &FIELDS)?;
         let lines = Lines(object(given(&mut fields, "lines"), "lines")?);
@@ -132,17 +136,6 @@ impl Reader {
         outputs.into_iter().map(read).collect()
     }
 
-    fn reported(&self, error: &Value, printed: &str) -> Mistake {
-        if error == OUT_OF_MEMORY {
-            return self.limits.past_memory();
-        }
-        let remedy = match last_printed(printed) {
-            Some(last) => format!("correct the program. It last printed: {last}"),
-            None => "correct the program, and run it again".to_string(),
-        };
-        Mistake::new(words::shorten(&text(error), MOST_REMARK_CHARS), remedy)
-    }
-
     fn bounded(&self, value: Value, what: &str) -> Result<Arc<str>, Mistake> {
         let text = canonical(value);
         if text.len() > self.limits.state_bytes { Err(self.limits.past_state(what)) } else { Ok(text) }
@@ -188,6 +181,15 @@ impl Reader {
             Mistake::new(cause, "use a few fixed names, and put numbers in a message's fields")
         })
     }
+}
+
+/// What a program says is wrong with it.
+pub fn reported(error: &str, printed: &str) -> Mistake {
+    let remedy = match last_printed(printed) {
+        Some(last) => format!("correct the program. It last printed: {last}"),
+        None => "correct the program, and run it again".to_string(),
+    };
+    Mistake::new(words::shorten(error, MOST_REMARK_CHARS), remedy)
 }
 
 /// The last line of what a program printed.

@@ -163,3 +163,36 @@ fn a_long_run_of_a_right_program_is_not_taken_for_an_endless_one() {
     folder.write("long.toml", "algorithm = 'central'\nworkload.requests = 1100");
     folder.jeton(&["run", "long.toml", "--program", "right.py", "--quiet"]).exits(0).prints(&["11000 events"]);
 }
+
+#[test]
+fn the_copy_of_a_program_keeps_the_folders_of_its_packages() {
+    let folder = Folder::with("lab.toml", "lesson.algorithm = 'central'\n[[test]]\nname = 'T'");
+    let node = "package lab; import lab.util.Rule; public class Solution extends jeton.Node {
+        protected void onRequest() { if (Rule.ALWAYS) enter(); } }";
+    folder.write("Lee/src/lab/Solution.java", node);
+    folder.write(
+        "Lee/src/lab/util/Rule.java",
+        "package lab.util; public class Rule { public static final boolean ALWAYS = true; }",
+    );
+    let test = folder.marks(&["lab.toml", "Lee", "--single", "--out", "out"])[0]["tests"][0].take();
+    let replay = ["run", test["replay"].as_str().unwrap(), "--program", "out/Lee/program/lab/Solution.java"];
+    folder.jeton(&replay).exits(1).says(&["mutual exclusion"]);
+}
+
+/// One compiler serves them all in turn.
+#[test]
+fn a_java_program_is_not_disturbed_by_those_compiled_before_it() {
+    let folder = Folder::with(
+        "lab.toml",
+        "lesson.algorithm = 'central'\n[[test]]\nname = 'T'\nlesson.workload.requesters = [1]",
+    );
+    let node =
+        |statement| format!("class Solution extends jeton.Node {{ protected void onRequest() {{ {statement} }} }}");
+    let helper = "class Helper { static boolean agrees() { return true; } }";
+    folder.write("class/a.java", node("if (Helper.agrees()) enter();") + helper);
+    folder.write("class/b.java", node("if (Helper.agrees()) enter();"));
+    folder.write("class/c.java", node("enter();"));
+    let marks = folder.marks(&["lab.toml", "class", "--jobs", "1"]);
+    assert_eq!([0, 1, 2].map(|student| marks[student]["tests"][0]["score"].as_u64().unwrap()), [1, 0, 1]);
+    assert!(message(&marks[1]["tests"][0]).contains("b.java, line 1: cannot find symbol"));
+}

@@ -1,6 +1,7 @@
 //! The ways in which the search saves work, held against searches that save none.
 
 use std::fs;
+use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use itertools::iproduct;
@@ -8,7 +9,7 @@ use itertools::iproduct;
 use super::exhaust_within;
 use crate::support::lesson;
 use jeton::algorithms;
-use jeton::check::{Finding, Verdict};
+use jeton::check::{self, Cutoff, Finding, Limit, Method, Verdict};
 use jeton::lesson::{Lesson, Overrides, Reduction, Source};
 use jeton::program::sandbox::Confinement;
 use jeton::program::{Limits, Runner};
@@ -95,7 +96,7 @@ fn a_message_that_is_ignored_only_for_now_is_not_hurried() {
 
 /// Each reduced counterexample is replayed by the engine before the plain search shortens it.
 #[test]
-fn like_processes_stay_alike_under_every_fault() {
+fn interchangeable_processes_stay_so_under_every_fault() {
     let algorithms = [
         "'central'\nproperties = ['mutual-exclusion', 'progress']",
         "'two-phase-commit'",
@@ -118,7 +119,7 @@ fn like_processes_stay_alike_under_every_fault() {
 
 /// After the broadcast, a state is which of the messages have arrived. Reduced, it is only how many.
 #[test]
-fn like_recipients_count_as_one() {
+fn interchangeable_recipients_count_as_one() {
     for count in [3, 6, 9] {
         let lesson = lesson(&format!(
             "algorithm = 'reliable-broadcast'\noptions.method = 'best-effort'\nworkload.requesters = [1]
@@ -142,6 +143,37 @@ fn processes_that_differ_only_late_are_told_apart() {
         let found = exhaust_within(&reduced(&with_program(text, &file)), 1000);
         assert_eq!(counterexample(&found).unwrap(), [&round[..]; 3].concat());
     }
+}
+
+/// The coordinator's queue has 10! images.
+#[test]
+fn swaps_are_tested_within_the_limits() {
+    let lesson = reduced(&lesson("algorithm = 'central'\nproperties = ['mutual-exclusion']\ntopology.processes = 11"));
+    let method = Method::Exhaustive { threads: Some(1), limit: Limit { states: 1000, bytes: 2 << 20 } };
+    let finding = check::search_lesson(&lesson, method, &mut |_| ControlFlow::Continue(())).unwrap();
+    assert!(matches!(finding.verdict, Verdict::Incomplete(Cutoff::Memory)), "{finding:?}");
+}
+
+/// No two of its processes are interchangeable, and an OK is ignored only until the next election.
+#[test]
+fn deliveries_that_commute_are_made_in_one_order() {
+    for setting in ["", "network.order = 'any'", "process.p4.down = true", "options.always-wait = true"] {
+        let lesson =
+            lesson(&format!("algorithm = 'bully'\ntopology.processes = 4\nworkload.initiators = [1]\n{setting}"));
+        let [some, all] =
+            [Reduction::Obsolete, Reduction::Full].map(|one| exhaust_within(&reduced_by(one, &lesson), 200_000));
+        assert_eq!(counterexample(&all), Some(counterexample(&some).unwrap()), "{setting}");
+        assert!(all.progress.states < some.progress.states, "{setting}");
+    }
+}
+
+/// Neither SET tells anyone, so each looks harmless. But the second is still to be sent when the first could arrive.
+#[test]
+fn a_quiet_delivery_is_not_hurried_past_one_that_is_yet_to_be_sent() {
+    let text = "algorithm = 'bully'\nworkload.initiators = []\nproperties = ['one-leader']";
+    let found = exhaust_within(&reduced(&with_program(text, &program("keeps_the_last.py"))), 1000);
+    let expected = ["deliver p2->p3 PASS", "deliver p3->p1 SET", "deliver p2->p1 SET", "timeout p1 look"];
+    assert_eq!(counterexample(&found).unwrap(), expected);
 }
 
 #[test]

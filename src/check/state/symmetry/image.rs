@@ -12,9 +12,8 @@ impl Tables {
         self.link(swap.of(link.from), swap.of(link.to))
     }
 
-    /// Only a refuted symmetry can lack an image, and its answers are never used.
+    /// The tables must be verified, which gives every machine and judge its image.
     pub fn learn_image(&mut self, symmetry: usize, field: Field, number: u32) -> u32 {
-        self.verify_symmetries();
         self.symmetries[symmetry].image(field, number).unwrap_or_else(|| {
             let known = &self.symmetries[symmetry];
             let image = match field {
@@ -27,9 +26,9 @@ impl Tables {
                     }
                     self.channels.number(image)
                 }
-                _ => 0,
+                _ => unreachable!("a verified symmetry knows the image of each machine and judge"),
             };
-            self.symmetries[symmetry].set_image(field, number, image);
+            self.symmetries[symmetry].try_image(field, number, image);
             image
         })
     }
@@ -47,7 +46,7 @@ impl Symmetry {
     }
 
     /// Returns whether it had no other.
-    pub(super) fn set_image(&mut self, field: Field, number: u32, image: u32) -> bool {
+    pub(super) fn try_image(&mut self, field: Field, number: u32, image: u32) -> bool {
         let column = self.column(field);
         let images = &mut self.numbers[column];
         images.resize(images.len().max(number as usize + 1), UNKNOWN);

@@ -17,7 +17,7 @@ use rustc_hash::FxHashMap;
 use super::parts::Channel;
 use super::tables::{ENVIRONMENT, Field, JUDGE, TIMERS, Tables};
 use crate::lesson::Reduction;
-use crate::model::{Invocation, Output, Pid, Swap, Timing};
+use crate::model::{Invocation, Output, Pid, PidSet, Swap, Timing};
 pub use verify::Call;
 
 /// Each pair is tried on every state, and the tables must hold the parts of all the states that are left out.
@@ -30,13 +30,14 @@ pub struct Symmetry {
     swap: Swap,
     /// Each field with the one whose image it gets, in the order in which states are compared.
     fields: Vec<(Field, Field)>,
-    /// The images of the numbers in each field. All channels share those of the first, and 0 is always its own.
+    /// By field, the image of each number; the last list serves every channel. The image of 0 is 0.
     numbers: Vec<Vec<u32>>,
     /// By the places of [`Tables::inputs`].
     inputs: Vec<usize>,
     bodies: Pairs<u32>,
     invocations: Pairs<(Pid, Invocation)>,
     outputs: Pairs<(Pid, Output)>,
+    tests: usize,
     is_refuted: bool,
 }
 
@@ -49,7 +50,7 @@ impl<T: Clone + Eq + Hash> Pairs<T> {
     }
 
     /// Returns whether neither had another image.
-    fn add(&mut self, one: T, other: T) -> bool {
+    fn try_add(&mut self, one: T, other: T) -> bool {
         *self.0.entry(one.clone()).or_insert_with(|| other.clone()) == other
             && *self.0.entry(other).or_insert_with(|| one.clone()) == one
     }
@@ -73,10 +74,17 @@ impl Tables {
 
     /// Not if anything but the handlers and the judge's verdicts can tell one id from another, as a round's order does.
     fn may_swap(&self) -> bool {
-        (self.reduction == Reduction::Full && self.hurries_obsolete())
+        (self.reduction == Reduction::Full && self.hurries())
             && (self.setup.profile.timing == Timing::Asynchronous && self.setup.spec.problem.notices.is_empty())
             && self.processes <= MOST_PROCESSES
             && self.inputs.iter().all(|input| input.times.saturating_mul(input.ways.into()) <= MOST_INVOCATIONS)
+    }
+
+    /// The groups of processes that can take each other's places.
+    pub fn interchangeable(&self) -> Vec<PidSet> {
+        let swaps = || self.symmetries.iter().map(|symmetry| symmetry.swap);
+        let group = |process| swaps().map(|swap| swap.of(process)).chain([process]).collect::<PidSet>();
+        self.setup.roster.by_id().iter().map(group).filter(|group| group.len() > 1).unique().collect()
     }
 
     pub fn has_refuted_symmetry(&self) -> bool {
@@ -122,6 +130,7 @@ impl Symmetry {
             bodies: Pairs::new(),
             invocations: Pairs::new(),
             outputs: Pairs::new(),
+            tests: 0,
             is_refuted: false,
         };
         let is_start_kept = symmetry.pair_invocations(tables)
@@ -141,7 +150,7 @@ impl Symmetry {
         let closings = iproduct!(tables.setup.roster.iter(), tables.setup.spec.problem.closing().map(Invocation::bare));
         let closings =
             closings.map(|(process, closing)| ((process, closing.clone()), (self.swap.of(process), closing)));
-        given.chain(closings).all(|(one, other)| self.invocations.add(one, other))
+        given.chain(closings).all(|(one, other)| self.invocations.try_add(one, other))
     }
 
     fn pair_messages(&mut self, tables: &Tables, start: &[u32]) -> bool {
@@ -155,7 +164,7 @@ impl Symmetry {
     /// Their kinds and claims are all that the search itself reads.
     fn pair_bodies(&mut self, tables: &Tables, one: u32, other: u32) -> bool {
         let outside = |body| (tables.interner.kind(body), tables.interner.claim(body));
-        outside(one) == outside(other) && self.bodies.add(one, other)
+        outside(one) == outside(other) && self.bodies.try_add(one, other)
     }
 
     pub fn bytes(&self) -> usize {

@@ -77,7 +77,7 @@ impl Tables {
         let (mut world, mut choices, mut found) =
             (SearchWorld::learning(self, state, Channels::Canonical), vec![], None);
         world.list_choices(&mut choices);
-        world.hurry_obsolete(&mut choices);
+        world.hurry(&mut choices);
         for choice in choices {
             for_each_branch(self, state, choice, Channels::Canonical, |_, mut successor| {
                 let mut swaps = Vec::new();

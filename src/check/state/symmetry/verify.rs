@@ -11,8 +11,12 @@ use crate::check::state::tables::{JUDGE, Tables};
 use crate::model::machine::Stimulus;
 use crate::model::{Effect, Fact, Pid};
 
-/// The images of one event can be many, so they are given up where the tables grow this large.
-const MOST_BYTES: usize = 512 << 20;
+/// A process that remembers an order of k others has k! images. So the swaps are given up after so many tests, and so many more
+/// for each state: they would cost more than they save.
+const MOST_TESTS: usize = 1 << 21;
+const MOST_TESTS_PER_STATE: usize = 16;
+/// Between two looks at the search's limits.
+const EVENTS_AT_ONCE: usize = 64;
 
 /// Something that the tables have had the algorithm work out.
 pub enum Call {
@@ -22,21 +26,33 @@ pub enum Call {
 }
 
 impl Tables {
-    /// The images are new events too, so this ends only once every order of the swaps is covered.
-    pub fn verify_symmetries(&mut self) {
+    pub fn is_verified(&self) -> bool {
+        self.unverified.as_ref().is_none_or(VecDeque::is_empty)
+            && self.judge_states.journal.as_ref().is_none_or(VecDeque::is_empty)
+    }
+
+    /// The images are new events too, so all is verified only once every order of the swaps is covered.
+    /// The judge's come last, as they need the images of the outputs.
+    pub fn verify_some(&mut self, states: usize) {
         let mut symmetries = std::mem::take(&mut self.symmetries);
-        while let Some(call) = self.unverified.as_mut().and_then(VecDeque::pop_front) {
-            self.test_each(&mut symmetries, |symmetry, tables| symmetry.verify_call(tables, &call));
+        for _ in 0..EVENTS_AT_ONCE {
+            if let Some(call) = self.unverified.as_mut().and_then(VecDeque::pop_front) {
+                self.test_each(&mut symmetries, |symmetry, tables| symmetry.verify_call(tables, &call));
+            } else if let Some((judge, change)) = self.judge_states.journal.as_mut().and_then(VecDeque::pop_front) {
+                self.test_each(&mut symmetries, |symmetry, tables| symmetry.verify_judge(tables, judge, &change));
+            }
         }
-        while let Some((judge, change)) = self.judge_states.journal.as_mut().and_then(VecDeque::pop_front) {
-            self.test_each(&mut symmetries, |symmetry, tables| symmetry.verify_judge(tables, judge, &change));
+        if symmetries.iter().map(|symmetry| symmetry.tests).sum::<usize>() > MOST_TESTS + MOST_TESTS_PER_STATE * states
+        {
+            symmetries.iter_mut().for_each(|symmetry| symmetry.is_refuted = true);
         }
         self.symmetries = symmetries;
     }
 
     fn test_each(&mut self, symmetries: &mut [Symmetry], test: impl Fn(&mut Symmetry, &mut Tables) -> Option<bool>) {
         for symmetry in symmetries.iter_mut().filter(|symmetry| !symmetry.is_refuted) {
-            symmetry.is_refuted = self.bytes() > MOST_BYTES || test(symmetry, self) != Some(true);
+            symmetry.is_refuted = test(symmetry, self) != Some(true);
+            symmetry.tests += 1;
         }
     }
 }
@@ -83,8 +99,8 @@ impl Symmetry {
         let ours = effects(one).sorted_by_key(|effect| recipient(effect).map(|to| swap.of(to)));
         let theirs = effects(other).sorted_by_key(|effect| recipient(effect));
         (one.passes_bound, ours.len()) == (other.passes_bound, theirs.len())
-            && self.set_image(fields[0], one.machine, other.machine)
-            && self.set_image(fields[1], other.machine, one.machine)
+            && self.try_image(fields[0], one.machine, other.machine)
+            && self.try_image(fields[1], other.machine, one.machine)
             && ours.zip(theirs).all(|pair| self.pair_effects(tables, process, pair))
     }
 
@@ -94,7 +110,7 @@ impl Symmetry {
                 self.swap.of(to) == image && self.pair_bodies(tables, one, other)
             }
             (Effect::Output(one), Effect::Output(other)) => {
-                self.outputs.add((process, one.clone()), (self.swap.of(process), other.clone()))
+                self.outputs.try_add((process, one.clone()), (self.swap.of(process), other.clone()))
             }
             (Effect::Fail(_), Effect::Fail(_)) => true,
             (one, other) => one == other,
@@ -109,8 +125,8 @@ impl Symmetry {
         let one = tables.judge_states.learn(judge, change.clone());
         let other = tables.judge_states.learn(self.image(JUDGE, judge)?, image);
         Some(
-            self.set_image(JUDGE, one, other)
-                && self.set_image(JUDGE, other, one)
+            self.try_image(JUDGE, one, other)
+                && self.try_image(JUDGE, other, one)
                 && self.judges_agree(tables, one, other),
         )
     }
