@@ -22,7 +22,7 @@ pub fn bounds(setup: &Setup, scope: &Scope) -> [(&'static str, String); 4] {
 /// What a reduced search left out, as one more such line.
 pub fn reduction(finding: &Finding) -> Option<(&'static str, String)> {
     let groups = finding.reduced.as_ref()?.iter().map(|group| format!("{group} are interchangeable"));
-    Some(("reduced", ["orders that cannot matter are left out".to_string()].into_iter().chain(groups).join("; ")))
+    Some(("reduced", ["orders that cannot matter are skipped".to_string()].into_iter().chain(groups).join("; ")))
 }
 
 fn size(setup: &Setup, scope: &Scope) -> String {

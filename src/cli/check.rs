@@ -100,7 +100,7 @@ impl Check {
 
     fn in_words(&self, lesson: &Lesson, finding: &Finding) -> String {
         let bounds = verdict::bounds(&lesson.setup, &lesson.scope).into_iter().chain(verdict::reduction(finding));
-        let bounds = bounds.map(|(label, bound)| wrapped(&format!("  {label:9} "), &bound)).join("\n");
+        let bounds = bounds.map(|(label, bound)| format!("  {label:9} {bound}")).join("\n");
         let verdict = match &finding.verdict {
             Verdict::Holds => wrapped("✓ ", &verdict::holds(&lesson.scope.judged, finding)),
             Verdict::Violated(found) if found.severity == Severity::Unreached => {

@@ -27,6 +27,12 @@ fn holding_comes_with_its_bounds() {
 }
 
 #[test]
+fn a_reduced_search_names_the_processes_that_are_interchangeable() {
+    let folder = folder_with("algorithm = 'two-phase-commit'\ntopology.processes = 4\noptions.coordinator = 2");
+    folder.jeton(&["check", "lesson.toml", "--reduce"]).exits(0).prints(&["p1, p3 and p4 are interchangeable"]);
+}
+
+#[test]
 fn a_counterexample_is_told_and_saved_and_replays() {
     let folder = folder_with(OVERTAKING);
     folder.jeton(&["check", "lesson.toml", "--save", "found.toml"]).exits(1).prints(&[

@@ -176,7 +176,7 @@ fn the_copy_of_a_program_keeps_the_folders_of_its_packages() {
     );
     let test = folder.marks(&["lab.toml", "Lee", "--single", "--out", "out"])[0]["tests"][0].take();
     let replay = ["run", test["replay"].as_str().unwrap(), "--program", "out/Lee/program/lab/Solution.java"];
-    folder.jeton(&replay).exits(1).says(&["mutual exclusion"]);
+    folder.jeton(&replay).exits(1).prints(&["mutual exclusion"]);
 }
 
 /// One compiler serves them all in turn.
