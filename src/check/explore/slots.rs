@@ -4,8 +4,10 @@ use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
 use memmap2::MmapMut;
+use rayon::prelude::*;
 
 const LEAST_SLOTS: usize = 1 << 10;
+const HUGE_PAGE: usize = 2 << 20;
 
 /// A slot is 0, or a number plus 1 under the low bits of its tag. A tag's top bits are its first slot.
 pub struct Slots {
@@ -15,16 +17,27 @@ pub struct Slots {
     bits: u32,
 }
 
+/// It takes no memory until it is written, so the table before it has gone by then.
+fn map(slots: usize) -> MmapMut {
+    let memory = MmapMut::map_anon(slots * size_of::<u32>()).expect("memory for the table of states");
+    #[cfg(target_os = "linux")]
+    let _only_a_hint = memory.advise(memmap2::Advice::HugePage);
+    memory
+}
+
 impl Slots {
-    pub fn for_count(count: usize) -> Slots {
-        let len = (count / 3 * 4 + 4).next_power_of_two().max(LEAST_SLOTS);
-        let memory = MmapMut::map_anon(len * size_of::<u32>()).expect("memory for the table of states");
-        #[cfg(target_os = "linux")]
-        let _only_a_hint = memory.advise(memmap2::Advice::HugePage);
-        let mut slots = Slots { memory, bits: len.ilog2() };
-        // A page that is read before it is written is faulted in twice.
-        slots.memory.iter_mut().step_by(4096).for_each(|byte| *byte = std::hint::black_box(0));
-        slots
+    pub fn new() -> Slots {
+        Slots { memory: map(LEAST_SLOTS), bits: LEAST_SLOTS.ilog2() }
+    }
+
+    /// Empties it, with room for so many.
+    pub fn reset(&mut self, count: usize) {
+        let len = (count / 3 * 4 + 4).next_power_of_two();
+        if len > 1 << self.bits {
+            *self = Slots { memory: map(len), bits: len.ilog2() };
+        }
+        // Even a new map, so that the threads share its page faults.
+        self.memory.par_chunks_mut(HUGE_PAGE).for_each(|page| page.fill(0));
     }
 
     pub fn has_room_for(&self, count: usize) -> bool {

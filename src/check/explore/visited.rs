@@ -71,7 +71,7 @@ impl Visited {
     pub const MOST: usize = 1 << 30;
 
     pub fn new(first: Vec<u64>, most: usize) -> Visited {
-        let (width, slots) = (first.len(), Slots::for_count(0));
+        let (width, slots) = (first.len(), Slots::new());
         let mut visited = Visited { width, words: first, slots, most, is_overfull: false, has_gone_back: false };
         visited.rehash(0);
         visited
@@ -104,9 +104,7 @@ impl Visited {
 
     /// With room for so many more.
     fn rehash(&mut self, more: usize) {
-        // The old table goes first, as both might not fit in memory.
-        self.slots = Slots::for_count(0);
-        self.slots = Slots::for_count(self.len() + more);
+        self.slots.reset(self.len() + more);
         self.words.par_chunks(LEAST_SHARE * self.width).enumerate().for_each(|(share, words)| {
             let tags: Vec<u32> = with_width!(self.width, |width| words.chunks_exact(width).map(tag).collect());
             for (place, tag) in self.prefetched(&tags) {
