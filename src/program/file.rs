@@ -6,7 +6,7 @@ use std::time::{Duration, SystemTime};
 
 use super::child::purity::{Exchange, PurityCheck};
 use super::child::{Child, Launch};
-use super::languages::{self, Compilers, NotReady};
+use super::languages::{self, Compiler, NotReady};
 use super::protocol::reply::{Fault, Outcome, Reader, Reply};
 use super::runner::lock;
 use super::sandbox::{Confinement, Enforcement, PrivateFolder};
@@ -49,17 +49,17 @@ impl Runner {
     /// An error is no fault of the program's text: the file, Python or the JDK is missing.
     /// A program that does not compile opens, and fails at its first request.
     pub fn open(path: &Path, limits: Limits, confinement: Confinement) -> Result<Runner, Mistake> {
-        Runner::open_with(path, limits, confinement, &Compilers::default())
+        Runner::open_with(path, limits, confinement, &mut Compiler::default())
     }
 
-    /// For one of many programs, which share the `compilers`.
+    /// For one of many programs, which share the `compiler`.
     pub fn open_with(
         path: &Path,
         limits: Limits,
         confinement: Confinement,
-        compilers: &Compilers,
+        compiler: &mut Compiler,
     ) -> Result<Runner, Mistake> {
-        Ok(Runner::new(ProgramFile::open(path, limits, confinement, compilers)?, limits))
+        Ok(Runner::new(ProgramFile::open(path, limits, confinement, compiler)?, limits))
     }
 
     /// A program that a lesson in `folder` names. It runs from a copy, so that it can read nothing else there.
@@ -72,7 +72,7 @@ impl Runner {
         }
         let file = match languages::sources(path, &Confinement::ToFolder(folder.to_owned())) {
             Some(sources) => ProgramFile::of_copy(&sources)?,
-            None => ProgramFile::open(path, limits, Confinement::ToFile, &Compilers::default())?,
+            None => ProgramFile::open(path, limits, Confinement::ToFile, &mut Compiler::default())?,
         };
         let origin = Origin::Lesson(folder.to_owned());
         Ok(Runner::new(ProgramFile { path: path.to_owned(), modified, origin, ..file }, limits))
@@ -96,10 +96,10 @@ impl ProgramFile {
         path: &Path,
         limits: Limits,
         confinement: Confinement,
-        compilers: &Compilers,
+        compiler: &mut Compiler,
     ) -> Result<ProgramFile, Mistake> {
         let (modified, sources) = (modified(path), languages::sources(path, &confinement));
-        let running = Mutex::new(match languages::prepare(path, limits, &confinement, compilers) {
+        let running = Mutex::new(match languages::prepare(path, limits, &confinement, compiler) {
             Ok(launch) => {
                 let child = Some(Child::start(&launch, FIRST_SEED)?);
                 Ok(Running { launch, child, purity: PurityCheck::default(), slow_time: Duration::ZERO })
@@ -114,8 +114,12 @@ impl ProgramFile {
     fn of_copy(sources: &Sources) -> Result<ProgramFile, Mistake> {
         let copy = languages::write_out(sources).map_err(|error| languages::unprepared(&error))?;
         let confinement = Confinement::ToFolder(copy.path().to_owned());
-        let file =
-            ProgramFile::open(&copy.path().join(&sources.main), Limits::default(), confinement, &Compilers::default())?;
+        let file = ProgramFile::open(
+            &copy.path().join(&sources.main),
+            Limits::default(),
+            confinement,
+            &mut Compiler::default(),
+        )?;
         Ok(ProgramFile { _copy: Some(copy), ..file })
     }
 }

@@ -19,6 +19,8 @@ pub mod languages;
 pub mod sandbox;
 
 pub use algorithm::{NoProgram, Program};
+#[cfg(all(feature = "native", target_os = "linux"))]
+pub use child::affinity::keep_to_own_core;
 pub use limits::Limits;
 pub use protocol::request::Context;
 pub use runner::{Responder, Runner};

@@ -21,7 +21,7 @@ use crate::course::Assignment;
 use crate::lesson::Diagnostic;
 use crate::lesson::library::catalogue;
 use crate::model::words::{self, Mistake};
-use crate::program::languages::Compilers;
+use crate::program::languages::Compiler;
 use crate::program::{Runner, Trust};
 pub use answers::compare_signatures;
 
@@ -104,11 +104,14 @@ pub struct Marker<'a> {
 impl Marker<'_> {
     /// The assessments come in the order of the submissions. `tick` is called as each is done.
     pub fn mark_all(&self, submissions: &[Submission], tick: impl Fn() + Sync) -> Result<Vec<Assessment>, Diagnostic> {
-        let (next, compilers) = (AtomicUsize::new(0), Compilers::default());
-        let work = || {
+        let (next, workers) = (AtomicUsize::new(0), self.jobs.min(submissions.len()));
+        let work = |_worker| {
+            #[cfg(target_os = "linux")]
+            crate::program::keep_to_own_core(_worker, workers);
+            let mut compiler = Compiler::default();
             let places = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
             let assessments = places.map_while(|place| {
-                let assessment = self.mark(submissions.get(place)?, &compilers);
+                let assessment = self.mark(submissions.get(place)?, &mut compiler);
                 if assessment.is_err() {
                     next.store(submissions.len(), Ordering::Relaxed);
                 }
@@ -119,7 +122,7 @@ impl Marker<'_> {
         };
         // Not rayon's threads: one that waits for a search would take up another submission meanwhile.
         let assessments = thread::scope(|scope| {
-            let workers = (0..self.jobs.min(submissions.len())).map(|_| scope.spawn(work)).collect_vec();
+            let workers = (0..workers).map(|worker| scope.spawn(move || work(worker))).collect_vec();
             let join = |worker: thread::ScopedJoinHandle<'_, _>| {
                 worker.join().unwrap_or_else(|why| std::panic::resume_unwind(why))
             };
@@ -128,7 +131,7 @@ impl Marker<'_> {
         assessments.into_iter().sorted_by_key(|(place, _)| *place).map(|(_, assessment)| assessment).collect()
     }
 
-    fn mark(&self, submission: &Submission, compilers: &Compilers) -> Result<Assessment, Diagnostic> {
+    fn mark(&self, submission: &Submission, compiler: &mut Compiler) -> Result<Assessment, Diagnostic> {
         let workspace = Workspace::of(&submission.items).map_err(|error| {
             let remedy = "check that the temporary folder (TMPDIR) exists and has room";
             Mistake::new(format!("cannot unpack the work of {}: {error}", submission.name), remedy)
@@ -147,7 +150,7 @@ impl Marker<'_> {
         assessment.remarks.extend_from_slice(&submission.remarks);
         let student_folder = self.feedback.map(|feedback| feedback.student_folder(&submission.slug));
         match self.task {
-            Task::Lab(lab) => programs::mark(lab, &workspace, compilers, &mut assessment, student_folder.as_ref())?,
+            Task::Lab(lab) => programs::mark(lab, &workspace, compiler, &mut assessment, student_folder.as_ref())?,
             Task::Answers(assignment) => answers::mark(assignment, &workspace, &mut assessment)?,
         }
         if let Task::Lab(Lab { withheld_points: points @ 1.., .. }) = self.task {

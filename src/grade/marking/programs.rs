@@ -16,7 +16,7 @@ use crate::grade::report::feedback::StudentFolder;
 use crate::lesson::Cause;
 use crate::model::words::Mistake;
 use crate::program::languages::other::{self, Built};
-use crate::program::languages::{Compilers, NotReady};
+use crate::program::languages::{Compiler, NotReady};
 use crate::program::sandbox::Confinement;
 use crate::program::{Limits, Runner};
 
@@ -27,14 +27,14 @@ const MOST_SLOW_TIME: Duration = Duration::from_secs(12);
 pub fn mark(
     lab: &Lab,
     workspace: &Workspace,
-    compilers: &Compilers,
+    compiler: &mut Compiler,
     assessment: &mut Assessment,
     student_folder: Option<&StudentFolder>,
 ) -> Result<(), Mistake> {
     let Choice { file, doubt } = choose(lab, workspace);
     doubt.iter().for_each(|doubt| assessment.warn(doubt.clone()));
     let opened = match file {
-        Ok(file) => open(lab, workspace, file, compilers)?.map(|opened| (file, opened)),
+        Ok(file) => open(lab, workspace, file, compiler)?.map(|opened| (file, opened)),
         Err(sentence) => Err(sentence),
     };
     let (file, Opened { runner, program, needed }) = match opened {
@@ -132,7 +132,7 @@ fn open(
     lab: &Lab,
     workspace: &Workspace,
     file: &Path,
-    compilers: &Compilers,
+    compiler: &mut Compiler,
 ) -> Result<Result<Opened, String>, Mistake> {
     let (mut program, extensions) = (file.to_owned(), lab.extensions());
     let is_needed =
@@ -150,7 +150,7 @@ fn open(
     #[cfg(unix)]
     let _ = std::fs::set_permissions(&path, std::os::unix::fs::PermissionsExt::from_mode(0o755));
     let limits = Limits { slow_replies: Some(MOST_SLOW_TIME), ..Limits::default() };
-    match Runner::open_with(&path, limits, Confinement::ToFolder(workspace.path().to_owned()), compilers) {
+    match Runner::open_with(&path, limits, Confinement::ToFolder(workspace.path().to_owned()), compiler) {
         Err(mistake) if !is_source => Ok(Err(format!("Nothing was marked: {mistake}."))),
         opened => opened.map(|runner| Ok(Opened { runner, program, needed })),
     }

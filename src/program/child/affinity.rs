@@ -29,17 +29,16 @@ impl Affinity {
         if self.waits <= WAITS_BEFORE {
             return None;
         }
-        let (core, mut only) = (sched_getcpu(), CpuSet::new());
-        only.set(core);
+        let core = sched_getcpu();
         if self.core.replace(core) != Some(core) {
             self.held_until = self.waits + WAITS_HELD;
-            sched_setaffinity(Some(Pid::from_child(program)), &only).ok()?;
+            sched_setaffinity(Some(Pid::from_child(program)), &only(core)).ok()?;
         }
         if self.waits > self.held_until {
             return None;
         }
         let saved = SavedAffinity(sched_getaffinity(None).ok()?);
-        sched_setaffinity(None, &only).ok().map(|()| saved)
+        sched_setaffinity(None, &only(core)).ok().map(|()| saved)
     }
 }
 
@@ -47,4 +46,20 @@ impl Drop for SavedAffinity {
     fn drop(&mut self) {
         _ = sched_setaffinity(None, &self.0);
     }
+}
+
+/// Where there is one worker for each core, keeps this thread and all that it starts on the core of its number.
+/// The system would otherwise often put two workers' programs on one core, and leave another idle.
+pub fn keep_to_own_core(worker: usize, workers: usize) {
+    let allowed = sched_getaffinity(None).unwrap_or_default();
+    let cores = Vec::from_iter((0..CpuSet::MAX_CPU).filter(|&core| allowed.is_set(core)));
+    if cores.len() == workers {
+        _ = sched_setaffinity(None, &only(cores[worker]));
+    }
+}
+
+fn only(core: usize) -> CpuSet {
+    let mut cores = CpuSet::new();
+    cores.set(core);
+    cores
 }

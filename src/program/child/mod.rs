@@ -1,7 +1,7 @@
 //! A running program: one line in, one line out, within its limits.
 
 #[cfg(target_os = "linux")]
-mod affinity;
+pub mod affinity;
 #[cfg(windows)]
 mod job;
 mod launch;

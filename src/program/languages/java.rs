@@ -3,7 +3,7 @@
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::sync::{LazyLock, Mutex};
+use std::sync::LazyLock;
 use std::{env, fs};
 
 use etcetera::BaseStrategy;
@@ -17,7 +17,6 @@ use crate::program::Limits;
 use crate::program::child::{Child, Launch};
 use crate::program::protocol::plain;
 use crate::program::protocol::reply::{Reader, reported};
-use crate::program::runner::lock;
 use crate::program::sandbox::PrivateFolder;
 
 const KIT: &str = "java/jeton";
@@ -72,7 +71,7 @@ pub fn prepare(
     file: &Path,
     text: Vec<u8>,
     within_folder: Option<&Path>,
-    compilers: &Compilers,
+    compiler: &mut Compiler,
 ) -> Result<(), NotReady> {
     let missing = || Mistake::new("the JDK is missing, or older than 17", "install a JDK, and put `javac` on the PATH");
     let jdk = JDK.as_ref().ok_or_else(|| NotReady::Missing(missing()))?;
@@ -84,7 +83,7 @@ pub fn prepare(
     let sources = sources.into_iter().map(|(_, source)| source).collect_vec();
     // What is being marked is not kept: it is not the user's own, and there may be much of it.
     let kept = cache((&kit, &sources)).filter(|_| !launch.is_confined);
-    let classes = built(kept, folder.join("classes"), |classes| compilers.compile(launch, &sources, &kit, classes))?;
+    let classes = built(kept, folder.join("classes"), |classes| compiler.compile(launch, &sources, &kit, classes))?;
     set_main(launch, &[&kit, &classes], "jeton.Launch")?;
     launch.arguments.extend([classes.clone().into(), launch.name.clone().into()]);
     launch.readable.extend([jdk.home.clone(), kit, classes]);
@@ -105,13 +104,13 @@ fn set_main(launch: &mut Launch, class_path: &[&Path], class: &str) -> Result<()
     Ok(())
 }
 
-/// Compilers that wait for another program. One that has run before is ten times as quick as a new one.
+/// It waits for another program once it has compiled one, and is then several times as quick.
 #[derive(Default)]
-pub struct Compilers(Mutex<Vec<Child>>);
+pub struct Compiler(Option<Child>);
 
-impl Compilers {
-    /// A compiler is a child like any other, so a source that keeps it busy meets a limit too.
-    fn compile(&self, launch: &Launch, sources: &[Source], kit: &Path, classes: &Path) -> Result<(), NotReady> {
+impl Compiler {
+    /// It is a child like any other, so a source that keeps it busy meets a limit too.
+    fn compile(&mut self, launch: &Launch, sources: &[Source], kit: &Path, classes: &Path) -> Result<(), NotReady> {
         let (limits, folder) = (Limits { cpu: 6 * Limits::default().cpu, ..Limits::default() }, PrivateFolder::new()?);
         let copy = |(place, Source { name, text }): (usize, &Source)| {
             let copy = folder.path().join(place.to_string());
@@ -119,17 +118,14 @@ impl Compilers {
         };
         let sources: Vec<_> = sources.iter().enumerate().map(copy).try_collect()?;
         let request = json!({ "kit": kit.to_string_lossy(), "classes": classes.to_string_lossy(), "sources": sources });
-        let ask = |mut compiler: Child| {
-            let reply = compiler.ask(&format!("{request}\n"), &mut Reader::new(limits)).map_err(NotReady::Faulty)?;
-            lock(&self.0).push(compiler);
-            Ok(reply)
+        let ask = |mut child: Child| {
+            let reply = child.ask(&format!("{request}\n"), &mut Reader::new(limits));
+            reply.map(|reply| (child, reply)).map_err(NotReady::Faulty)
         };
-        // A used compiler may fail because of what it compiled before.
-        let idle = lock(&self.0).pop();
-        let reply = match idle.map(ask) {
-            Some(Ok(reply)) => reply,
-            _ => start_compiler(&launch.executable, kit, limits).and_then(ask)?,
-        };
+        // One that has been used may fail because of what it compiled before.
+        let used = self.0.take().and_then(|child| ask(child).ok());
+        let (child, reply) = used.map_or_else(|| start_compiler(&launch.executable, kit, limits).and_then(ask), Ok)?;
+        self.0 = Some(child);
         plain::parsed(&reply.state).as_str().map_or(Ok(()), |error| Err(NotReady::Faulty(reported(error, ""))))
     }
 }

@@ -17,14 +17,14 @@ pub(super) use copy::{sources, write_out};
 use files::source;
 pub use files::{KITS, NotReady};
 pub(super) use files::{unprepared, unreadable};
-pub use java::Compilers;
+pub use java::Compiler;
 pub use java_sources::java_files_of;
 
 pub(super) fn prepare(
     path: &Path,
     limits: Limits,
     confinement: &Confinement,
-    compilers: &Compilers,
+    compiler: &mut Compiler,
 ) -> Result<Launch, NotReady> {
     let file =
         dunce::canonicalize(path).and_then(regular).map_err(|error| NotReady::Missing(unreadable(path, &error)))?;
@@ -41,7 +41,7 @@ pub(super) fn prepare(
     match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
         Some("py") => python::prepare(&mut launch, &source(path)?, own_folder.and(file.parent()))?,
         Some("java") => {
-            java::prepare(&mut launch, &file, source(path)?, own_folder.filter(|_| is_confined).as_deref(), compilers)?
+            java::prepare(&mut launch, &file, source(path)?, own_folder.filter(|_| is_confined).as_deref(), compiler)?
         }
         _ => {}
     }
