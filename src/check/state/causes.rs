@@ -9,8 +9,8 @@ use super::tables::{Link, TIMERS, Tables};
 use crate::model::machine::Stimulus;
 use crate::model::{Effect, Pid, Timer, TimerKind};
 
-/// An algorithm that counts has no end of such states.
-const MOST_CALLS: usize = 8192;
+/// For one process. One that counts, or keeps a log, has no end of them.
+pub const MOST_LOCAL_STATES: usize = 64;
 
 /// A bit for each place in [`Causes::events`].
 pub type Events = u128;
@@ -32,13 +32,15 @@ impl Causes {
         let mut causes = Causes::at_start(tables, start)?;
         let mut machines = vec![IndexSet::<u32>::from_iter([0]); tables.processes];
         // By event, in how many of its process's states it has been tried.
-        let (mut tried, mut calls) = ([0; Events::BITS as usize], 0..MOST_CALLS);
+        let mut tried = [0; Events::BITS as usize];
         let known = |machines: &[IndexSet<u32>], process: Pid| machines[process.slot()].len();
         while let Some(event) = causes.events.iter().zip(tried).position(|(one, tried)| tried < known(&machines, one.0))
         {
-            calls.next()?;
             let own = &mut machines[causes.events[event].0.slot()];
             own.insert(causes.try_event(tables, event, own[tried[event]])?);
+            if own.len() > MOST_LOCAL_STATES {
+                return None;
+            }
             tried[event] += 1;
         }
         for (middle, first) in iproduct!(0..causes.events.len(), 0..causes.events.len()) {

@@ -5,7 +5,7 @@
 use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
-use super::causes::{Causes, Events, each};
+use super::causes::{Causes, Events, MOST_LOCAL_STATES, each};
 use super::parts::{TimerChange, Timers};
 use super::store::Store;
 use super::table::Part;
@@ -74,7 +74,7 @@ impl Tables {
         let (mut reached, mut place) = (IndexSet::<Local>::from_iter([(machine, Timers(own.copied().collect()))]), 0);
         while let Some(local) = reached.get_index(place).cloned() {
             let (after_event, effects) = self.outcome(&local, event);
-            if !effects.is_empty() {
+            if !effects.is_empty() || reached.len() > MOST_LOCAL_STATES {
                 return false;
             }
             for rival in each(rivals).map(|rival| &causes.events[rival]) {

@@ -176,6 +176,22 @@ fn a_quiet_delivery_is_not_hurried_past_one_that_is_yet_to_be_sent() {
     assert_eq!(counterexample(&found).unwrap(), expected);
 }
 
+/// Tried in every state, its handler would lengthen the log for ever.
+#[test]
+fn a_program_with_a_log_is_asked_little_more_when_reduced() {
+    let folder = tempfile::tempdir().unwrap();
+    let source = "import jeton
+class Logs(jeton.Node):
+    log = ()
+    def on_elect(self): self.log += (1,)";
+    fs::write(folder.path().join("logs.py"), source).unwrap();
+    let runner = Runner::open(&folder.path().join("logs.py"), Limits::default(), Confinement::Off).unwrap();
+    let mut lesson = reduced(&lesson("algorithm = 'bully'\nworkload.initiators = [1]\nproperties = ['one-leader']"));
+    lesson.apply(Overrides { program: Some(runner.clone()), ..Overrides::default() });
+    assert_eq!(exhaust_within(&lesson, 1000).progress.states, 2);
+    assert!(runner.usage().calls < 100, "{:?}", runner.usage());
+}
+
 #[test]
 fn the_last_message_of_a_process_that_crashed_before_the_search_may_still_be_lost() {
     let staged = "algorithm = 'reliable-broadcast'\noptions.method = 'best-effort'\nproperties = ['agreement']
