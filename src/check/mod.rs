@@ -25,7 +25,6 @@ use explore::breadth_first::{Explorer, FirstBad};
 use explore::space::Space;
 use explore::visited::Visited;
 use liveness::components::Debt;
-use state::independence::Independence;
 use state::tables::Tables;
 
 /// With [`DEFAULT_MOST_BYTES`], it keeps a search within 2 GiB.
@@ -196,15 +195,6 @@ fn shortest(replay: Replay, scope: &Scope, limit: Limit, watcher: Watcher) -> Re
     Ok(finding)
 }
 
-fn reducing_tables(engine: &Engine, scope: &Scope) -> (Tables, Vec<u32>) {
-    let ((mut tables, start), (mut trial, _)) = (Tables::begin(engine, scope), Tables::begin(engine, scope));
-    tables.assume_symmetries(&start);
-    if Independence::find(&mut trial, &start).is_some() {
-        tables.independence = Independence::find(&mut tables, &start);
-    }
-    (tables, start)
-}
-
 /// Searches until every assumption of its reductions holds.
 fn explore(mut tables: Tables, start: &[u32], limit: Limit, watcher: Watcher) -> (Space, FirstBad, Result<(), Cutoff>) {
     loop {
@@ -221,7 +211,7 @@ fn explore(mut tables: Tables, start: &[u32], limit: Limit, watcher: Watcher) ->
 }
 
 fn exhaust(replay: Replay, scope: &Scope, limit: Limit, watcher: Watcher) -> Result<Finding, Mistake> {
-    let (tables, start) = reducing_tables(&replay.engine, scope);
+    let (tables, start) = Tables::begin_reduced(&replay.engine, scope);
     let (mut space, first_bad, ending) = explore(tables, &start, limit, watcher);
     let goal = first_bad.broken.or(first_bad.stuck);
     let cutoff = ending.err().filter(|_| first_bad.broken.is_none());

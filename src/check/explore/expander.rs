@@ -7,8 +7,8 @@ use super::cache::{CacheMiss, DeliveryCache};
 use super::commuting::{Commuting, Earlier, Moves};
 use crate::check::state::choice::{Choice, Soundness};
 use crate::check::state::layout::Layout;
+use crate::check::state::reduction::symmetry::representative::represent;
 use crate::check::state::store::Packed;
-use crate::check::state::symmetry::representative::represent;
 use crate::check::state::tables::Tables;
 use crate::check::state::world::{Channels, Position, Reach, SearchWorld};
 

@@ -10,7 +10,7 @@ use super::expander::Expander;
 use super::visited::Visited;
 use crate::check::state::layout::Layout;
 use crate::check::state::parts::JudgeState;
-use crate::check::state::symmetry::representative::represent;
+use crate::check::state::reduction::symmetry::representative::represent;
 use crate::check::state::tables::{JUDGE, Tables};
 use crate::check::state::truths::Truths;
 use crate::check::state::world::{Channels, SearchWorld};

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::symmetry::Call;
+use super::reduction::symmetry::Call;
 use super::tables::{Link, Tables};
 use crate::lesson::Reduction;
 use crate::model::machine::Stimulus;

@@ -2,9 +2,9 @@
 
 use std::cell::Cell;
 
-use super::independence::Question;
 use super::layout::Layout;
 use super::reaction::{Reaction, receipt_key};
+use super::reduction::independence::Question;
 use super::tables::{Field, Link, Tabled, Tables};
 use super::truths::Truths;
 use crate::model::machine::Stimulus;

@@ -6,11 +6,11 @@ use std::sync::Arc;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::independence::Independence;
 pub use super::layout::{Field, Link};
 use super::parts::{Channel, ChannelChange, Environment, Item, JudgeState, Predecessors, TimerChange, Timers};
 use super::reaction::{Reaction, ReceiptKey, count_in};
-use super::symmetry::{Call, Symmetry};
+use super::reduction::independence::Independence;
+use super::reduction::symmetry::{Call, Symmetry};
 use super::table::{Part, Table};
 use super::truths::TruthTable;
 use crate::engine::untimed::Health;
@@ -200,13 +200,14 @@ impl Tables {
         FIRST_MACHINE + self.processes + process.slot()
     }
 
+    #[inline(always)]
     pub fn first_channel_field(&self) -> Field {
         FIRST_MACHINE + 2 * self.processes
     }
 
     #[inline(always)]
     pub fn link(&self, from: Pid, to: Pid) -> Link {
-        Link { from, to, field: (FIRST_MACHINE + self.processes * (2 + from.slot()) + to.slot()) as u32 }
+        Link { from, to, field: (self.first_channel_field() + self.processes * from.slot() + to.slot()) as u32 }
     }
 
     /// What the process of that input does for the `serial`th time.

@@ -35,7 +35,10 @@ struct Outline {
 /// The folder where the program's packages start, and the files in it that the program is made of, itself first.
 /// `None` if it is not in Java.
 pub fn java_files_of(file: &Path) -> Option<(PathBuf, Vec<PathBuf>)> {
-    let file = dunce::canonicalize(Some(file).filter(|file| is_java(file))?).ok()?;
+    if !is_java(file) {
+        return None;
+    }
+    let file = dunce::canonicalize(file).ok()?;
     let (outline, main) = read(&file)?;
     let root = root(file.parent()?, &outline.package);
     Some((root.to_owned(), gather(&file, main, Some(root)).into_iter().map(|(file, _)| file).collect()))

@@ -4,8 +4,8 @@ use indexmap::IndexSet;
 use itertools::iproduct;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::reaction::receipt;
-use super::tables::{Link, TIMERS, Tables};
+use crate::check::state::reaction::receipt;
+use crate::check::state::tables::{Link, TIMERS, Tables};
 use crate::model::machine::Stimulus;
 use crate::model::{Effect, Pid, Timer, TimerKind};
 

@@ -6,15 +6,15 @@ use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
 use super::causes::{Causes, Events, MOST_LOCAL_STATES, each};
-use super::parts::{TimerChange, Timers};
-use super::store::Store;
-use super::table::Part;
-use super::tables::{TIMERS, Tables};
-use super::world::{Position, SearchWorld};
+use crate::check::state::parts::{TimerChange, Timers};
+use crate::check::state::store::Store;
+use crate::check::state::table::Part;
+use crate::check::state::tables::{TIMERS, Tables};
+use crate::check::state::world::{Position, SearchWorld};
 use crate::engine::untimed::World;
-use crate::lesson::{Budget, Reduction};
+use crate::lesson::Budget;
 use crate::model::machine::Stimulus;
-use crate::model::{Effect, Pid, Timing};
+use crate::model::{Effect, Pid};
 
 pub struct Independence {
     causes: Causes,
@@ -36,9 +36,11 @@ pub struct Question {
 type Local = (u32, Timers);
 
 impl Independence {
-    /// Even if it finds none, it leaves states in the tables that no run reaches.
     pub fn find(tables: &mut Tables, start: &[u32]) -> Option<Independence> {
-        let causes = Causes::find(Some(&mut *tables).filter(|tables| tables.has_only_messages_and_inputs())?, start)?;
+        if !tables.has_only_messages_and_inputs() {
+            return None;
+        }
+        let causes = Causes::find(tables, start)?;
         let sender =
             |stimulus: &Stimulus<u32>| if let Stimulus::Receive { from, .. } = *stimulus { Some(from) } else { None };
         let rivals = causes.events.iter().map(|(process, own)| {
@@ -53,10 +55,8 @@ impl Independence {
 impl Tables {
     /// Whether nothing else can befall a process while a message is in flight.
     fn has_only_messages_and_inputs(&self) -> bool {
-        let (environment, problem) = (self.environments.value(0), self.setup.spec.problem);
-        (self.reduction == Reduction::Full && self.hurries())
-            && (self.setup.profile.timing == Timing::Asynchronous && environment.budget == Budget::default())
-            && (problem.closing().is_none() && problem.notices.is_empty())
+        let environment = self.environments.value(0);
+        (environment.budget == Budget::default() && self.setup.spec.problem.closing().is_none())
             && self.setup.roster.iter().all(|process| environment.health.strategy(process).is_none())
     }
 

@@ -5,10 +5,10 @@
 
 use std::iter::repeat_n;
 
-use super::choice::{Choice, Injection};
-use super::store::Store;
-use super::tables::{Link, Tables};
-use super::world::{Position, SearchWorld};
+use crate::check::state::choice::{Choice, Injection};
+use crate::check::state::store::Store;
+use crate::check::state::tables::{Link, Tables};
+use crate::check::state::world::{Position, SearchWorld};
 use crate::engine::untimed::World;
 use crate::lesson::{Fault, Reduction};
 use crate::model::{TimerKind, Timing};
@@ -54,7 +54,7 @@ impl<S: Store> SearchWorld<S> {
     }
 
     /// A copy or a period could tell that a traitor had decided sooner.
-    pub(super) fn traitors_decide_late(&self) -> bool {
+    pub fn traitors_decide_late(&self) -> bool {
         let tables = self.store.tables();
         (tables.setup.profile.timing == Timing::Asynchronous && !tables.allows_overtaking)
             && (tables.interner.knows_obsolescence() && tables.hurries())
@@ -63,7 +63,7 @@ impl<S: Store> SearchWorld<S> {
     }
 
     /// These stand for every `Lie`, and for every `Withhold` by a traitor.
-    pub(super) fn add_late_decisions(&self, add: &mut impl FnMut(Injection)) {
+    pub fn add_late_decisions(&self, add: &mut impl FnMut(Injection)) {
         let is_traitors = |link: &Link| self.health().strategy(link.from).is_some();
         for position in self.busy_links().filter(is_traitors).flat_map(|link| self.positions(link)) {
             if position.place > 0 {
@@ -93,7 +93,7 @@ impl<S: Store> SearchWorld<S> {
     }
 
     #[inline(never)]
-    pub(super) fn take_parts(&mut self, choice: Choice) {
+    pub fn take_parts(&mut self, choice: Choice) {
         self.parts(choice).into_iter().flatten().for_each(|part| self.take_branch(part));
     }
 }

@@ -6,8 +6,8 @@
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::reaction::{Reaction, receipt, receipt_key};
-use super::tables::{Link, Tables};
+use crate::check::state::reaction::{Reaction, receipt, receipt_key};
+use crate::check::state::tables::{Link, Tables};
 use crate::lesson::Reduction;
 
 /// From each state of one process, those that are one step away.

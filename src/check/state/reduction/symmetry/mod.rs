@@ -14,10 +14,9 @@ use std::hash::Hash;
 use itertools::{Itertools, iproduct};
 use rustc_hash::FxHashMap;
 
-use super::parts::Channel;
-use super::tables::{ENVIRONMENT, Field, JUDGE, TIMERS, Tables};
-use crate::lesson::Reduction;
-use crate::model::{Invocation, Output, Pid, PidSet, Swap, Timing};
+use crate::check::state::parts::Channel;
+use crate::check::state::tables::{ENVIRONMENT, Field, JUDGE, TIMERS, Tables};
+use crate::model::{Invocation, Output, Pid, PidSet, Swap};
 pub use verify::Call;
 
 /// Each pair is tried on every state, and the tables must hold the parts of all the states that are left out.
@@ -63,7 +62,7 @@ impl<T: Clone + Eq + Hash> Pairs<T> {
 impl Tables {
     /// Assumes each swap that leaves the start as it is.
     pub fn assume_symmetries(&mut self, start: &[u32]) {
-        if !self.may_swap() {
+        if !self.is_small_enough_to_swap() {
             return;
         }
         let pairs = self.setup.roster.by_id().iter().array_combinations().collect_vec();
@@ -72,11 +71,8 @@ impl Tables {
         self.withdraw_refuted_symmetries();
     }
 
-    /// Not if anything but the handlers and the judge's verdicts can tell one id from another, as a round's order does.
-    fn may_swap(&self) -> bool {
-        (self.reduction == Reduction::Full && self.hurries())
-            && (self.setup.profile.timing == Timing::Asynchronous && self.setup.spec.problem.notices.is_empty())
-            && self.processes <= MOST_PROCESSES
+    fn is_small_enough_to_swap(&self) -> bool {
+        self.processes <= MOST_PROCESSES
             && self.inputs.iter().all(|input| input.times.saturating_mul(input.ways.into()) <= MOST_INVOCATIONS)
     }
 
@@ -114,7 +110,7 @@ impl Tables {
 }
 
 impl Symmetry {
-    fn of_start(tables: &mut Tables, swap: Swap, start: &[u32]) -> Option<Symmetry> {
+    fn of_start(tables: &Tables, swap: Swap, start: &[u32]) -> Option<Symmetry> {
         let input_image = |place: usize| {
             let one = &tables.inputs[place];
             tables.inputs.iter().position(|other| {
